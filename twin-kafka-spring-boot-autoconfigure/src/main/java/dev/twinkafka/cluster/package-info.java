@@ -1,0 +1,5 @@
+/** One Kafka cluster: its side, settings, clients, identity and probe. */
+@NullMarked
+package dev.twinkafka.cluster;
+
+import org.jspecify.annotations.NullMarked;
