@@ -1,0 +1,84 @@
+package dev.twinkafka.test;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The command line of {@link LocalClusters}. A port of 0 means a free one. */
+record ProgramOptions(Map<String, Integer> ports, @Nullable Path dataDirectory, boolean verbose, boolean help) {
+
+    static final String PRIMARY_PORT = "--primary-port";
+
+    static final String SECONDARY_PORT = "--secondary-port";
+
+    static final String USAGE = """
+            Starts two Kafka clusters on 127.0.0.1, until Ctrl-C.
+
+              --primary-port N     default 9092; 0 picks a free port
+              --secondary-port N   default 8092
+              --data-dir DIR       keep the data in DIR/primary and DIR/secondary (default: deleted on exit)
+              --verbose            show the brokers' logs
+              --help
+            """;
+
+    static ProgramOptions parse(String... args) {
+        Map<String, Integer> ports = new LinkedHashMap<>();
+        ports.put(PRIMARY_PORT, 9092);
+        ports.put(SECONDARY_PORT, 8092);
+        Path dataDirectory = null;
+        boolean verbose = false;
+        boolean help = false;
+        for (Iterator<String> words = List.of(args).iterator(); words.hasNext(); ) {
+            String[] option = words.next().split("=", 2);
+            switch (option[0]) {
+                case "--verbose" -> verbose = true;
+                case "--help", "-h" -> help = true;
+                case "--data-dir" -> dataDirectory = Path.of(value(option, words));
+                default -> {
+                    if (!ports.containsKey(option[0])) {
+                        throw new IllegalArgumentException("Unknown option '" + option[0] + "'.");
+                    }
+                    ports.put(option[0], port(option[0], value(option, words)));
+                }
+            }
+        }
+        ports.forEach((flag, port) -> {
+            if (port != 0 && Collections.frequency(ports.values(), port) > 1) {
+                throw new IllegalArgumentException(flag + " is " + port + ", and so is another port.");
+            }
+        });
+        return new ProgramOptions(ports, dataDirectory, verbose, help);
+    }
+
+    int port(String flag) {
+        return requireNonNull(ports.get(flag));
+    }
+
+    String flagOf(int port) {
+        return ports.keySet().stream()
+                .filter(flag -> port(flag) == port)
+                .findFirst()
+                .orElse("the port options");
+    }
+
+    private static String value(String[] option, Iterator<String> words) {
+        String value = option.length == 2 ? option[1] : words.hasNext() ? words.next() : "";
+        if (value.isEmpty() || value.startsWith("--")) {
+            throw new IllegalArgumentException(option[0] + " needs a value.");
+        }
+        return value;
+    }
+
+    private static int port(String flag, String value) {
+        if (!value.matches("\\d{1,5}") || Integer.parseInt(value) > 65_535) {
+            throw new IllegalArgumentException(flag + " is '" + value + "': a port is a number from 0 to 65535.");
+        }
+        return Integer.parseInt(value);
+    }
+}

@@ -1,0 +1,11 @@
+<configuration>
+  <appender name="console" class="ch.qos.logback.core.ConsoleAppender">
+    <target>System.err</target>
+    <encoder>
+      <pattern>%d{HH:mm:ss} %-5level %logger{0}: %msg%n</pattern>
+    </encoder>
+  </appender>
+  <root level="${LOG_LEVEL:-ERROR}">
+    <appender-ref ref="console"/>
+  </root>
+</configuration>

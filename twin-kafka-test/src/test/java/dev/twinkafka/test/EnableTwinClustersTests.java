@@ -1,0 +1,44 @@
+package dev.twinkafka.test;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.test.context.SpringBootTest;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
+
+@SpringBootTest(
+        classes = EnableTwinClustersTests.Application.class,
+        properties = "secondary.kafka.producer.bootstrap-servers=127.0.0.1:1")
+@EnableTwinClusters
+class EnableTwinClustersTests {
+
+    @Autowired
+    TwinClusters clusters;
+
+    @Autowired
+    Environment environment;
+
+    @Test
+    void pointsTheApplicationAtBothClusters() {
+        assertThat(environment.getProperty("spring.kafka.bootstrap-servers"))
+                .isEqualTo(clusters.primary().bootstrapServers());
+        assertThat(environment.getProperty("secondary.kafka.bootstrap-servers"))
+                .isEqualTo(environment.getProperty("secondary.kafka.producer.bootstrap-servers"))
+                .isEqualTo(clusters.secondary().bootstrapServers());
+        assertThat(clusters.primary().clusterId())
+                .isNotEqualTo(clusters.secondary().clusterId());
+    }
+
+    @Test
+    void oneClusterStopsAndRestartsWithoutTheOther() throws Exception {
+        clusters.secondary().stop();
+        clusters.primary().createTopic("only-here", 1);
+        clusters.secondary().start();
+        assertThat(clusters.secondary().admin().listTopics().names().get()).isEmpty();
+    }
+
+    @Configuration
+    static class Application {}
+}
