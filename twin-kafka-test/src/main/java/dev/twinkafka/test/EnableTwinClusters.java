@@ -16,4 +16,8 @@ import java.lang.annotation.Target;
 @Inherited
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.TYPE)
-public @interface EnableTwinClusters {}
+public @interface EnableTwinClusters {
+
+    /** Whether to point the application at a local schema registry for each cluster too. */
+    boolean registries() default false;
+}

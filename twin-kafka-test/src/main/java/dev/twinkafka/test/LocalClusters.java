@@ -52,8 +52,27 @@ public final class LocalClusters {
         Runtime.getRuntime().addShutdownHook(new Thread(clusters::close, "twin-clusters-shutdown"));
         System.out.println("Primary cluster:    " + clusters.primary().bootstrapServers());
         System.out.println("Secondary cluster:  " + clusters.secondary().bootstrapServers());
+        if (options.registries()) {
+            System.out.println("Primary registry:   "
+                    + registry(options, ProgramOptions.PRIMARY_REGISTRY_PORT, "primary", 1)
+                            .url());
+            System.out.println("Secondary registry: "
+                    + registry(
+                                    options,
+                                    ProgramOptions.SECONDARY_REGISTRY_PORT,
+                                    "secondary",
+                                    TwinClusters.FIRST_SECONDARY_ID)
+                            .url());
+        }
         System.out.println("Data:               " + requireNonNullElse(options.dataDirectory(), "deleted on exit"));
         System.out.println("Ready. Press Ctrl-C to stop.");
+    }
+
+    private static LocalRegistry registry(ProgramOptions options, String portFlag, String folder, int firstId) {
+        LocalRegistry.Builder builder =
+                LocalRegistry.builder().port(options.port(portFlag)).firstId(firstId);
+        Path data = options.dataDirectory();
+        return (data == null ? builder : builder.dataFile(data.resolve(folder).resolve("schemas.json"))).start();
     }
 
     private static LocalCluster.Builder cluster(ProgramOptions options, String portFlag, String folder) {

@@ -25,6 +25,7 @@ final class NodeSettings {
             Map.entry("group.consumer.heartbeat.interval.ms", "200"),
             Map.entry("group.coordinator.threads", "1"),
             Map.entry("broker.heartbeat.interval.ms", "200"),
+            Map.entry("broker.session.timeout.ms", "6000"),
             Map.entry("log.cleaner.dedupe.buffer.size", "2097152"),
             Map.entry("log.cleaner.backoff.ms", "1000"),
             Map.entry("log.index.size.max.bytes", "1048576"),

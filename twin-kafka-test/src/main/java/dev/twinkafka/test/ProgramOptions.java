@@ -8,6 +8,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The command line of {@link LocalClusters}. A port of 0 means a free one. */
@@ -17,13 +18,20 @@ record ProgramOptions(Map<String, Integer> ports, @Nullable Path dataDirectory, 
 
     static final String SECONDARY_PORT = "--secondary-port";
 
-    static final String USAGE = """
-            Starts two Kafka clusters on 127.0.0.1, until Ctrl-C.
+    static final String PRIMARY_REGISTRY_PORT = "--primary-registry-port";
 
-              --primary-port N     default 9092; 0 picks a free port
-              --secondary-port N   default 8092
-              --data-dir DIR       keep the data in DIR/primary and DIR/secondary (default: deleted on exit)
-              --verbose            show the brokers' logs
+    static final String SECONDARY_REGISTRY_PORT = "--secondary-registry-port";
+
+    static final String USAGE = """
+            Starts two Kafka clusters and two schema registries on 127.0.0.1, until Ctrl-C.
+
+              --primary-port N              default 9092; 0 picks a free port
+              --secondary-port N            default 8092
+              --primary-registry-port N     default 9081
+              --secondary-registry-port N   default 8081
+              --no-registries               start the clusters alone
+              --data-dir DIR                keep the data in DIR/primary and DIR/secondary (default: deleted on exit)
+              --verbose                     show the brokers' logs
               --help
             """;
 
@@ -31,6 +39,9 @@ record ProgramOptions(Map<String, Integer> ports, @Nullable Path dataDirectory, 
         Map<String, Integer> ports = new LinkedHashMap<>();
         ports.put(PRIMARY_PORT, 9092);
         ports.put(SECONDARY_PORT, 8092);
+        ports.put(PRIMARY_REGISTRY_PORT, 9081);
+        ports.put(SECONDARY_REGISTRY_PORT, 8081);
+        boolean registries = true;
         Path dataDirectory = null;
         boolean verbose = false;
         boolean help = false;
@@ -38,6 +49,7 @@ record ProgramOptions(Map<String, Integer> ports, @Nullable Path dataDirectory, 
             String[] option = words.next().split("=", 2);
             switch (option[0]) {
                 case "--verbose" -> verbose = true;
+                case "--no-registries" -> registries = false;
                 case "--help", "-h" -> help = true;
                 case "--data-dir" -> dataDirectory = Path.of(value(option, words));
                 default -> {
@@ -48,12 +60,19 @@ record ProgramOptions(Map<String, Integer> ports, @Nullable Path dataDirectory, 
                 }
             }
         }
+        if (!registries) {
+            ports.keySet().retainAll(Set.of(PRIMARY_PORT, SECONDARY_PORT));
+        }
         ports.forEach((flag, port) -> {
             if (port != 0 && Collections.frequency(ports.values(), port) > 1) {
                 throw new IllegalArgumentException(flag + " is " + port + ", and so is another port.");
             }
         });
         return new ProgramOptions(ports, dataDirectory, verbose, help);
+    }
+
+    boolean registries() {
+        return ports.containsKey(PRIMARY_REGISTRY_PORT);
     }
 
     int port(String flag) {

@@ -2,16 +2,23 @@ package dev.twinkafka.test;
 
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** A primary and a secondary cluster in this JVM. */
+/** A primary and a secondary cluster in this JVM, each with a schema registry that starts on first use. */
 public final class TwinClusters implements AutoCloseable {
+
+    /** Far from the primary's ids, so that an id which crossed untranslated is unknown and not misread. */
+    static final int FIRST_SECONDARY_ID = 100_001;
 
     private static @Nullable TwinClusters shared;
 
     private final LocalCluster primary;
 
     private final LocalCluster secondary;
+
+    /** By the id of their first schema. */
+    private final Map<Integer, LocalRegistry> registries = new ConcurrentHashMap<>();
 
     private TwinClusters(LocalCluster primary, LocalCluster secondary) {
         this.primary = primary;
@@ -63,6 +70,25 @@ public final class TwinClusters implements AutoCloseable {
                 "secondary.kafka.bootstrap-servers", secondary.bootstrapServers());
     }
 
+    /** The primary's registry, whose ids count from 1. */
+    public LocalRegistry primaryRegistry() {
+        return registry(1);
+    }
+
+    /** The secondary's registry, whose ids count from 100001. */
+    public LocalRegistry secondaryRegistry() {
+        return registry(FIRST_SECONDARY_ID);
+    }
+
+    /** The Spring properties that point an application at both registries. */
+    public Map<String, String> registryProperties() {
+        return Map.of(
+                "schema.registry.url",
+                primaryRegistry().url(),
+                "secondary.schema.registry.url",
+                secondaryRegistry().url());
+    }
+
     /** Closes both clusters. The {@link #shared()} pair stays, since other tests need it. */
     @Override
     public void close() {
@@ -75,7 +101,13 @@ public final class TwinClusters implements AutoCloseable {
         return clusters == shared;
     }
 
+    private LocalRegistry registry(int firstId) {
+        return registries.computeIfAbsent(
+                firstId, id -> LocalRegistry.builder().firstId(id).start());
+    }
+
     private void closeAll() {
+        registries.values().forEach(LocalRegistry::close);
         CompletableFuture<Void> first = CompletableFuture.runAsync(primary::close, task -> new Thread(task).start());
         secondary.close();
         first.join();

@@ -46,6 +46,9 @@ final class TwinClustersContextCustomizerFactory implements ContextCustomizerFac
                 properties.put(key.replace(".kafka.", ".kafka.producer."), address);
                 properties.put(key.replace(".kafka.", ".kafka.consumer."), address);
             });
+            if (annotation.registries()) {
+                properties.putAll(clusters.registryProperties());
+            }
             return properties;
         }
     }

@@ -11,7 +11,7 @@ import org.springframework.core.env.Environment;
 @SpringBootTest(
         classes = EnableTwinClustersTests.Application.class,
         properties = "secondary.kafka.producer.bootstrap-servers=127.0.0.1:1")
-@EnableTwinClusters
+@EnableTwinClusters(registries = true)
 class EnableTwinClustersTests {
 
     @Autowired
@@ -37,6 +37,16 @@ class EnableTwinClustersTests {
         clusters.primary().createTopic("only-here", 1);
         clusters.secondary().start();
         assertThat(clusters.secondary().admin().listTopics().names().get()).isEmpty();
+    }
+
+    @Test
+    void givesEachClusterARegistryWithIdsOfItsOwn() {
+        assertThat(environment.getProperty("schema.registry.url"))
+                .isEqualTo(clusters.primaryRegistry().url());
+        assertThat(environment.getProperty("secondary.schema.registry.url"))
+                .isEqualTo(clusters.secondaryRegistry().url());
+        assertThat(clusters.primaryRegistry().register("same", "\"long\""))
+                .isNotEqualTo(clusters.secondaryRegistry().register("same", "\"long\""));
     }
 
     @Configuration

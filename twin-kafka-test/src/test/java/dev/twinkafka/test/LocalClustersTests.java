@@ -31,7 +31,7 @@ class LocalClustersTests {
                     .lines()
                     .takeWhile(line -> !line.startsWith("Ready"))
                     .toList();
-            assertThat(lines).as("quiet output").hasSize(3);
+            assertThat(lines).as("quiet output").hasSize(5);
             assertThat(clusterId(primary)).isNotEqualTo(clusterId(secondary));
             assertThat(data.toFile().list()).containsExactlyInAnyOrder("primary", "secondary");
         } finally {
@@ -80,6 +80,7 @@ class LocalClustersTests {
                 "-cp",
                 System.getProperty("java.class.path"),
                 LocalClusters.class.getName()));
+        command.addAll(List.of("--primary-registry-port=0", "--secondary-registry-port=0"));
         command.addAll(List.of(arguments));
         return new ProcessBuilder(command).redirectErrorStream(true).start();
     }
