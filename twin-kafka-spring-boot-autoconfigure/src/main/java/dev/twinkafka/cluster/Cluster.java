@@ -25,6 +25,9 @@ public interface Cluster {
      */
     Optional<String> identity();
 
+    /** Asks the cluster whether it answers, and waits for as long as the health timeout. It needs no ACL. */
+    Reachability probe();
+
     HeaderNames headerNames();
 
     boolean producerEnabled();
@@ -42,6 +45,9 @@ public interface Cluster {
 
     /** The consumer settings that the user and the vendor's limits give. They hold secrets. */
     Map<String, Object> consumerSettings();
+
+    /** The schema registry's keys in that client's file, spelled as they are there. They hold secrets. */
+    Map<String, String> registryKeys(ClientRole role);
 
     /**
      * Builds a producer of raw bytes that the caller owns: it is shared with nobody, closing it

@@ -1,0 +1,14 @@
+package dev.twinkafka.cluster;
+
+import dev.twinkafka.Internal;
+import java.time.Duration;
+
+/**
+ * How a cluster's health is judged.
+ *
+ * @param timeout how long a probe waits
+ * @param startupGrace how long a cluster that has never answered counts as unknown
+ * @param required false if an outage must not take the application down
+ */
+@Internal
+public record HealthSettings(Duration timeout, Duration startupGrace, boolean required) {}

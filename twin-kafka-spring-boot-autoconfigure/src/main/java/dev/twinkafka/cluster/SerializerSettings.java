@@ -1,0 +1,15 @@
+package dev.twinkafka.cluster;
+
+import dev.twinkafka.Internal;
+import java.util.Map;
+
+/**
+ * A bean of this type hands extra settings to the producer and consumer factories that twin-kafka declares, for their
+ * serializers. What the user set for that client wins.
+ */
+@Internal
+@FunctionalInterface
+public interface SerializerSettings {
+
+    Map<String, ?> of(Side side, ClientRole role);
+}
