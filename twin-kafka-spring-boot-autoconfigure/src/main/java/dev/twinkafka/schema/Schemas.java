@@ -13,6 +13,12 @@ public interface Schemas {
     /** The same for a key. */
     String KEY_ID_HEADER = "__key_schema_id";
 
+    /**
+     * Plain UTF-8 JSON for a {@link DecodedValue}, an Avro record or anything that the application's
+     * mapper can write. A {@code byte[]} is returned as it is. It needs no registry.
+     */
+    byte[] json(Object value);
+
     boolean hasRegistry(Side side);
 
     /** Whether both clusters have a registry, and not the same one. */

@@ -1,0 +1,172 @@
+package dev.twinkafka.autoconfigure;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.twinkafka.cluster.ClientRole;
+import dev.twinkafka.cluster.Cluster;
+import dev.twinkafka.cluster.KafkaCluster;
+import dev.twinkafka.cluster.TokenEndpoints;
+import dev.twinkafka.schema.ValueCodec;
+import dev.twinkafka.schema.codec.JsonValues;
+import dev.twinkafka.schema.codec.RegistryCodec;
+import dev.twinkafka.schema.confluent.ConfluentClasses;
+import dev.twinkafka.schema.confluent.ConfluentRuleEngine;
+import dev.twinkafka.schema.rest.RegistryKeys;
+import dev.twinkafka.schema.rest.RegistrySettings;
+import dev.twinkafka.schema.rest.RestRegistryClient;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.boot.ssl.SslBundles;
+import org.springframework.context.ApplicationContext;
+
+/**
+ * One cluster's registry, as its writing and its reading side reach it. The two share a client unless
+ * their settings differ.
+ */
+final class ClusterRegistry implements AutoCloseable {
+
+    private static final Logger LOG = LoggerFactory.getLogger(ClusterRegistry.class);
+
+    private final Identity writing;
+
+    private final Identity reading;
+
+    private final ConfluentRuleEngine rules;
+
+    private final ValueCodec codec;
+
+    private ClusterRegistry(Identity writing, Identity reading, ClassLoader loader, JsonValues json) {
+        this.writing = writing;
+        this.reading = reading;
+        this.rules = new ConfluentRuleEngine(
+                new ConfluentClasses(loader), writing.serializerSettings(), reading.serializerSettings());
+        this.codec = new RegistryCodec(reading.client(), writing.client(), json, rules);
+    }
+
+    /** Empty where the cluster has no registry URL. */
+    static Optional<ClusterRegistry> read(KafkaCluster cluster, ApplicationContext context, JsonValues json) {
+        RegistryProperties own = RegistryProperties.of(cluster.side(), context.getEnvironment(), context);
+        RegistryProperties consumer = RegistryProperties.ofConsumer(cluster.side(), context.getEnvironment(), context);
+        Map<String, String> writingKeys = withClientFile(own, cluster, ClientRole.PRODUCER, ClientRole.CONSUMER);
+        if (!writingKeys.containsKey(RegistryProperties.URL)) {
+            if (!own.isBlank() || !consumer.isBlank()) {
+                LOG.warn("{}url is not set, so the other {}* settings are ignored", own.prefix(), own.prefix());
+            }
+            return Optional.empty();
+        }
+        own.warnOfUnknownKeys();
+        consumer.warnOfUnknownKeys();
+        Map<String, String> readingKeys = consumer.isBlank()
+                ? withClientFile(own, cluster, ClientRole.CONSUMER, ClientRole.PRODUCER)
+                : separate(consumer, writingKeys);
+        RegistryProperties reader = consumer.isBlank() ? own : consumer;
+        Identity producing = cluster.producerEnabled()
+                ? Identity.of(
+                        cluster,
+                        own,
+                        writingKeys,
+                        cluster.settings().client(ClientRole.PRODUCER).values(),
+                        context)
+                : null;
+        Identity consuming = cluster.consumerEnabled() || producing == null
+                ? Identity.of(
+                        cluster,
+                        reader,
+                        readingKeys,
+                        cluster.settings().client(ClientRole.CONSUMER).values(),
+                        context)
+                : producing;
+        Identity writing = producing != null ? producing : consuming;
+        LOG.info(
+                "The {} cluster's schema registry is at {}",
+                cluster.alias(),
+                writing.client().settings().href());
+        return Optional.of(new ClusterRegistry(
+                writing, consuming.isSameAs(writing) ? writing : consuming, classLoader(context), json));
+    }
+
+    RestRegistryClient client(ClientRole role) {
+        return identity(role).client();
+    }
+
+    /** What Confluent's serializers need to reach this registry. It holds secrets. */
+    Map<String, Object> serializerSettings(ClientRole role) {
+        return identity(role).serializerSettings();
+    }
+
+    ValueCodec codec() {
+        return codec;
+    }
+
+    @Override
+    public void close() {
+        rules.close();
+    }
+
+    private Identity identity(ClientRole role) {
+        return role == ClientRole.PRODUCER ? writing : reading;
+    }
+
+    /** A client file's keys come last, and not at all where they are for another registry. */
+    private static Map<String, String> withClientFile(
+            RegistryProperties own, Cluster cluster, ClientRole role, ClientRole fallback) {
+        Map<String, String> keys = new HashMap<>(own.client());
+        for (ClientRole each : List.of(role, fallback)) {
+            Map<String, String> file = RegistryProperties.clientKeysIn(cluster.registryKeys(each));
+            String url = file.get(RegistryProperties.URL);
+            if (!file.isEmpty() && (url == null || url.equals(keys.getOrDefault(RegistryProperties.URL, url)))) {
+                file.forEach(keys::putIfAbsent);
+                if (keys.containsKey(RegistryProperties.URL)) {
+                    break;
+                }
+            }
+        }
+        return keys;
+    }
+
+    /** A separate identity shares only where the registry is: never a login, not even one in the URL. */
+    private static Map<String, String> separate(RegistryProperties consumer, Map<String, String> cluster) {
+        Map<String, String> keys = new HashMap<>(consumer.client());
+        cluster.forEach((key, value) -> {
+            if (key.equals(RegistryProperties.URL)) {
+                keys.putIfAbsent(key, value.replaceAll("://[^,]*@", "://"));
+            } else if (key.equals("context") || key.startsWith("cache.")) {
+                keys.putIfAbsent(key, value);
+            }
+        });
+        return keys;
+    }
+
+    private static ClassLoader classLoader(ApplicationContext context) {
+        return requireNonNullElse(context.getClassLoader(), ClusterRegistry.class.getClassLoader());
+    }
+
+    private record Identity(RestRegistryClient client, Map<String, Object> serializerSettings) {
+
+        static Identity of(
+                Cluster cluster,
+                RegistryProperties properties,
+                Map<String, String> keys,
+                Map<String, Object> kafka,
+                ApplicationContext context) {
+            RegistrySettings settings = new RegistrySettings(new RegistryKeys(properties.prefix(), keys, kafka));
+            Map<String, Object> serializerSettings = new HashMap<>(properties.serde());
+            serializerSettings.putAll(settings.confluentKeys());
+            // Confluent's client fetches its tokens through Kafka's OAuth code.
+            TokenEndpoints.allow(serializerSettings);
+            SslBundles bundles = context.getBeanProvider(SslBundles.class).getIfAvailable();
+            return new Identity(
+                    new RestRegistryClient(cluster.alias(), settings, bundles, classLoader(context)),
+                    Map.copyOf(serializerSettings));
+        }
+
+        boolean isSameAs(Identity other) {
+            return serializerSettings.equals(other.serializerSettings)
+                    && client.settings().hasSameKeysAs(other.client.settings());
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package dev.twinkafka.schema.codec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.twinkafka.Internal;
+import dev.twinkafka.schema.DecodedValue;
+import dev.twinkafka.schema.SchemaException;
+import java.util.function.Supplier;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Turns what an application hands over into plain JSON. */
+@Internal
+public final class JsonValues {
+
+    private final Supplier<JsonMapper> mapper;
+
+    /** @param mapper the application's, so that its naming and modules apply */
+    public JsonValues(Supplier<JsonMapper> mapper) {
+        this.mapper = mapper;
+    }
+
+    /** A {@code byte[]} is taken to be JSON already. */
+    public byte[] json(Object value) {
+        Object plain = normalize(value);
+        if (plain instanceof byte[] json) {
+            return json;
+        }
+        if (plain instanceof DecodedValue decoded) {
+            return decoded.json();
+        }
+        try {
+            return mapper.get().writeValueAsBytes(plain);
+        } catch (JacksonException ex) {
+            throw new SchemaException(
+                    "A " + value.getClass().getName() + " cannot be written as JSON: " + ex.getOriginalMessage(), ex);
+        }
+    }
+
+    /** As {@link #json}, except that a string which opens an object or array is taken to be JSON too. */
+    byte[] document(Object value) {
+        if (value instanceof CharSequence chars) {
+            String text = chars.toString().strip();
+            return text.startsWith("{") || text.startsWith("[") ? text.getBytes(UTF_8) : json(chars.toString());
+        }
+        return json(value);
+    }
+
+    /** Replaces an Avro record with a {@link DecodedValue}. */
+    static Object normalize(Object value) {
+        return Library.AVRO.isPresent() ? AvroValue.wrapIfAvro(value) : value;
+    }
+}

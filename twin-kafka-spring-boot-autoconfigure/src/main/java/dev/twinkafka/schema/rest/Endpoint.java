@@ -1,0 +1,54 @@
+package dev.twinkafka.schema.rest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.twinkafka.cluster.InvalidSettingException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.URL;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
+
+/**
+ * One address of a registry or a token service.
+ *
+ * @param base the URL without user info or a final slash, which is safe to show
+ * @param userInfo the {@code user:password} that the URL held
+ */
+record Endpoint(String base, @Nullable String userInfo) {
+
+    // URI would refuse a host with an underscore, and a password that was not percent-encoded.
+    private static final Pattern URL = Pattern.compile("(?i)(https?://)(?:(.*)@)?([^@/?#\\s]+[^@#\\s]*?)/*");
+
+    static Endpoint parse(RegistryKeys keys, String name, String url) {
+        Matcher parts = URL.matcher(url.strip());
+        String fix = "Write it as http://host:port or https://host:port, with a path if there is one.";
+        if (!parts.matches()) {
+            throw url.contains("@")
+                    ? keys.invalidSecret(name, "is not an HTTP URL", fix)
+                    : InvalidSettingException.of(keys.fullName(name), url, "that is not an HTTP URL", fix);
+        }
+        String base = parts.group(1).toLowerCase(Locale.ROOT) + parts.group(3);
+        try {
+            if (new URI(base).parseServerAuthority().getPort() > 65_535) {
+                throw new URISyntaxException(base, "Port out of range");
+            }
+        } catch (URISyntaxException ex) {
+            throw InvalidSettingException.of(
+                    keys.fullName(name), base, ex.getReason().toLowerCase(Locale.ROOT), fix);
+        }
+        try {
+            return new Endpoint(base, parts.group(2) == null ? null : StringUtils.uriDecode(parts.group(2), UTF_8));
+        } catch (IllegalArgumentException ex) {
+            throw keys.invalidSecret(name, "has a % in its user info that starts no escape", "Write it as %25.");
+        }
+    }
+
+    @Override
+    public String toString() {
+        return base;
+    }
+}
