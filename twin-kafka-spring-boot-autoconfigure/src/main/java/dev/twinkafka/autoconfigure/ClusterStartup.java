@@ -1,23 +1,37 @@
 package dev.twinkafka.autoconfigure;
 
+import dev.twinkafka.cluster.ClusterConsumerFactory;
 import dev.twinkafka.cluster.KafkaCluster;
 import dev.twinkafka.cluster.Side;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.kafka.config.AbstractKafkaListenerContainerFactory;
+import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
+import org.springframework.kafka.core.KafkaOperations;
+import org.springframework.kafka.listener.CommonErrorHandler;
+import org.springframework.kafka.transaction.KafkaAwareTransactionManager;
 
-/** Once every bean exists and before any listener starts: says where the clusters are. */
+/** Once every bean exists and before any listener starts: says where the clusters are, and checks them as a pair. */
 final class ClusterStartup implements SmartInitializingSingleton {
 
     private static final Logger LOG = LoggerFactory.getLogger(ClusterStartup.class);
 
     private final ClusterWiring wiring;
 
+    private final SideBeans sides;
+
     private final ConfigurableListableBeanFactory beans;
 
     ClusterStartup(ClusterWiring wiring, ConfigurableListableBeanFactory beans) {
         this.wiring = wiring;
+        this.sides = wiring.sides();
         this.beans = beans;
     }
 
@@ -31,6 +45,52 @@ final class ClusterStartup implements SmartInitializingSingleton {
                     cluster.alias().equals(side.label()) ? "" : " '" + cluster.alias() + "'",
                     cluster.bootstrapServers(),
                     cluster.addressOrigin());
+            decideGroupProtocolOfDeclaredFactories(cluster);
         }
+        warnOfPrimaryCollaborators();
+    }
+
+    /** Only our own factory can decide for each consumer, so the application's are told now. */
+    private void decideGroupProtocolOfDeclaredFactories(KafkaCluster cluster) {
+        for (DefaultKafkaConsumerFactory<?, ?> factory :
+                sides.created(cluster.side(), DefaultKafkaConsumerFactory.class)) {
+            if (!(factory instanceof ClusterConsumerFactory)) {
+                KafkaCluster target =
+                        wiring.cluster(sides.sideOfFactory(factory).orElse(cluster.side()));
+                Map<String, Object> before = factory.getConfigurationProperties();
+                Map<String, Object> after = target.resolveGroupProtocol(before);
+                if (!after.equals(before)) {
+                    before.keySet().stream()
+                            .filter(key -> !after.containsKey(key))
+                            .forEach(factory::removeConfig);
+                    factory.updateConfigs(after);
+                }
+            }
+        }
+    }
+
+    /** Boot's configurer hands the primary's collaborators to whatever factory it is given. That may also be meant. */
+    private void warnOfPrimaryCollaborators() {
+        List<Object> primary = Stream.of(
+                        KafkaOperations.class, CommonErrorHandler.class, KafkaAwareTransactionManager.class)
+                .flatMap(type -> sides.created(Side.PRIMARY, type).stream().map(Object.class::cast))
+                .toList();
+        beans.getBeansOfType(AbstractKafkaListenerContainerFactory.class, false, false)
+                .forEach((name, factory) -> {
+                    DirectFieldAccessor fields = new DirectFieldAccessor(factory);
+                    List<String> shared = Stream.of(
+                                    "replyTemplate",
+                                    "commonErrorHandler",
+                                    "containerProperties.kafkaAwareTransactionManager")
+                            .filter(field -> primary.stream().anyMatch(bean -> bean == fields.getPropertyValue(field)))
+                            .toList();
+                    if (!shared.isEmpty()
+                            && sides.sideOfFactory(factory.getConsumerFactory()).equals(Optional.of(Side.SECONDARY))) {
+                        LOG.warn(
+                                "'{}' reads the secondary cluster, but uses the primary's {}; replies, dead letters or offsets may go to the primary",
+                                name,
+                                String.join(", ", shared));
+                    }
+                });
     }
 }

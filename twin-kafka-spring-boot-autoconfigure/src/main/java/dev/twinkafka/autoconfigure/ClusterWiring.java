@@ -50,6 +50,7 @@ final class ClusterWiring implements AutoCloseable {
         this.primary = read(Side.PRIMARY, primaryProperties, context);
         this.secondary =
                 read(Side.SECONDARY, SecondaryKafkaProperties.bind(context.getEnvironment(), context), context);
+        ClusterPairCheck.run(primary.settings(), secondary.settings(), beans);
     }
 
     KafkaCluster cluster(Side side) {
@@ -71,6 +72,9 @@ final class ClusterWiring implements AutoCloseable {
         if (prefix != null) {
             factory.requireEnabled(settings.spring().prefix() + ".producer.transaction-id-prefix");
             factory.setTransactionIdPrefix(prefix);
+        }
+        if (properties(side).getTemplate().getTransactionIdPrefix() != null) {
+            factory.requireEnabled(settings.spring().prefix() + ".template.transaction-id-prefix");
         }
         meterRegistry()
                 .ifPresent(registry -> factory.addListener(

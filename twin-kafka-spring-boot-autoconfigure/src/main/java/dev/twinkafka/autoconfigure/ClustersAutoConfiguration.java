@@ -2,27 +2,29 @@ package dev.twinkafka.autoconfigure;
 
 import dev.twinkafka.cluster.Clusters;
 import dev.twinkafka.cluster.Side;
+import java.util.stream.Stream;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration;
 import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Lazy;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.core.KafkaAdmin;
 import org.springframework.kafka.core.ProducerFactory;
+import org.springframework.kafka.retrytopic.RetryTopicComponentFactory;
 
 /**
  * The two clusters. The primary's factories and admin take the place and the names of Boot's, so that client files and
  * the {@code enabled} keys reach them; Boot builds the rest of the primary's beans on top.
- *
- * <p>Order other auto-configurations after this one, and never after Boot's {@link KafkaAutoConfiguration}: that would
- * pull it ahead of the JDBC and JPA ones, and its transaction manager would displace theirs.
  */
 @AutoConfiguration(before = KafkaAutoConfiguration.class)
 @EnableConfigurationProperties(KafkaProperties.class)
@@ -37,6 +39,22 @@ public final class ClustersAutoConfiguration {
     @Bean
     static ClusterIsolationPostProcessor twinKafkaClusterIsolationPostProcessor(ConfigurableListableBeanFactory beans) {
         return new ClusterIsolationPostProcessor(beans);
+    }
+
+    @Bean
+    static MissingQualifierCheck twinKafkaMissingQualifierCheck() {
+        return new MissingQualifierCheck();
+    }
+
+    @Bean
+    DisabledClientCheck twinKafkaDisabledClientCheck(ConfigurableListableBeanFactory beans) {
+        return new DisabledClientCheck(beans);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    RetryTopicComponentFactory twinKafkaRetryTopicComponentFactory(ConfigurableListableBeanFactory beans) {
+        return new SideAwareRetryTopics(beans);
     }
 
     @Bean
@@ -70,5 +88,18 @@ public final class ClustersAutoConfiguration {
     @ConditionalOnMissingBean
     KafkaAdmin kafkaAdmin(ClusterWiring wiring) {
         return wiring.admin(Side.PRIMARY);
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "ch.qos.logback.classic.LoggerContext")
+    static final class LogbackConfiguration {
+
+        @Bean
+        @Lazy(false)
+        ClientLogFilter twinKafkaClientLogFilter(ClusterWiring wiring) {
+            return ClientLogFilter.install(Stream.of(Side.values())
+                    .map(side -> wiring.cluster(side).logs())
+                    .toList());
+        }
     }
 }

@@ -81,6 +81,7 @@ final class SecondaryBeansRegistrar implements ImportBeanDefinitionRegistrar {
         if (!(registry instanceof ConfigurableListableBeanFactory beans)) {
             return;
         }
+        ContainerConnections.assign(beans, registry);
         SideBeans sides = new SideBeans(beans);
         Set<String> names = new HashSet<>(NAMES);
         TYPES.forEach(type -> names.addAll(sides.names(Side.SECONDARY, type)));

@@ -2,11 +2,13 @@ package dev.twinkafka.autoconfigure;
 
 import dev.twinkafka.cluster.ClusterAdmin;
 import dev.twinkafka.cluster.Side;
+import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.context.properties.PropertyMapper;
@@ -18,6 +20,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Fallback;
 import org.springframework.core.env.Environment;
+import org.springframework.core.retry.RetryPolicy;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
 import org.springframework.kafka.config.ContainerCustomizer;
@@ -25,6 +28,7 @@ import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.core.KafkaAdmin;
+import org.springframework.kafka.core.KafkaOperations;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.core.ProducerFactory;
 import org.springframework.kafka.listener.AfterRollbackProcessor;
@@ -36,6 +40,8 @@ import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.MessageListenerContainer;
 import org.springframework.kafka.listener.RecordInterceptor;
 import org.springframework.kafka.listener.adapter.RecordFilterStrategy;
+import org.springframework.kafka.retrytopic.RetryTopicConfiguration;
+import org.springframework.kafka.retrytopic.RetryTopicConfigurationBuilder;
 import org.springframework.kafka.support.ProducerListener;
 import org.springframework.kafka.support.converter.BatchMessageConverter;
 import org.springframework.kafka.support.converter.BatchMessagingMessageConverter;
@@ -94,8 +100,8 @@ final class SecondaryClusterConfiguration {
     @Qualifier(SideBeans.QUALIFIER)
     @ConditionalOnMissingBean(name = "secondaryKafkaTemplate")
     KafkaTemplate<?, ?> secondaryKafkaTemplate() {
-        KafkaTemplate<Object, Object> template = new KafkaTemplate<>(
-                this.<ProducerFactory<Object, Object>>factory(ProducerFactory.class, "secondaryKafkaProducerFactory"));
+        KafkaTemplate<Object, Object> template = new KafkaTemplate<>(this.<ProducerFactory<Object, Object>>preferred(
+                ProducerFactory.class, "secondaryKafkaProducerFactory"));
         shared(RecordMessageConverter.class, template::setMessageConverter);
         shared(KafkaTemplateObservationConvention.class, template::setObservationConvention);
         this.<ProducerListener<Object, Object>>shared(ProducerListener.class, template::setProducerListener);
@@ -117,8 +123,9 @@ final class SecondaryClusterConfiguration {
     @ConditionalOnMissingBean(name = "secondaryKafkaTransactionManager")
     KafkaTransactionManager<?, ?> secondaryKafkaTransactionManager(
             ObjectProvider<TransactionManagerCustomizers> customizers) {
-        KafkaTransactionManager<?, ?> manager = new KafkaTransactionManager<>(
-                this.<ProducerFactory<Object, Object>>factory(ProducerFactory.class, "secondaryKafkaProducerFactory"));
+        KafkaTransactionManager<?, ?> manager =
+                new KafkaTransactionManager<>(this.<ProducerFactory<Object, Object>>preferred(
+                        ProducerFactory.class, "secondaryKafkaProducerFactory"));
         customizers.ifAvailable(all -> all.customize(manager));
         return manager;
     }
@@ -137,7 +144,8 @@ final class SecondaryClusterConfiguration {
         new DirectFieldAccessor(configurer).setPropertyValue("properties", properties);
         configurer.configure(
                 factory,
-                this.<ConsumerFactory<Object, Object>>factory(ConsumerFactory.class, "secondaryKafkaConsumerFactory"));
+                this.<ConsumerFactory<Object, Object>>preferred(
+                        ConsumerFactory.class, "secondaryKafkaConsumerFactory"));
         ContainerProperties container = factory.getContainerProperties();
 
         RecordMessageConverter converter = sides.<RecordMessageConverter>secondaryOrPlain(RecordMessageConverter.class)
@@ -173,7 +181,32 @@ final class SecondaryClusterConfiguration {
         return factory;
     }
 
-    private <T> T factory(Class<? super T> type, String standardName) {
+    @Bean(defaultCandidate = false)
+    @Qualifier(SideBeans.QUALIFIER)
+    @ConditionalOnBooleanProperty("secondary.kafka.retry.topic.enabled")
+    RetryTopicConfiguration secondaryKafkaRetryTopicConfiguration() {
+        KafkaProperties.Retry.Topic settings = properties.getRetry().getTopic();
+        KafkaProperties.Retry.Topic.Backoff backoff = settings.getBackoff();
+        RetryPolicy.Builder policy = RetryPolicy.builder()
+                .maxRetries(Long.MAX_VALUE)
+                .delay(backoff.getDelay())
+                .multiplier(backoff.getMultiplier())
+                .jitter(backoff.getJitter());
+        PropertyMapper.get()
+                .from(backoff.getMaxDelay())
+                .whenNot(Duration::isZero)
+                .to(policy::maxDelay);
+        return RetryTopicConfigurationBuilder.newInstance()
+                .maxAttempts(settings.getAttempts())
+                .customBackoff(policy.build().getBackOff())
+                .useSingleTopicForSameIntervals()
+                .suffixTopicsWithIndexValues()
+                .doNotAutoCreateRetryTopics()
+                .create(this.<KafkaOperations<?, ?>>preferred(KafkaOperations.class, "secondaryKafkaTemplate"));
+    }
+
+    /** The application's own qualified bean if it has just one, else the standard one. */
+    private <T> T preferred(Class<? super T> type, String standardName) {
         return sides.<T>unique(Side.SECONDARY, type).orElseGet(() -> sides.named(standardName));
     }
 
