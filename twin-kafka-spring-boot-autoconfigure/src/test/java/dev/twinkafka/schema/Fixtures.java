@@ -2,6 +2,7 @@ package dev.twinkafka.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.twinkafka.autoconfigure.BridgesAutoConfiguration;
 import dev.twinkafka.autoconfigure.ClusterContexts;
 import dev.twinkafka.autoconfigure.SchemaRegistryAutoConfiguration;
 import dev.twinkafka.schema.codec.JsonValues;
@@ -13,6 +14,7 @@ import dev.twinkafka.schema.rest.RegistrySettings;
 import dev.twinkafka.schema.rest.RestRegistryClient;
 import dev.twinkafka.test.LocalCluster;
 import dev.twinkafka.test.LocalRegistry;
+import dev.twinkafka.test.TwinClusters;
 import java.nio.ByteBuffer;
 import java.util.Base64;
 import java.util.HashMap;
@@ -20,7 +22,9 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -67,6 +71,22 @@ public final class Fixtures {
         String nowhere = "127.0.0.1:" + LocalCluster.freePort();
         return ClusterContexts.at(nowhere, nowhere)
                 .withConfiguration(AutoConfigurations.of(SchemaRegistryAutoConfiguration.class));
+    }
+
+    /** The whole library, on these clusters. */
+    public static ApplicationContextRunner withRoutes(TwinClusters clusters) {
+        return ClusterContexts.at(
+                        clusters.primary().bootstrapServers(),
+                        clusters.secondary().bootstrapServers())
+                .withConfiguration(
+                        AutoConfigurations.of(SchemaRegistryAutoConfiguration.class, BridgesAutoConfiguration.class));
+    }
+
+    /** A route's settings as properties, with a group that no other test has. */
+    public static String[] route(String id, String... settings) {
+        return Stream.concat(Stream.of("group=" + UUID.randomUUID()), Stream.of(settings))
+                .map(setting -> "twin-kafka.routes." + id + "." + setting)
+                .toArray(String[]::new);
     }
 
     /** A client with keys and values in turn, which does not retry unless they say so. */

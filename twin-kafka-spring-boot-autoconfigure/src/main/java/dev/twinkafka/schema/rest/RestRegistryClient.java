@@ -121,7 +121,10 @@ public final class RestRegistryClient implements SchemaRegistryClient {
                         .call(path(qualified(subject)), SchemaJson.write(schema))
                         .map(answer -> {
                             RegisteredSchema found = parsed(() -> SchemaJson.registered(
-                                    schema, answer, answer.required("id").intValue(), subject));
+                                    answer.has("schema") ? SchemaJson.definition(answer) : schema,
+                                    answer,
+                                    answer.required("id").intValue(),
+                                    subject));
                             settled.put(question, found);
                             return found;
                         }));

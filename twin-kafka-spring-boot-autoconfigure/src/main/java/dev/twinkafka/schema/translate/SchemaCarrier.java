@@ -70,7 +70,17 @@ public final class SchemaCarrier {
             references.add(new SchemaReference(reference.name(), referenceSubject, version));
         }
         SchemaDefinition definition = schema.definition().withReferences(references);
-        return target.lookUp(subject, definition).orElseGet(() -> register(subject, definition, schema));
+        RegisteredSchema carried =
+                target.lookUp(subject, definition).orElseGet(() -> register(subject, definition, schema));
+        // A registry may add the rules of the subject's last version, or its own defaults.
+        if (carried.definition().hasEncryptionRules()) {
+            throw new SchemaException(
+                    "Subject '" + subject + "' in " + target
+                            + " has encryption rules, and a translated record would arrive in the clear. "
+                            + "Use schema.enabled and schema.subject with Confluent's serializers to encrypt it.",
+                    null);
+        }
+        return carried;
     }
 
     private RegisteredSchema register(String subject, SchemaDefinition definition, RegisteredSchema original) {
