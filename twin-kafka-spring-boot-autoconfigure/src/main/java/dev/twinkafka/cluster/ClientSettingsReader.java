@@ -51,6 +51,7 @@ final class ClientSettingsReader {
         values.putAll(tidy(file.location(), file.values(), role, fromSpring));
         values.putAll(tidy(spring.prefix() + " (" + role.label() + ")", fromSpring, role, values));
         GroupProtocol.refuseConflict(values, "The " + side.label() + " " + role.label());
+        requireMechanism(values, file.location().isEmpty() ? spring.prefix() : file.location());
         warnOfIgnoredSecurity(values, role);
         if (values.containsKey(Addresses.KEY)) {
             values.put(Addresses.KEY, Addresses.in(values));
@@ -80,6 +81,21 @@ final class ClientSettingsReader {
             return ClientValues.tidy(source, role.definition(), otherSource.getOrDefault(ClientValues.MECHANISM, ""));
         } catch (InvalidSettingException e) {
             throw e.in(place);
+        }
+    }
+
+    /** Kafka's default is Kerberos, whose errors say nothing to someone who has a password. */
+    private static void requireMechanism(Map<String, Object> values, String place) {
+        boolean hasPassword = String.valueOf(values.get(Jaas.KEY)).matches("(?s).*(Plain|Scram)LoginModule.*");
+        if (hasPassword
+                && String.valueOf(values.get(ClientValues.PROTOCOL)).startsWith("SASL")
+                && values.getOrDefault(ClientValues.MECHANISM, "").toString().isEmpty()) {
+            throw InvalidSettingException.of(
+                            ClientValues.MECHANISM,
+                            null,
+                            "Kafka would try Kerberos with a password login",
+                            "Set it to PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512.")
+                    .in(place);
         }
     }
 

@@ -34,6 +34,8 @@ public record PropertyFile(String location, Map<String, String> values) {
     private static final Pattern ENTRY =
             Pattern.compile("([A-Za-z][\\w./-]*)(?:\\h*[=:]\\h*|(?<=\\.[\\w-]{1,60})\\h+)(.*)", Pattern.DOTALL);
 
+    private static final Pattern QUOTED = Pattern.compile("([\"'])(.*)\\1");
+
     private static final Pattern WINDOWS_PATH = Pattern.compile("[A-Za-z]:\\\\[^\\\\].*");
 
     /** What a line can start with where it goes on from a JAAS entry: no key of Kafka's, as those have dots. */
@@ -91,7 +93,7 @@ public record PropertyFile(String location, Map<String, String> values) {
                         "Start a comment with #, and end a line that goes on with a backslash.");
             }
             String key = entry.group(1);
-            String value = unescape(key, entry.group(2));
+            String value = unescape(key, unquote(file, key, entry.group(2)));
             String replaced = values.put(key, value);
             if (replaced != null && !replaced.equals(value)) {
                 LOG.warn("{}: {} is set more than once; line {} wins", file.location(), key, number);
@@ -128,6 +130,19 @@ public record PropertyFile(String location, Map<String, String> values) {
 
     private static boolean isJaas(String key) {
         return key.endsWith(Jaas.KEY);
+    }
+
+    /** Shell habits put quotes around values. A password may really have them, so it is left as Kafka would read it. */
+    private static String unquote(TextFile file, String key, String value) {
+        Matcher quoted = QUOTED.matcher(value);
+        if (!quoted.matches()) {
+            return value;
+        }
+        if (key.endsWith("password") || key.endsWith("secret")) {
+            LOG.warn("{}: the quotes around {} are taken as part of it", file.location(), key);
+            return value;
+        }
+        return quoted.group(2);
     }
 
     private static String unescape(String key, String value) {

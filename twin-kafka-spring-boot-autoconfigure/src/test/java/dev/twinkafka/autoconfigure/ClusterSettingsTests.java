@@ -218,6 +218,7 @@ class ClusterSettingsTests {
             sasl.jaas.config=x.PlainLoginModule required username="u" password=“hunter2”;                    | curly quotes
             sasl.jaas.config=x.PlainLoginModule required password="a";~sasl.mechanism=PLAIN~sasl.username=u~sasl.password=hunter2 | different credentials
             sasl.username=u~sasl.password=hunter2           | sasl.mechanism is not set
+            security.protocol=SASL_SSL~sasl.jaas.config=x.PlainLoginModule required password="hunter2"; | sasl.mechanism is not set
             sasl.mechanism=PLAIN~sasl.password=hunter2      | sasl.username is missing
             sasl.mechanism=PLAIN~sasl.mechanisms=GSSAPI     | sasl.mechanisms and sasl.mechanism
             bootstrap.servers=Endpoint=sb://x/;Key=hunter2  | bootstrap.servers

@@ -109,6 +109,13 @@ class PropertyFileTests {
     }
 
     @Test
+    void dropsQuotesExceptAroundAPassword() {
+        assertThat(parse("basic.auth.user.info=\"a:b\"\nclient.id='c'\nssl.key.password=\"d\"")
+                        .values())
+                .containsExactly("a:b", "c", "\"d\"");
+    }
+
+    @Test
     void keepsTheBackslashesOfAWindowsPath() {
         assertThat(parse("ssl.truststore.location=C:\\users\\trust.jks")).containsValue("C:\\users\\trust.jks");
     }
