@@ -1,6 +1,7 @@
 package dev.twinkafka.autoconfigure;
 
 import dev.twinkafka.cluster.InvalidSettingException;
+import dev.twinkafka.cluster.Side;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
@@ -81,10 +82,11 @@ final class MissingQualifierCheck implements BeanFactoryPostProcessor {
                 + "' with no qualifier, so it would get the primary cluster's " + type.getSimpleName() + ".";
         String fix = "Add @Qualifier(\"secondary\"). With Lombok, also add lombok.copyableAnnotations += "
                 + Qualifier.class.getName() + " to lombok.config.";
-        if (SecondaryBeansRegistrar.NAMES.contains(name)) {
+        if (SecondaryBeansRegistrar.NAMES.contains(name)
+                || beans.containsBean(name) && new SideBeans(beans).sideOf(name) == Side.SECONDARY) {
             throw new InvalidSettingException(problem, fix);
         }
-        // A bean of the application's own may have that name, and then Spring finds it by the name.
+        // A plain bean may have that name, and then Spring finds it by the name.
         if (!beans.containsBean(name)) {
             LOG.warn("{} {}", problem, fix);
         }

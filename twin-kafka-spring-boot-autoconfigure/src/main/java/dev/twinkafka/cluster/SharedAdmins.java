@@ -50,6 +50,5 @@ final class SharedAdmins implements AutoCloseable {
         closed = true;
         // With any longer wait, calls to a cluster that is down would hold up the shutdown.
         byConnection.values().forEach(admin -> admin.close(Duration.ofMillis(1)));
-        byConnection.clear();
     }
 }

@@ -47,6 +47,8 @@ enum Vendor {
             if (role == ClientRole.PRODUCER) {
                 result.putIfAbsent("metadata.max.idle.ms", IDLE_MS);
                 result.putIfAbsent("max.request.size", 1_000_000);
+                // Said outright, or a route would compress: only the upper tiers take compression, and only gzip.
+                result.putIfAbsent("compression.type", "none");
             }
         }
         return result;

@@ -211,6 +211,9 @@ class ClusterBeansTests {
                         .getFailure()
                         .isInstanceOf(InvalidSettingException.class)
                         .hasMessageContainingAll("secondaryKafkaTemplate", "@Qualifier(\"secondary\")", "lombok"));
+        runner.withUserConfiguration(QualifiedTemplate.class)
+                .withBean(LooselyNamed.class)
+                .run(context -> assertThat(context).getFailure().hasMessageContaining("injects 'secondaryTemplate'"));
         runner.withBean(LooselyNamed.class)
                 .run(context -> assertThat(output).contains("injects 'secondaryTemplate' with no qualifier"));
     }
@@ -285,7 +288,8 @@ class ClusterBeansTests {
     static class QualifiedTemplate {
         @Bean
         @Qualifier("secondary")
-        KafkaTemplate<String, String> cloudTemplate(@Qualifier("secondary") ProducerFactory<String, String> factory) {
+        KafkaTemplate<String, String> secondaryTemplate(
+                @Qualifier("secondary") ProducerFactory<String, String> factory) {
             return new NamedTemplate().secondaryKafkaTemplate(factory);
         }
     }
