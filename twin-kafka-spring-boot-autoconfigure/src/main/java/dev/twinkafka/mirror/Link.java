@@ -1,0 +1,94 @@
+package dev.twinkafka.mirror;
+
+import dev.twinkafka.Internal;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One source topic's way to one target topic. {@link TargetTopics} writes its state; any thread reads it. */
+@Internal
+public final class Link {
+
+    /**
+     * A target that exists.
+     *
+     * @param samePartitions whether it began with its source's partition count; this never flips as either grows
+     */
+    @Internal
+    public record Shape(int partitions, boolean samePartitions, TopicLimits limits) {}
+
+    private final String source;
+
+    private final String target;
+
+    private final Place place;
+
+    private final boolean mayCreate;
+
+    private final boolean keysKept;
+
+    private volatile @Nullable Shape shape;
+
+    private volatile @Nullable Problem problem;
+
+    private volatile @Nullable String difference;
+
+    private List<String> differingSettings = List.of();
+
+    Link(String source, String target, Place place, boolean mayCreate, boolean keysKept) {
+        this.source = source;
+        this.target = target;
+        this.place = place;
+        this.mayCreate = mayCreate;
+        this.keysKept = keysKept;
+    }
+
+    public String source() {
+        return source;
+    }
+
+    public String target() {
+        return target;
+    }
+
+    public Place place() {
+        return place;
+    }
+
+    /** Null until the target is known to exist. */
+    public @Nullable Shape shape() {
+        return shape;
+    }
+
+    /** Why the target is not there or not wide enough; null while that is still being seen to. */
+    public @Nullable Problem problem() {
+        return problem;
+    }
+
+    /** How the target differs from its source in ways that the bridge leaves alone. */
+    @Nullable
+    String difference() {
+        return difference;
+    }
+
+    List<String> differingSettings() {
+        return differingSettings;
+    }
+
+    void differingSettings(List<String> settings) {
+        differingSettings = settings;
+    }
+
+    boolean mayCreate() {
+        return mayCreate;
+    }
+
+    boolean keysKept() {
+        return keysKept;
+    }
+
+    void update(@Nullable Shape newShape, @Nullable Problem newProblem, @Nullable String newDifference) {
+        problem = newProblem;
+        difference = newDifference;
+        shape = newShape;
+    }
+}

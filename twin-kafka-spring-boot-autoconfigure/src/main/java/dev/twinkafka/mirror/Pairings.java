@@ -1,0 +1,47 @@
+package dev.twinkafka.mirror;
+
+import dev.twinkafka.Internal;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+
+/** What a route has decided for each pair of source and target topic. It lives on in the notes of committed offsets. */
+@Internal
+public final class Pairings {
+
+    private record Incarnation(String topic, Uuid id) {}
+
+    private final Map<Incarnation, Map<String, OffsetNote.Pairing>> decided = new ConcurrentHashMap<>();
+
+    private final AtomicInteger revision = new AtomicInteger();
+
+    /** Takes up what earlier runs and other instances stored, where nothing is decided here. */
+    public void recall(Map<TopicPartition, OffsetAndMetadata> committed) {
+        committed.forEach((partition, offset) -> {
+            OffsetNote note = OffsetNote.parse(offset.metadata());
+            note.pairings().forEach(of(partition.topic(), note.topicId())::putIfAbsent);
+        });
+    }
+
+    public Map<String, OffsetNote.Pairing> of(SourceTopic topic) {
+        return of(topic.name(), topic.id());
+    }
+
+    /** Changes whenever a decision does, so that it gets committed. */
+    public int revision() {
+        return revision.get();
+    }
+
+    void decide(SourceTopic topic, String target, OffsetNote.Pairing pairing) {
+        if (!pairing.equals(of(topic).put(target, pairing))) {
+            revision.incrementAndGet();
+        }
+    }
+
+    private Map<String, OffsetNote.Pairing> of(String topic, Uuid id) {
+        return decided.computeIfAbsent(new Incarnation(topic, id), key -> new ConcurrentHashMap<>());
+    }
+}
