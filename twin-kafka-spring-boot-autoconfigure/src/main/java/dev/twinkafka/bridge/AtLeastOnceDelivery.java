@@ -1,0 +1,128 @@
+package dev.twinkafka.bridge;
+
+import dev.twinkafka.mirror.OffsetNote;
+import dev.twinkafka.mirror.Problem;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** A record is settled when the target has acknowledged it. After a failed send, a new producer repeats what was not. */
+final class AtLeastOnceDelivery implements Delivery {
+
+    private final RouteContext context;
+
+    private final Collection<Lane> lanes;
+
+    private final String clientId;
+
+    private final SingleProducer single;
+
+    private final Backoff backoff = new Backoff();
+
+    private final RouteMetrics.Tally tally;
+
+    private @Nullable PipelinedProducer pipeline;
+
+    private volatile @Nullable Problem problem;
+
+    AtLeastOnceDelivery(RouteContext context, Collection<Lane> lanes, String clientId) {
+        this.context = context;
+        this.lanes = lanes;
+        this.clientId = clientId;
+        this.single = new SingleProducer(
+                () -> context.target().createProducer(context.tuning().single(clientId + "-single")));
+        this.tally = context.metrics().newTally();
+    }
+
+    @Override
+    public @Nullable Long eraAfter(@Nullable OffsetNote stored) {
+        return null;
+    }
+
+    @Override
+    public Map<TopicPartition, Long> takeOver(List<Lane> taken) {
+        return taken.stream().collect(Collectors.toMap(lane -> lane.partition, Lane::settled));
+    }
+
+    @Override
+    public boolean send(Lane lane, Transfer transfer) {
+        List<Outgoing> outputs = transfer.outputs();
+        for (int i = 0; i < outputs.size(); i++) {
+            Outgoing outgoing = outputs.get(i);
+            if (!outgoing.acknowledged() && !(transfer.alone ? single.send(outgoing) : sendPipelined(outgoing))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean sendPipelined(Outgoing outgoing) {
+        if (pipeline == null) {
+            if (backoff.waiting(System.nanoTime())) {
+                return false;
+            }
+            try {
+                pipeline = new PipelinedProducer(
+                        context.target().createProducer(context.tuning().pipelined(clientId)));
+            } catch (RuntimeException e) {
+                waitOut(e);
+                return false;
+            }
+        }
+        return pipeline.send(outgoing);
+    }
+
+    @Override
+    public void settle(long now, boolean urgent) {
+        if (pipeline != null) {
+            pipeline.expireProofs(now);
+            Rejections rejections = pipeline.rejections();
+            Exception failure = rejections.first();
+            if (failure != null) {
+                close();
+                List<Transfer> suspects = rejections.suspects();
+                suspects.forEach(transfer -> transfer.alone = true);
+                if (suspects.isEmpty()) {
+                    waitOut(failure);
+                }
+            }
+        }
+        for (Lane lane : lanes) {
+            lane.settle(Transfer::acknowledged, tally);
+        }
+        if (tally.flush(now) || (problem != null && lanes.stream().allMatch(Lane::isEmpty))) {
+            problem = null;
+            backoff.reset();
+        }
+    }
+
+    private void waitOut(Exception error) {
+        problem = context.outage(context.target(), error);
+        backoff.waitLonger();
+    }
+
+    @Override
+    public void release(List<Lane> released) {
+        if (released.stream().anyMatch(Lane::hasRecordsInFlight)) {
+            close();
+        }
+    }
+
+    @Override
+    public @Nullable Problem problem() {
+        return problem;
+    }
+
+    @Override
+    public void close() {
+        if (pipeline != null) {
+            pipeline.close();
+            pipeline = null;
+        }
+        single.close();
+        lanes.forEach(Lane::recallSent);
+    }
+}

@@ -1,0 +1,146 @@
+package dev.twinkafka.bridge;
+
+import dev.twinkafka.cluster.Cluster;
+import dev.twinkafka.mirror.AdminCalls;
+import dev.twinkafka.mirror.PartitionReader;
+import dev.twinkafka.route.TopicNames;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.FenceProducersOptions;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.InterruptException;
+
+/**
+ * The compacted topic on the target that holds a route's positions, and decides who may write them.
+ *
+ * <p>A producer writes a claim before anything else for a partition. A new owner writes its own claim,
+ * has the broker fence every producer with an earlier one, and only then reads the position. So of any
+ * two owners the later has stopped the earlier for good before it looks at where to begin.
+ */
+final class CheckpointLog {
+
+    private static final Duration READ_TIMEOUT = Duration.ofSeconds(10);
+
+    private static final Map<String, String> SETTINGS = Map.of(
+            TopicConfig.CLEANUP_POLICY_CONFIG,
+            TopicConfig.CLEANUP_POLICY_COMPACT,
+            // Only closed segments are compacted, and each takeover reads what is not.
+            TopicConfig.SEGMENT_MS_CONFIG,
+            "600000");
+
+    private final Cluster target;
+
+    private final String clientId;
+
+    private final TopicPartition log;
+
+    private final CheckpointFormat format;
+
+    CheckpointLog(RouteContext context, String clientId) {
+        this.target = context.target();
+        this.clientId = clientId + "-checkpoints";
+        this.log = new TopicPartition(
+                TopicNames.CHECKPOINT_PREFIX
+                        + CheckpointFormat.nameFor(context.route().source().group()),
+                0);
+        this.format =
+                new CheckpointFormat(log.topic(), context.source().identity().orElseThrow());
+    }
+
+    CheckpointFormat format() {
+        return format;
+    }
+
+    /** @throws KafkaException if it is missing and cannot be made, or would lose checkpoints */
+    void requireTopic() {
+        Admin admin = target.writingAdmin();
+        List<String> names = List.of(log.topic());
+        if (AdminCalls.describe(admin, names).found().isEmpty()) {
+            KafkaException refused = target.createsTopics()
+                    ? AdminCalls.create(admin, List.of(AdminCalls.newTopic(log.topic(), 1, SETTINGS)))
+                            .get(log.topic())
+                    : new KafkaException("topics are not created on this cluster");
+            if (refused != null) {
+                throw new KafkaException("exactly-once needs the topic " + log.topic()
+                        + ", with one partition and cleanup.policy=compact, and could not create it: "
+                        + target.describe(refused));
+            }
+        }
+        String policy = AdminCalls.settings(admin, names)
+                .getOrDefault(log.topic(), Map.of())
+                .get(TopicConfig.CLEANUP_POLICY_CONFIG);
+        if (policy != null && !policy.equals(TopicConfig.CLEANUP_POLICY_COMPACT)) {
+            throw new KafkaException("the topic " + log.topic() + " has cleanup.policy=" + policy
+                    + ", which would delete checkpoints; set it to compact");
+        }
+    }
+
+    /** Makes a producer, which has no open transaction, the only one that can write for the partitions, and returns their checkpoints. */
+    Map<TopicPartition, CheckpointFormat.Checkpoint> takeOver(Transactions owner, Set<TopicPartition> partitions) {
+        List<Future<RecordMetadata>> written = partitions.stream()
+                .map(partition -> owner.send(format.claim(new CheckpointFormat.Claim(partition, owner.id()))))
+                .toList();
+        owner.commit();
+
+        // Uncommitted, since a dead owner's open transaction holds back a committed read until it is fenced.
+        Set<CheckpointFormat.Claim> earlier = new HashSet<>();
+        long ownClaimsEnd = offsetOf(written.get(written.size() - 1)) + 1;
+        read(IsolationLevel.READ_UNCOMMITTED, ownClaimsEnd, record -> format.readClaim(record, earlier));
+        earlier.removeIf(claim -> !partitions.contains(claim.partition())
+                || claim.transactionalId().equals(owner.id()));
+        fence(earlier.stream().map(CheckpointFormat.Claim::transactionalId).collect(Collectors.toSet()));
+
+        // These are written after the fencing, so a read that reaches them has seen all that the earlier owners
+        // committed.
+        earlier.forEach(claim -> owner.send(format.deletion(claim)));
+        Future<RecordMetadata> mark = owner.send(
+                format.claim(new CheckpointFormat.Claim(partitions.iterator().next(), owner.id())));
+        owner.commit();
+        Map<TopicPartition, CheckpointFormat.Checkpoint> checkpoints = new HashMap<>();
+        read(IsolationLevel.READ_COMMITTED, offsetOf(mark) + 1, record -> format.readPosition(record, checkpoints));
+        return checkpoints;
+    }
+
+    /** The broker aborts each one's open transaction and refuses it from then on. */
+    void fence(Set<String> transactionalIds) {
+        if (!transactionalIds.isEmpty()) {
+            AdminCalls.get(target.writingAdmin()
+                    .fenceProducers(
+                            transactionalIds, new FenceProducersOptions().timeoutMs((int) READ_TIMEOUT.toMillis()))
+                    .all());
+        }
+    }
+
+    private void read(
+            IsolationLevel isolation, long end, java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> each) {
+        try (PartitionReader reader = new PartitionReader(target, clientId, isolation)) {
+            PartitionReader.Cursor cursor = reader.cursor(log, 0, end);
+            for (ConsumerRecord<byte[], byte[]> record = cursor.next(); record != null; record = cursor.next()) {
+                each.accept(record);
+            }
+        }
+    }
+
+    private static long offsetOf(Future<RecordMetadata> committed) {
+        try {
+            return committed.get().offset();
+        } catch (ExecutionException e) {
+            throw new KafkaException(e.getCause());
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+    }
+}

@@ -1,0 +1,193 @@
+package dev.twinkafka.bridge;
+
+import dev.twinkafka.mirror.Link;
+import dev.twinkafka.route.Partitioning;
+import dev.twinkafka.route.RecordFault;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
+
+/** One record for the target. The poll thread owns it; the producer's thread only reports the answer. */
+final class Outgoing implements Callback {
+
+    /** Told of a failed send, on the thread that learned of it. */
+    interface FailureListener {
+
+        void failed(Outgoing outgoing, Exception error);
+    }
+
+    /**
+     * What is to be written.
+     *
+     * @param partition one that a handler chose
+     */
+    record Content(
+            byte @Nullable [] key,
+            byte @Nullable [] value,
+            List<Header> headers,
+            @Nullable Long timestamp,
+            @Nullable Integer partition) {}
+
+    /** Stands for the partition where the user's own partitioner chooses it. */
+    static final int ANY_PARTITION = -1;
+
+    final Transfer transfer;
+
+    final Link link;
+
+    private final Content content;
+
+    private final Partitioning partitioning;
+
+    private final int size;
+
+    private int partition = ANY_PARTITION;
+
+    private boolean addressed;
+
+    private @Nullable FailureListener listener;
+
+    private boolean sent;
+
+    private volatile boolean acknowledged;
+
+    private volatile @Nullable Exception failure;
+
+    Outgoing(Transfer transfer, Link link, Content content, Partitioning partitioning) {
+        this.transfer = transfer;
+        this.link = link;
+        this.content = content;
+        this.partitioning = partitioning;
+        this.size = RecordSize.FRAMING_BYTES + RecordSize.of(content.key(), content.value(), content.headers());
+    }
+
+    /**
+     * Chooses the partition, once, and notes whether the target may refuse the record.
+     *
+     * @return false while the target, or the partition that the record needs, does not exist
+     * @throws RecordFault if a handler chose a partition that the target does not have
+     */
+    boolean address(ProducerTuning producer, long nowMs) {
+        if (addressed) {
+            return true;
+        }
+        Link.Shape shape = link.shape();
+        if (shape == null) {
+            return false;
+        }
+        partition = choosePartition(shape, producer.hasPartitioner());
+        if (partition >= shape.partitions()) {
+            if (content.partition() != null) {
+                throw RecordFault.retryable(
+                        "The handler chose partition " + partition + ", and " + link.target() + " has "
+                                + shape.partitions(),
+                        null);
+            }
+            return false;
+        }
+        transfer.alone |= size > producer.maxRequestBytes()
+                || shape.limits().mayRefuse(size, content.key() != null, content.timestamp(), nowMs);
+        addressed = true;
+        return true;
+    }
+
+    private int choosePartition(Link.Shape shape, boolean usersPartitioner) {
+        Integer chosen = content.partition();
+        byte[] key = content.key();
+        int source = transfer.record.partition();
+        if (chosen != null) {
+            return chosen;
+        }
+        if (partitioning == Partitioning.PRESERVE
+                || (partitioning == Partitioning.AUTO
+                        && shape.samePartitions()
+                        && Arrays.equals(key, transfer.record.key()))) {
+            return source;
+        }
+        if (key == null) {
+            return source % shape.partitions();
+        }
+        return usersPartitioner ? ANY_PARTITION : Utils.toPositive(Utils.murmur2(key)) % shape.partitions();
+    }
+
+    void send(Producer<byte[], byte[]> producer, @Nullable FailureListener onFailure) {
+        listener = onFailure;
+        failure = null;
+        sent = true;
+        producer.send(
+                new ProducerRecord<>(
+                        link.target(),
+                        partition == ANY_PARTITION ? null : partition,
+                        content.timestamp(),
+                        content.key(),
+                        content.value(),
+                        content.headers()),
+                this);
+    }
+
+    @Override
+    public void onCompletion(@Nullable RecordMetadata metadata, @Nullable Exception error) {
+        if (error == null) {
+            acknowledged = true;
+            return;
+        }
+        FailureListener toTell = listener;
+        failure = error;
+        if (toTell != null) {
+            toTell.failed(this, error);
+        }
+    }
+
+    /** Makes it sendable again, unless the target has it. No answer may still be on its way. */
+    void resetUnlessAcknowledged() {
+        if (!acknowledged) {
+            reset();
+        }
+    }
+
+    void reset() {
+        sent = false;
+        acknowledged = false;
+        failure = null;
+    }
+
+    boolean sent() {
+        return sent;
+    }
+
+    boolean acknowledged() {
+        return acknowledged;
+    }
+
+    boolean inFlight() {
+        return sent && !acknowledged && failure == null;
+    }
+
+    @Nullable
+    Exception failure() {
+        return failure;
+    }
+
+    TopicPartition destination() {
+        return new TopicPartition(link.target(), partition);
+    }
+
+    int partition() {
+        return partition;
+    }
+
+    int size() {
+        return size;
+    }
+
+    int payloadBytes() {
+        return RecordSize.length(content.key()) + RecordSize.length(content.value());
+    }
+}

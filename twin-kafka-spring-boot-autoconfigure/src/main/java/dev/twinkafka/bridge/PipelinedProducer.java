@@ -1,0 +1,132 @@
+package dev.twinkafka.bridge;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A producer that sends without waiting and lets no record overtake a refused one.
+ *
+ * <p>A broker turns away what follows a refused batch, because its sequence number no longer fits, but
+ * the producer would renumber it and try again. So the first failure closes the producer, on the
+ * producer's own thread. A broker has no sequence to check until it has accepted one batch, so the first
+ * record for each partition goes ahead alone, as a probe.
+ */
+final class PipelinedProducer implements Outgoing.FailureListener {
+
+    /** Well within the day after which a broker forgets a quiet producer's sequence. */
+    private static final long PROOF_NANOS = TimeUnit.HOURS.toNanos(1);
+
+    private final Producer<byte[], byte[]> producer;
+
+    private final Thread owner = Thread.currentThread();
+
+    private final Rejections rejections = new Rejections();
+
+    private final Map<String, BitSet> proven = new HashMap<>();
+
+    private final Map<TopicPartition, Outgoing> probes = new HashMap<>();
+
+    private long provenSince = System.nanoTime();
+
+    PipelinedProducer(Producer<byte[], byte[]> producer) {
+        this.producer = producer;
+    }
+
+    /**
+     * @return whether what follows this record may be sent
+     * @throws Delivery.Refusal if its topic may not be written
+     */
+    boolean send(Outgoing outgoing) {
+        if (rejections.first() != null) {
+            return false;
+        }
+        BitSet partitions = proven.computeIfAbsent(outgoing.link.target(), topic -> new BitSet());
+        int index = outgoing.partition() - Outgoing.ANY_PARTITION;
+        if (!outgoing.sent()) {
+            if (!partitions.get(index)) {
+                Outgoing probe = probes.get(outgoing.destination());
+                if (probe == null || !probe.acknowledged()) {
+                    return (probe == null || !probe.inFlight()) && probe(outgoing);
+                }
+                probes.remove(outgoing.destination());
+                partitions.set(index);
+            }
+            return handOver(outgoing, this) && (outgoing.failure() == null || explain(outgoing));
+        }
+        return outgoing.acknowledged() || (outgoing.failure() != null && explain(outgoing));
+    }
+
+    private boolean probe(Outgoing outgoing) {
+        probes.put(outgoing.destination(), outgoing);
+        return handOver(outgoing, null) && outgoing.failure() != null && explain(outgoing);
+    }
+
+    private boolean handOver(Outgoing outgoing, Outgoing.@Nullable FailureListener listener) {
+        try {
+            outgoing.send(producer, listener);
+            return true;
+        } catch (RuntimeException e) {
+            rejections.failed(e);
+            return false;
+        }
+    }
+
+    /** Deals with a failure that nothing was sent behind. Always false: the record has not gone. */
+    private boolean explain(Outgoing outgoing) {
+        Exception error = requireNonNull(outgoing.failure());
+        outgoing.reset();
+        probes.remove(outgoing.destination(), outgoing);
+        Exception reason = error instanceof org.apache.kafka.common.errors.TimeoutException
+                        && error.getCause() instanceof AuthorizationException denied
+                ? denied
+                : error;
+        if (reason instanceof TopicAuthorizationException) {
+            throw new Delivery.Refusal(reason);
+        }
+        if (Faults.blamesRecord(reason)) {
+            outgoing.transfer.alone = true;
+        } else if (!(reason instanceof org.apache.kafka.common.errors.TimeoutException)) {
+            // A timeout only says that metadata or buffer space is not there yet.
+            rejections.failed(reason);
+        }
+        return false;
+    }
+
+    @Override
+    public void failed(Outgoing outgoing, Exception error) {
+        if (Thread.currentThread() != owner) {
+            boolean firstFailure = rejections.first() == null;
+            rejections.failed(outgoing, error);
+            if (firstFailure) {
+                close();
+            }
+        }
+    }
+
+    void expireProofs(long now) {
+        if (now - provenSince > PROOF_NANOS) {
+            provenSince = now;
+            proven.clear();
+            probes.values().removeIf(Outgoing::acknowledged);
+        }
+    }
+
+    Rejections rejections() {
+        return rejections;
+    }
+
+    /** Drops what is unsent. On the poll thread it returns after the last callback. */
+    void close() {
+        producer.close(Duration.ZERO);
+    }
+}

@@ -1,0 +1,28 @@
+package dev.twinkafka.bridge;
+
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/** Sizes as Kafka counts them. */
+final class RecordSize {
+
+    /** The most that a batch's header and a record's own fields add. */
+    static final int FRAMING_BYTES = 61 + 21 + 15;
+
+    private static final int HEADER_FRAMING_BYTES = 10;
+
+    private RecordSize() {}
+
+    /** An upper bound, without {@link #FRAMING_BYTES}. */
+    static int of(byte @Nullable [] key, byte @Nullable [] value, Iterable<Header> headers) {
+        int size = length(key) + length(value);
+        for (Header header : headers) {
+            size += HEADER_FRAMING_BYTES + header.key().length() * 3 + length(header.value());
+        }
+        return size;
+    }
+
+    static int length(byte @Nullable [] bytes) {
+        return bytes == null ? 0 : bytes.length;
+    }
+}

@@ -1,0 +1,185 @@
+package dev.twinkafka.bridge;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.twinkafka.cluster.Cluster;
+import dev.twinkafka.mirror.Problem;
+import dev.twinkafka.mirror.SourceTopic;
+import dev.twinkafka.mirror.TargetTopics;
+import dev.twinkafka.route.Printable;
+import dev.twinkafka.route.RecordFault;
+import dev.twinkafka.route.Route;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What the threads of one running route share. All of it is safe for any of them. */
+final class RouteContext {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Bridges.class);
+
+    private static final int MAX_MESSAGE = 1_000;
+
+    private final Route route;
+
+    private final Cluster source;
+
+    private final Cluster target;
+
+    private final RouteMetrics metrics;
+
+    private final BooleanSupplier paused;
+
+    private final ProducerTuning tuning;
+
+    private final Throttle throttle;
+
+    private final Notices notices;
+
+    private final TopicWatch watch;
+
+    private final TargetTopics targets;
+
+    private final RecordPath path;
+
+    private final @Nullable DeadLetters deadLetters;
+
+    private final LogSpacing faultLogs = new LogSpacing();
+
+    private final Map<TopicPartition, Long> gapsCountedUpTo = new ConcurrentHashMap<>();
+
+    private volatile RouteStatus.@Nullable LastError lastError;
+
+    RouteContext(Route route, BridgeServices services, RouteMetrics metrics, BooleanSupplier paused) {
+        this.route = route;
+        this.source = services.clusters().get(route.from());
+        this.target = services.clusters().get(route.to());
+        this.metrics = metrics;
+        this.paused = paused;
+        this.tuning = new ProducerTuning(target.producerSettings());
+        this.throttle = new Throttle(route.pace().maxBytesPerSecond());
+        this.notices = new Notices(route.id());
+        this.watch = new TopicWatch(this, route);
+        this.targets = new TargetTopics(route, services.clusters(), watch::refreshTargets);
+        this.path = new RecordPath(route, services, targets, metrics);
+        String deadLetterTopic = route.failures().deadLetterTopic();
+        this.deadLetters = deadLetterTopic == null ? null : new DeadLetters(route, source, deadLetterTopic);
+    }
+
+    /** Counts and remembers a cluster's refusal. */
+    Problem outage(Cluster cluster, Throwable error) {
+        return report(Problem.outage(cluster, error));
+    }
+
+    Problem report(Problem problem) {
+        metrics.failed();
+        remember(problem.message());
+        return problem;
+    }
+
+    void remember(String message) {
+        lastError = new RouteStatus.LastError(Instant.now(), message);
+    }
+
+    void reportFault(String message, Transfer transfer, RecordFault fault) {
+        report(Problem.blocked(message));
+        Trace trace = transfer.trace;
+        if (trace != null) {
+            trace.failed(RecordFault.permanent(message));
+        }
+        if (faultLogs.due(System.nanoTime())) {
+            // The frames only: a cause's message may hold record content, and is in the line already, escaped.
+            Throwable cause = fault.getCause();
+            String frames = cause == null
+                    ? ""
+                    : Arrays.stream(cause.getStackTrace())
+                            .limit(8)
+                            .map(frame -> "\n\tat " + frame)
+                            .collect(Collectors.joining());
+            LOG.warn(
+                    "Route {}: {} (further faults are counted, and logged now and then){}",
+                    route.id(),
+                    message,
+                    frames);
+        }
+    }
+
+    void reportGap(TopicPartition partition, long from, long to, String message) {
+        Long counted = gapsCountedUpTo.put(partition, to);
+        metrics.missed(Math.max(0, to - Math.max(from, requireNonNullElse(counted, from))));
+        notices.warn("gap " + partition, message);
+    }
+
+    void reportRecreated(SourceTopic topic) {
+        gapsCountedUpTo.keySet().removeIf(partition -> partition.topic().equals(topic.name()));
+        notices.warn(
+                "recreated " + topic.name(),
+                "the topic " + topic.name() + " was deleted and made again (its id is now " + topic.id()
+                        + "), so it is read from its new beginning");
+    }
+
+    /** Text that may hold record content, made safe to show. */
+    String printable(String text) {
+        return Printable.of(text, MAX_MESSAGE);
+    }
+
+    RouteStatus.@Nullable LastError lastError() {
+        return lastError;
+    }
+
+    Route route() {
+        return route;
+    }
+
+    Cluster source() {
+        return source;
+    }
+
+    Cluster target() {
+        return target;
+    }
+
+    RouteMetrics metrics() {
+        return metrics;
+    }
+
+    boolean paused() {
+        return paused.getAsBoolean();
+    }
+
+    ProducerTuning tuning() {
+        return tuning;
+    }
+
+    Throttle throttle() {
+        return throttle;
+    }
+
+    Notices notices() {
+        return notices;
+    }
+
+    TopicWatch watch() {
+        return watch;
+    }
+
+    TargetTopics targets() {
+        return targets;
+    }
+
+    RecordPath path() {
+        return path;
+    }
+
+    @Nullable
+    DeadLetters deadLetters() {
+        return deadLetters;
+    }
+}

@@ -1,0 +1,141 @@
+package dev.twinkafka.bridge;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.twinkafka.route.Destination;
+import dev.twinkafka.route.RecordHandler;
+import dev.twinkafka.route.Route;
+import dev.twinkafka.schema.DecodedValue;
+import dev.twinkafka.schema.IdTranslator;
+import dev.twinkafka.schema.Schemas;
+import dev.twinkafka.schema.ValueCodec;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The parts of a record's path that involve a schema registry. On a route with none they pass bytes through. */
+final class SchemaSteps {
+
+    private static final Logger LOG = LoggerFactory.getLogger(SchemaSteps.class);
+
+    private static final int FRAME_BYTES = 5;
+
+    private final Route route;
+
+    private final @Nullable ValueCodec decoder;
+
+    private final @Nullable ValueCodec encoder;
+
+    private final @Nullable IdTranslator keys;
+
+    private final @Nullable IdTranslator values;
+
+    private volatile boolean warnOfFrames;
+
+    SchemaSteps(Route route, Schemas schemas) {
+        Route.SchemaHandling handling = route.schema();
+        boolean encodes = route.rules().actions().stream()
+                .anyMatch(action -> action instanceof Destination to && to.subject() != null);
+        this.route = route;
+        this.decoder = handling.decode() ? schemas.codec(route.from()) : null;
+        this.encoder = encodes ? schemas.codec(route.to()) : null;
+        this.keys = handling.translateKey()
+                ? schemas.translator(route.from(), true, handling.subjectStrategy(), handling.register())
+                : null;
+        this.values = handling.translateValue()
+                ? schemas.translator(route.from(), false, handling.subjectStrategy(), handling.register())
+                : null;
+        this.warnOfFrames = !handling.any() && !encodes && schemas.registriesDiffer();
+    }
+
+    Payload payloadOf(ConsumerRecord<byte[], byte[]> record) {
+        return new Payload(record);
+    }
+
+    byte @Nullable [] key(
+            ConsumerRecord<byte[], byte[]> record, String targetTopic, List<Header> headers, byte @Nullable [] key) {
+        if (key != record.key() && !Arrays.equals(key, record.key())) {
+            headers.removeIf(header -> header.key().equals(Schemas.KEY_ID_HEADER));
+            return key;
+        }
+        IdTranslator translator = keys;
+        return translator == null || key == null
+                ? key
+                : withHeaders(headers, all -> translator.translate(record.topic(), targetTopic, all, key));
+    }
+
+    byte @Nullable [] value(
+            ConsumerRecord<byte[], byte[]> record,
+            String targetTopic,
+            Destination destination,
+            List<Header> headers,
+            @Nullable Object value) {
+        if (value == null) {
+            return null;
+        }
+        String subject = destination.subject();
+        if (subject != null) {
+            return withHeaders(
+                    headers,
+                    all -> requireNonNull(encoder).encode(targetTopic, all, subject, destination.version(), value));
+        }
+        byte[] bytes = (byte[]) value;
+        IdTranslator translator = values;
+        if (translator != null) {
+            return withHeaders(headers, all -> translator.translate(record.topic(), targetTopic, all, bytes));
+        }
+        if (decoder != null) {
+            headers.removeIf(header -> header.key().equals(Schemas.VALUE_ID_HEADER));
+        } else if (warnOfFrames
+                && ((bytes.length >= FRAME_BYTES && bytes[0] == 0)
+                        || record.headers().lastHeader(Schemas.VALUE_ID_HEADER) != null)) {
+            warnOfFrames = false;
+            LOG.warn(
+                    "Route {} copies records of {} that carry a schema id, and the two clusters have different registries: readers of {} "
+                            + "will fail or misread them. Set twin-kafka.routes.{}.schema.translate=value.",
+                    route.id(),
+                    record.topic(),
+                    targetTopic,
+                    route.id());
+        }
+        return bytes;
+    }
+
+    private static byte[] withHeaders(List<Header> headers, Function<Headers, byte[]> step) {
+        Headers editable = new RecordHeaders(headers);
+        byte[] result = step.apply(editable);
+        headers.clear();
+        editable.forEach(headers::add);
+        return result;
+    }
+
+    /** A record's value, decoded at most once and only when something needs it. */
+    final class Payload {
+
+        private final ConsumerRecord<byte[], byte[]> record;
+
+        private @Nullable DecodedValue decoded;
+
+        private Payload(ConsumerRecord<byte[], byte[]> record) {
+            this.record = record;
+        }
+
+        RecordHandler.Input input(@Nullable Destination destination) {
+            if (decoder != null && decoded == null && record.value() != null) {
+                decoded = decoder.decode(record.topic(), record.headers(), record.value());
+            }
+            return new RecordHandler.Input(record, decoded, destination != null && destination.subject() != null);
+        }
+
+        byte @Nullable [] bytes() {
+            return input(null).payload();
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package dev.twinkafka.bridge;
+
+import io.micrometer.observation.Observation;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A record's crossing, as part of the trace that it came with. */
+final class Trace {
+
+    private final TraceParent outgoing;
+
+    private final @Nullable Observation observation;
+
+    Trace(TraceParent outgoing, @Nullable Observation observation) {
+        this.outgoing = outgoing;
+        this.observation = observation;
+    }
+
+    TraceParent outgoing() {
+        return outgoing;
+    }
+
+    <T> T inScope(Supplier<T> work) {
+        if (observation == null) {
+            return work.get();
+        }
+        Observation.Scope scope = observation.openScope();
+        try {
+            return work.get();
+        } finally {
+            scope.close();
+        }
+    }
+
+    void failed(Throwable error) {
+        if (observation != null) {
+            observation.error(error);
+        }
+    }
+
+    void end() {
+        if (observation != null) {
+            observation.stop();
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package dev.twinkafka.bridge;
+
+import java.time.Duration;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.KafkaException;
+
+/**
+ * One transactional producer, under an id that is never used again: once fenced, it stays so. The poll
+ * thread owns it.
+ */
+final class Transactions implements Outgoing.FailureListener {
+
+    /** The longest that any one call holds the poll thread. */
+    private static final Duration MAX_BLOCK = Duration.ofSeconds(10);
+
+    private final String id;
+
+    private final Producer<byte[], byte[]> producer;
+
+    private Rejections rejections = new Rejections();
+
+    private boolean open;
+
+    /** @throws KafkaException if the target does not answer or does not allow transactions */
+    Transactions(RouteContext context, String clientId, String id) {
+        this.id = id;
+        this.producer = context.target().createProducer(context.tuning().transactional(clientId, id, MAX_BLOCK));
+        try {
+            producer.initTransactions();
+        } catch (KafkaException e) {
+            close();
+            throw e;
+        }
+    }
+
+    String id() {
+        return id;
+    }
+
+    Rejections rejections() {
+        return rejections;
+    }
+
+    void send(Outgoing outgoing) {
+        begin();
+        outgoing.send(producer, this);
+    }
+
+    Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> bookkeeping) {
+        begin();
+        return producer.send(bookkeeping);
+    }
+
+    private void begin() {
+        if (!open) {
+            producer.beginTransaction();
+            open = true;
+        }
+    }
+
+    /** @throws KafkaException if any send failed or the outcome is unknown */
+    void commit() {
+        Exception failure = rejections.first();
+        if (failure != null) {
+            throw new KafkaException(failure);
+        }
+        if (open) {
+            producer.commitTransaction();
+            open = false;
+        }
+    }
+
+    /** Only after the target refused a record: any other failure leaves the producer past use. */
+    void abort() {
+        producer.abortTransaction();
+        open = false;
+        rejections = new Rejections();
+    }
+
+    @Override
+    public void failed(Outgoing outgoing, Exception error) {
+        rejections.failed(outgoing, error);
+    }
+
+    void close() {
+        producer.close(Duration.ZERO);
+    }
+}
