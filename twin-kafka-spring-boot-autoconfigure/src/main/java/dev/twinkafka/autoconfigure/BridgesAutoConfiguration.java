@@ -1,7 +1,97 @@
 package dev.twinkafka.autoconfigure;
 
+import dev.twinkafka.actuate.BridgesEndpoint;
+import dev.twinkafka.actuate.BridgesHealthIndicator;
+import dev.twinkafka.bridge.BridgeEngine;
+import dev.twinkafka.bridge.BridgeServices;
+import dev.twinkafka.bridge.BridgeTracing;
+import dev.twinkafka.cluster.Clusters;
+import dev.twinkafka.cluster.HeaderNames;
+import dev.twinkafka.cluster.InvalidSettingException;
+import dev.twinkafka.cluster.SettingReader;
+import dev.twinkafka.schema.Schemas;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.micrometer.observation.ObservationRegistry;
+import io.micrometer.tracing.propagation.Propagator;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
 
 /** Turns every declared bridge into a running route. */
-@AutoConfiguration
-public final class BridgesAutoConfiguration {}
+@AutoConfiguration(after = {ClustersAutoConfiguration.class, SchemaRegistryAutoConfiguration.class})
+public final class BridgesAutoConfiguration {
+
+    @Bean
+    BridgeEngine twinKafkaBridges(ConfigurableApplicationContext context, Clusters clusters, Schemas schemas) {
+        SettingReader settings = new SettingReader(context.getEnvironment());
+        return new BridgeEngine(
+                new DeclaredRoutes(context, clusters, schemas)::gather,
+                () -> new BridgeServices(
+                        clusters,
+                        schemas,
+                        context.getBeanProvider(MeterRegistry.class).getIfUnique(CompositeMeterRegistry::new),
+                        tracing(context),
+                        instanceId(settings)),
+                settings.flag("twin-kafka.auto-startup").orElse(true));
+    }
+
+    private static @Nullable String instanceId(SettingReader settings) {
+        String id = new KeyChecks("twin-kafka")
+                .text("instance-id", settings.text("twin-kafka.instance-id").orElse(null));
+        if (id != null && !id.matches("[A-Za-z0-9._-]{1,150}")) {
+            throw InvalidSettingException.of(
+                    "twin-kafka.instance-id",
+                    id,
+                    "Kafka does not take it as a member's name",
+                    "Use up to 150 letters, digits, '.', '_' and '-'.");
+        }
+        return id;
+    }
+
+    private static BridgeTracing tracing(ApplicationContext context) {
+        ObservationRegistry observations =
+                context.getBeanProvider(ObservationRegistry.class).getIfUnique();
+        Propagator propagator = context.getBeanProvider(Propagator.class).getIfUnique();
+        return observations == null
+                        || propagator == null
+                        || !propagator.fields().contains(HeaderNames.STANDARD_TRACEPARENT)
+                ? BridgeTracing.OFF
+                : new BridgeTracing(
+                        observations,
+                        true,
+                        context.getEnvironment()
+                                .getProperty("management.tracing.sampling.probability", Double.class, 0.1));
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass({HealthIndicator.class, ConditionalOnEnabledHealthIndicator.class})
+    static final class HealthConfiguration {
+
+        @Bean
+        @ConditionalOnEnabledHealthIndicator("bridges")
+        @ConditionalOnMissingBean(name = "bridgesHealthIndicator")
+        BridgesHealthIndicator bridgesHealthIndicator(BridgeEngine bridges, ClusterWiring wiring) {
+            return new BridgesHealthIndicator(bridges, wiring::cluster);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+    static final class EndpointConfiguration {
+
+        @Bean
+        @ConditionalOnAvailableEndpoint
+        BridgesEndpoint bridgesEndpoint(BridgeEngine bridges) {
+            return new BridgesEndpoint(bridges);
+        }
+    }
+}

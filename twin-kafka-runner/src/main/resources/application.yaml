@@ -1,0 +1,15 @@
+# Defaults only: a file beside the jar, the environment and the command line all override these.
+spring:
+  main:
+    banner-mode: "off"
+management:
+  endpoints:
+    web:
+      exposure:
+        include: health,bridges,metrics,prometheus
+  endpoint:
+    health:
+      show-details: always
+logging:
+  level:
+    org.apache.kafka: warn

@@ -1,0 +1,69 @@
+package dev.twinkafka.actuate;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.twinkafka.Internal;
+import dev.twinkafka.bridge.Bridges;
+import dev.twinkafka.bridge.RouteStatus;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
+import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
+import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
+
+/** Shows the routes, and lets an operator who is granted unrestricted access pause, resume and replay them. */
+@Internal
+@Endpoint(id = "bridges", defaultAccess = Access.READ_ONLY)
+public final class BridgesEndpoint {
+
+    /** Every route, by id. */
+    @Internal
+    public record Descriptor(Map<String, RouteStatus> routes) implements OperationResponseBody {}
+
+    /** One route. */
+    @Internal
+    public record RouteDescriptor(@JsonUnwrapped RouteStatus status) implements OperationResponseBody {}
+
+    private final Bridges bridges;
+
+    public BridgesEndpoint(Bridges bridges) {
+        this.bridges = bridges;
+    }
+
+    @ReadOperation
+    public Descriptor routes() {
+        Map<String, RouteStatus> routes = new LinkedHashMap<>();
+        bridges.statuses().forEach(status -> routes.put(status.id(), status));
+        return new Descriptor(routes);
+    }
+
+    @ReadOperation
+    public @Nullable RouteDescriptor route(@Selector String id) {
+        try {
+            return new RouteDescriptor(bridges.status(id));
+        } catch (NoSuchElementException notFound) {
+            return null;
+        }
+    }
+
+    @WriteOperation
+    public RouteDescriptor steer(@Selector String id, @Selector String action) {
+        try {
+            switch (action) {
+                case "pause" -> bridges.pause(id);
+                case "resume" -> bridges.resume(id);
+                case "replay" -> bridges.replay(id);
+                default -> throw new NoSuchElementException("The actions are pause, resume and replay");
+            }
+            return new RouteDescriptor(bridges.status(id));
+        } catch (NoSuchElementException | IllegalStateException e) {
+            String reason = String.valueOf(e.getMessage());
+            throw new InvalidEndpointRequestException(reason, reason);
+        }
+    }
+}

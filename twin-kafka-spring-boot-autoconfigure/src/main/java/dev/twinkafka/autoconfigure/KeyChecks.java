@@ -1,0 +1,83 @@
+package dev.twinkafka.autoconfigure;
+
+import dev.twinkafka.cluster.InvalidSettingException;
+import dev.twinkafka.route.TopicNames;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+import org.jspecify.annotations.Nullable;
+
+/** Checks the values under one prefix. Each error names the whole key, the value and the fix. */
+record KeyChecks(String prefix) {
+
+    InvalidSettingException wrong(String key, @Nullable Object value, String reason, String fix) {
+        return InvalidSettingException.of(prefix + "." + key, value, reason, fix);
+    }
+
+    /** Null for a blank value, so that an override can unset a key. */
+    @Nullable
+    String text(String key, @Nullable String value) {
+        if (value != null && value.contains("${")) {
+            throw wrong(
+                    key,
+                    value,
+                    "nothing sets its placeholder",
+                    "Set that property or variable, or give it a default: ${NAME:default}.");
+        }
+        return value == null || value.isBlank() ? null : value.strip();
+    }
+
+    @Nullable
+    Pattern regex(String key, @Nullable String value) {
+        String regex = text(key, value);
+        try {
+            return regex == null ? null : Pattern.compile(regex);
+        } catch (PatternSyntaxException e) {
+            throw wrong(
+                    key,
+                    regex,
+                    "it is not a regular expression (" + e.getDescription() + " at position "
+                            + (Math.max(0, e.getIndex()) + 1) + ")",
+                    "Write a Java regex for the whole name, such as orders\\..* or .* for all.");
+        }
+    }
+
+    String topic(String key, String value) {
+        String name = text(key, value);
+        if (name == null || !TopicNames.isLegal(name)) {
+            throw wrong(
+                    key,
+                    value,
+                    TopicNames.RULE,
+                    key.equals("topics") ? "Correct the name, or use topic-pattern for a regex." : "Correct the name.");
+        }
+        return name;
+    }
+
+    void atLeast(String key, @Nullable Number value, int least) {
+        if (value != null && value.longValue() < least) {
+            throw wrong(key, value, "it is too small", "Set it to " + least + " or more.");
+        }
+    }
+
+    Duration atLeast(String key, Duration value, int leastMillis) {
+        if (value.compareTo(Duration.ofMillis(leastMillis)) < 0 || value.compareTo(Duration.ofDays(365)) > 0) {
+            throw wrong(
+                    key,
+                    value.toMillis() + "ms",
+                    "it is out of range",
+                    "Set it to between " + leastMillis + "ms and 365d.");
+        }
+        return value;
+    }
+
+    String oneOf(String key, String value, String... allowed) {
+        String word = value.strip().toLowerCase(Locale.ROOT);
+        if (!List.of(allowed).contains(word)) {
+            throw wrong(key, value, "it is none of " + String.join(", ", allowed), "Set it to one of these.");
+        }
+        return word;
+    }
+}

@@ -1,0 +1,169 @@
+package dev.twinkafka.autoconfigure;
+
+import dev.twinkafka.Internal;
+import dev.twinkafka.cluster.Side;
+import dev.twinkafka.route.DeliveryMode;
+import dev.twinkafka.route.OnFailure;
+import dev.twinkafka.route.OnGap;
+import dev.twinkafka.route.Partitioning;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
+
+/**
+ * The keys under {@code twin-kafka}. They are bound by {@link RouteSettings}, one route at a time, so that an
+ * annotation or an adapter file can stand beneath them; this type gives IDEs their metadata.
+ *
+ * @param instanceId Stable name of this instance, such as its pod's. With it, routes use static group membership and resume at once after a restart.
+ * @param autoStartup Whether routes start with the application.
+ * @param routes Bridges between the two clusters, by id.
+ * @param flows Second halves of routes, by name, for rules and adapter files to refer to.
+ */
+@Internal
+@ConfigurationProperties("twin-kafka")
+public record TwinKafkaProperties(
+        @Nullable String instanceId,
+        @DefaultValue("true") boolean autoStartup,
+        Map<String, RouteKeys> routes,
+        Map<String, FlowKeys> flows) {
+
+    /**
+     * One route.
+     *
+     * @param from Cluster to read; the other one is written.
+     * @param topics Topics to read.
+     * @param topicPattern Regex on the whole name, in place of topics.
+     * @param excludePattern Regex for topics that the pattern should leave out.
+     * @param partition Partitions to read, where not all.
+     * @param group Consumer group. By default the application's name, a dot and the route's id.
+     * @param start Where a new group begins: earliest, latest or an ISO instant.
+     * @param concurrency Number of consumers.
+     * @param targetTopic Template for the target topic.
+     * @param targetKey Template for the key.
+     * @param partitioning How the target partition is chosen.
+     * @param createTopics Whether a missing target is created and then follows its source.
+     * @param delivery How often a record may arrive.
+     * @param commitInterval How often delivered positions are committed.
+     * @param maxPollRecords Most records taken in one poll.
+     * @param maxBytesPerSecond Limit on the key and value bytes written each second.
+     * @param handler Bean that transforms or filters each record.
+     * @param rules Rules that choose each record's target; the first match wins.
+     * @param ttl Handler's deadline for one record.
+     * @param maxRetries How often a failed record is tried again.
+     * @param retryBackoff Wait between those tries.
+     * @param dlqTopic Topic on the source cluster for records that cannot be delivered.
+     * @param onFailure What becomes of such a record where there is no dead-letter topic.
+     * @param onGap What to do when source records were deleted before they were copied.
+     * @param loopPrevention Whether a record is kept from returning to where it has been.
+     * @param syncGroups Regex of consumer groups whose positions follow the records.
+     * @param schema Use of the schema registries.
+     * @param correlation Source's correlation id header.
+     * @param trace Source's legacy trace id header.
+     * @param traceparent Source's traceparent header.
+     */
+    @Internal
+    public record RouteKeys(
+            @DefaultValue("primary") Side from,
+            @DefaultValue List<String> topics,
+            @Nullable String topicPattern,
+            @Nullable String excludePattern,
+            @DefaultValue List<Integer> partition,
+            @Nullable String group,
+            @DefaultValue("earliest") String start,
+            @DefaultValue("1") int concurrency,
+            @Nullable String targetTopic,
+            @Nullable String targetKey,
+            @DefaultValue("auto") Partitioning partitioning,
+            @Nullable Boolean createTopics,
+            @DefaultValue("at-least-once") DeliveryMode delivery,
+            @DefaultValue("100ms") Duration commitInterval,
+            @Nullable Integer maxPollRecords,
+            @Nullable DataSize maxBytesPerSecond,
+            @Nullable String handler,
+            @DefaultValue List<String> rules,
+            @DefaultValue("30s") Duration ttl,
+            @Nullable Integer maxRetries,
+            @Nullable Duration retryBackoff,
+            @Nullable String dlqTopic,
+            @DefaultValue("block") OnFailure onFailure,
+            @DefaultValue("continue") OnGap onGap,
+            @DefaultValue("true") boolean loopPrevention,
+            @Nullable String syncGroups,
+            @DefaultValue SchemaKeys schema,
+            @DefaultValue IdKeys correlation,
+            @DefaultValue IdKeys trace,
+            @DefaultValue HeaderKey traceparent) {
+
+        FlowKeys ownFlow() {
+            return new FlowKeys(
+                    handler, targetTopic, targetKey, partitioning, new SubjectKeys(schema.subject(), schema.version()));
+        }
+    }
+
+    /**
+     * A route's use of the schema registries.
+     *
+     * @param enabled Whether values are decoded against the source's registry.
+     * @param subject Subject in the target's registry that values are encoded with.
+     * @param version That subject's version: a number, or latest.
+     * @param translate Whose schemas are carried over with their ids rewritten: key, value or both.
+     * @param subjectStrategy How translated schemas are named: topic, record or topic-record.
+     * @param register Whether translation may register schemas, or only look them up.
+     */
+    @Internal
+    public record SchemaKeys(
+            @DefaultValue("false") boolean enabled,
+            @Nullable String subject,
+            @DefaultValue("latest") String version,
+            @DefaultValue List<String> translate,
+            @DefaultValue("topic") String subjectStrategy,
+            @DefaultValue("true") boolean register) {}
+
+    /**
+     * One flow.
+     *
+     * @param handler Bean that transforms or filters each record.
+     * @param targetTopic Template for the target topic.
+     * @param targetKey Template for the key.
+     * @param partitioning How the target partition is chosen.
+     * @param schema Schema that values are encoded with.
+     */
+    @Internal
+    public record FlowKeys(
+            @Nullable String handler,
+            @Nullable String targetTopic,
+            @Nullable String targetKey,
+            @DefaultValue("auto") Partitioning partitioning,
+            @DefaultValue SubjectKeys schema) {}
+
+    /**
+     * The schema that a flow encodes with.
+     *
+     * @param subject Subject in the target's registry.
+     * @param version That subject's version: a number, or latest.
+     */
+    @Internal
+    public record SubjectKeys(
+            @Nullable String subject,
+            @DefaultValue("latest") String version) {}
+
+    /**
+     * An id that travels in a header.
+     *
+     * @param id The id's header.
+     */
+    @Internal
+    public record IdKeys(@DefaultValue HeaderKey id) {}
+
+    /**
+     * A header.
+     *
+     * @param header Its name on this route's source.
+     */
+    @Internal
+    public record HeaderKey(@Nullable String header) {}
+}

@@ -1,0 +1,140 @@
+package dev.twinkafka.listener;
+
+import dev.twinkafka.cluster.Side;
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Makes a method a bridge: it is called for each record of the source topics, and its result is written to
+ * the other cluster. The source offset is committed only once the target has acknowledged that result.
+ *
+ * <pre>
+ * &#64;BridgeListener(topics = "orders.onprem", targetTopic = "orders.cloud")
+ * Order toCloud(Order order, &#64;Header("region") String region) {
+ *     return order.withoutCardNumber();
+ * }
+ * </pre>
+ *
+ * <p>Parameters may be the value (as {@code byte[]}, {@code String}, a {@code Map} or a JSON-mapped type), a
+ * {@code ConsumerRecord}, a {@code Message}, and headers. The result replaces the value; a {@code ProducerRecord}
+ * or {@code Message} sets more, a {@code Collection} fans out, {@code null} or an empty {@code Optional} filters,
+ * {@code void} forwards the record unchanged, and a {@code CompletionStage} leaves it uncommitted until it completes.
+ *
+ * <p>The method is called in order within a partition, and for several partitions at once.
+ *
+ * <p>Each attribute is the route key of the same name, and may hold {@code ${...}}. An empty one has that key's
+ * default, and {@code twin-kafka.routes.<id>.*} overrides any of them.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
+public @interface BridgeListener {
+
+    /** The route's id. By default the bean's name and the method's, as in {@code order-bridge-to-cloud}. */
+    String id() default "";
+
+    /** The cluster to read; the other one is written. */
+    Side from() default Side.PRIMARY;
+
+    /** The topics to read. */
+    String[] topics() default {};
+
+    /** A regex on the whole name, in place of {@link #topics}. */
+    String topicPattern() default "";
+
+    /** A regex for topics that {@link #topicPattern} should leave out. */
+    String excludePattern() default "";
+
+    /** The partitions to read, where not all. */
+    String[] partition() default {};
+
+    /** The consumer group, used exactly as given. */
+    String group() default "";
+
+    /** Where a new group begins: {@code earliest}, {@code latest} or an ISO instant. */
+    String start() default "";
+
+    /** The number of consumers. */
+    String concurrency() default "";
+
+    /** A template for the target topic; by default the source's name. */
+    String targetTopic() default "";
+
+    /** A template for the key; by default the record's own. */
+    String targetKey() default "";
+
+    /** {@code auto}, {@code preserve} or {@code key}. */
+    String partitioning() default "";
+
+    /** Whether a missing target is created. */
+    String createTopics() default "";
+
+    /** {@code at-least-once} or {@code exactly-once}. */
+    String delivery() default "";
+
+    /** How often delivered positions are committed. */
+    String commitInterval() default "";
+
+    /** The most records taken in one poll. */
+    String maxPollRecords() default "";
+
+    /** A limit on the key and value bytes written each second. */
+    String maxBytesPerSecond() default "";
+
+    /** Rules that choose each record's target; the method is called for those that go to a {@code topic://}. */
+    String[] rules() default {};
+
+    /** The method's deadline for one record. */
+    String ttl() default "";
+
+    /** How often a failed record is tried again. */
+    String maxRetries() default "";
+
+    /** The wait between those tries. */
+    String retryBackoff() default "";
+
+    /** The topic on the source cluster for records that cannot be delivered. */
+    String dlqTopic() default "";
+
+    /** With no dead-letter topic: {@code block} or {@code skip}. */
+    String onFailure() default "";
+
+    /** When source records were deleted uncopied: {@code continue} or {@code block}. */
+    String onGap() default "";
+
+    /** Whether a record is kept from returning to where it has been. */
+    String loopPrevention() default "";
+
+    /** A regex of consumer groups whose positions follow the records. */
+    String syncGroups() default "";
+
+    /** Whether values are decoded against the source's schema registry. */
+    String schemaEnabled() default "";
+
+    /** The subject in the target's registry that results are encoded with. */
+    String schemaSubject() default "";
+
+    /** That subject's version. */
+    String schemaVersion() default "";
+
+    /** {@code value}, {@code key} or both: whose schema ids to translate. */
+    String schemaTranslate() default "";
+
+    /** How translated schemas are named: {@code topic}, {@code record} or {@code topic-record}. */
+    String schemaSubjectStrategy() default "";
+
+    /** Whether translation may register schemas. */
+    String schemaRegister() default "";
+
+    /** The source's name for the correlation id header. */
+    String correlationIdHeader() default "";
+
+    /** The source's name for a legacy trace id header. */
+    String traceIdHeader() default "";
+
+    /** The source's name for the traceparent header. */
+    String traceparentHeader() default "";
+}
