@@ -1,0 +1,240 @@
+package dev.twinkafka.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.twinkafka.route.TopicNames;
+import dev.twinkafka.test.LocalCluster;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.GroupType;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.boot.health.contributor.Status;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.ApplicationContext;
+import org.springframework.kafka.annotation.KafkaListener;
+
+/** Routes from a PLAIN or OAUTHBEARER source to a SCRAM target, with only the rights that the docs list. */
+class SecuredRouteTests {
+
+    private final SecuredClusters secured = SecuredClusters.shared();
+
+    private final LocalCluster source = secured.plain;
+
+    private final LocalCluster target = secured.scram;
+
+    /** Also the route's group. */
+    private final String topic = "secured-" + UUID.randomUUID();
+
+    private final ApplicationContextRunner bothWays = Bridged.application()
+            .withPropertyValues(
+                    "kafka.consumer.properties=" + secured.plainLogin(),
+                    "secondary.kafka.producer.properties=" + secured.scramLogin(),
+                    "twin-kafka.routes.up.topics=" + topic,
+                    "twin-kafka.routes.up.group=" + topic);
+
+    /** The disabled clients have wrong passwords, which would show if either were used. */
+    private final ApplicationContextRunner oneWay = bothWays.withPropertyValues(
+            "kafka.producer.enabled=false",
+            "secondary.kafka.consumer.enabled=false",
+            "kafka.producer.properties=" + secured.plainLogin("sasl.password=wrong"),
+            "secondary.kafka.consumer.properties=" + secured.scramLogin("sasl.password=wrong"));
+
+    private final AclBinding readTopic = right("reader", AclOperation.READ, ResourceType.TOPIC, topic);
+
+    private final AclBinding readGroup = right("reader", AclOperation.READ, ResourceType.GROUP, topic);
+
+    private final AclBinding writeTopic = right("writer", AclOperation.WRITE, ResourceType.TOPIC, topic);
+
+    @BeforeEach
+    void grantTheLeastRights() throws Exception {
+        source.createTopic(topic, 1);
+        grant(source, readTopic, readGroup);
+        grant(target, writeTopic);
+        Bridged.send(source, topic, List.of("first"));
+    }
+
+    @Test
+    void aOneWayRouteNeedsOnlyReadAndWriteAndSurvivesLosingEach() {
+        target.createTopic(topic, 1);
+        oneWay.withPropertyValues("kafka.health.startup.grace=0").run(context -> {
+            List<String> sent = new ArrayList<>(List.of("first"));
+            assertCopied(context, sent);
+            assertThat(List.of("kafka", "secondary.kafka"))
+                    .allMatch(component -> Bridged.status(context, component).equals(Status.UP));
+            for (AclBinding right : List.of(writeTopic, readTopic, readGroup)) {
+                LocalCluster cluster = right == writeTopic ? target : source;
+                cluster.admin().deleteAcls(List.of(right.toFilter())).all().get();
+                await().until(() -> cluster.admin()
+                        .describeAcls(right.toFilter())
+                        .values()
+                        .get()
+                        .isEmpty());
+                sent.add("without " + right);
+                Bridged.send(source, topic, sent.subList(sent.size() - 1, sent.size()));
+                Bridged.eventually()
+                        .alias(right.toString())
+                        .until(() -> Bridged.status(context, "bridges").equals(Status.DOWN));
+                grant(cluster, right);
+                assertCopied(context, sent);
+            }
+        });
+    }
+
+    @Test
+    void aRouteSurvivesTokensThatLapseAndReturn() throws Exception {
+        target.createTopic(topic, 1);
+        grant(
+                source,
+                right(TokenServer.CLIENT, AclOperation.READ, ResourceType.TOPIC, topic),
+                right(TokenServer.CLIENT, AclOperation.READ, ResourceType.GROUP, topic));
+        oneWay.withPropertyValues("kafka.consumer.properties=" + secured.tokenLogin(TokenServer.SECRET))
+                .run(context -> {
+                    assertCopied(context, List.of("first"));
+                    secured.tokens.refuse(true);
+                    try {
+                        Bridged.eventually()
+                                .until(() -> Bridged.status(context, "kafka").equals(Status.DOWN)
+                                        && Bridged.status(context, "bridges").equals(Status.DOWN));
+                        Bridged.send(source, topic, List.of("second"));
+                    } finally {
+                        secured.tokens.refuse(false);
+                    }
+                    assertCopied(context, List.of("first", "second"));
+                    Bridged.eventually()
+                            .until(() -> Bridged.status(context, "kafka").equals(Status.UP));
+                });
+    }
+
+    @Test
+    void creatingTopicsExactlyOnceAndGroupSyncNeedOnlyTheirListedRights() throws Exception {
+        String checkpoints = TopicNames.CHECKPOINT_PREFIX + topic;
+        String synced = topic + "-billing";
+        TopicPartition partition = new TopicPartition(topic, 0);
+        source.admin()
+                .alterConsumerGroupOffsets(synced, Map.of(partition, new OffsetAndMetadata(1)))
+                .all()
+                .get();
+        grant(source, right("reader", AclOperation.DESCRIBE, ResourceType.GROUP, synced));
+        grant(
+                target,
+                right("writer", AclOperation.CREATE, ResourceType.TOPIC, topic),
+                right("writer", AclOperation.READ, ResourceType.TOPIC, topic),
+                right("writer", AclOperation.READ, ResourceType.GROUP, synced),
+                new AclBinding(
+                        new ResourcePattern(ResourceType.TRANSACTIONAL_ID, "twin." + topic + ".", PatternType.PREFIXED),
+                        writeTopic.entry()));
+        for (AclOperation operation : List.of(AclOperation.CREATE, AclOperation.WRITE, AclOperation.READ)) {
+            grant(target, right("writer", operation, ResourceType.TOPIC, checkpoints));
+        }
+        bothWays.withPropertyValues(
+                        "twin-kafka.routes.up.delivery=exactly-once", "twin-kafka.routes.up.sync-groups=" + synced)
+                .run(context -> {
+                    assertCopied(context, List.of("first"));
+                    Bridged.eventually()
+                            .untilAsserted(() -> assertThat(target.admin()
+                                            .listConsumerGroupOffsets(synced)
+                                            .partitionsToOffsetAndMetadata()
+                                            .get())
+                                    .containsKey(partition));
+                });
+    }
+
+    @Test
+    void routesAndListenersUseTheGroupProtocolThatTheirClusterHas() throws Exception {
+        target.createTopic(topic, 1);
+        grant(
+                source,
+                right("reader", AclOperation.READ, ResourceType.GROUP, topic + "-listener"),
+                right("reader", AclOperation.WRITE, ResourceType.TOPIC, topic));
+        grant(
+                target,
+                right("writer", AclOperation.READ, ResourceType.TOPIC, topic),
+                right("writer", AclOperation.READ, ResourceType.GROUP, topic),
+                right("writer", AclOperation.READ, ResourceType.GROUP, topic + "-listener"));
+        bothWays.withBean(Listeners.class)
+                .withPropertyValues(
+                        "topic=" + topic,
+                        "spring.kafka.properties.group.protocol=auto",
+                        "secondary.kafka.properties.group.protocol=auto",
+                        "twin-kafka.routes.down.from=secondary",
+                        "twin-kafka.routes.down.topics=" + topic,
+                        "twin-kafka.routes.down.group=" + topic)
+                .run(context -> {
+                    assertCopied(context, List.of("first"));
+                    Bridged.eventually().untilAsserted(() -> {
+                        assertThat(groupTypes(source)).containsExactly(GroupType.CLASSIC, GroupType.CLASSIC);
+                        assertThat(groupTypes(target)).containsExactly(GroupType.CONSUMER, GroupType.CONSUMER);
+                    });
+                });
+    }
+
+    private List<GroupType> groupTypes(LocalCluster cluster) throws Exception {
+        return cluster.admin().listGroups().all().get().stream()
+                .filter(group -> group.groupId().startsWith(topic))
+                .flatMap(group -> group.type().stream())
+                .toList();
+    }
+
+    private void assertCopied(ApplicationContext context, List<String> values) {
+        Bridged.awaitValues(target, topic, values);
+        Bridged.eventually().untilAsserted(() -> {
+            OffsetAndMetadata committed = source.admin()
+                    .listConsumerGroupOffsets(topic)
+                    .partitionsToOffsetAndMetadata()
+                    .get()
+                    .get(new TopicPartition(topic, 0));
+            assertThat(committed)
+                    .isNotNull()
+                    .extracting(OffsetAndMetadata::offset)
+                    .isEqualTo((long) values.size());
+            Health routes = context.getBean("bridgesHealthIndicator", HealthIndicator.class)
+                    .health();
+            assertThat(routes.getStatus()).as(routes.toString()).isEqualTo(Status.UP);
+        });
+    }
+
+    private static AclBinding right(String user, AclOperation operation, ResourceType type, String name) {
+        return new AclBinding(
+                new ResourcePattern(type, name, PatternType.LITERAL),
+                new AccessControlEntry("User:" + user, "*", operation, AclPermissionType.ALLOW));
+    }
+
+    private static void grant(LocalCluster cluster, AclBinding... rights) throws Exception {
+        cluster.admin().createAcls(List.of(rights)).all().get();
+        for (AclBinding right : rights) {
+            await().pollDelay(Duration.ZERO)
+                    .until(() -> !cluster.admin()
+                            .describeAcls(right.toFilter())
+                            .values()
+                            .get()
+                            .isEmpty());
+        }
+    }
+
+    static class Listeners {
+        @KafkaListener(topics = "${topic}", groupId = "${topic}-listener")
+        void primary(String value) {}
+
+        @KafkaListener(
+                topics = "${topic}",
+                groupId = "${topic}-listener",
+                containerFactory = "secondaryKafkaListenerContainerFactory")
+        void secondary(String value) {}
+    }
+}
