@@ -118,6 +118,7 @@ final class RegistryProperties {
                 .serde
                 .keySet()
                 .removeIf(key -> CLIENT_KEY.matcher(properties.bare(key)).matches() || isKafkas(key));
+        properties.serde.values().removeIf(String::isBlank);
         return properties;
     }
 
@@ -149,7 +150,9 @@ final class RegistryProperties {
 
     /** @param dedicated false for a file that a Kafka client reads too, whose bare {@code ssl.*} keys are for the brokers */
     private void addFile(Map<String, String> file, boolean dedicated) {
-        file.forEach((written, value) -> {
+        file.forEach((written, typed) -> {
+            // Quotes as a shell would want them. Left on a password, they would only show as a 401.
+            String value = typed.replaceFirst("(?s)^([\"'])(.*)\\1$", "$2");
             String key = bare(written);
             if (!CLIENT_KEY.matcher(key).matches()) {
                 serde.putIfAbsent(key.startsWith(SERDE) ? key.substring(SERDE.length()) : written, value);

@@ -146,6 +146,14 @@ class RegistryClientTests {
     }
 
     @Test
+    void aRegistrationThatLostARaceIsNotTakenForIncompatible() {
+        registry.failWith(request -> registry.requests().size() == 1 ? 409 : 0);
+
+        assertThat(client(registry.url()).register("a", SchemaDefinition.of(SchemaType.AVRO, ORDER)))
+                .isEqualTo(1);
+    }
+
+    @Test
     void givesUpOnAServerThatNeverAnswers() throws IOException {
         try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
             SchemaRegistryClient client = client(

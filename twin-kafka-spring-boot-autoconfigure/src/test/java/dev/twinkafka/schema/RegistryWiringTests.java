@@ -85,7 +85,7 @@ class RegistryWiringTests {
                         "schema.registry.serde.auto.register.schemas=false",
                         "secondary.schema.registry.properties="
                                 + file(
-                                        "\uFEFFbasic.auth.credentials.source = USER_INFO \r\nschema.registry.basic.auth.user.info=bob:p:@${PASSWORD:s3cret}\r\n"))
+                                        "\uFEFFbasic.auth.credentials.source = USER_INFO \r\nschema.registry.basic.auth.user.info='bob:p:@${PASSWORD:s3cret}'\r\n"))
                 .run(context -> {
                     assertThat(primary.requests()).as("requests at start-up").isEmpty();
                     context.getBean(Injected.class).plain.subjects();

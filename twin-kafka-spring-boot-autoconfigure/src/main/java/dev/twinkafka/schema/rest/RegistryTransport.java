@@ -157,7 +157,7 @@ final class RegistryTransport {
         for (String secret : secrets()) {
             message = message.replace(secret, "***");
         }
-        message = StringUtils.truncate(message.replaceAll("\\p{Cntrl}+", " "), MAX_MESSAGE);
+        message = StringUtils.truncate(message.replaceAll("\\p{Cntrl}+", " ").replaceFirst("\\.$", ""), MAX_MESSAGE);
         return "HTTP " + answer.status() + (answer.code() > 999 ? ", error " + answer.code() : "")
                 + (message.isEmpty() ? "" : ", " + message);
     }

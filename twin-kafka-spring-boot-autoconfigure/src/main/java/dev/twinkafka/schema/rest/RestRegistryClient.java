@@ -19,6 +19,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.ssl.SslBundles;
@@ -31,6 +33,10 @@ import tools.jackson.databind.JsonNode;
 public final class RestRegistryClient implements SchemaRegistryClient {
 
     private static final int MAX_CACHED = 5_000;
+
+    private static final Duration RACE_PAUSE = Duration.ofMillis(50);
+
+    private final ReentrantLock registering = new ReentrantLock();
 
     private final String name;
 
@@ -132,8 +138,7 @@ public final class RestRegistryClient implements SchemaRegistryClient {
 
     @Override
     public int register(String subject, SchemaDefinition schema) {
-        JsonNode answer = transport
-                .call(path(qualified(subject)) + "/versions", SchemaJson.write(schema))
+        JsonNode answer = post(path(qualified(subject)) + "/versions", schema)
                 .orElseThrow(() -> notFound("schema that subject '" + subject + "' refers to"));
         latest.invalidateAll();
         return parsed(() -> answer.required("id").intValue());
@@ -151,6 +156,24 @@ public final class RestRegistryClient implements SchemaRegistryClient {
     @Override
     public String toString() {
         return name;
+    }
+
+    /**
+     * Apicurio answers 409 to the loser of two registrations at once, as it does to an incompatible
+     * schema. So this client sends one at a time, and believes a refusal only when it is repeated.
+     */
+    private Optional<JsonNode> post(String path, SchemaDefinition schema) {
+        registering.lock();
+        try {
+            try {
+                return transport.call(path, SchemaJson.write(schema));
+            } catch (SchemaException perhapsARace) {
+                LockSupport.parkNanos(RACE_PAUSE.toNanos());
+                return transport.call(path, SchemaJson.write(schema));
+            }
+        } finally {
+            registering.unlock();
+        }
     }
 
     private RegisteredSchema fetchVersion(String subject, String version, String query) {
