@@ -1,0 +1,4 @@
+package dev.twinkafka.sample;
+
+/** The system of record's answer. */
+record Confirmation(String orderId, String status) {}
