@@ -1,4 +1,6 @@
 # Defaults only: a file beside the jar, the environment and the command line all override these.
+twin-kafka:
+  group-prefix: twin-kafka
 spring:
   main:
     banner-mode: "off"
@@ -10,6 +12,3 @@ management:
   endpoint:
     health:
       show-details: always
-logging:
-  level:
-    org.apache.kafka: warn

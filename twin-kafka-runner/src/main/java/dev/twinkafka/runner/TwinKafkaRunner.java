@@ -1,13 +1,33 @@
 package dev.twinkafka.runner;
 
-import org.springframework.boot.SpringApplication;
+import dev.twinkafka.bridge.BridgeEngine;
+import dev.twinkafka.cluster.InvalidSettingException;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.context.annotation.Bean;
 
-/** Runs the routes that its configuration declares. */
+/** Runs the routes that its configuration declares, or one of the commands that look at them. */
 @SpringBootApplication(proxyBeanMethods = false)
 public class TwinKafkaRunner {
 
     public static void main(String[] arguments) {
-        SpringApplication.run(TwinKafkaRunner.class, arguments);
+        int exitCode = RunnerCommand.execute(arguments);
+        if (exitCode != ExitCodes.STILL_RUNNING) {
+            System.exit(exitCode);
+        }
+    }
+
+    /** With no routes the runner would idle and look healthy. */
+    @Bean
+    SmartInitializingSingleton requireRoutes(BridgeEngine engine) {
+        return () -> {
+            if (engine.routes().isEmpty()) {
+                throw InvalidSettingException.of(
+                        "twin-kafka.routes",
+                        null,
+                        "there is nothing to run",
+                        "Declare a route in application.yaml, name a file with --spring.config.additional-location, or see --help.");
+            }
+        };
     }
 }

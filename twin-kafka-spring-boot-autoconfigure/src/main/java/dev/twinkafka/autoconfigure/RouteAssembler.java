@@ -53,7 +53,9 @@ final class RouteAssembler {
         this.flows = flows;
         SettingReader reader = new SettingReader(environment);
         KeyChecks shared = new KeyChecks("kafka");
-        this.groupPrefix = reader.text("spring.application.name").orElse("twin-kafka");
+        this.groupPrefix = reader.text("twin-kafka.group-prefix")
+                .or(() -> reader.text("spring.application.name"))
+                .orElse("twin-kafka");
         this.maxRetries = reader.get("kafka.flow.max.retries", Integer.class, "a whole number")
                 .orElse(3);
         shared.atLeast("flow.max.retries", maxRetries, 0);

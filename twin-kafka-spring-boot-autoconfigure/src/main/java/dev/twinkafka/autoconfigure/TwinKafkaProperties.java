@@ -19,6 +19,7 @@ import org.springframework.util.unit.DataSize;
  * annotation or an adapter file can stand beneath them; this type gives IDEs their metadata.
  *
  * @param instanceId Stable name of this instance, such as its pod's. With it, routes use static group membership and resume at once after a restart.
+ * @param groupPrefix Begins the consumer group of each route that names none. By default the application's name.
  * @param autoStartup Whether routes start with the application.
  * @param routes Bridges between the two clusters, by id.
  * @param flows Second halves of routes, by name, for rules and adapter files to refer to.
@@ -27,6 +28,7 @@ import org.springframework.util.unit.DataSize;
 @ConfigurationProperties("twin-kafka")
 public record TwinKafkaProperties(
         @Nullable String instanceId,
+        @Nullable String groupPrefix,
         @DefaultValue("true") boolean autoStartup,
         Map<String, RouteKeys> routes,
         Map<String, FlowKeys> flows) {

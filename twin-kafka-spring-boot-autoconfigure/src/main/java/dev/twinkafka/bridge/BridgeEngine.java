@@ -54,9 +54,13 @@ public final class BridgeEngine implements Bridges, SmartLifecycle, SmartInitial
         return routes.values().stream().map(ManagedRoute::route).toList();
     }
 
-    /** Brings synced groups up to date now. @throws KafkaException if a cluster does not allow it */
-    public void syncGroups() {
-        runs().forEach(RouteRun::syncAllGroups);
+    /**
+     * Brings target topics and synced groups up to date now, for a run that is about to end.
+     *
+     * @throws KafkaException if a cluster does not allow it
+     */
+    public void finishUp() {
+        runs().forEach(RouteRun::finishUp);
     }
 
     @Override

@@ -20,7 +20,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -192,18 +191,7 @@ final class Positioner {
         List<TopicPartition> partitions = feed.firstPartitions().stream()
                 .filter(partition -> view.topics().containsKey(partition.topic()))
                 .toList();
-        Map<TopicPartition, Long> offsets = new HashMap<>(AdminCalls.ends(admin, partitions));
-        if (!start.equals(Start.LATEST)) {
-            AdminCalls.offsets(
-                            admin,
-                            partitions,
-                            OffsetSpec.forTimestamp(start.instant().toEpochMilli()))
-                    .forEach((partition, offset) -> {
-                        if (offset >= 0) {
-                            offsets.put(partition, offset);
-                        }
-                    });
-        }
+        Map<TopicPartition, Long> offsets = AdminCalls.starts(admin, partitions, start);
         Map<TopicPartition, OffsetAndMetadata> starts = new HashMap<>();
         offsets.forEach((partition, offset) -> starts.put(
                 partition,

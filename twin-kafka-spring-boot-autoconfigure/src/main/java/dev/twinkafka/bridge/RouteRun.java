@@ -4,6 +4,7 @@ import dev.twinkafka.mirror.AdminCalls;
 import dev.twinkafka.mirror.GroupSync;
 import dev.twinkafka.mirror.Problem;
 import dev.twinkafka.mirror.SourceView;
+import dev.twinkafka.mirror.TargetTopics;
 import dev.twinkafka.route.Route;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -124,10 +126,18 @@ final class RouteRun {
         return current.result();
     }
 
-    /** One round for every topic, whichever instance holds it. @throws KafkaException if it fails */
-    void syncAllGroups() {
+    /** One last round for every topic, whichever instance holds it. */
+    void finishUp() {
         SourceView view = context.watch().view();
-        if (groupSync != null && view != null) {
+        if (view == null || !context.watch().clustersIdentified()) {
+            throw new KafkaException("Route " + route.id() + " has not reached both clusters: "
+                    + problems().map(Problem::message).toList());
+        }
+        // A new topic takes a second pass to be seen.
+        for (int pass = 0; pass < 20 && context.targets().refresh(view).equals(TargetTopics.AFTER_CHANGE); pass++) {
+            LockSupport.parkNanos(TargetTopics.AFTER_CHANGE.toNanos());
+        }
+        if (groupSync != null) {
             groupSync.sync(view, topic -> true, true);
         }
     }

@@ -1,6 +1,7 @@
 package dev.twinkafka.mirror;
 
 import dev.twinkafka.Internal;
+import dev.twinkafka.route.Start;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -111,8 +112,24 @@ public final class AdminCalls {
         return offsets(admin, partitions, OffsetSpec.earliest());
     }
 
-    public static Map<TopicPartition, Long> offsets(
-            Admin admin, Collection<TopicPartition> partitions, OffsetSpec spec) {
+    /** Where a new group would begin. */
+    public static Map<TopicPartition, Long> starts(Admin admin, Collection<TopicPartition> partitions, Start start) {
+        if (start.equals(Start.EARLIEST)) {
+            return beginnings(admin, partitions);
+        }
+        Map<TopicPartition, Long> starts = new HashMap<>(ends(admin, partitions));
+        if (!start.equals(Start.LATEST)) {
+            offsets(admin, partitions, OffsetSpec.forTimestamp(start.instant().toEpochMilli()))
+                    .forEach((partition, offset) -> {
+                        if (offset >= 0) {
+                            starts.put(partition, offset);
+                        }
+                    });
+        }
+        return starts;
+    }
+
+    static Map<TopicPartition, Long> offsets(Admin admin, Collection<TopicPartition> partitions, OffsetSpec spec) {
         if (partitions.isEmpty()) {
             return Map.of();
         }

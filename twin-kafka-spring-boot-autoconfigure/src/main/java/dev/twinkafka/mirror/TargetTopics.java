@@ -15,9 +15,12 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
-/** The targets that one route writes. Any thread may ask for a link; one thread calls {@link #refresh}. */
+/** The targets that one route writes. Any thread may ask for a link. */
 @Internal
 public final class TargetTopics {
+
+    /** How soon to look again after a topic was created or grown. */
+    public static final Duration AFTER_CHANGE = Duration.ofMillis(50);
 
     private static final long SETTINGS_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(15);
 
@@ -93,7 +96,7 @@ public final class TargetTopics {
      *
      * @return how soon to call again
      */
-    public Duration refresh(SourceView view) {
+    public synchronized Duration refresh(SourceView view) {
         linkFixedTargets(view);
         boolean settingsDue = System.nanoTime() - settingsReadAt > SETTINGS_INTERVAL_NANOS;
         List<Link> all = links();
@@ -101,7 +104,7 @@ public final class TargetTopics {
         if (settingsDue) {
             settingsReadAt = System.nanoTime();
         }
-        return Duration.ofMillis(changed ? 50 : all.stream().anyMatch(link -> link.shape() == null) ? 1_000 : 5_000);
+        return changed ? AFTER_CHANGE : Duration.ofSeconds(all.stream().anyMatch(link -> link.shape() == null) ? 1 : 5);
     }
 
     /**

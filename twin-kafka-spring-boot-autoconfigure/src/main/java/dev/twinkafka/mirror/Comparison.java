@@ -1,0 +1,25 @@
+package dev.twinkafka.mirror;
+
+import dev.twinkafka.Internal;
+import java.util.List;
+
+/**
+ * How a source topic and its copy compare.
+ *
+ * @param records those on the source that the route should have copied
+ * @param examples the first few places that are missing or differ
+ */
+@Internal
+public record Comparison(
+        String topic,
+        String targetTopic,
+        long records,
+        long missing,
+        long repeated,
+        long differing,
+        List<String> examples) {
+
+    public boolean intact() {
+        return missing == 0 && differing == 0;
+    }
+}
