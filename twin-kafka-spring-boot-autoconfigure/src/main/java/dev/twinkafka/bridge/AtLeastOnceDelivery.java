@@ -5,12 +5,15 @@ import dev.twinkafka.mirror.Problem;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** A record is settled when the target has acknowledged it. After a failed send, a new producer repeats what was not. */
 final class AtLeastOnceDelivery implements Delivery {
+
+    private static final long STUCK_NANOS = TimeUnit.SECONDS.toNanos(15);
 
     private final RouteContext context;
 
@@ -90,8 +93,16 @@ final class AtLeastOnceDelivery implements Delivery {
                 }
             }
         }
+        long stuckBytes = 0;
         for (Lane lane : lanes) {
             lane.settle(Transfer::acknowledged, tally);
+            Transfer oldest = lane.oldestSent();
+            stuckBytes += oldest != null && now - oldest.sentAt > STUCK_NANOS ? lane.bytes() : 0;
+        }
+        if (stuckBytes > Backpressure.WORKER_BYTES / 2 && context.watch().targetProblem() == null) {
+            // The cluster answers and some partitions do not. Their records must leave the producer before they can
+            // make room for the rest.
+            close();
         }
         if (tally.flush(now) || (problem != null && lanes.stream().allMatch(Lane::isEmpty))) {
             problem = null;

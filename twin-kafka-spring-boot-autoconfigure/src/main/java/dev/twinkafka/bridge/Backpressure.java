@@ -58,7 +58,7 @@ final class Backpressure {
         List<TopicPartition> pause = new ArrayList<>();
         List<TopicPartition> resume = new ArrayList<>();
         for (Lane lane : lanes) {
-            shed(lane, now, held > WORKER_BYTES);
+            shed(lane, now, held > WORKER_BYTES / 2);
             boolean paused = full || wantsNothing(lane, now);
             if (paused != lane.fetchPaused) {
                 lane.fetchPaused = paused;
@@ -92,7 +92,9 @@ final class Backpressure {
         if (lane.outdated || lane.head() == null || !(context.paused() || lane.stillFor(now) > STUCK_NANOS)) {
             return;
         }
-        if (pressed && lane.problem != null ? lane.dropBehindHead() : lane.dropUnstarted()) {
+        if (pressed && (lane.problem != null || lane.refusedSince != null)
+                ? lane.dropBehindHead()
+                : lane.dropUnstarted()) {
             lane.shed = lane.head() != null;
             consumer.seek(lane.partition, lane.readUpTo());
         }

@@ -7,6 +7,7 @@ import dev.twinkafka.mirror.Problem;
 import dev.twinkafka.route.OnFailure;
 import dev.twinkafka.route.RecordFault;
 import dev.twinkafka.route.Route;
+import dev.twinkafka.schema.RegistryUnavailableException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -28,8 +29,11 @@ final class FailureHandling {
         if (!(error instanceof RecordFault fault)) {
             Route route = context.route();
             Side side = route.schema().decode() ? route.from() : route.to();
-            lane.problem = context.report(new Problem(
-                    side, "Waiting for a schema registry: " + context.printable(String.valueOf(error.getMessage()))));
+            String message = context.printable(String.valueOf(error.getMessage()));
+            lane.problem = context.report(
+                    error instanceof RegistryUnavailableException
+                            ? new Problem(side, "Waiting for a schema registry: " + message)
+                            : Problem.blocked(message));
             lane.backoff.waitLonger();
             return tryAgain(lane, transfer);
         }

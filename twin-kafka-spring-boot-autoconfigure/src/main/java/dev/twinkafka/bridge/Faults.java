@@ -16,12 +16,16 @@ final class Faults {
 
     private Faults() {}
 
-    /** For what went wrong on a record's path: a {@link RecordFault}, or the registry's outage. */
+    /** For what went wrong on a record's path: a {@link RecordFault}, or something to wait out. */
     static RuntimeException of(Throwable thrown) {
         Throwable error =
                 thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
         if (error instanceof RecordFault || error instanceof RegistryUnavailableException) {
             return (RuntimeException) error;
+        }
+        if (error instanceof OutOfMemoryError) {
+            // Whichever record meets it, it is the application's trouble.
+            return new IllegalStateException("The application ran out of memory", error);
         }
         if (error instanceof SchemaException) {
             return RecordFault.permanent(String.valueOf(error.getMessage()));

@@ -1,6 +1,9 @@
 package dev.twinkafka.bridge;
 
+import dev.twinkafka.route.RecordFault;
+import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
@@ -11,9 +14,25 @@ import org.jspecify.annotations.Nullable;
  */
 final class HandlerQueue {
 
+    /** Calls that ignore their interrupt keep their threads; one partition may not use up the rest. */
+    private static final int MAX_ABANDONED = 8;
+
+    /** A lane counts its source records' bytes; this bounds what handlers add to them. */
+    private static final long MAX_SURPLUS_BYTES = 2 * 1024 * 1024;
+
+    private record Surplus(Transfer transfer, long bytes) {}
+
     private final RecordPath path;
 
+    private final Duration ttl;
+
     private final ArrayDeque<Transfer> unstarted = new ArrayDeque<>();
+
+    private final ArrayDeque<Surplus> surpluses = new ArrayDeque<>();
+
+    private long surplusBytes;
+
+    private int abandoned;
 
     private @Nullable Transfer retry;
 
@@ -21,8 +40,9 @@ final class HandlerQueue {
 
     private @Nullable Runner runner;
 
-    HandlerQueue(RecordPath path) {
+    HandlerQueue(RecordPath path, Duration ttl) {
         this.path = path;
+        this.ttl = ttl;
     }
 
     synchronized void add(Transfer transfer) {
@@ -37,27 +57,40 @@ final class HandlerQueue {
         unstarted.clear();
     }
 
-    /** Puts a thread to work if there is work and none is at it. With no thread free, a later call will. */
-    synchronized void dispatch(Executor threads) {
+    /**
+     * Fails what is past its deadline, and puts a thread to work if there is work and none is at it.
+     *
+     * @param head the lane's, whose stage may be open while the thread is further on
+     * @return false if there is work and no thread to be had
+     */
+    synchronized boolean tend(Transfer head, Executor threads, long now) {
+        Transfer.Attempt current = runner == null ? null : runner.current;
+        if (current != null && expire(current, now)) {
+            heldBy = heldBy != null ? heldBy : current.transfer();
+            stopRunner();
+        }
+        Transfer.Attempt oldest = head.attempt();
+        if (oldest != null && oldest != current) {
+            expire(oldest, now);
+        }
         if (heldBy != null && heldBy.departed) {
             heldBy = null;
         }
-        if (runner == null && (retry != null || (heldBy == null && !unstarted.isEmpty()))) {
-            try {
+        while (!surpluses.isEmpty() && surpluses.getFirst().transfer().released) {
+            surplusBytes -= surpluses.removeFirst().bytes();
+        }
+        if (runner != null || (retry == null && !mayGoOn())) {
+            return true;
+        }
+        try {
+            if (abandoned < MAX_ABANDONED) {
                 runner = new Runner();
                 threads.execute(runner);
-            } catch (RejectedExecutionException allBusy) {
-                runner = null;
             }
+        } catch (RejectedExecutionException allBusy) {
+            runner = null;
         }
-    }
-
-    /** Interrupts the call for a record that is past its deadline, if it still holds the thread. */
-    synchronized void interrupt(Transfer overdue) {
-        if (runner != null && runner.current == overdue) {
-            heldBy = overdue;
-            stopRunner();
-        }
+        return runner != null;
     }
 
     synchronized void abandon() {
@@ -66,21 +99,35 @@ final class HandlerQueue {
         stopRunner();
     }
 
-    private void stopRunner() {
-        if (runner != null && runner.thread != null) {
-            runner.thread.interrupt();
-        }
-        runner = null;
+    private boolean expire(Transfer.Attempt attempt, long now) {
+        return attempt.overdue(now, ttl)
+                && attempt.fail(RecordFault.retryable(
+                        "The handler did not finish within its ttl of " + ttl.toMillis() + " ms", null));
     }
 
-    private synchronized Transfer.@Nullable Attempt next(Runner asking, Transfer.@Nullable Attempt previous) {
+    private boolean mayGoOn() {
+        return heldBy == null && !unstarted.isEmpty() && surplusBytes < MAX_SURPLUS_BYTES;
+    }
+
+    private void stopRunner() {
+        if (runner != null) {
+            abandoned++;
+            if (runner.thread != null) {
+                runner.thread.interrupt();
+            }
+            runner = null;
+        }
+    }
+
+    private synchronized Transfer.@Nullable Attempt next(Runner asking) {
         if (runner != asking) {
+            abandoned--;
             return null;
         }
-        if (previous != null && heldBy == null && previous.failed()) {
-            heldBy = previous.transfer();
+        if (asking.current != null) {
+            review(asking.current);
         }
-        Transfer transfer = retry != null ? retry : heldBy == null ? unstarted.pollFirst() : null;
+        Transfer transfer = retry != null ? retry : mayGoOn() ? unstarted.removeFirst() : null;
         retry = null;
         if (transfer == null) {
             runner = null;
@@ -89,20 +136,35 @@ final class HandlerQueue {
         if (transfer == heldBy) {
             heldBy = null;
         }
-        asking.current = transfer;
         asking.thread = Thread.currentThread();
-        return transfer.begin();
+        asking.current = transfer.begin();
+        return asking.current;
+    }
+
+    private void review(Transfer.Attempt done) {
+        Transfer transfer = done.transfer();
+        List<Outgoing> outputs = transfer.outputs();
+        long surplus = -transfer.weight;
+        for (int i = 0; i < outputs.size(); i++) {
+            surplus += outputs.get(i).size();
+        }
+        if (surplus > 0) {
+            surpluses.addLast(new Surplus(transfer, surplus));
+            surplusBytes += surplus;
+        } else if (heldBy == null && outputs.isEmpty() && done.failed()) {
+            heldBy = transfer;
+        }
     }
 
     private final class Runner implements Runnable {
 
-        private @Nullable Transfer current;
+        private Transfer.@Nullable Attempt current;
 
         private @Nullable Thread thread;
 
         @Override
         public void run() {
-            for (Transfer.Attempt attempt = next(this, null); attempt != null; attempt = next(this, attempt)) {
+            for (Transfer.Attempt attempt = next(this); attempt != null; attempt = next(this)) {
                 path.process(attempt);
             }
         }

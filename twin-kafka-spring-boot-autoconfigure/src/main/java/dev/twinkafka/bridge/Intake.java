@@ -86,7 +86,8 @@ final class Intake {
                 .toList();
         confirmTopics(fed);
         for (Lane lane : fed) {
-            if (lane.outdated || lane.confirmedAt < 0) {
+            // A pause may have come during this very poll.
+            if (lane.outdated || lane.confirmedAt < 0 || context.paused()) {
                 consumer.seek(lane.partition, lane.readUpTo());
             } else {
                 fill(lane, records.records(lane.partition), next.get(lane.partition));
@@ -218,8 +219,7 @@ final class Intake {
 
     private void holdOff(Lane lane, KafkaException error) {
         if (!lane.heldByGap) {
-            lane.sourceProblem = context.outage(context.source(), error);
-            lane.sourceProblemAt = System.nanoTime();
+            lane.heldAtSource(context.outage(context.source(), error));
         }
     }
 }

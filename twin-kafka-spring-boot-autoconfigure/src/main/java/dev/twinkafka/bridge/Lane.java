@@ -98,10 +98,15 @@ final class Lane {
         positioned = true;
     }
 
+    void heldAtSource(Problem why) {
+        sourceProblem = why;
+        sourceProblemAt = System.nanoTime();
+    }
+
     /** Forgets all that is in memory; the lane must be positioned again. */
     void reset() {
         dropFromTail(transfer -> true);
-        sent.forEach(Transfer::endTrace);
+        sent.forEach(Transfer::release);
         sent.clear();
         if (handlers != null) {
             handlers.abandon();
@@ -121,7 +126,8 @@ final class Lane {
             movedAt = transfer.arrivedAt;
         }
         if (!suspects.isEmpty()) {
-            transfer.alone = suspects.remove(transfer.offset);
+            suspects.headSet(settled).clear();
+            transfer.alone = suspects.contains(transfer.offset);
         }
         pending.addLast(transfer);
         bytes += transfer.weight;
@@ -162,6 +168,7 @@ final class Lane {
         while (!sent.isEmpty() && done.test(sent.getFirst())) {
             Transfer transfer = sent.removeFirst();
             bytes -= transfer.weight;
+            transfer.release();
             onSettled.accept(transfer);
         }
         if (positioned) {
@@ -199,7 +206,7 @@ final class Lane {
         while (!pending.isEmpty() && droppable.test(pending.getLast())) {
             Transfer transfer = pending.removeLast();
             transfer.departed = true;
-            transfer.endTrace();
+            transfer.release();
             bytes -= transfer.weight;
             readUpTo = transfer.offset;
         }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.mirror.Problem;
 import dev.twinkafka.route.RecordFault;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
@@ -44,7 +43,8 @@ final class LaneMover implements AutoCloseable {
         lane.add(transfer);
         if (handlerThreads != null && transfer.result() == null) {
             if (lane.handlers == null) {
-                lane.handlers = new HandlerQueue(context.path());
+                lane.handlers = new HandlerQueue(
+                        context.path(), context.route().failures().ttl());
             }
             lane.handlers.add(transfer);
         }
@@ -52,11 +52,18 @@ final class LaneMover implements AutoCloseable {
 
     /** Returns whether any record moved. */
     boolean advance(Lane lane, long now) {
-        if (lane.head() == null || lane.backoff.waiting(now) || !context.watch().clustersIdentified()) {
+        Transfer first = lane.head();
+        if (first == null || lane.backoff.waiting(now) || !context.watch().clustersIdentified()) {
             return false;
         }
-        if (lane.handlers != null && handlerThreads != null) {
-            lane.handlers.dispatch(handlerThreads);
+        if (lane.handlers != null
+                && handlerThreads != null
+                && !lane.handlers.tend(first, handlerThreads, now)
+                && lane.problem == null
+                && lane.stillFor(now) > 2 * context.route().failures().ttl().toNanos()) {
+            lane.problem = Problem.blocked(
+                    lane.partition
+                            + " waits for a handler thread. Calls that are past their ttl and ignore their interrupt keep theirs.");
         }
         long nowMs = System.currentTimeMillis();
         boolean moved = false;
@@ -78,8 +85,8 @@ final class LaneMover implements AutoCloseable {
     }
 
     private boolean step(Lane lane, Transfer transfer, long now, long nowMs) {
-        if (transfer.result() == null && transfer.error() == null) {
-            work(lane, transfer, now);
+        if (lane.handlers == null && transfer.result() == null && transfer.error() == null) {
+            context.path().process(transfer.begin());
         }
         RuntimeException error = transfer.error();
         if (error != null) {
@@ -96,20 +103,6 @@ final class LaneMover implements AutoCloseable {
             lane.problem = context.outage(context.target(), refusal.reason());
             lane.backoff.waitLonger();
             return false;
-        }
-    }
-
-    private void work(Lane lane, Transfer transfer, long now) {
-        Transfer.Attempt attempt = transfer.attempt();
-        HandlerQueue handlers = lane.handlers;
-        Duration ttl = context.route().failures().ttl();
-        if (handlers == null) {
-            context.path().process(transfer.begin());
-        } else if (attempt != null
-                && attempt.overdue(now, ttl)
-                && attempt.fail(RecordFault.retryable(
-                        "The handler did not finish within its ttl of " + ttl.toMillis() + " ms", null))) {
-            handlers.interrupt(transfer);
         }
     }
 

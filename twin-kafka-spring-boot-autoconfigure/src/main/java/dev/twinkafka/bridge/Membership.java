@@ -19,6 +19,7 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,6 +31,9 @@ final class Membership implements ConsumerRebalanceListener, AutoCloseable {
 
     /** How long a stop or a rebalance waits for what is in flight. */
     static final Duration DRAIN = Duration.ofSeconds(10);
+
+    /** How long a stop waits for a rebalance to end: a little more than a dead member holds one up. */
+    static final Duration REBALANCE = Duration.ofSeconds(12);
 
     private static final long MIN_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
@@ -198,20 +202,10 @@ final class Membership implements ConsumerRebalanceListener, AutoCloseable {
     public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
         List<Lane> leaving = lanesOf(partitions);
         drain(leaving);
-        SourceView view = feed.view();
         try {
-            committer.commitNow(
-                    leaving.stream()
-                            .filter(lane -> lane.positioned()
-                                    && lane.committed != lane.settled()
-                                    && (view == null || view.topics().containsKey(lane.partition.topic())))
-                            .toList(),
-                    Map.of());
+            commitLast(leaving);
         } catch (KafkaException e) {
-            LOG.warn(
-                    "Route {} could not commit its last offsets, so the next owner may repeat some records: {}",
-                    context.route().id(),
-                    context.source().describe(e));
+            warnOfLostCommit(e);
         }
         forget(leaving);
     }
@@ -221,7 +215,43 @@ final class Membership implements ConsumerRebalanceListener, AutoCloseable {
         forget(lanesOf(partitions));
     }
 
-    private void drain(List<Lane> leaving) {
+    private void commitLast(Collection<Lane> leaving) {
+        SourceView view = feed.view();
+        committer.commitNow(
+                leaving.stream()
+                        .filter(lane -> lane.positioned()
+                                && lane.committed != lane.settled()
+                                && (view == null || view.topics().containsKey(lane.partition.topic())))
+                        .toList(),
+                Map.of());
+    }
+
+    /** A group takes no commit while it rebalances, as in any rolling restart, and only polling ends that. */
+    private void commitThroughRebalance() {
+        long deadline = System.nanoTime() + REBALANCE.toNanos();
+        while (System.nanoTime() - deadline < 0) {
+            try {
+                commitLast(lanes.values());
+                return;
+            } catch (RebalanceInProgressException e) {
+                consumer.pause(consumer.assignment());
+                consumer.poll(Duration.ofNanos(MAX_WAIT_NANOS));
+            } catch (KafkaException e) {
+                warnOfLostCommit(e);
+                forget(List.copyOf(lanes.values()));
+            }
+        }
+    }
+
+    private void warnOfLostCommit(KafkaException error) {
+        LOG.warn(
+                "Route {} could not commit its last offsets, so the next owner may repeat some records: {}",
+                context.route().id(),
+                context.source().describe(error));
+    }
+
+    private void drain(List<Lane> lanesToClose) {
+        List<Lane> leaving = lanesToClose.stream().filter(lane -> !lane.closing).toList();
         for (Lane lane : leaving) {
             lane.closing = true;
             if (!lane.outdated) {
@@ -290,6 +320,8 @@ final class Membership implements ConsumerRebalanceListener, AutoCloseable {
     @Override
     public void close() {
         try {
+            drain(List.copyOf(lanes.values()));
+            commitThroughRebalance();
             onPartitionsRevoked(List.copyOf(lanes.keySet()));
         } finally {
             // The producer goes first, so that no old record can land after the next owner's.

@@ -80,6 +80,7 @@ final class Outgoing implements Callback {
         }
         Link.Shape shape = link.shape();
         if (shape == null) {
+            link.await();
             return false;
         }
         partition = choosePartition(shape, producer.hasPartitioner());

@@ -28,6 +28,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 /** Finds where newly assigned lanes begin: the delivery's checkpoint, else the group's offset, else the route's start. */
@@ -135,10 +136,12 @@ final class Positioner {
         if (!feed.startOfNewGroup().equals(Start.EARLIEST)) {
             asked.addAll(feed.firstPartitions());
         }
+        // Before the offsets are read: another thread may commit the starts in between.
+        boolean groupHasRun = context.watch().groupHasRun();
         Map<TopicPartition, OffsetAndMetadata> stored = new HashMap<>(consumer.committed(asked, Committer.TIMEOUT));
         stored.values().removeIf(Objects::isNull);
         Map<TopicPartition, OffsetAndMetadata> starts =
-                stored.isEmpty() && !context.watch().groupHasRun() ? startOffsets(admin) : Map.of();
+                stored.isEmpty() && !groupHasRun ? startOffsets(admin) : Map.of();
         stored.putAll(starts);
         stored.entrySet().removeIf(entry -> {
             SourceTopic topic = topics.get(entry.getKey().topic());
@@ -166,9 +169,33 @@ final class Positioner {
                             ? requireNonNull(beginnings.get(lane.partition))
                             : pastLeftover(lane.partition, topic, offset));
         }
-        committer.commitNow(present, starts);
-        context.watch().noteGroupHasRun();
-        return present;
+        List<Lane> committed = commitReadable(present, starts);
+        if (!committed.isEmpty()) {
+            context.watch().noteGroupHasRun();
+        }
+        return committed;
+    }
+
+    /** A topic that may not be read holds up only its own lanes. */
+    private List<Lane> commitReadable(List<Lane> lanes, Map<TopicPartition, OffsetAndMetadata> starts) {
+        try {
+            committer.commitNow(lanes, starts);
+            return lanes;
+        } catch (TopicAuthorizationException e) {
+            List<Lane> readable = lanes.stream()
+                    .filter(lane -> !e.unauthorizedTopics().contains(lane.partition.topic()))
+                    .toList();
+            Map<TopicPartition, OffsetAndMetadata> readableStarts = new HashMap<>(starts);
+            readableStarts.keySet().removeIf(partition -> e.unauthorizedTopics().contains(partition.topic()));
+            if (readable.isEmpty() || (readable.size() == lanes.size() && readableStarts.size() == starts.size())) {
+                throw e;
+            }
+            Problem denied = context.outage(context.source(), e);
+            lanes.stream()
+                    .filter(lane -> e.unauthorizedTopics().contains(lane.partition.topic()))
+                    .forEach(lane -> lane.heldAtSource(denied));
+            return commitReadable(readable, readableStarts);
+        }
     }
 
     /** Spares the target what this worker delivered while the source would not take its commits. */

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
@@ -166,18 +167,18 @@ final class RecordPath {
 
     private Transfer.Result write(Journey journey, List<RecordHandler.Draft> drafts) {
         if (drafts.size() == 1) {
-            Outgoing only = outgoing(journey, drafts.get(0));
+            Outgoing only = outgoing(journey, drafts.get(0), 0);
             return only == null ? LOOPED : new Transfer.Result(List.of(only), Outcome.COPIED);
         }
-        List<Outgoing> outputs = drafts.stream()
-                .map(draft -> outgoing(journey, draft))
+        List<Outgoing> outputs = IntStream.range(0, drafts.size())
+                .mapToObj(index -> outgoing(journey, drafts.get(index), index))
                 .filter(Objects::nonNull)
                 .toList();
         return drafts.isEmpty() ? FILTERED : outputs.isEmpty() ? LOOPED : new Transfer.Result(outputs, Outcome.COPIED);
     }
 
     /** Null if the record has been in its target before. */
-    private @Nullable Outgoing outgoing(Journey journey, RecordHandler.Draft draft) {
+    private @Nullable Outgoing outgoing(Journey journey, RecordHandler.Draft draft, int index) {
         Transfer transfer = journey.transfer();
         ConsumerRecord<byte[], byte[]> record = transfer.record;
         Destination destination = journey.destination();
@@ -202,7 +203,7 @@ final class RecordPath {
                             transfer.topic,
                             journey.facts().loops.source(),
                             record,
-                            transfer.replayed,
+                            Provenance.flags(transfer.replayed, index),
                             link.place(),
                             key,
                             value)));

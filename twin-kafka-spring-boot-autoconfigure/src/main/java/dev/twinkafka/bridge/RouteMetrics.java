@@ -131,7 +131,6 @@ final class RouteMetrics {
                     && (oldestCopied == null || transfer.sentAt - oldestCopied.sentAt < 0)) {
                 oldestCopied = transfer;
             }
-            transfer.endTrace();
         }
 
         /** Returns whether any record reached the target since the last call. */

@@ -48,6 +48,9 @@ final class Transfer {
     /** Whether it is no longer among the records that its lane has yet to send. */
     boolean departed;
 
+    /** Whether its lane has let go of it, settled or not. */
+    boolean released;
+
     @Nullable
     CompletableFuture<Void> deadLetter;
 
@@ -122,7 +125,8 @@ final class Transfer {
         return true;
     }
 
-    void endTrace() {
+    void release() {
+        released = true;
         Trace open = trace;
         if (open != null) {
             open.end();

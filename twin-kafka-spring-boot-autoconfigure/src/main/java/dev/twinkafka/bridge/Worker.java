@@ -98,7 +98,10 @@ final class Worker {
     /** Waits for the drain and the last commit; a worker that takes longer is interrupted. */
     void awaitStop() {
         try {
-            thread.join(Membership.DRAIN.plus(Committer.TIMEOUT).plusSeconds(5).toMillis());
+            thread.join(Membership.DRAIN
+                    .plus(Membership.REBALANCE)
+                    .plus(Committer.TIMEOUT)
+                    .toMillis());
             thread.interrupt();
             thread.join(Committer.TIMEOUT.toMillis());
         } catch (InterruptedException e) {

@@ -32,6 +32,8 @@ public final class Link {
 
     private volatile @Nullable String difference;
 
+    private volatile boolean awaited;
+
     private List<String> differingSettings = List.of();
 
     Link(String source, String target, Place place, boolean mayCreate, boolean keysKept) {
@@ -78,6 +80,15 @@ public final class Link {
         differingSettings = settings;
     }
 
+    /** Notes that a record is waiting for the target to exist. */
+    public void await() {
+        awaited = true;
+    }
+
+    boolean awaited() {
+        return awaited;
+    }
+
     boolean mayCreate() {
         return mayCreate;
     }
@@ -87,6 +98,7 @@ public final class Link {
     }
 
     void update(@Nullable Shape newShape, @Nullable Problem newProblem, @Nullable String newDifference) {
+        awaited &= newShape == null;
         problem = newProblem;
         difference = newDifference;
         shape = newShape;

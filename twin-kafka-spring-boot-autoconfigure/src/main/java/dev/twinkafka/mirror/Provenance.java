@@ -35,6 +35,9 @@ public final class Provenance {
 
     private static final byte REPLAYED = 1;
 
+    /** The other seven bits of the flags number the results of one record; this stands for all later ones too. */
+    private static final int LAST_RESULT = 127;
+
     private final ByteBuffer bytes;
 
     private final int contentChecksum;
@@ -67,18 +70,23 @@ public final class Provenance {
             SourceTopic topic,
             Place source,
             ConsumerRecord<byte[], byte[]> record,
-            boolean replayed,
+            byte flags,
             Place target,
             byte @Nullable [] key,
             byte @Nullable [] value) {
         int kept = earlier == null ? 0 : Math.min(earlier.places(), MAX_PLACES - 1) * PLACE_BYTES;
         ByteBuffer out = ByteBuffer.allocate(PLACES + kept + PLACE_BYTES + TAIL_BYTES);
-        out.put(VERSION).put(replayed ? REPLAYED : 0).putLong(topic.shortId()).putInt(record.partition());
+        out.put(VERSION).put(flags).putLong(topic.shortId()).putInt(record.partition());
         if (earlier != null) {
             out.put(earlier.bytes.array(), earlier.tail() - kept, kept);
         }
         out.putLong(source.cluster()).putLong(source.topic()).putLong(record.offset());
         return out.putInt(checksum(out.array(), key, value) ^ target.seal()).array();
+    }
+
+    /** @param result which of its source record's results a copy is, from 0 */
+    public static byte flags(boolean replayed, int result) {
+        return (byte) (Math.min(result, LAST_RESULT) << 1 | (replayed ? REPLAYED : 0));
     }
 
     private static int checksum(byte[] header, byte @Nullable [] key, byte @Nullable [] value) {
@@ -133,6 +141,11 @@ public final class Provenance {
     /** Whether it came by way of the dead-letter topic, and so out of order. */
     boolean replayed() {
         return (bytes.get(FLAGS) & REPLAYED) != 0;
+    }
+
+    /** Whether it can be told from an equal result of the same source record. */
+    boolean isNumbered() {
+        return Byte.toUnsignedInt(bytes.get(FLAGS)) >> 1 < LAST_RESULT;
     }
 
     int storedChecksum() {

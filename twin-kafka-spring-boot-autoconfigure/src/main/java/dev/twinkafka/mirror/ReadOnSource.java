@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Says of each record in one target partition whether a group has read it on the source. Ask in the partition's order. */
 final class ReadOnSource {
 
-    /** Equal for repeats of one copy. */
+    /** Equal for repeats of one copy. The checksum covers its number among the results of one record. */
     private record Origin(int partition, long offset, int checksum) {}
 
     private final TopicPair pair;
@@ -27,6 +27,8 @@ final class ReadOnSource {
     private final Admin sourceAdmin;
 
     private PartitionReader.@Nullable Cursor copiesBack;
+
+    private @Nullable Long firstAhead;
 
     ReadOnSource(
             TopicPair pair,
@@ -48,7 +50,12 @@ final class ReadOnSource {
         OffsetAndMetadata position =
                 committed.get(new TopicPartition(pair.source().name(), copy.partition()));
         boolean read = position != null && copy.offset() < position.offset();
-        walk.see(record.offset(), new Origin(copy.partition(), copy.offset(), copy.storedChecksum()), read);
+        walk.see(
+                record.offset(),
+                copy.isNumbered()
+                        ? new Origin(copy.partition(), copy.offset(), copy.storedChecksum())
+                        : record.offset(),
+                read);
         return true;
     }
 
@@ -80,10 +87,39 @@ final class ReadOnSource {
                     && copy.partition() == original.partition()
                     && !copy.replayed()
                     && copy.offset() >= original.offset()) {
-                return copy.offset() == original.offset();
+                return copy.offset() == original.offset()
+                        && original.offset() < firstAhead(partition, position.offset(), back);
             }
             copiesBack.next();
         }
         return false;
+    }
+
+    /**
+     * The lowest original that has a copy still ahead of the group. A position may have been placed at the
+     * repeat of a record, and its first copy then lies behind the group unread.
+     */
+    private long firstAhead(TopicPartition partition, long position, TopicPair back) {
+        if (firstAhead == null) {
+            long lowest = Long.MAX_VALUE;
+            PartitionReader.Cursor ahead = sourceReader
+                    .get()
+                    .cursor(
+                            partition,
+                            position,
+                            requireNonNull(AdminCalls.ends(sourceAdmin, List.of(partition))
+                                    .get(partition)));
+            int left = PositionWalk.LOOK_AHEAD;
+            for (ConsumerRecord<byte[], byte[]> record = ahead.next();
+                    record != null && left-- > 0;
+                    record = ahead.next()) {
+                Provenance copy = back.copyOf(record);
+                if (copy != null && copy.partition() == partition.partition()) {
+                    lowest = Math.min(lowest, copy.offset());
+                }
+            }
+            firstAhead = lowest;
+        }
+        return firstAhead;
     }
 }

@@ -1,5 +1,7 @@
 package dev.twinkafka.mirror;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.twinkafka.Internal;
@@ -14,6 +16,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 
 /** The targets that one route writes. Any thread may ask for a link. */
 @Internal
@@ -99,7 +102,12 @@ public final class TargetTopics {
     public synchronized Duration refresh(SourceView view) {
         linkFixedTargets(view);
         boolean settingsDue = System.nanoTime() - settingsReadAt > SETTINGS_INTERVAL_NANOS;
-        List<Link> all = links();
+        // A link whose source is gone matters only while records of it are left to deliver or replay.
+        Map<Boolean, List<Link>> byUse = links().stream()
+                .collect(Collectors.partitioningBy(
+                        link -> link.awaited() || view.topics().containsKey(link.source())));
+        requireNonNull(byUse.get(false)).forEach(link -> link.update(null, null, null));
+        List<Link> all = requireNonNull(byUse.get(true));
         boolean changed = new TargetShaping(source, target, view, pairings).shape(all, settingsDue);
         if (settingsDue) {
             settingsReadAt = System.nanoTime();
