@@ -4,6 +4,7 @@ import static dev.twinkafka.bridge.Rig.bytes;
 import static dev.twinkafka.bridge.Rig.numbers;
 import static dev.twinkafka.bridge.Rig.values;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
 import java.util.Arrays;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
@@ -158,6 +160,39 @@ class CopyTests {
                 .isEqualTo(Collections.nCopies(4, numbers(0, 5000)).stream()
                         .flatMap(List::stream)
                         .toList());
+    }
+
+    @Test
+    void stopDuringARebalanceStillCommits() {
+        String topic = rig.topic(rig.a, "in", 2);
+        rig.send(rig.a, topic, 0, numbers(0, 5000));
+        rig.send(rig.a, topic, 1, numbers(0, 5000));
+        Map<String, Object> member = Map.of(
+                "group.id",
+                rig.group(),
+                "max.poll.interval.ms",
+                4_000,
+                "partition.assignment.strategy",
+                CooperativeStickyAssignor.class.getName());
+        // A member that has stopped polling holds up the next rebalance.
+        org.apache.kafka.clients.consumer.Consumer<byte[], byte[]> sluggish =
+                rig.closeLater(rig.consumer(rig.a, member));
+        Rig.App app =
+                rig.start(".topics=~in", ".max-bytes-per-second=2KB", "spring.kafka.consumer.heartbeat-interval=100ms");
+        app.awaitStatus(status -> status.counts().copied() > 0);
+        sluggish.subscribe(List.of(rig.topic(rig.a, "other", 1)));
+        await().pollInSameThread()
+                .until(() -> sluggish.poll(Duration.ofMillis(50)).isEmpty()
+                        && !sluggish.assignment().isEmpty());
+        Rig.App joining = rig.start(".topics=~other", "spring.kafka.consumer.heartbeat-interval=100ms");
+        app.awaitStatus(status -> status.counts().copied()
+                > rig.committed(rig.a, rig.group(), topic, 0) + rig.committed(rig.a, rig.group(), topic, 1) + 200);
+
+        app.close();
+
+        joining.close();
+        assertThat(rig.committed(rig.a, rig.group(), topic, 0) + rig.committed(rig.a, rig.group(), topic, 1))
+                .isEqualTo(rig.read(rig.b, topic).size());
     }
 
     @Test

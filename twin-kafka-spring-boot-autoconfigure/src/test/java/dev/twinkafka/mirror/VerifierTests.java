@@ -1,0 +1,94 @@
+package dev.twinkafka.mirror;
+
+import static dev.twinkafka.bridge.Rig.numbers;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.twinkafka.bridge.BridgeEngine;
+import dev.twinkafka.bridge.Rig;
+import dev.twinkafka.cluster.Clusters;
+import java.util.List;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class VerifierTests {
+
+    @RegisterExtension
+    final Rig rig = new Rig();
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3})
+    void countsMissingRepeatedAndDifferingRecords(int targetPartitions) {
+        String topic = rig.topic(rig.a, "in", 1);
+        rig.topic(rig.b, "in", targetPartitions);
+        rig.send(rig.a, topic, 0, numbers(0, 50));
+        assertThat(copyAndCompare(topic)).isEqualTo(new Comparison(topic, topic, 50, 0, 0, 0, List.of()));
+
+        rig.commit(rig.a, rig.group(), topic, 0, 46);
+        assertThat(copyAndCompare(topic).repeated()).isEqualTo(4);
+
+        rig.send(rig.a, topic, 0, numbers(50, 60));
+        rig.commit(rig.a, rig.group(), topic, 0, 53);
+        rig.send(rig.b, List.of(altered(topic, 50), Rig.record(topic, 0, "k", "someone else's")));
+        assertThat(copyAndCompare(topic))
+                .isEqualTo(new Comparison(
+                        topic,
+                        topic,
+                        60,
+                        2,
+                        4,
+                        1,
+                        List.of(topic + "-0@50 differs", topic + "-0@51 is missing", topic + "-0@52 is missing")));
+    }
+
+    private ProducerRecord<byte[], byte[]> altered(String topic, int offset) {
+        ConsumerRecord<byte[], byte[]> original = rig.read(rig.a, topic).get(offset);
+        ProducerRecord<byte[], byte[]> copy =
+                new ProducerRecord<>(topic, 0, original.timestamp(), original.key(), Rig.bytes("altered"));
+        copy.headers()
+                .add(
+                        Provenance.HEADER,
+                        Provenance.write(
+                                null,
+                                describe(topic),
+                                Place.of(rig.a.clusterId(), topic),
+                                original,
+                                Provenance.flags(false, 0),
+                                Place.of(rig.b.clusterId(), topic),
+                                original.key(),
+                                original.value()));
+        return copy;
+    }
+
+    private SourceTopic describe(String topic) {
+        return AdminCalls.describe(rig.a.admin(), List.of(topic)).found().get(topic);
+    }
+
+    private Comparison copyAndCompare(String topic) {
+        try (Rig.App app = rig.start(".topics=~in")) {
+            rig.awaitCommitted(topic, 0, rig.read(rig.a, topic).size());
+            try (Verifier verifier = new Verifier(
+                    app.context().getBean(BridgeEngine.class).routes().get(0),
+                    app.context().getBean(Clusters.class))) {
+                return verifier.compare(describe(topic));
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        ".target-key={topic},transforms",
+        ".target-topic={header.to},choose their own",
+        ".loop-prevention=false,do not say"
+    })
+    void saysWhichRoutesItCannotCompare(String setting, String reason) {
+        Rig.App app = rig.start(".topics=~in", setting, "twin-kafka.auto-startup=false");
+
+        assertThat(Verifier.obstacle(
+                        app.context().getBean(BridgeEngine.class).routes().get(0)))
+                .contains(reason);
+    }
+}
