@@ -44,7 +44,7 @@ interface Delivery extends AutoCloseable {
 
     /**
      * Sends the outputs of a lane's head, which are addressed. A transfer that must go alone is offered
-     * only when all before it are settled.
+     * only when all before it are acknowledged.
      *
      * @return false to be offered the same transfer again later
      * @throws RecordFault if the target refused this very record

@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
@@ -32,13 +33,18 @@ final class ExactlyOnceDelivery implements Delivery {
     /** The era of a group that had no offsets of its own: any checkpoint outranks them. */
     private static final long ANY_ERA = 0;
 
+    private static final int COMMIT_SHARE = 20;
+
+    private static final long MAX_BACKLOG_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     private final RouteContext context;
 
     private final Collection<Lane> lanes;
 
     private final String clientId;
 
-    private final RouteMetrics.Tally tally;
+    /** Counts the open transaction's records, and is dropped with it. */
+    private RouteMetrics.Tally tally;
 
     private final Backoff backoff = new Backoff();
 
@@ -49,6 +55,8 @@ final class ExactlyOnceDelivery implements Delivery {
     private @Nullable String nextId;
 
     private long committedAt = System.nanoTime();
+
+    private long backlogInterval;
 
     private volatile @Nullable Problem problem;
 
@@ -157,6 +165,9 @@ final class ExactlyOnceDelivery implements Delivery {
     @Override
     public void settle(long now, boolean urgent) {
         Transactions current = transactions;
+        for (Lane lane : lanes) {
+            lane.letGo(Transfer::acknowledged, tally);
+        }
         if (current != null && (urgent || current.rejections().first() != null || isDue(now))) {
             try {
                 commit(current);
@@ -167,31 +178,32 @@ final class ExactlyOnceDelivery implements Delivery {
     }
 
     private boolean isDue(long now) {
-        if (now - committedAt >= context.route().pace().commitInterval().toNanos()) {
-            return true;
-        }
-        for (Lane lane : lanes) {
-            Transfer head = lane.head();
-            if (head != null && head.alone && lane.oldestSent() != null) {
-                return true;
-            }
-        }
-        return false;
+        return now - committedAt
+                >= Math.max(context.route().pace().commitInterval().toNanos(), backlogInterval);
     }
 
     private void commit(Transactions current) {
-        committedAt = System.nanoTime();
-        List<Lane> moved = lanes.stream()
-                .filter(lane -> lane.positioned() && (lane.sentUpTo() != lane.settled() || lane.oldestSent() != null))
-                .toList();
+        long began = System.nanoTime();
+        List<Lane> moved =
+                lanes.stream().filter(ExactlyOnceDelivery::hasUncommitted).toList();
         if (current.rejections().first() == null) {
             moved.forEach(lane -> current.send(checkpoint(lane, lane.sentUpTo())));
         }
         current.commit();
+        committedAt = System.nanoTime();
+        // Nothing is sent during a commit. With a backlog, keeping that pause a small share of the time is worth a
+        // longer transaction.
+        backlogInterval = moved.stream().anyMatch(lane -> lane.behind)
+                ? Math.min(MAX_BACKLOG_INTERVAL_NANOS, (committedAt - began) * COMMIT_SHARE)
+                : 0;
         moved.forEach(lane -> lane.settle(transfer -> true, tally));
-        if (tally.flush(System.nanoTime())) {
+        if (tally.flush(committedAt)) {
             backoff.reset();
         }
+    }
+
+    private static boolean hasUncommitted(Lane lane) {
+        return lane.positioned() && lane.sentUpTo() != lane.settled();
     }
 
     private ProducerRecord<byte[], byte[]> checkpoint(Lane lane, long offset) {
@@ -204,6 +216,7 @@ final class ExactlyOnceDelivery implements Delivery {
     private void startOver(RuntimeException error) {
         Transactions failed = requireNonNull(transactions);
         transactions = null;
+        tally = context.metrics().newTally();
         failed.close();
         List<Transfer> suspects = failed.rejections().suspects();
         for (Lane lane : lanes) {
@@ -226,7 +239,7 @@ final class ExactlyOnceDelivery implements Delivery {
         Transactions current = transactions;
         if (current != null && !released.isEmpty()) {
             try {
-                if (released.stream().anyMatch(lane -> lane.oldestSent() != null)) {
+                if (released.stream().anyMatch(ExactlyOnceDelivery::hasUncommitted)) {
                     throw new KafkaException("the partitions were lost with a transaction open");
                 }
                 // Only once nothing of theirs is left to commit: a withdrawal counts even if its own transaction

@@ -32,6 +32,8 @@ final class Intake {
 
     private static final long DENIED_SHOWN_NANOS = TimeUnit.SECONDS.toNanos(5);
 
+    private static final int BACKLOG_RECORDS = 200;
+
     private final RouteContext context;
 
     private final Feed feed;
@@ -112,6 +114,7 @@ final class Intake {
         long limit = feed.limit(lane.partition);
         SourceTopic topic = lane.topic();
         lane.sourceProblem = null;
+        lane.behind = records.size() >= BACKLOG_RECORDS;
         for (ConsumerRecord<byte[], byte[]> record : records) {
             Transfer transfer = record.offset() < limit ? feed.transferOf(record, topic, now) : null;
             if (transfer != null) {
@@ -179,7 +182,7 @@ final class Intake {
                             .get(partition));
             if (wanted < beginning) {
                 gap(lane, wanted, beginning);
-            } else if (!lane.isEmpty()) {
+            } else if (lane.settled() != wanted) {
                 holdOff(lane, error);
             } else {
                 OffsetAndMetadata divergence = error instanceof LogTruncationException truncation

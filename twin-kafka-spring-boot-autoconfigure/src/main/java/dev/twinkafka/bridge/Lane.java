@@ -44,6 +44,9 @@ final class Lane {
     /** Whether unstarted records were given back because the head does not move. */
     boolean shed;
 
+    /** Whether its latest records came in a large batch, as they do from a backlog. */
+    boolean behind;
+
     boolean fetchPaused = true;
 
     /** The consumer's count of metadata updates when the topic's id was last confirmed. */
@@ -165,14 +168,19 @@ final class Lane {
 
     /** Lets go of the unbroken run of sent records that are done with, and moves {@link #settled} past them. */
     void settle(Predicate<Transfer> done, Consumer<Transfer> onSettled) {
+        letGo(done, onSettled);
+        if (positioned) {
+            settled = sent.isEmpty() ? sentUpTo() : sent.getFirst().offset;
+        }
+    }
+
+    /** Frees their memory and leaves {@link #settled} where it is, for records that a transaction has yet to commit. */
+    void letGo(Predicate<Transfer> done, Consumer<Transfer> onSettled) {
         while (!sent.isEmpty() && done.test(sent.getFirst())) {
             Transfer transfer = sent.removeFirst();
             bytes -= transfer.weight;
             transfer.release();
             onSettled.accept(transfer);
-        }
-        if (positioned) {
-            settled = sent.isEmpty() ? sentUpTo() : sent.getFirst().offset;
         }
     }
 

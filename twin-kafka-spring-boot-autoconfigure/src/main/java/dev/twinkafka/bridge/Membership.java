@@ -138,7 +138,7 @@ final class Membership implements ConsumerRebalanceListener, AutoCloseable {
         Problem found = null;
         for (Lane lane : lanes.values()) {
             found = found != null ? found : mover.stall(lane, now);
-            if (lane.outdated && lane.isEmpty()) {
+            if (lane.outdated && lane.isEmpty() && lane.sentUpTo() == lane.settled()) {
                 lane.reset();
             }
         }
