@@ -10,6 +10,10 @@
   <artifactId>twin-kafka-sample</artifactId>
   <description>An application to read and copy from</description>
 
+  <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.twinkafka</groupId>

@@ -2,8 +2,11 @@ package dev.twinkafka;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.List;
@@ -34,6 +37,34 @@ class ArchitectureTests {
                     .allowEmptyShould(true)
                     .check(LIBRARY);
         }
+    }
+
+    /** What is listed here is kept working in every later release. */
+    @Test
+    void onlyTheApiIsPublicWithoutBeingMarkedInternal() {
+        assertThat(LIBRARY.stream()
+                        .filter(type -> type.isTopLevelClass()
+                                && type.getModifiers().contains(JavaModifier.PUBLIC)
+                                && !type.isAnnotatedWith(Internal.class))
+                        .map(JavaClass::getSimpleName)
+                        .filter(name -> !name.endsWith("AutoConfiguration")))
+                .containsExactlyInAnyOrder(
+                        "Internal",
+                        "Side",
+                        "BridgeListener",
+                        "Bridges",
+                        "RouteStatus",
+                        "GroupPosition",
+                        "KafkaPublisher",
+                        "Publication",
+                        "SchemaRegistryClient",
+                        "RegisteredSchema",
+                        "SchemaDefinition",
+                        "SchemaReference",
+                        "SchemaType",
+                        "SchemaException",
+                        "SchemaNotFoundException",
+                        "RegistryUnavailableException");
     }
 
     @Test

@@ -2,9 +2,10 @@ package dev.twinkafka.runner;
 
 import dev.twinkafka.bridge.BridgeEngine;
 import dev.twinkafka.cluster.InvalidSettingException;
-import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.event.ContextRefreshedEvent;
 
 /** Runs the routes that its configuration declares, or one of the commands that look at them. */
 @SpringBootApplication(proxyBeanMethods = false)
@@ -19,8 +20,8 @@ public class TwinKafkaRunner {
 
     /** With no routes the runner would idle and look healthy. */
     @Bean
-    SmartInitializingSingleton requireRoutes(BridgeEngine engine) {
-        return () -> {
+    ApplicationListener<ContextRefreshedEvent> requireRoutes(BridgeEngine engine) {
+        return event -> {
             if (engine.routes().isEmpty()) {
                 throw InvalidSettingException.of(
                         "twin-kafka.routes",

@@ -1,6 +1,9 @@
 package dev.twinkafka.route;
 
+import dev.twinkafka.Internal;
+
 /** How often a record may arrive on the target. */
+@Internal
 public enum DeliveryMode {
 
     /** Never lost; repeated after a crash. */

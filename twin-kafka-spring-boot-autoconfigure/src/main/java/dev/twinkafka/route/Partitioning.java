@@ -1,6 +1,9 @@
 package dev.twinkafka.route;
 
+import dev.twinkafka.Internal;
+
 /** How a copy's target partition is chosen. */
+@Internal
 public enum Partitioning {
 
     /** As {@link #PRESERVE} where both topics began with the same count and the key is unchanged, else as {@link #KEY}. */
