@@ -81,6 +81,11 @@ final class CatchUp {
                         .missing()
                         .forEach(topic ->
                                 errors.add("Route " + route.id() + ": " + topic + " does not exist on the source."));
+                if (route.source().topics().isPattern()
+                        && backlog.view().topics().isEmpty()) {
+                    errors.add("Route " + route.id() + ": " + route.source().topics()
+                            + " matches no topic on the source.");
+                }
                 backlogs.put(route.id(), backlog);
             }
             if (!errors.isEmpty()) {
@@ -128,13 +133,17 @@ final class CatchUp {
             while (engine.isRunning() && (left > 0 || anyIn(RouteStatus.State.STARTING))) {
                 LockSupport.parkNanos(LOOK_NANOS);
                 long before = left;
+                boolean measured = true;
                 try {
                     left = lag();
-                } catch (RetriableException sourceIsAway) {
-                    left = before;
+                } catch (RetriableException e) {
+                    measured = false;
+                    if (System.nanoTime() - movedAt > PATIENCE.toNanos()) {
+                        throw e;
+                    }
                 }
                 progress.update(left);
-                if (left < before || !anyIn(RouteStatus.State.BLOCKED, RouteStatus.State.WAITING)) {
+                if (left < before || (measured && !anyIn(RouteStatus.State.BLOCKED, RouteStatus.State.WAITING))) {
                     movedAt = System.nanoTime();
                 } else if (System.nanoTime() - movedAt > PATIENCE.toNanos()) {
                     return false;

@@ -4,13 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.cluster.InvalidSettingException;
 import dev.twinkafka.cluster.PropertyFile;
+import dev.twinkafka.cluster.SettingReader;
 import dev.twinkafka.cluster.TextFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.env.Environment;
@@ -56,8 +61,9 @@ final class MirrorMakerOptions {
         if (consumerConfig == null || producerConfig == null || include == null) {
             return Map.of();
         }
-        Map<String, String> consumer = read("--consumer.config", consumerConfig, environment);
-        read("--producer.config", producerConfig, environment);
+        Map<String, String> consumer =
+                read("--consumer.config", consumerConfig, environment, "spring.kafka", "consumer");
+        read("--producer.config", producerConfig, environment, "secondary.kafka", "producer");
         Map<String, Object> settings = new HashMap<>();
         settings.put("kafka.consumer.properties", "file:" + consumerConfig.toAbsolutePath());
         settings.put("secondary.kafka.producer.properties", "file:" + producerConfig.toAbsolutePath());
@@ -83,7 +89,8 @@ final class MirrorMakerOptions {
     }
 
     /** Without an address of its own, a file would send the mirror to this machine's default. */
-    private static Map<String, String> read(String flag, Path file, Environment environment) {
+    private static Map<String, String> read(
+            String flag, Path file, Environment environment, String prefix, String client) {
         Map<String, String> values;
         try {
             values = PropertyFile.parse(TextFile.of(file.toString(), Files.readAllBytes(file)), environment)
@@ -98,6 +105,21 @@ final class MirrorMakerOptions {
         if (values.getOrDefault("bootstrap.servers", "").isBlank()) {
             throw InvalidSettingException.of(
                     flag, file, "the file has no bootstrap.servers", "Add that cluster's address to it.");
+        }
+        Set<String> own = Arrays.stream(
+                        values.getOrDefault("bootstrap.servers", "").split(","))
+                .map(String::strip)
+                .collect(Collectors.toSet());
+        for (String scope : List.of("", ".properties", "." + client, "." + client + ".properties")) {
+            String key = prefix + scope + ".bootstrap-servers";
+            List<String> other = new SettingReader(environment).list(key);
+            if (!other.isEmpty() && !own.equals(Set.copyOf(other))) {
+                throw InvalidSettingException.of(
+                        key,
+                        String.join(",", other),
+                        "it outranks the address in " + file + ", and would be sent that file's login",
+                        "Unset it, or leave out " + flag + ".");
+            }
         }
         return values;
     }

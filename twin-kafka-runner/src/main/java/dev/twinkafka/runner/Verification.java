@@ -74,6 +74,6 @@ record Verification(Map<String, List<Comparison>> routes, Map<String, String> no
         if (!routes.values().stream().flatMap(List::stream).allMatch(Comparison::intact)) {
             return ExitCodes.DATA;
         }
-        return errors.isEmpty() ? ExitCodes.OK : ExitCodes.INCOMPLETE;
+        return errors.isEmpty() && notCompared.isEmpty() ? ExitCodes.OK : ExitCodes.INCOMPLETE;
     }
 }

@@ -102,6 +102,13 @@ class CommandTests {
         Runner.Result verify = Runner.run(folder, line.apply("verify"));
         assertThat(verify.out()).contains("old.a-0@0 is missing");
         assertThat(verify.exitCode()).isEqualTo(1);
+
+        Runner.Result redirected = Runner.run(
+                folder,
+                line.apply("--spring.kafka.bootstrap-servers="
+                        + clusters.secondary().bootstrapServers()));
+        assertThat(redirected.err() + redirected.out()).contains("outranks the address in c.properties");
+        assertThat(redirected.exitCode()).isEqualTo(2);
     }
 
     @ParameterizedTest

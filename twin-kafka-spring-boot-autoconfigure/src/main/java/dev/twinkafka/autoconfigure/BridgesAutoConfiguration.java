@@ -8,7 +8,6 @@ import dev.twinkafka.bridge.BridgeTracing;
 import dev.twinkafka.cluster.Clusters;
 import dev.twinkafka.cluster.HeaderNames;
 import dev.twinkafka.cluster.InvalidSettingException;
-import dev.twinkafka.cluster.SettingReader;
 import dev.twinkafka.schema.Schemas;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
@@ -19,6 +18,7 @@ import org.springframework.boot.actuate.autoconfigure.endpoint.condition.Conditi
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.ApplicationContext;
@@ -32,7 +32,7 @@ public final class BridgesAutoConfiguration {
 
     @Bean
     BridgeEngine twinKafkaBridges(ConfigurableApplicationContext context, Clusters clusters, Schemas schemas) {
-        SettingReader settings = new SettingReader(context.getEnvironment());
+        Binder settings = Binder.get(context.getEnvironment());
         return new BridgeEngine(
                 new DeclaredRoutes(context, clusters, schemas)::gather,
                 () -> new BridgeServices(
@@ -41,12 +41,14 @@ public final class BridgesAutoConfiguration {
                         context.getBeanProvider(MeterRegistry.class).getIfUnique(CompositeMeterRegistry::new),
                         tracing(context),
                         instanceId(settings)),
-                settings.flag("twin-kafka.auto-startup").orElse(true));
+                settings.bind("twin-kafka.auto-startup", Boolean.class).orElseGet(() -> true));
     }
 
-    private static @Nullable String instanceId(SettingReader settings) {
+    private static @Nullable String instanceId(Binder settings) {
         String id = new KeyChecks("twin-kafka")
-                .text("instance-id", settings.text("twin-kafka.instance-id").orElse(null));
+                .text(
+                        "instance-id",
+                        settings.bind("twin-kafka.instance-id", String.class).orElse(null));
         if (id != null && !id.matches("[A-Za-z0-9._-]{1,150}")) {
             throw InvalidSettingException.of(
                     "twin-kafka.instance-id",

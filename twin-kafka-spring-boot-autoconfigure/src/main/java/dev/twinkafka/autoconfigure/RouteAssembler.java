@@ -18,8 +18,10 @@ import dev.twinkafka.schema.Schemas;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 
 /** Checks one route's keys, and builds the route from them. */
@@ -53,7 +55,12 @@ final class RouteAssembler {
         this.flows = flows;
         SettingReader reader = new SettingReader(environment);
         KeyChecks shared = new KeyChecks("kafka");
-        this.groupPrefix = reader.text("twin-kafka.group-prefix")
+        this.groupPrefix = Optional.ofNullable(new KeyChecks("twin-kafka")
+                        .text(
+                                "group-prefix",
+                                Binder.get(environment)
+                                        .bind("twin-kafka.group-prefix", String.class)
+                                        .orElse(null)))
                 .or(() -> reader.text("spring.application.name"))
                 .orElse("twin-kafka");
         this.maxRetries = reader.get("kafka.flow.max.retries", Integer.class, "a whole number")

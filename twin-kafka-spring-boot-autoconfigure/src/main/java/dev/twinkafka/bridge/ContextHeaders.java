@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.twinkafka.cluster.HeaderNames;
 import dev.twinkafka.route.Printable;
+import dev.twinkafka.route.RecordHandler;
 import dev.twinkafka.route.Route;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -71,18 +72,15 @@ final class ContextHeaders {
         }
     }
 
-    /**
-     * The copy's headers, in a list of its own.
-     *
-     * @param fromHandler replace those of the same name
-     */
-    List<Header> rewrite(Transfer transfer, List<Header> fromHandler) {
+    /** The copy's headers, in a list of its own. */
+    List<Header> rewrite(Transfer transfer, RecordHandler.Draft draft) {
+        List<Header> fromHandler = draft.headers();
         Header[] original = transfer.record.headers().toArray();
         List<Header> headers = new ArrayList<>(original.length + fromHandler.size() + 1);
         Collections.addAll(headers, original);
-        if (!fromHandler.isEmpty()) {
-            headers.removeIf(
-                    header -> fromHandler.stream().anyMatch(own -> own.key().equals(header.key())));
+        if (!fromHandler.isEmpty() || !draft.removedHeaders().isEmpty()) {
+            headers.removeIf(header -> draft.removedHeaders().contains(header.key())
+                    || fromHandler.stream().anyMatch(own -> own.key().equals(header.key())));
             headers.addAll(fromHandler);
         }
         if (headers.isEmpty()) {

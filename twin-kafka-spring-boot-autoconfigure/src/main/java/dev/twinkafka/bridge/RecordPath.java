@@ -186,7 +186,7 @@ final class RecordPath {
         if (link == null) {
             return null;
         }
-        List<Header> headers = contextHeaders.rewrite(transfer, draft.headers());
+        List<Header> headers = contextHeaders.rewrite(transfer, draft);
         Template keyTemplate = destination.key();
         byte[] key = draft.key();
         if (key == null) {

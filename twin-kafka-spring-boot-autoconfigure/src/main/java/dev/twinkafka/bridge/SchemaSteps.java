@@ -9,6 +9,7 @@ import dev.twinkafka.schema.DecodedValue;
 import dev.twinkafka.schema.IdTranslator;
 import dev.twinkafka.schema.Schemas;
 import dev.twinkafka.schema.ValueCodec;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
@@ -37,7 +38,9 @@ final class SchemaSteps {
 
     private final @Nullable IdTranslator values;
 
-    private volatile boolean warnOfFrames;
+    private volatile boolean warnOfKeys;
+
+    private volatile boolean warnOfValues;
 
     SchemaSteps(Route route, Schemas schemas) {
         Route.SchemaHandling handling = route.schema();
@@ -52,7 +55,8 @@ final class SchemaSteps {
         this.values = handling.translateValue()
                 ? schemas.translator(route.from(), false, handling.subjectStrategy(), handling.register())
                 : null;
-        this.warnOfFrames = !handling.any() && !encodes && schemas.registriesDiffer();
+        this.warnOfKeys = schemas.registriesDiffer();
+        this.warnOfValues = warnOfKeys;
     }
 
     Payload payloadOf(ConsumerRecord<byte[], byte[]> record) {
@@ -66,6 +70,10 @@ final class SchemaSteps {
             return key;
         }
         IdTranslator translator = keys;
+        if (translator == null && warnOfKeys && key != null && isFramed(record, key, Schemas.KEY_ID_HEADER)) {
+            warnOfKeys = false;
+            warnOfFrames(record, targetTopic, "key");
+        }
         return translator == null || key == null
                 ? key
                 : withHeaders(headers, all -> translator.translate(record.topic(), targetTopic, all, key));
@@ -93,19 +101,31 @@ final class SchemaSteps {
         }
         if (decoder != null) {
             headers.removeIf(header -> header.key().equals(Schemas.VALUE_ID_HEADER));
-        } else if (warnOfFrames
-                && ((bytes.length >= FRAME_BYTES && bytes[0] == 0)
-                        || record.headers().lastHeader(Schemas.VALUE_ID_HEADER) != null)) {
-            warnOfFrames = false;
-            LOG.warn(
-                    "Route {} copies records of {} that carry a schema id, and the two clusters have different registries: readers of {} "
-                            + "will fail or misread them. Set twin-kafka.routes.{}.schema.translate=value.",
-                    route.id(),
-                    record.topic(),
-                    targetTopic,
-                    route.id());
+        } else if (warnOfValues && isFramed(record, bytes, Schemas.VALUE_ID_HEADER)) {
+            warnOfValues = false;
+            warnOfFrames(record, targetTopic, "value");
         }
         return bytes;
+    }
+
+    /** A small binary number also begins with a zero, but then so does the id that it would have. */
+    private static boolean isFramed(ConsumerRecord<byte[], byte[]> record, byte[] data, String idHeader) {
+        return (data.length >= FRAME_BYTES
+                        && data[0] == 0
+                        && ByteBuffer.wrap(data).getInt(1) > 0)
+                || record.headers().lastHeader(idHeader) != null;
+    }
+
+    private void warnOfFrames(ConsumerRecord<byte[], byte[]> record, String targetTopic, String part) {
+        LOG.warn(
+                "Route {} copies records of {} that carry a schema id in their {}, and the two clusters have different registries: readers of {} "
+                        + "will fail or misread them. Set twin-kafka.routes.{}.schema.translate={}, or key,value for both.",
+                route.id(),
+                record.topic(),
+                part,
+                targetTopic,
+                route.id(),
+                part);
     }
 
     private static byte[] withHeaders(List<Header> headers, Function<Headers, byte[]> step) {

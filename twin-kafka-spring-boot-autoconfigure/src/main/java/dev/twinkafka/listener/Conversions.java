@@ -16,6 +16,7 @@ import org.springframework.core.ResolvableType;
 import org.springframework.kafka.support.KafkaNull;
 import org.springframework.util.ClassUtils;
 import tools.jackson.core.JacksonException;
+import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.json.JsonMapper;
@@ -38,7 +39,7 @@ public record Conversions(JsonMapper json, Schemas schemas) {
         if (raw == String.class || raw == CharSequence.class) {
             return Conversions::text;
         }
-        ObjectReader reader = json.readerFor(javaType(type));
+        ObjectReader reader = json.readerFor(javaType(type)).with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
         return bytes -> {
             try {
                 return reader.readValue(JsonLimits.check(bytes));

@@ -8,11 +8,14 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
+import java.util.function.Predicate;
 import java.util.stream.BaseStream;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
@@ -95,7 +98,8 @@ final class Results {
                     record.partition(),
                     key(record.key()),
                     record.timestamp(),
-                    changed(record.headers().toArray(), input));
+                    changed(record.headers().toArray(), input),
+                    Set.of());
         }
         if (result instanceof ConsumerRecord<?, ?> record) {
             return new RecordHandler.Draft(
@@ -104,7 +108,8 @@ final class Results {
                     null,
                     key(record.key()),
                     null,
-                    changed(record.headers().toArray(), input));
+                    changed(record.headers().toArray(), input),
+                    removed(input, name -> record.headers().lastHeader(name) == null));
         }
         if (result instanceof Message<?> message) {
             return draft(message, input);
@@ -135,11 +140,26 @@ final class Results {
                 partition,
                 key(all.get(KafkaHeaders.KEY)),
                 timestamp,
-                headers);
+                headers,
+                !all.containsKey(KafkaHeaders.RECEIVED_TOPIC)
+                        ? Set.of()
+                        // It was built from the message that came in, so what that had and this lacks was removed.
+                        : removed(
+                                input,
+                                name -> !all.containsKey(name)
+                                        && MessageParts.isRecordHeader(name)
+                                        && MessageParts.header(input.record(), name) != null));
     }
 
     private byte @Nullable [] key(@Nullable Object key) {
         return key == null ? null : conversions.bytes(key);
+    }
+
+    private static Set<String> removed(RecordHandler.Input input, Predicate<String> gone) {
+        return Arrays.stream(input.record().headers().toArray())
+                .map(Header::key)
+                .filter(gone)
+                .collect(Collectors.toSet());
     }
 
     private static List<Header> changed(Header[] headers, RecordHandler.Input input) {

@@ -3,6 +3,7 @@ package dev.twinkafka.route;
 import dev.twinkafka.Internal;
 import dev.twinkafka.schema.DecodedValue;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
@@ -45,6 +46,7 @@ public interface RecordHandler {
      *
      * @param value bytes, null for a tombstone, or an object where the input {@code encodes}
      * @param headers replace those of the same name
+     * @param removedHeaders names that do not carry over
      */
     @Internal
     record Draft(
@@ -53,10 +55,11 @@ public interface RecordHandler {
             @Nullable Integer partition,
             byte @Nullable [] key,
             @Nullable Long timestamp,
-            List<Header> headers) {
+            List<Header> headers,
+            Set<String> removedHeaders) {
 
         public static Draft of(@Nullable Object value) {
-            return new Draft(value, null, null, null, null, List.of());
+            return new Draft(value, null, null, null, null, List.of(), Set.of());
         }
     }
 }

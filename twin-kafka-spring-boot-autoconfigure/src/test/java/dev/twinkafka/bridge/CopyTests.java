@@ -93,6 +93,27 @@ class CopyTests {
     }
 
     @Test
+    void applicationKeysNameTheMemberAndTheGroupAndHoldRoutesBack() {
+        rig.topic(rig.a, "in", 1);
+        Rig.App app = rig.start(
+                ".topics=~in",
+                "twin-kafka.instance-id=pod-7",
+                "twin-kafka.group-prefix=~team",
+                "twin-kafka.auto-startup=false");
+        assertThat(app.status().state()).isEqualTo(RouteStatus.State.STOPPED);
+
+        app.context().start();
+
+        app.awaitState(RouteStatus.State.RUNNING);
+        String group = rig.name("team.r");
+        assertThat(Rig.get(rig.a.admin().describeConsumerGroups(List.of(group)).all())
+                        .get(group)
+                        .members())
+                .extracting(member -> member.groupInstanceId().orElse(""))
+                .containsExactly("pod-7-r-0");
+    }
+
+    @Test
     void routesRunBothWays() {
         rig.send(rig.a, rig.topic(rig.a, "up", 1), "up");
         rig.send(rig.b, rig.topic(rig.b, "down", 1), "down");

@@ -131,6 +131,39 @@ class BridgeListenerTests {
         return values(rig.read(rig.b, rig.name(suffix)));
     }
 
+    static class Redacting {
+
+        @BridgeListener(topics = "${rig}in", targetTopic = "${rig}record")
+        ConsumerRecord<byte[], Map<String, Object>> record(ConsumerRecord<byte[], Map<String, Object>> record) {
+            record.headers().remove("authorization");
+            return record;
+        }
+
+        @BridgeListener(topics = "${rig}in", targetTopic = "${rig}message")
+        Message<byte[]> message(Message<byte[]> message) {
+            return MessageBuilder.fromMessage(message)
+                    .removeHeader("authorization")
+                    .build();
+        }
+    }
+
+    @Test
+    void removedHeadersStayRemovedAndNumbersKeepTheirDigits() {
+        String amounts = "{\"large\":12345678901234567.89,\"price\":10.50}";
+        rig.send(
+                rig.a,
+                List.of(Rig.record(rig.topic(rig.a, "in", 1), 0, "k", amounts, "authorization", "x", "kept", "y")));
+
+        rig.start(List.of(Redacting.class));
+
+        for (String target : List.of("record", "message")) {
+            ConsumerRecord<byte[], byte[]> copy =
+                    rig.awaitRecords(rig.b, rig.name(target), 1).get(0);
+            assertThat(copy.headers()).extracting("key").containsExactly("kept", "twin.provenance");
+            assertThat(Rig.text(copy.value())).isEqualTo(amounts);
+        }
+    }
+
     static class Manual {
 
         final Map<String, CompletableFuture<Void>> open = new ConcurrentHashMap<>();
