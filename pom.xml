@@ -21,6 +21,7 @@
     <module>twin-kafka-spring-boot-starter</module>
     <module>twin-kafka-runner</module>
     <module>twin-kafka-sample</module>
+    <module>twin-kafka-faults</module>
   </modules>
 
   <properties>

@@ -1,0 +1,30 @@
+package dev.twinkafka.faults;
+
+import dev.twinkafka.faults.lab.Brokers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** A source of one broker and a target of three, and the folder for all logs. */
+record Lab(Path directory, Site source, Site target) implements AutoCloseable {
+
+    static Lab start(Path directory) throws IOException {
+        Files.createDirectories(directory);
+        Lab lab = new Lab(directory, Site.of("source", directory, 1), Site.of("target", directory, 3));
+        try {
+            List.of(lab.source.brokers().launch(), lab.target.brokers().launch())
+                    .forEach(Brokers::awaitReady);
+            return lab;
+        } catch (RuntimeException e) {
+            lab.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public void close() {
+        source.close();
+        target.close();
+    }
+}

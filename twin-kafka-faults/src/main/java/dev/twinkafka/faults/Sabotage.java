@@ -1,0 +1,100 @@
+package dev.twinkafka.faults;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.reflect.InvocationTargetException;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
+import net.bytebuddy.ByteBuddy;
+import net.bytebuddy.description.type.TypeDescription;
+import net.bytebuddy.dynamic.ClassFileLocator;
+import net.bytebuddy.implementation.StubMethod;
+import net.bytebuddy.matcher.ElementMatchers;
+import net.bytebuddy.pool.TypePool;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.boot.SpringApplication;
+import org.springframework.kafka.core.DefaultKafkaProducerFactory;
+
+/** Defects put into a bridge from outside, to show that the suite notices them. The product has no switch for either. */
+enum Sabotage {
+    NONE {
+        @Override
+        void apply(SpringApplication application) {}
+    },
+
+    /** A send counts as acknowledged once the producer has queued it, so offsets are committed too soon. */
+    EARLY_COMMIT {
+        @Override
+        void apply(SpringApplication application) {
+            application.addInitializers(context -> context.getBeanFactory()
+                    .addBeanPostProcessor(new BeanPostProcessor() {
+                        @Override
+                        public Object postProcessBeforeInitialization(Object bean, String name) {
+                            if (bean instanceof DefaultKafkaProducerFactory<?, ?> factory) {
+                                acknowledgeAtOnce(factory);
+                            }
+                            return bean;
+                        }
+                    }));
+        }
+    },
+
+    /** A new owner does not fence the earlier ones. */
+    NO_FENCING {
+        @Override
+        void apply(SpringApplication application) throws ReflectiveOperationException {
+            // An unfenced instance that froze within a commit only stalls the next owner. Rare commits make that rare.
+            application.setDefaultProperties(
+                    Map.of("twin-kafka.routes." + Kind.EXACTLY_ONCE + ".commit-interval", "2s"));
+            ClassFileLocator classes = ClassFileLocator.ForClassLoader.ofSystemLoader();
+            TypeDescription log = TypePool.Default.of(classes)
+                    .describe("dev.twinkafka.bridge.CheckpointLog")
+                    .resolve();
+            byte[] patched = new ByteBuddy()
+                    .redefine(log, classes)
+                    .method(ElementMatchers.is(log.getDeclaredMethods()
+                            .filter(ElementMatchers.named("fence"))
+                            .getOnly()))
+                    .intercept(StubMethod.INSTANCE)
+                    .make()
+                    .getBytes();
+            MethodHandles.privateLookupIn(Class.forName("dev.twinkafka.bridge.Bridges"), MethodHandles.lookup())
+                    .defineClass(patched);
+        }
+    };
+
+    abstract void apply(SpringApplication application) throws ReflectiveOperationException;
+
+    @SuppressWarnings("unchecked")
+    private static <K, V> void acknowledgeAtOnce(DefaultKafkaProducerFactory<K, V> factory) {
+        factory.addPostProcessor(producer -> (Producer<K, V>) java.lang.reflect.Proxy.newProxyInstance(
+                Producer.class.getClassLoader(), new Class<?>[] {Producer.class}, (proxy, method, arguments) -> {
+                    if (method.getName().equals("send")
+                            && arguments.length == 2
+                            && arguments[1] instanceof Callback callback) {
+                        return sendEagerly(producer, (ProducerRecord<K, V>) arguments[0], callback);
+                    }
+                    try {
+                        return method.invoke(producer, arguments);
+                    } catch (InvocationTargetException e) {
+                        throw e.getTargetException();
+                    }
+                }));
+    }
+
+    /** An immediate refusal is passed on, so that nothing is lost until a fault strikes. */
+    private static <K, V> Future<RecordMetadata> sendEagerly(
+            Producer<K, V> producer, ProducerRecord<K, V> record, Callback callback) {
+        AtomicReference<@Nullable Exception> refusal = new AtomicReference<>();
+        Future<RecordMetadata> sent = producer.send(record, (metadata, error) -> refusal.set(error));
+        callback.onCompletion(
+                new RecordMetadata(new TopicPartition(record.topic(), 0), -1, 0, -1, 0, 0), refusal.get());
+        return sent;
+    }
+}

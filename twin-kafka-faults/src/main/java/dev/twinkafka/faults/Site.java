@@ -1,0 +1,39 @@
+package dev.twinkafka.faults;
+
+import dev.twinkafka.faults.lab.Brokers;
+import dev.twinkafka.faults.lab.Child;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** A cluster, and the network between it and the bridges. */
+record Site(Brokers brokers, Wire requests, Wire answers) implements AutoCloseable {
+
+    /** A lost broker is noticed in 4 s, not 9, and a killed one may register again as soon. */
+    private static final Map<String, String> SETTINGS = Map.of(
+            "broker.session.timeout.ms", "4000",
+            "broker.heartbeat.interval.ms", "500",
+            "initial.broker.registration.timeout.ms", "180000",
+            "auto.create.topics.enable", "false",
+            "num.network.threads", "1",
+            "num.io.threads", "2",
+            "log.index.size.max.bytes", "1048576",
+            "log.segment.bytes", "16777216");
+
+    static Site of(String name, Path directory, int size) {
+        Wire requests = new Wire();
+        Wire answers = new Wire();
+        return new Site(
+                new Brokers(name, directory, size, Child.LIGHT, SETTINGS, requests, answers), requests, answers);
+    }
+
+    /** Loses all that the wire carries during the action, and then breaks the connections. */
+    void swallow(Wire wire, Runnable action) {
+        wire.swallowDuring(action);
+        brokers.cutConnections();
+    }
+
+    @Override
+    public void close() {
+        brokers.close();
+    }
+}

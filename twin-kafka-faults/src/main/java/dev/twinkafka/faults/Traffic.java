@@ -1,0 +1,93 @@
+package dev.twinkafka.faults;
+
+import dev.twinkafka.faults.lab.Time;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the samples to the source at a steady rate, clear of the proxies. */
+final class Traffic implements AutoCloseable {
+
+    private static final int BURSTS_PER_SECOND = 25;
+
+    private final Producer<byte[], byte[]> producer;
+
+    private final AtomicIntegerArray written = new AtomicIntegerArray(Samples.PARTITIONS);
+
+    private final Future<Void> writing;
+
+    private volatile boolean stopping;
+
+    private volatile @Nullable Exception failure;
+
+    Traffic(String servers, String topic, Samples samples, int perSecond) {
+        producer = new KafkaProducer<>(
+                Map.of(
+                        "bootstrap.servers",
+                        servers,
+                        "delivery.timeout.ms",
+                        Integer.MAX_VALUE,
+                        "max.block.ms",
+                        600_000,
+                        "batch.size",
+                        65_536),
+                new ByteArraySerializer(),
+                new ByteArraySerializer());
+        writing = Time.background("traffic", () -> {
+            long start = System.nanoTime();
+            int number = 0;
+            while (!stopping) {
+                for (double due = Time.secondsSince(start) * perSecond / Samples.PARTITIONS; number < due; number++) {
+                    for (int partition = 0; partition < Samples.PARTITIONS; partition++) {
+                        send(samples.at(topic, partition, number), number);
+                    }
+                }
+                Time.pause(Duration.ofSeconds(1).dividedBy(BURSTS_PER_SECOND));
+            }
+        });
+    }
+
+    private void send(ProducerRecord<byte[], byte[]> record, int number) {
+        producer.send(record, (metadata, error) -> {
+            if (error != null) {
+                failure = error;
+            } else if (metadata.hasOffset() && metadata.offset() != number) {
+                failure = new IllegalStateException("Record " + number + " landed at " + metadata);
+            } else {
+                written.set(metadata.partition(), number + 1);
+            }
+        });
+    }
+
+    /** How many records of each partition the source has acknowledged. */
+    int[] written() {
+        return IntStream.range(0, written.length()).map(written::get).toArray();
+    }
+
+    long total() {
+        return IntStream.of(written()).asLongStream().sum();
+    }
+
+    void finish() {
+        stopping = true;
+        Time.result(writing);
+        producer.flush();
+        if (failure != null) {
+            throw new IllegalStateException(
+                    "The source does not hold what was written, so this run proves nothing.", failure);
+        }
+    }
+
+    @Override
+    public void close() {
+        stopping = true;
+        producer.close(Duration.ZERO);
+    }
+}

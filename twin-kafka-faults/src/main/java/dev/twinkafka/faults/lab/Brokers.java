@@ -1,0 +1,209 @@
+package dev.twinkafka.faults.lab;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.twinkafka.test.LocalCluster;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.RetriableException;
+import org.springframework.util.FileSystemUtils;
+
+/** A cluster with a process for each node. Clients reach it directly, or through a proxy in front of each broker. */
+public final class Brokers implements AutoCloseable {
+
+    private final String name;
+
+    private final Path directory;
+
+    private final List<String> jvmOptions;
+
+    private final Map<String, String> overrides;
+
+    private final String clusterId = Uuid.randomUuid().toString();
+
+    private final List<Node> nodes = new ArrayList<>();
+
+    private final Map<Integer, Child> running = new ConcurrentHashMap<>();
+
+    private final AtomicInteger starts = new AtomicInteger();
+
+    private final Admin admin;
+
+    public Brokers(
+            String name,
+            Path directory,
+            int size,
+            List<String> jvmOptions,
+            Map<String, String> overrides,
+            Proxy.Relay requests,
+            Proxy.Relay answers) {
+        this.name = name;
+        this.directory = directory;
+        this.jvmOptions = jvmOptions;
+        this.overrides = overrides;
+        for (int id = 0; id < size; id++) {
+            int behindProxy = LocalCluster.freePort();
+            nodes.add(new Node(
+                    id,
+                    LocalCluster.freePort(),
+                    LocalCluster.freePort(),
+                    behindProxy,
+                    new Proxy(behindProxy, requests, answers)));
+        }
+        FileSystemUtils.deleteRecursively(data().toFile());
+        this.admin = Admin.create(Map.of("bootstrap.servers", direct(), "default.api.timeout.ms", "120000"));
+    }
+
+    public String direct() {
+        return join(node -> address(node.direct()));
+    }
+
+    public String proxied() {
+        return join(node -> address(node.proxy().port()));
+    }
+
+    public Admin admin() {
+        return admin;
+    }
+
+    public int size() {
+        return nodes.size();
+    }
+
+    /** Starts every node that is not running, and does not wait. */
+    public Brokers launch() {
+        nodes.forEach(node -> running.computeIfAbsent(
+                node.id(),
+                id -> Child.start(
+                        directory.resolve(name + "-" + id + "-start-" + starts.incrementAndGet() + ".log"),
+                        jvmOptions,
+                        BrokerMain.class,
+                        arguments(node))));
+        return this;
+    }
+
+    public void awaitReady() {
+        running.values().forEach(child -> child.awaitOutput(BrokerMain.READY));
+    }
+
+    public void kill(int id) {
+        requireNonNull(running.remove(id)).close();
+    }
+
+    public void stop(int id) {
+        requireNonNull(running.remove(id)).stop(Duration.ofSeconds(30));
+    }
+
+    public void killAll() {
+        List.copyOf(running.keySet()).forEach(this::kill);
+    }
+
+    public void cutConnections() {
+        nodes.forEach(node -> node.proxy().cut());
+    }
+
+    /** Returns when every partition has a leader that answers. */
+    public List<TopicPartition> createTopic(String topic, int partitions) {
+        Time.result(admin.createTopics(List.of(new NewTopic(topic, Optional.of(partitions), Optional.empty())))
+                .all());
+        List<TopicPartition> all = partitions(topic, partitions);
+        ends(all);
+        return all;
+    }
+
+    public static List<TopicPartition> partitions(String topic, int count) {
+        return IntStream.range(0, count)
+                .mapToObj(index -> new TopicPartition(topic, index))
+                .toList();
+    }
+
+    /** The high watermarks, which count open transactions too. */
+    public Map<TopicPartition, Long> ends(List<TopicPartition> partitions) {
+        Map<TopicPartition, OffsetSpec> query =
+                partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> OffsetSpec.latest()));
+        Map<TopicPartition, Long> ends = new HashMap<>();
+        boolean answered = Time.within(Duration.ofMinutes(1), () -> {
+            try {
+                Time.result(admin.listOffsets(query).all())
+                        .forEach((partition, end) -> ends.put(partition, end.offset()));
+                return true;
+            } catch (IllegalStateException e) {
+                if (e.getCause() instanceof RetriableException) {
+                    return false;
+                }
+                throw e;
+            }
+        });
+        if (!answered) {
+            throw new IllegalStateException(
+                    "The " + name + " has no leader for " + partitions.get(0).topic());
+        }
+        return ends;
+    }
+
+    private List<String> arguments(Node node) {
+        Map<String, Object> settings = new TreeMap<>();
+        settings.put("process.roles", "broker,controller");
+        settings.put("node.id", node.id());
+        settings.put("log.dirs", data().resolve("node-" + node.id()).toAbsolutePath());
+        settings.put("controller.quorum.voters", join(each -> each.id() + "@" + address(each.controller())));
+        settings.put("controller.listener.names", "CONTROLLER");
+        settings.put("inter.broker.listener.name", "DIRECT");
+        settings.put("listener.security.protocol.map", "CONTROLLER:PLAINTEXT,DIRECT:PLAINTEXT,PROXIED:PLAINTEXT");
+        String shared =
+                "CONTROLLER://" + address(node.controller()) + ",DIRECT://" + address(node.direct()) + ",PROXIED://";
+        settings.put("listeners", shared + address(node.behindProxy()));
+        settings.put("advertised.listeners", shared + address(node.proxy().port()));
+        Stream.of("default", "offsets.topic", "transaction.state.log")
+                .forEach(prefix -> settings.put(prefix + ".replication.factor", size()));
+        Stream.of("min.insync.replicas", "transaction.state.log.min.isr")
+                .forEach(key -> settings.put(key, size() / 2 + 1));
+        Stream.of("offsets.topic", "transaction.state.log")
+                .forEach(prefix -> settings.put(prefix + ".num.partitions", size()));
+        settings.put("group.initial.rebalance.delay.ms", 0);
+        settings.put("log.cleaner.dedupe.buffer.size", 4 << 20);
+        settings.putAll(overrides);
+        return Stream.concat(Stream.of(clusterId), settings.entrySet().stream().map(Object::toString))
+                .toList();
+    }
+
+    private Path data() {
+        return directory.resolve(name + "-data");
+    }
+
+    private String join(Function<Node, String> each) {
+        return nodes.stream().map(each).collect(Collectors.joining(","));
+    }
+
+    private static String address(int port) {
+        return Proxy.HOST + ":" + port;
+    }
+
+    /** Ends the nodes and deletes their data. Their logs stay. */
+    @Override
+    public void close() {
+        admin.close(Duration.ZERO);
+        killAll();
+        nodes.forEach(node -> node.proxy().close());
+        FileSystemUtils.deleteRecursively(data().toFile());
+    }
+
+    private record Node(int id, int controller, int direct, int behindProxy, Proxy proxy) {}
+}

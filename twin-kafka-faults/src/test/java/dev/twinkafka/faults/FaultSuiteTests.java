@@ -1,0 +1,83 @@
+package dev.twinkafka.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Random;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+
+/** The short run, and the proof that it can fail. Logs stay in {@code target/faults}. */
+@DisabledOnOs(value = OS.WINDOWS, disabledReason = "It needs POSIX signals")
+class FaultSuiteTests {
+
+    private static final long SEED = 1;
+
+    private static final int RATE = 2_000;
+
+    private static Lab lab;
+
+    @BeforeAll
+    static void startClusters() throws IOException {
+        lab = Lab.start(Path.of("target", "faults"));
+    }
+
+    @AfterAll
+    static void stopClusters() {
+        lab.close();
+    }
+
+    @Test
+    void bothKindsOfDeliverySurviveEveryFault() {
+        try (Trial trial = new Trial(lab, "storm", SEED, RATE, Sabotage.NONE)) {
+            new Storm(trial, 1, 1).run(SEED);
+            Verdict verdict = trial.finish();
+            assertThat(verdict.passed()).as("%s", verdict).isTrue();
+        }
+    }
+
+    @Test
+    void catchesABridgeThatCommitsBeforeTheAcknowledgement() {
+        Verdict verdict = expose(Sabotage.EARLY_COMMIT, Fault.KILL_BRIDGE_WITH_WRITES_LOST, 1, trial -> true);
+        assertThat(verdict.of(Kind.AT_LEAST_ONCE).lost()).isPositive();
+        assertThat(verdict.passed()).isFalse();
+    }
+
+    @Test
+    void catchesABridgeThatDoesNotFence() {
+        Verdict verdict = expose(
+                Sabotage.NO_FENCING,
+                Fault.FREEZE_BRIDGE_PAST_TAKEOVER,
+                2,
+                trial -> trial.counts().get(Kind.EXACTLY_ONCE).repeated() > 0);
+        assertThat(verdict.of(Kind.EXACTLY_ONCE).repeated()).isPositive();
+        assertThat(verdict.passed()).isFalse();
+    }
+
+    /** Repeats the fault until it has done harm: an instance frozen between two transactions may do none. */
+    private static Verdict expose(Sabotage sabotage, Fault fault, int instances, Predicate<Trial> harmed) {
+        try (Trial trial =
+                new Trial(lab, sabotage.name().toLowerCase(Locale.ROOT).replace('_', '-'), SEED, RATE, sabotage)) {
+            for (int i = 0; i < instances; i++) {
+                trial.fleet().launch("instance-" + i);
+            }
+            Random random = new Random(SEED);
+            int strikes = 0;
+            do {
+                assertThat(trial.awaitMembers(instances, Trial.PATIENCE)).isTrue();
+                trial.awaitCaughtUp();
+                fault.strike(trial, random);
+                trial.awaitCaughtUp();
+            } while (!harmed.test(trial) && ++strikes < 10);
+            Verdict verdict = trial.finish();
+            System.out.println(sabotage + "\n" + verdict);
+            return verdict;
+        }
+    }
+}
