@@ -186,4 +186,14 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>benchmark</id>
+      <modules>
+        <module>twin-kafka-benchmark</module>
+        <module>twin-kafka-benchmark/mirrormaker</module>
+      </modules>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,99 @@
+package dev.twinkafka.benchmark;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** Runs the rounds and writes the report. It exits with 1 if a run failed; a missed target is only reported. */
+@Command(name = "twin-kafka-benchmark", sortOptions = false)
+final class Benchmark implements Callable<Integer> {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Benchmark.class);
+
+    @Mixin
+    private Options options = new Options();
+
+    private int failures;
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Benchmark())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        Optional<String> mistake = options.mistake();
+        if (mistake.isPresent()) {
+            System.err.println(mistake.get());
+            return CommandLine.ExitCode.USAGE;
+        }
+        Path logs = Files.createDirectories(options.output.resolve("logs"));
+        Results results = new Results(options.output.resolve("results.tsv"));
+        if (options.rounds > 0) {
+            try (Stage stage = new Stage(logs)) {
+                stage.start();
+                runRounds(
+                        new Measurements(stage, new Launcher(options, logs, stage.registrySettings()), options),
+                        results);
+            }
+        }
+        String report = Report.of(results);
+        Files.writeString(options.output.resolve("report.md"), report);
+        Files.writeString(options.output.resolve("performance.svg"), Chart.of(results));
+        System.out.println(
+                report + "\n" + failures + " runs failed. The report and the chart are in " + options.output);
+        return failures == 0 ? 0 : 1;
+    }
+
+    private void runRounds(Measurements measurements, Results results) throws IOException {
+        LOG.info("Warming up the brokers");
+        measurements.take(Scenario.SHORT_BACKLOG, Contender.BARE_LOOP, "warm-up");
+        for (int round = 1; round <= options.rounds; round++) {
+            for (Scenario scenario : Scenario.values()) {
+                List<Results.Entrant> entrants = new ArrayList<>(options.entrants(scenario));
+                // So that no contender always goes first.
+                Collections.rotate(entrants, 1 - round);
+                for (Results.Entrant entrant : entrants) {
+                    results.add(entrant, run(measurements, entrant, round));
+                }
+            }
+        }
+    }
+
+    private Map<Metric, Double> run(Measurements measurements, Results.Entrant entrant, int round) throws IOException {
+        String name = (entrant.scenario() + "-" + entrant.contender() + "-" + round)
+                .toLowerCase(Locale.ROOT)
+                .replace('_', '-');
+        try {
+            Map<Metric, Double> figures =
+                    new TreeMap<>(measurements.take(entrant.scenario(), entrant.contender(), name));
+            LOG.info(
+                    "{}: {}",
+                    name,
+                    figures.entrySet().stream()
+                            .map(figure -> figure.getKey().label + " "
+                                    + figure.getKey().format(figure.getValue()))
+                            .collect(Collectors.joining("; ")));
+            return figures;
+        } catch (IllegalStateException e) {
+            failures++;
+            LOG.error("{} failed and gives no figures", name, e);
+            return Map.of();
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package dev.twinkafka.benchmark;
+
+import static dev.twinkafka.benchmark.Contender.BARE_LOOP;
+import static dev.twinkafka.benchmark.Contender.MM2_DEFAULT;
+import static dev.twinkafka.benchmark.Contender.MM2_EXACTLY_ONCE;
+import static dev.twinkafka.benchmark.Contender.MM2_TUNED;
+import static dev.twinkafka.benchmark.Contender.TWIN;
+import static dev.twinkafka.benchmark.Contender.TWIN_EXACTLY_ONCE;
+import static dev.twinkafka.benchmark.Contender.TWIN_LISTENER;
+import static dev.twinkafka.benchmark.Contender.TWIN_TRANSLATE;
+import static dev.twinkafka.benchmark.Scenario.DISTANT;
+import static dev.twinkafka.benchmark.Scenario.PLAIN;
+
+import dev.twinkafka.benchmark.Results.Entrant;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A target for one of our medians: as a ratio to another, or by itself where there is nothing to compare with. */
+record Goal(
+        String label, Metric metric, Entrant ours, @Nullable Entrant other, boolean atLeast, double bound) {
+
+    static final List<Goal> ALL = List.of(
+            faster("1 KiB records, to tuned MirrorMaker 2", PLAIN, TWIN, MM2_TUNED, 1.4),
+            faster("1 KiB records, to the bare loop", PLAIN, TWIN, BARE_LOOP, 0.9),
+            faster("100 B records, to tuned MirrorMaker 2", Scenario.SMALL, TWIN, MM2_TUNED, 1.4),
+            faster("40 ms round trip, to tuned MirrorMaker 2", DISTANT, TWIN, MM2_TUNED, 1.2),
+            faster("40 ms round trip, to MirrorMaker 2's defaults", DISTANT, TWIN, MM2_DEFAULT, 50),
+            faster("Exactly once, to MirrorMaker 2's", PLAIN, TWIN_EXACTLY_ONCE, MM2_EXACTLY_ONCE, 1.5),
+            faster("Exactly once, to our at-least-once", PLAIN, TWIN_EXACTLY_ONCE, TWIN, 0.85),
+            faster("`@BridgeListener`, to the plain route", PLAIN, TWIN_LISTENER, TWIN, 0.8),
+            faster("`schema.translate`, to the plain route", PLAIN, TWIN_TRANSLATE, TWIN, 0.85),
+            lower("Latency p50, to MirrorMaker 2's defaults", Metric.P50, Scenario.LATENCY, MM2_DEFAULT, 1),
+            lower("Latency p99, to MirrorMaker 2's defaults", Metric.P99, Scenario.LATENCY, MM2_DEFAULT, 1),
+            lower("CPU for each record, to tuned MirrorMaker 2", Metric.CPU, PLAIN, MM2_TUNED, 0.75),
+            lower("Peak memory, to tuned MirrorMaker 2", Metric.MEMORY, PLAIN, MM2_TUNED, 0.7),
+            lower("Start to first record, to MirrorMaker 2's defaults", Metric.START, PLAIN, MM2_DEFAULT, 0.7),
+            lower("Start to first record, to tuned MirrorMaker 2", Metric.START, PLAIN, MM2_TUNED, 0.7),
+            new Goal(
+                    "Peak memory with ten times the backlog",
+                    Metric.MEMORY,
+                    new Entrant(PLAIN, TWIN),
+                    new Entrant(Scenario.SHORT_BACKLOG, TWIN),
+                    false,
+                    1.2),
+            new Goal(
+                    "Throughput with 1,000 partitions, to 100",
+                    Metric.RATE,
+                    new Entrant(Scenario.PARTITIONS_1000, TWIN),
+                    new Entrant(Scenario.PARTITIONS_100, TWIN),
+                    true,
+                    0.7),
+            new Goal(
+                    "50 idle routes, % of one core",
+                    Metric.IDLE_CPU, new Entrant(Scenario.IDLE, TWIN), null, false, 5));
+
+    private static Goal faster(String label, Scenario scenario, Contender ours, Contender other, double bound) {
+        return new Goal(label, Metric.RATE, new Entrant(scenario, ours), new Entrant(scenario, other), true, bound);
+    }
+
+    private static Goal lower(String label, Metric metric, Scenario scenario, Contender other, double bound) {
+        return new Goal(label, metric, new Entrant(scenario, TWIN), new Entrant(scenario, other), false, bound);
+    }
+
+    String row(Results results) {
+        Optional<Double> divisor =
+                other == null ? Optional.of(1.0) : results.of(other, metric).map(Results.Spread::median);
+        String outcome = results.of(ours, metric)
+                .flatMap(spread -> divisor.map(by -> judge(spread.median() / by)))
+                .orElse("| not measured");
+        return "| " + label + " | " + (atLeast ? "at least " : "at most ")
+                + BigDecimal.valueOf(bound).stripTrailingZeros().toPlainString() + " | " + outcome + " |";
+    }
+
+    private String judge(double value) {
+        boolean met = atLeast ? value >= bound : value <= bound;
+        return String.format(
+                Locale.ROOT,
+                met ? "%.2f | met" : "%.2f | **missed** by %.1f%%",
+                value,
+                100 * Math.abs(value - bound) / bound);
+    }
+}

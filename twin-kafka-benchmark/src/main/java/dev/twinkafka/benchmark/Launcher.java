@@ -1,0 +1,77 @@
+package dev.twinkafka.benchmark;
+
+import dev.twinkafka.faults.lab.Child;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.springframework.core.io.ClassPathResource;
+
+/** Starts a contender in a JVM of its own. */
+record Launcher(Options options, Path logs, List<String> registrySettings) {
+
+    Child start(Contender contender, Job job) throws IOException {
+        Path log = logs.resolve(job.name() + ".log");
+        List<String> jvm = new ArrayList<>(List.of("-Xmx" + options.heap));
+        return switch (contender) {
+            case BARE_LOOP -> Child.start(log, jvm, BareLoop.class, job.arguments());
+            case WAITING_LISTENER -> Child.start(log, jvm, WaitingListener.class, job.arguments());
+            case MM2_DEFAULT, MM2_TUNED, MM2_EXACTLY_ONCE -> {
+                Path file = Files.write(
+                        logs.resolve(job.name() + ".properties"), MirrorMakerSettings.lines(contender, job));
+                yield Child.start(
+                        log,
+                        jvm,
+                        List.of("-cp", options.mirrorMakerLib + "/*", "org.apache.kafka.connect.mirror.MirrorMaker"),
+                        List.of(file.toString()));
+            }
+            case TWIN, TWIN_EXACTLY_ONCE, TWIN_LISTENER, TWIN_TRANSLATE -> {
+                options.runnerJvmOptions.forEach(option -> jvm.add(option.replace("{run}", job.name())));
+                yield Child.start(log, jvm, runner(contender), runnerSettings(contender, job));
+            }
+        };
+    }
+
+    private List<String> runner(Contender contender) throws IOException {
+        if (contender != Contender.TWIN_LISTENER) {
+            return List.of("-jar", options.runnerJar.toString());
+        }
+        // The one class alone: this program's jar would bring its own copy of the engine.
+        String name = EchoBridge.class.getName().replace('.', '/') + ".class";
+        Path classes = logs.resolve("classes").toAbsolutePath();
+        Files.createDirectories(classes.resolve(name).getParent());
+        Files.write(classes.resolve(name), new ClassPathResource(name).getContentAsByteArray());
+        return List.of(
+                "-Dloader.path=" + classes,
+                "-cp",
+                options.runnerJar.toString(),
+                "org.springframework.boot.loader.launch.PropertiesLauncher");
+    }
+
+    private List<String> runnerSettings(Contender contender, Job job) {
+        List<String> settings = new ArrayList<>(List.of(
+                "--server.port=0",
+                "--server.address=127.0.0.1",
+                "--spring.kafka.bootstrap-servers=" + job.sourceServers(),
+                "--secondary.kafka.bootstrap-servers=" + job.targetServers()));
+        for (int i = 0; i < job.topics().size(); i++) {
+            String route = "--twin-kafka.routes.route" + i + ".";
+            String topic = job.topics().get(i);
+            settings.addAll(List.of(
+                    route + "topics=" + topic,
+                    route + "target-topic=" + job.copyOf(topic),
+                    route + "group=" + job.copyOf(topic)));
+        }
+        if (contender == Contender.TWIN_EXACTLY_ONCE) {
+            settings.add("--twin-kafka.routes.route0.delivery=exactly-once");
+        } else if (contender == Contender.TWIN_LISTENER) {
+            settings.add("--spring.main.sources=" + EchoBridge.class.getName());
+        } else if (contender == Contender.TWIN_TRANSLATE) {
+            settings.add("--twin-kafka.routes.route0.schema.translate=value");
+            settings.addAll(registrySettings);
+        }
+        options.runnerSettings.forEach(setting -> settings.add("--" + setting));
+        return settings;
+    }
+}

@@ -1,0 +1,28 @@
+package dev.twinkafka.benchmark;
+
+import java.util.List;
+
+/** A piece of work, and who is measured on it. */
+enum Scenario {
+    PLAIN("1 KiB records", new Backlog("plain", 1024, 6, 4_000_000), Contender.values()),
+    SMALL("100 B records", new Backlog("small", 100, 6, 10_000_000), Contender.TWIN, Contender.MM2_TUNED),
+    DISTANT("40 ms round trip", PLAIN.backlog, Contender.TWIN, Contender.MM2_DEFAULT, Contender.MM2_TUNED),
+    SHORT_BACKLOG(
+            "A tenth of the backlog", new Backlog("short", 1024, 6, PLAIN.backlog.records() / 10), Contender.TWIN),
+    PARTITIONS_100("100 partitions", new Backlog("hundred", 1024, 100, 3_000_000), Contender.TWIN),
+    PARTITIONS_1000("1,000 partitions", new Backlog("thousand", 1024, 1000, 3_000_000), Contender.TWIN),
+    LATENCY("2,000 records/s", new Backlog("live", 1024, 6, 0), Contender.TWIN, Contender.MM2_DEFAULT),
+    IDLE("50 idle routes", new Backlog("idle", 1024, 1, 0), Contender.TWIN);
+
+    final String label;
+
+    final Backlog backlog;
+
+    final List<Contender> contenders;
+
+    Scenario(String label, Backlog backlog, Contender... contenders) {
+        this.label = label;
+        this.backlog = backlog;
+        this.contenders = List.of(contenders);
+    }
+}
