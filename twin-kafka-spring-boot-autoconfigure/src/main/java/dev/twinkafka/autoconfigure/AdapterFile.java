@@ -115,7 +115,9 @@ final class AdapterFile {
             throw new InvalidSettingException(
                     "it is not YAML at line " + (e.getProblemMark().getLine() + 1) + ", column "
                             + (e.getProblemMark().getColumn() + 1) + " (" + e.getProblem() + ").",
-                    "Indent with spaces, and put rules and patterns in single quotes.");
+                    file.text().indexOf('\u00a0') >= 0
+                            ? "The file has no-break spaces, as text pasted from a web page often does: replace them with spaces."
+                            : "Indent with spaces, and put rules and patterns in single quotes.");
         } catch (YAMLException e) {
             throw new InvalidSettingException("it is not YAML (" + e.getMessage() + ").", FORM);
         }

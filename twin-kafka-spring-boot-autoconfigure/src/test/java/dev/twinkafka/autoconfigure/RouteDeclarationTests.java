@@ -128,6 +128,7 @@ class RouteDeclarationTests {
             consumer:|  - {topic: '${UNSET_TOPIC}', flow: f}                     ; entry 1           ; UNSET_TOPIC
             consumer:|  - topic: a|    topic: b                                  ; entry 1           ; set twice
             consumer:|  - topic: [a                                              ; not YAML at line  ; single quotes
+            consumer:|  - topic:\u00a0a|    flow: f ; not YAML at line 3 ; no-break spaces
             consumers: []                                                        ; no section        ; consumer:
             """)
     void wrongAdapterFileIsNamedWithItsEntry(String text, String place, String fix, @TempDir Path folder)

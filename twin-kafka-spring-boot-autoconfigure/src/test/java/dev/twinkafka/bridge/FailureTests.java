@@ -15,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -205,6 +206,33 @@ class FailureTests {
         assertThat(app.awaitState(RouteStatus.State.BLOCKED).problems().get(0)).contains("ignore their interrupt");
         rig.send(rig.a, topic, 1, List.of("other"));
         assertThat(rig.awaitValues(rig.b, topic, 1)).containsExactly("other");
+    }
+
+    static class Inflating {
+
+        final AtomicInteger calls = new AtomicInteger();
+
+        @Bean
+        Function<byte[], byte[]> inflate() {
+            return value -> {
+                calls.incrementAndGet();
+                return new byte[100_000];
+            };
+        }
+    }
+
+    @Test
+    void largeResultsDoNotPileUpBehindATargetThatIsMissing() {
+        String topic = rig.topic(rig.a, "in", 1);
+        rig.send(rig.a, topic, 0, numbers(0, 300));
+
+        Rig.App app = rig.start(List.of(Inflating.class), ".topics=~in", ".handler=inflate", ".create-topics=false");
+
+        app.awaitStatus(status -> status.state() == RouteStatus.State.BLOCKED && status.lag() == 300);
+        assertThat(app.context().getBean(Inflating.class).calls).hasValueBetween(1, 25);
+        rig.topic(rig.b, "in", 1);
+        rig.awaitCommitted(topic, 0, 300);
+        assertThat(app.status().counts().copied()).isEqualTo(300);
     }
 
     @Test

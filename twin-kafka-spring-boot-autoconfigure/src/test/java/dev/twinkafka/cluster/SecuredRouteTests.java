@@ -3,6 +3,8 @@ package dev.twinkafka.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.twinkafka.bridge.Bridges;
+import dev.twinkafka.bridge.RouteStatus;
 import dev.twinkafka.route.TopicNames;
 import dev.twinkafka.test.LocalCluster;
 import java.time.Duration;
@@ -94,6 +96,21 @@ class SecuredRouteTests {
                 assertCopied(context, sent);
             }
         });
+    }
+
+    @Test
+    void aTopicThatMayBeSeenButNotReadHoldsUpNoOther() throws Exception {
+        String forbidden = topic + "-forbidden";
+        source.createTopic(forbidden, 1);
+        target.createTopic(topic, 1);
+        grant(source, right("reader", AclOperation.DESCRIBE, ResourceType.TOPIC, forbidden));
+
+        oneWay.withPropertyValues("twin-kafka.routes.up.topics=" + forbidden + "," + topic)
+                .run(context -> Bridged.eventually().untilAsserted(() -> {
+                    RouteStatus status = context.getBean(Bridges.class).status("up");
+                    assertThat(status.counts().copied()).isEqualTo(1);
+                    assertThat(status.problems()).anyMatch(problem -> problem.contains("topics: [" + forbidden + "]"));
+                }));
     }
 
     @Test

@@ -120,7 +120,9 @@ class BridgeListenerTests {
                 rig.read(rig.b, rig.name("message")).get(0);
         assertThat(Rig.text(message.key()) + Rig.text(message.value()) + headers(message, "added"))
                 .isEqualTo("new1[5]");
-        assertThat(message.headers()).extracting("key").containsExactly("region", "region", "added", "twin.provenance");
+        assertThat(message.headers())
+                .extracting(header -> header.key())
+                .containsExactly("region", "region", "added", "twin.provenance");
         assertThat(rig.read(rig.b, topic + ".ids"))
                 .extracting(record -> Rig.text(record.key()) + Rig.text(record.value()))
                 .containsExactly("k1", "ownnull", "k2", "ownnull");
@@ -159,7 +161,7 @@ class BridgeListenerTests {
         for (String target : List.of("record", "message")) {
             ConsumerRecord<byte[], byte[]> copy =
                     rig.awaitRecords(rig.b, rig.name(target), 1).get(0);
-            assertThat(copy.headers()).extracting("key").containsExactly("kept", "twin.provenance");
+            assertThat(copy.headers()).extracting(header -> header.key()).containsExactly("kept", "twin.provenance");
             assertThat(Rig.text(copy.value())).isEqualTo(amounts);
         }
     }

@@ -5,6 +5,7 @@ import static dev.twinkafka.bridge.Rig.values;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.twinkafka.bridge.BridgeEngine;
 import dev.twinkafka.bridge.Rig;
 import dev.twinkafka.test.LocalCluster;
 import java.time.Duration;
@@ -97,6 +98,23 @@ class MirroringTests {
         rig.start(".topics=~in", ".delivery=" + delivery);
 
         assertThat(rig.awaitValues(rig.b, topic, 50)).isEqualTo(numbers(0, 50));
+    }
+
+    @Test
+    void targetOfADeletedSourceIsNotMadeAgainUntilItsSourceIs() {
+        String topic = rig.topic(rig.a, "in", 2);
+        Rig.App app = rig.start(".topic-pattern=~.*");
+        await().until(() -> rig.partitions(rig.b, topic) == 2);
+        Rig.get(rig.a.admin().deleteTopics(List.of(topic)).all());
+        app.awaitStatus(status -> status.topics().isEmpty());
+        Rig.get(rig.b.admin().deleteTopics(List.of(topic)).all());
+        await().until(() -> rig.partitions(rig.b, topic) == 0);
+
+        app.context().getBean(BridgeEngine.class).finishUp();
+        assertThat(rig.partitions(rig.b, topic)).isZero();
+
+        rig.send(rig.a, rig.topic(rig.a, "in", 6), 5, List.of("again"));
+        assertThat(rig.awaitRecords(rig.b, topic, 1).get(0).partition()).isEqualTo(5);
     }
 
     @Test

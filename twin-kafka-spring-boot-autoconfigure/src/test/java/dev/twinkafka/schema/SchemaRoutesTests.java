@@ -70,14 +70,15 @@ class SchemaRoutesTests {
         target.register("filler", "\"boolean\"");
     }
 
-    @Test
-    void translationChangesOnlyTheIdsOfEachTypeAndOfATombstonesKey() {
+    @ParameterizedTest
+    @ValueSource(strings = {"at-least-once", "exactly-once"})
+    void translationChangesOnlyTheIdsOfEachTypeAndOfATombstonesKey(String delivery) {
         byte[] key = framed(source.register(in + "-key", "\"string\""), hex("026b"));
         byte[] json = framed(source.register("json", "JSON", CUSTOMER), utf8("{ \"name\": \"Ann\" }"));
         byte[] proto = framed(source.register("proto", "PROTOBUF", PROTO), hex("04020208ac02"));
         write(record(key, order), record(null, json), record(null, proto), record(key, null));
 
-        application("schema.translate=key,value")
+        application("schema.translate=key,value", "delivery=" + delivery)
                 .run(context -> assertThat(copied(4))
                         .satisfiesExactly(
                                 avro -> assertTranslated(avro.value(), order, out + "-value", 1),
