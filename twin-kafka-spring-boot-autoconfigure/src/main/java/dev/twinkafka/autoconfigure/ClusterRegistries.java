@@ -19,10 +19,17 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.context.ApplicationContext;
 
 /** The registries of both clusters: none, one or two. */
 final class ClusterRegistries implements Schemas, SerializerSettings, AutoCloseable {
+
+    private static final Logger LOG = LoggerFactory.getLogger(ClusterRegistries.class);
+
+    /** Kept for whatever needs that registry, since an application that does not must still start. */
+    private final Map<Side, InvalidSettingException> unsupported = new EnumMap<>(Side.class);
 
     private final Map<Side, ClusterRegistry> registries = new EnumMap<>(Side.class);
 
@@ -34,8 +41,17 @@ final class ClusterRegistries implements Schemas, SerializerSettings, AutoClosea
         this.clusters = clusters;
         this.json = json;
         for (Side side : Side.values()) {
-            ClusterRegistry.read(clusters.cluster(side), context, json)
-                    .ifPresent(registry -> registries.put(side, registry));
+            ClusterRegistry.unsupported(clusters.cluster(side), context)
+                    .ifPresentOrElse(
+                            problem -> {
+                                unsupported.put(side, problem);
+                                LOG.warn(
+                                        "{} twin-kafka's schema features are off on the {} cluster",
+                                        problem.problem(),
+                                        side.label());
+                            },
+                            () -> ClusterRegistry.read(clusters.cluster(side), context, json)
+                                    .ifPresent(registry -> registries.put(side, registry)));
         }
     }
 
@@ -91,6 +107,10 @@ final class ClusterRegistries implements Schemas, SerializerSettings, AutoClosea
     }
 
     ClusterRegistry get(Side side) {
+        InvalidSettingException problem = unsupported.get(side);
+        if (problem != null) {
+            throw new InvalidSettingException(problem.problem(), problem.fix());
+        }
         ClusterRegistry registry = registries.get(side);
         if (registry == null) {
             throw InvalidSettingException.of(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.cluster.ClientRole;
 import dev.twinkafka.cluster.Cluster;
+import dev.twinkafka.cluster.InvalidSettingException;
 import dev.twinkafka.cluster.KafkaCluster;
 import dev.twinkafka.cluster.TokenEndpoints;
 import dev.twinkafka.schema.ValueCodec;
@@ -47,11 +48,19 @@ final class ClusterRegistry implements AutoCloseable {
         this.codec = new RegistryCodec(reading.client(), writing.client(), json, rules);
     }
 
+    /** Why the cluster's registry URL is of use to the application's own serializers alone; empty if it is not. */
+    static Optional<InvalidSettingException> unsupported(KafkaCluster cluster, ApplicationContext context) {
+        RegistryProperties own = RegistryProperties.of(cluster.side(), context.getEnvironment(), context);
+        return Optional.ofNullable(keys(own, cluster, ClientRole.PRODUCER, ClientRole.CONSUMER)
+                        .get(RegistryProperties.URL))
+                .flatMap(url -> RegistrySettings.unsupported(own.prefix() + RegistryProperties.URL, url));
+    }
+
     /** Empty where the cluster has no registry URL. */
     static Optional<ClusterRegistry> read(KafkaCluster cluster, ApplicationContext context, JsonValues json) {
         RegistryProperties own = RegistryProperties.of(cluster.side(), context.getEnvironment(), context);
         RegistryProperties consumer = RegistryProperties.ofConsumer(cluster.side(), context.getEnvironment(), context);
-        Map<String, String> writingKeys = withClientFile(own, cluster, ClientRole.PRODUCER, ClientRole.CONSUMER);
+        Map<String, String> writingKeys = keys(own, cluster, ClientRole.PRODUCER, ClientRole.CONSUMER);
         if (!writingKeys.containsKey(RegistryProperties.URL)) {
             if (!own.isBlank() || !consumer.isBlank()) {
                 LOG.warn("{}url is not set, so the other {}* settings are ignored", own.prefix(), own.prefix());
@@ -61,7 +70,7 @@ final class ClusterRegistry implements AutoCloseable {
         own.warnOfUnknownKeys();
         consumer.warnOfUnknownKeys();
         Map<String, String> readingKeys = consumer.isBlank()
-                ? withClientFile(own, cluster, ClientRole.CONSUMER, ClientRole.PRODUCER)
+                ? keys(own, cluster, ClientRole.CONSUMER, ClientRole.PRODUCER)
                 : separate(consumer, writingKeys);
         RegistryProperties reader = consumer.isBlank() ? own : consumer;
         Identity producing = cluster.producerEnabled()
@@ -111,7 +120,16 @@ final class ClusterRegistry implements AutoCloseable {
         return role == ClientRole.PRODUCER ? writing : reading;
     }
 
-    /** A client file's keys come last, and not at all where they are for another registry. */
+    private static Map<String, String> keys(
+            RegistryProperties own, KafkaCluster cluster, ClientRole role, ClientRole fallback) {
+        Map<String, String> keys = withClientFile(own, cluster, role, fallback);
+        for (ClientRole each : List.of(role, fallback)) {
+            SerializerLogin.addTo(keys, cluster.settings().client(each).values());
+        }
+        return keys;
+    }
+
+    /** A client file's keys come after the registry's own, and not at all where they are for another registry. */
     private static Map<String, String> withClientFile(
             RegistryProperties own, Cluster cluster, ClientRole role, ClientRole fallback) {
         Map<String, String> keys = new HashMap<>(own.client());

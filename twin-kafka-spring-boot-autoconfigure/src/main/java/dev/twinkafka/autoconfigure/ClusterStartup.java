@@ -47,7 +47,20 @@ final class ClusterStartup implements SmartInitializingSingleton {
                     cluster.addressOrigin());
             decideGroupProtocolOfDeclaredFactories(cluster);
         }
+        warnOfUnconfiguredSecondary();
         warnOfPrimaryCollaborators();
+    }
+
+    /** An application that has only just added the starter would otherwise turn unhealthy with no word of why. */
+    private void warnOfUnconfiguredSecondary() {
+        KafkaCluster secondary = wiring.cluster(Side.SECONDARY);
+        if (secondary.required()
+                && secondary.hasBuiltInAddress()
+                && !wiring.cluster(Side.PRIMARY).hasBuiltInAddress()) {
+            LOG.warn(
+                    "The secondary cluster has no address, so health turns DOWN unless a broker answers at {}. Set secondary.kafka.bootstrap-servers, or secondary.kafka.health.required=false until there is a second cluster",
+                    secondary.bootstrapServers());
+        }
     }
 
     /** Only our own factory can decide for each consumer, so the application's are told now. */

@@ -12,6 +12,7 @@ import org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration;
 import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
@@ -53,6 +54,7 @@ public final class ClustersAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
+    @Conditional(OnDefaultRetryComponentsCondition.class)
     RetryTopicComponentFactory twinKafkaRetryTopicComponentFactory(ConfigurableListableBeanFactory beans) {
         return new SideAwareRetryTopics(beans);
     }

@@ -11,6 +11,7 @@ import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Fallback;
 import org.springframework.context.annotation.Primary;
 import org.springframework.util.function.SingletonSupplier;
 
@@ -28,6 +29,7 @@ public final class KafkaPublisherAutoConfiguration {
     }
 
     @Bean(defaultCandidate = false)
+    @Fallback
     @Qualifier(SideBeans.QUALIFIER)
     @ConditionalOnMissingBean(name = "secondaryKafkaPublisher")
     KafkaPublisher secondaryKafkaPublisher(

@@ -4,6 +4,7 @@ import dev.twinkafka.cluster.ClientRole;
 import dev.twinkafka.cluster.PropertyFile;
 import dev.twinkafka.cluster.SettingReader;
 import dev.twinkafka.cluster.Side;
+import dev.twinkafka.schema.rest.RegistrySettings;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
@@ -19,16 +20,31 @@ final class OnRegistryCondition extends SpringBootCondition {
     @Override
     public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
         Side side = metadata.getAnnotations().get(ConditionalOnRegistry.class).getEnum("value", Side.class);
-        boolean found = hasUrl(side, context.getEnvironment(), context.getResourceLoader());
-        return new ConditionOutcome(found, side.key("schema.registry.url") + (found ? " is set" : " is not set"));
+        return outcome(side, context.getEnvironment(), context.getResourceLoader());
     }
 
     static boolean hasUrl(Side side, Environment environment, ResourceLoader loader) {
-        return RegistryProperties.of(side, environment, loader).client().containsKey(RegistryProperties.URL)
-                || Stream.of(ClientRole.values())
+        return outcome(side, environment, loader).isMatch();
+    }
+
+    private static ConditionOutcome outcome(Side side, Environment environment, ResourceLoader loader) {
+        String key = side.key("schema.registry.url");
+        return url(side, environment, loader)
+                .map(url -> RegistrySettings.unsupported(key, url)
+                        .map(problem -> ConditionOutcome.noMatch(problem.problem() + " " + problem.fix()))
+                        .orElse(ConditionOutcome.match(key + " is set")))
+                .orElse(ConditionOutcome.noMatch(key + " is not set"));
+    }
+
+    private static Optional<String> url(Side side, Environment environment, ResourceLoader loader) {
+        return Optional.ofNullable(RegistryProperties.of(side, environment, loader)
+                        .client()
+                        .get(RegistryProperties.URL))
+                .or(() -> Stream.of(ClientRole.PRODUCER, ClientRole.CONSUMER)
                         .flatMap(role -> clientFile(side, role, environment, loader).stream())
-                        .anyMatch(file ->
-                                RegistryProperties.clientKeysIn(file.values()).containsKey(RegistryProperties.URL));
+                        .flatMap(file -> Stream.ofNullable(
+                                RegistryProperties.clientKeysIn(file.values()).get(RegistryProperties.URL)))
+                        .findFirst());
     }
 
     private static Optional<PropertyFile> clientFile(

@@ -10,6 +10,7 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Fallback;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Primary;
 import org.springframework.util.function.SingletonSupplier;
@@ -36,6 +37,7 @@ public final class SchemaRegistryAutoConfiguration {
     }
 
     @Bean(defaultCandidate = false)
+    @Fallback
     @Qualifier(SideBeans.QUALIFIER)
     @ConditionalOnRegistry(Side.SECONDARY)
     @ConditionalOnMissingBean(name = "secondarySchemaRegistryClient")

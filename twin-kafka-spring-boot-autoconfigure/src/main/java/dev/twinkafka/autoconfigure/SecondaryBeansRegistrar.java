@@ -1,6 +1,8 @@
 package dev.twinkafka.autoconfigure;
 
 import dev.twinkafka.cluster.Side;
+import dev.twinkafka.publish.KafkaPublisher;
+import dev.twinkafka.schema.SchemaRegistryClient;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -58,6 +60,8 @@ final class SecondaryBeansRegistrar implements ImportBeanDefinitionRegistrar {
             ConsumerFactory.class,
             KafkaOperations.class,
             KafkaAdmin.class,
+            KafkaPublisher.class,
+            SchemaRegistryClient.class,
             KafkaListenerContainerFactory.class,
             KafkaAwareTransactionManager.class,
             KafkaConnectionDetails.class,

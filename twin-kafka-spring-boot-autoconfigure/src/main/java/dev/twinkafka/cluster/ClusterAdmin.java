@@ -56,9 +56,7 @@ public final class ClusterAdmin extends KafkaAdmin implements AutoCloseable {
                     "Cluster '{}' has its topics provisioned by other means, so these are not created: {}",
                     cluster.alias(),
                     topics);
-        } else if (failFast
-                || !Addresses.in(getConfigurationProperties()).equals(Addresses.in(cluster.producerSettings()))
-                || isReached()) {
+        } else if (failFast || isReached()) {
             super.afterSingletonsInstantiated();
         } else {
             LOG.warn(
@@ -67,9 +65,9 @@ public final class ClusterAdmin extends KafkaAdmin implements AutoCloseable {
         }
     }
 
-    /** A refused login counts, since this admin may have credentials of its own. */
+    /** A refused login counts: waiting will not help, and the attempt to create the topics reports it. */
     private boolean isReached() {
-        Reachability result = cluster.probe();
+        Reachability result = cluster.probeWith(getConfigurationProperties());
         return result.answered() || result.refused();
     }
 

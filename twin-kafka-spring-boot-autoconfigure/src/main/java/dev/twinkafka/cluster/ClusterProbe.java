@@ -69,9 +69,21 @@ final class ClusterProbe implements AutoCloseable {
         this.threads = Executors.newCachedThreadPool(factory);
     }
 
+    /** One attempt with these settings alone. */
+    static Reachability once(String alias, Duration timeout, Map<String, Object> settings, SharedAdmins admins) {
+        try (ClusterProbe probe = new ClusterProbe(alias, timeout, () -> List.of(settings), admins)) {
+            // With no earlier attempt to compare with, every failure would be logged as a new outage.
+            return probe.waitFor(CompletableFuture.supplyAsync(() -> probe.ask(settings), probe.threads));
+        }
+    }
+
     Reachability check() {
+        return waitFor(start());
+    }
+
+    private Reachability waitFor(CompletableFuture<Reachability> result) {
         try {
-            return start().get(timeout.plus(SLACK).toMillis(), TimeUnit.MILLISECONDS);
+            return result.get(timeout.plus(SLACK).toMillis(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return new Reachability("Interrupted", null, false);

@@ -16,6 +16,9 @@ import org.springframework.core.io.ResourceLoader;
 @Internal
 public final class ClusterSettings {
 
+    /** The origin of an address that nothing set. */
+    static final String BUILT_IN = "the default";
+
     private final Side side;
 
     private final SettingReader reader;
@@ -155,8 +158,7 @@ public final class ClusterSettings {
         values.put(Addresses.KEY, unset ? "127.0.0.1:" + (side == Side.PRIMARY ? 9092 : 8092) : address);
         Addresses.check(variable, values.get(Addresses.KEY));
         values.put(Addresses.KEY, Addresses.in(values));
-        return new ClientSettings(
-                client.enabled(), values, unset ? "the default" : variable, true, client.registryKeys());
+        return new ClientSettings(client.enabled(), values, unset ? BUILT_IN : variable, true, client.registryKeys());
     }
 
     private <T> Optional<T> inherited(String key, Function<String, Optional<T>> read) {

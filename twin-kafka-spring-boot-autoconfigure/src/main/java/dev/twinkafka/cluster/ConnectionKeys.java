@@ -30,6 +30,17 @@ final class ConnectionKeys {
         return connection;
     }
 
+    /**
+     * Whether a client only shares the address of one that is secured. A port speaks one protocol, so the application
+     * cannot be using both.
+     */
+    static boolean isUnusedBeside(Map<String, Object> client, Map<String, Object> other) {
+        return Addresses.in(client).equals(Addresses.in(other))
+                && !client.containsKey(ClientValues.PROTOCOL)
+                && other.containsKey(ClientValues.PROTOCOL)
+                && client.keySet().stream().filter(ConnectionKeys::isSecurity).allMatch(other::containsKey);
+    }
+
     /** Gives a client that has no address the other client's, and its security too unless it has its own. */
     static Map<String, Object> borrow(Map<String, Object> settings, Map<String, Object> lender) {
         Map<String, Object> result = new HashMap<>(settings);

@@ -95,6 +95,11 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
                 .collect(Collectors.joining(" and "));
     }
 
+    /** Whether nothing gave this cluster an address, not even its environment variable. */
+    public boolean hasBuiltInAddress() {
+        return addressOrigin().equals(ClusterSettings.BUILT_IN);
+    }
+
     @Override
     public Optional<String> identity() {
         return settings.identity().or(probe::clusterId);
@@ -108,6 +113,13 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
     @Override
     public Reachability probe() {
         return probe.check();
+    }
+
+    /** Probes with a client of its own that is closed afterwards, so health and the cluster's id are untouched. */
+    Reachability probeWith(Map<String, Object> client) {
+        try (SharedAdmins own = new SharedAdmins(side(), logs)) {
+            return ClusterProbe.once(alias(), settings.health().timeout(), client, own);
+        }
     }
 
     /** Whether any probe has succeeded since start-up. */
@@ -212,7 +224,11 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
     private List<Map<String, Object>> logins() {
         Map<String, Object> reading = reading();
         Map<String, Object> writing = writing();
+        if (ConnectionKeys.isUnusedBeside(reading, writing)) {
+            return List.of(writing);
+        }
         return ConnectionKeys.of(reading).equals(ConnectionKeys.of(writing))
+                        || ConnectionKeys.isUnusedBeside(writing, reading)
                 ? List.of(reading)
                 : List.of(reading, writing);
     }

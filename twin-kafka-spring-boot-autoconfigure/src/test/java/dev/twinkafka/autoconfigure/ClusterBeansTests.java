@@ -39,6 +39,12 @@ import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.DeadLetterPublishingRecoverer;
 import org.springframework.kafka.listener.DefaultErrorHandler;
+import org.springframework.kafka.retrytopic.DefaultDestinationTopicResolver;
+import org.springframework.kafka.retrytopic.DestinationTopicResolver;
+import org.springframework.kafka.retrytopic.RetryTopicComponentFactory;
+import org.springframework.kafka.retrytopic.RetryTopicConfigurationSupport;
+import org.springframework.scheduling.TaskScheduler;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 import org.springframework.transaction.TransactionManager;
 import org.springframework.util.ClassUtils;
 import org.testcontainers.kafka.KafkaContainer;
@@ -67,6 +73,30 @@ class ClusterBeansTests {
                             context.getBeanFactory().getBeanDefinition(name).isPrimary());
             assertThat(context.getBean(KafkaTemplate.class)).isSameAs(context.getBean("kafkaTemplate"));
         });
+    }
+
+    @Test
+    void aSecondaryLeftAtItsDefaultGetsOneHint(CapturedOutput output) {
+        String hint = "Set secondary.kafka.bootstrap-servers, or secondary.kafka.health.required=false";
+        ApplicationContextRunner onlyPrimary =
+                ClusterContexts.unaddressed().withPropertyValues("spring.kafka.bootstrap-servers=" + PRIMARY);
+        for (ApplicationContextRunner quiet : List.of(
+                runner,
+                ClusterContexts.unaddressed(),
+                onlyPrimary.withPropertyValues("secondary.kafka.health.required=false"))) {
+            quiet.run(context -> assertThat(context).hasNotFailed());
+        }
+        assertThat(output).doesNotContain(hint);
+        onlyPrimary.run(context -> assertThat(output).containsOnlyOnce(hint));
+    }
+
+    @Test
+    void anOverriddenRetryComponentFactoryWins() {
+        runner.withUserConfiguration(OwnRetryComponents.class)
+                .run(context -> assertThat(context.getBean(DestinationTopicResolver.class))
+                        .isSameAs(context.getBean(OwnRetryComponents.class).resolver));
+        runner.withUserConfiguration(RetrySupport.class)
+                .run(context -> assertThat(context).hasSingleBean(SideAwareRetryTopics.class));
     }
 
     @Test
@@ -339,6 +369,29 @@ class ClusterBeansTests {
         @Qualifier("secondary")
         KafkaConnectionDetails cloud() {
             return () -> List.of(SECONDARY);
+        }
+    }
+
+    static class RetrySupport extends RetryTopicConfigurationSupport {
+
+        @Bean
+        TaskScheduler scheduler() {
+            return new ThreadPoolTaskScheduler();
+        }
+    }
+
+    static class OwnRetryComponents extends RetrySupport {
+
+        final DestinationTopicResolver resolver = new DefaultDestinationTopicResolver();
+
+        @Override
+        protected RetryTopicComponentFactory createComponentFactory() {
+            return new RetryTopicComponentFactory() {
+                @Override
+                public DestinationTopicResolver destinationTopicResolver() {
+                    return resolver;
+                }
+            };
         }
     }
 

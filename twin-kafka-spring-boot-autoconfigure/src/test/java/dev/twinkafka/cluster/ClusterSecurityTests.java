@@ -11,9 +11,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
@@ -46,6 +49,36 @@ class ClusterSecurityTests {
         withFiles(secured.plainLogin(), secured.scramLogin()).run(ClusterSecurityTests::assertBothUp);
         withFiles(secured.scramLogin("sasl.mechanism=scram-sha-256"), secured.tokenLogin(TokenServer.SECRET))
                 .run(ClusterSecurityTests::assertBothUp);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"producer", "consumer"})
+    void aOneWayApplicationNeedNotSecureTheClientThatItNeverUses(String used) {
+        String topic = "one-way-" + used;
+        try (LocalCluster cluster = LocalCluster.builder()
+                .securityProtocol("SASL_PLAINTEXT")
+                .plainUser("app", SecuredClusters.PASSWORD)
+                .start()) {
+            ApplicationContextRunner runner = ClusterContexts.at(
+                            cluster.bootstrapServers(), "127.0.0.1:" + LocalCluster.freePort())
+                    .withPropertyValues("kafka.health.startup.grace=0", "kafka.health.timeout=20s")
+                    .withBean(NewTopic.class, () -> new NewTopic(topic, 1, (short) 1));
+            for (String client : List.of("spring.kafka." + used, "spring.kafka.admin")) {
+                runner = runner.withPropertyValues(
+                        client + ".security.protocol=SASL_PLAINTEXT",
+                        client + ".properties.sasl.mechanism=PLAIN",
+                        client
+                                + ".properties.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required username=\"app\" password=\""
+                                + SecuredClusters.PASSWORD + "\";");
+            }
+            runner.run(context -> {
+                await().atMost(Duration.ofSeconds(30))
+                        .untilAsserted(() -> assertThat(
+                                        cluster.admin().listTopics().names().get())
+                                .contains(topic));
+                assertThat(health(context, Side.PRIMARY).getStatus()).isEqualTo(Status.UP);
+            });
+        }
     }
 
     @Test

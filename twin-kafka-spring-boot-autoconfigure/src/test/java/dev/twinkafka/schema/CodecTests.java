@@ -20,6 +20,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import dev.twinkafka.test.LocalRegistry;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -76,6 +77,54 @@ class CodecTests {
         assertThat(decode(framed).json())
                 .asString(UTF_8)
                 .isEqualTo(quoted("{'f':" + (readBack == null ? json : readBack) + "}"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            [<Created>,<Deleted>]|[<Created>,<Deleted>,'null']|0202|0202
+            [<Created>,<Deleted>]|[<Deleted>,<Created>]|0202|0002
+            <Deleted>|[<Created>,<Deleted>]|02|0202
+            [<Created>,<Deleted>]|[<Created>,<Removed>]|0202|0202
+            [<a.Created>,<a.Deleted>]|[<b.Created>,<b.Deleted>]|0202|0202
+            ['string','bytes']|['string','bytes','null']|020241|020241
+            ['string',{'type':'enum','name':'E','symbols':['A']}]|['string',{'type':'enum','name':'E','symbols':['B','A']}]|0200|0202
+            ['int','long']|['int','long','null']|0202|0202
+            ['null','int']|['double','long','null']|0202|0202
+            ['null','int']|['long','null']|00|02
+            {'type':'array','items':['string','bytes']}|{'type':'array','items':['null','string','bytes']}|0202024100|0204024100
+            {'type':'map','values':['string','bytes']}|{'type':'map','values':['null','string','bytes']}|02026b02024100|02026b04024100
+            """)
+    void anotherAvroSchemaKeepsTheUnionBranch(String from, String to, String body, String expected) {
+        DecodedValue value = decodeHolder(from, body);
+        String target = avro(holderOf(withRecords(to)));
+        for (Object source : List.of(value, value.asAvro(GenericRecord.class))) {
+            assertThat(HexFormat.of().formatHex(encode(target, source)).substring(10))
+                    .isEqualTo(expected);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            [<Added>,<Removed>]|its Deleted fits both Added and Removed
+            ['null',<Created>]|$.f: no branch of null or Created takes this Deleted
+            <Created>|$.f: expected Created, found Deleted
+            """)
+    void aUnionBranchIsNeverGuessed(String to, String message) {
+        DecodedValue deleted = decodeHolder("[<Created>,<Deleted>]", "0202");
+        assertThatExceptionOfType(SchemaException.class)
+                .isThrownBy(() -> encode(avro(holderOf(withRecords(to))), deleted))
+                .withMessageContaining(message);
+    }
+
+    private static DecodedValue decodeHolder(String type, String hex) {
+        return decode(framed(
+                REGISTRY.latestId(avro(holderOf(withRecords(type)))),
+                HexFormat.of().parseHex(hex)));
+    }
+
+    /** Each name in angle brackets becomes a record with one int. */
+    private static String withRecords(String type) {
+        return type.replaceAll("<(.+?)>", "{'type':'record','name':'$1','fields':[{'name':'id','type':'int'}]}");
     }
 
     @ParameterizedTest

@@ -10,8 +10,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.twinkafka.actuate.RegistryHealthIndicator;
+import dev.twinkafka.autoconfigure.KafkaPublisherAutoConfiguration;
 import dev.twinkafka.cluster.InvalidSettingException;
 import dev.twinkafka.cluster.Side;
+import dev.twinkafka.publish.KafkaPublisher;
+import dev.twinkafka.test.LocalCluster;
 import dev.twinkafka.test.LocalRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,14 +25,18 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.ProducerFactory;
@@ -58,6 +65,67 @@ class RegistryWiringTests {
                     .doesNotHaveBean(RegistryHealthIndicator.class);
             assertThatThrownBy(() -> context.getBean(Schemas.class).codec(Side.SECONDARY))
                     .hasMessageStartingWith("secondary.schema.registry.url is not set");
+        });
+    }
+
+    @Test
+    void aQualifiedPublisherOrClientOfAnyNameReplacesTheSecondarysAlone() {
+        both.withConfiguration(AutoConfigurations.of(KafkaPublisherAutoConfiguration.class))
+                .withUserConfiguration(CloudBeans.class, Injected.class, Publishers.class)
+                .run(context -> {
+                    assertThat(context.getBean(Injected.class).plain)
+                            .isSameAs(context.getBean("primarySchemaRegistryClient"));
+                    assertThat(context.getBean(Injected.class).qualified).isSameAs(context.getBean("cloudRegistry"));
+                    assertThat(context.getBean(Publishers.class).plain())
+                            .isSameAs(context.getBean("primaryKafkaPublisher"));
+                    assertThat(context.getBean(Publishers.class).qualified())
+                            .isSameAs(context.getBean("cloudPublisher"));
+                });
+    }
+
+    @Test
+    void theSerializersLoginComesLastAndOnlyForTheSameRegistry() {
+        ApplicationContextRunner existing = both.withUserConfiguration(Injected.class)
+                .withPropertyValues(
+                        "spring.kafka.properties.schema.registry.url=" + primary.url() + "/",
+                        "spring.kafka.properties.basic.auth.credentials.source=USER_INFO",
+                        "spring.kafka.properties.basic.auth.user.info=ann:s3cret",
+                        "secondary.kafka.properties.schema.registry.url=" + primary.url(),
+                        "secondary.kafka.properties.basic.auth.user.info=bob:s3cret");
+        existing.run(context -> {
+            context.getBean(Injected.class).plain.subjects();
+            context.getBean(Injected.class).qualified.subjects();
+            assertThat(logins(primary)).containsExactly(basic("ann:s3cret"));
+            assertThat(logins(secondary)).containsOnlyNulls();
+        });
+        existing.withPropertyValues("schema.registry.bearer.auth.token=own").run(context -> {
+            context.getBean(Injected.class).plain.subjects();
+            assertThat(logins(primary)).containsExactlyInAnyOrder(basic("ann:s3cret"), "Bearer own");
+        });
+    }
+
+    @Test
+    void theSerializersTrustStoreIsTakenAndTheBrokersIsNot() {
+        ApplicationContextRunner existing =
+                both.withPropertyValues("spring.kafka.properties.schema.registry.url=" + primary.url());
+        String store = "ssl.truststore.location=" + folder.resolve("absent.jks");
+        existing.withPropertyValues("spring.kafka.properties." + store)
+                .run(context -> assertThat(context).hasNotFailed());
+        existing.withPropertyValues("spring.kafka.properties.schema.registry." + store)
+                .run(context -> assertThat(context).getFailure().hasMessageContaining("absent.jks"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"mock://test,a mock registry", "http://ann:s3cret@schema_registry:8081,an underscore"})
+    void aUrlForTheSerializersAloneFailsOnlyWhatNeedsIt(String url, String reason, CapturedOutput output) {
+        withoutBrokers().withPropertyValues("schema.registry.url=" + url).run(context -> {
+            assertThat(context)
+                    .doesNotHaveBean(SchemaRegistryClient.class)
+                    .doesNotHaveBean(RegistryHealthIndicator.class);
+            assertThatThrownBy(() -> context.getBean(Schemas.class).codec(Side.PRIMARY))
+                    .hasMessageStartingWith("schema.registry.url is '")
+                    .hasMessageContaining(reason);
+            assertThat(output).contains(reason).doesNotContain("s3cret");
         });
     }
 
@@ -254,6 +322,24 @@ class RegistryWiringTests {
 
     private String file(String text) throws IOException {
         return "file:" + Files.writeString(Files.createTempFile(folder, "", ".properties"), text);
+    }
+
+    record Publishers(
+            KafkaPublisher plain, @Qualifier("secondary") KafkaPublisher qualified) {}
+
+    static class CloudBeans {
+
+        @Bean
+        @Qualifier("secondary")
+        KafkaPublisher cloudPublisher() {
+            return topic -> null;
+        }
+
+        @Bean
+        @Qualifier("secondary")
+        SchemaRegistryClient cloudRegistry() {
+            return Fixtures.client("http://127.0.0.1:" + LocalCluster.freePort());
+        }
     }
 
     static class Injected {

@@ -39,8 +39,11 @@ final class AvroFormat implements Format {
         if (isRawBytes()) {
             return value instanceof byte[] raw ? raw : ((ByteBuffer) requireNonNull(datum(json.json(value)))).array();
         }
-        if (value instanceof AvroValue avro && avro.hasSchema(schema)) {
-            return avro.body();
+        if (value instanceof AvroValue avro) {
+            return avro.hasSchema(schema)
+                    ? avro.body()
+                    : AvroValue.of(schema, new JsonToAvro().convert(schema, Json.parse(avro.json()), avro.origin()))
+                            .body();
         }
         return AvroValue.of(
                         schema, datum(schema.getType() == Schema.Type.STRING ? json.json(value) : json.document(value)))
@@ -61,7 +64,7 @@ final class AvroFormat implements Format {
     }
 
     private @Nullable Object datum(byte[] document) {
-        return new JsonToAvro().convert(schema, Json.parse(document));
+        return new JsonToAvro().convert(schema, Json.parse(document), AvroOrigin.NONE);
     }
 
     /** Confluent's format writes a top-level {@code bytes} without Avro's length. */

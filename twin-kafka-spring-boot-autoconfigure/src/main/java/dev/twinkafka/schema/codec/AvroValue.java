@@ -116,6 +116,10 @@ final class AvroValue implements DecodedValue {
         return body;
     }
 
+    AvroOrigin origin() {
+        return AvroOrigin.of(schema, generic());
+    }
+
     Object generic() {
         return readWith(() -> new GenericDatumReader<>(schema, schema, PLAIN), "a generic record");
     }

@@ -36,9 +36,9 @@ final class JsonToAvro {
     private final Map<JsonNode, Map<Schema, Object>> tried = new IdentityHashMap<>();
 
     @Nullable
-    Object convert(Schema schema, JsonNode document) {
+    Object convert(Schema schema, JsonNode document, AvroOrigin origin) {
         try {
-            return value(schema, document, 0);
+            return value(schema, document, origin, 0);
         } catch (Mismatch mismatch) {
             throw new SchemaException(
                     "The value does not fit the schema at $" + mismatch.path + ": " + mismatch.getMessage() + ".",
@@ -46,12 +46,15 @@ final class JsonToAvro {
         }
     }
 
-    private @Nullable Object value(Schema schema, JsonNode node, int depth) {
+    private @Nullable Object value(Schema schema, JsonNode node, AvroOrigin origin, int depth) {
         if (depth > AvroToJson.MAX_DEPTH) {
             throw new SchemaException("The value nests more than " + AvroToJson.MAX_DEPTH + " levels deep.", null);
         }
         if (schema.isUnion()) {
-            return union(schema, node, depth);
+            return union(schema, node, origin, depth);
+        }
+        if (origin.rulesOut(schema)) {
+            throw new Mismatch("", "expected " + describe(schema) + ", found " + origin.name());
         }
         if (preference(schema, node) == 0) {
             throw expected(schema, node);
@@ -68,9 +71,9 @@ final class JsonToAvro {
                 case BYTES -> ByteBuffer.wrap(binary(schema, node));
                 case FIXED -> new GenericData.Fixed(schema, binary(schema, node));
                 case ENUM -> symbol(schema, node.stringValue());
-                case RECORD -> record(schema, node, depth + 1);
-                case ARRAY -> array(schema, node, depth + 1);
-                case MAP -> map(schema, node, depth + 1);
+                case RECORD -> record(schema, node, origin, depth + 1);
+                case ARRAY -> array(schema, node, origin, depth + 1);
+                case MAP -> map(schema, node, origin, depth + 1);
             };
         } catch (ArithmeticException | DateTimeException | IllegalArgumentException ex) {
             throw new Mismatch("", "this " + describe(node) + " is not a valid " + describe(schema));
@@ -96,18 +99,23 @@ final class JsonToAvro {
         };
     }
 
-    private @Nullable Object union(Schema union, JsonNode node, int depth) {
-        List<Schema> branches = union.getTypes().stream()
+    private @Nullable Object union(Schema union, JsonNode node, AvroOrigin origin, int depth) {
+        List<Schema> branches = origin.closest(union.getTypes()).stream()
                 .filter(branch -> preference(branch, node) > 0)
                 .sorted(Comparator.comparingInt(branch -> -preference(branch, node)))
                 .toList();
         if (branches.size() == 1) {
-            return value(branches.get(0), node, depth);
+            return value(branches.get(0), node, origin, depth);
         }
-        Mismatch closest = expected(union, node);
+        Mismatch closest = origin.isKnown()
+                ? new Mismatch("", "no branch of " + describe(union) + " takes this " + origin.name())
+                : expected(union, node);
         for (Schema branch : branches) {
-            Object result = attempt(branch, node, depth);
+            Object result = attempt(branch, node, origin, depth);
             if (!(result instanceof Mismatch mismatch)) {
+                if (origin.isKnown()) {
+                    refuseRivals(branch, branches, node, origin, depth);
+                }
                 return result;
             }
             closest = mismatch.path.length() > closest.path.length() ? mismatch : closest;
@@ -115,12 +123,27 @@ final class JsonToAvro {
         throw closest;
     }
 
-    private Object attempt(Schema branch, JsonNode node, int depth) {
+    /** An Avro value was of one type, so a guess between two that fit equally well could change its meaning. */
+    private void refuseRivals(Schema chosen, List<Schema> branches, JsonNode node, AvroOrigin origin, int depth) {
+        for (Schema rival : branches) {
+            if (!rival.equals(chosen)
+                    && preference(rival, node) == preference(chosen, node)
+                    && !(attempt(rival, node, origin, depth) instanceof Mismatch)) {
+                throw new SchemaException(
+                        "The value is ambiguous: its " + origin.name() + " fits both " + chosen.getFullName() + " and "
+                                + rival.getFullName()
+                                + " of a union. Give the branch that is meant the same name, or an alias.",
+                        null);
+            }
+        }
+    }
+
+    private Object attempt(Schema branch, JsonNode node, AvroOrigin origin, int depth) {
         Map<Schema, Object> results = tried.computeIfAbsent(node, key -> new IdentityHashMap<>(2));
         Object result = results.get(branch);
         if (result == null) {
             try {
-                result = requireNonNull(value(branch, node, depth));
+                result = requireNonNull(value(branch, node, origin, depth));
             } catch (Mismatch mismatch) {
                 result = mismatch;
             }
@@ -129,7 +152,7 @@ final class JsonToAvro {
         return result;
     }
 
-    private GenericData.Record record(Schema schema, JsonNode node, int depth) {
+    private GenericData.Record record(Schema schema, JsonNode node, AvroOrigin origin, int depth) {
         GenericData.Record record = new GenericData.Record(schema);
         Set<String> used = new HashSet<>();
         for (Schema.Field field : schema.getFields()) {
@@ -137,7 +160,11 @@ final class JsonToAvro {
                     ? field.name()
                     : field.aliases().stream().filter(node::has).findFirst().orElse(null);
             used.add(name);
-            record.put(field.pos(), name == null ? absent(field) : child(field.schema(), node.get(name), depth, name));
+            record.put(
+                    field.pos(),
+                    name == null
+                            ? absent(field)
+                            : child(field.schema(), node.get(name), origin.child(name), depth, name));
         }
         for (Map.Entry<String, JsonNode> property : node.properties()) {
             if (!used.contains(property.getKey()) && !property.getValue().isNull()) {
@@ -163,25 +190,31 @@ final class JsonToAvro {
         throw new Mismatch("." + field.name(), "the field is missing, and has no default");
     }
 
-    private List<@Nullable Object> array(Schema schema, JsonNode node, int depth) {
+    private List<@Nullable Object> array(Schema schema, JsonNode node, AvroOrigin origin, int depth) {
         List<@Nullable Object> items = new ArrayList<>(node.size());
         for (JsonNode item : node) {
-            items.add(child(schema.getElementType(), item, depth, items.size()));
+            items.add(child(schema.getElementType(), item, origin.item(items.size()), depth, items.size()));
         }
         return items;
     }
 
-    private Map<String, @Nullable Object> map(Schema schema, JsonNode node, int depth) {
+    private Map<String, @Nullable Object> map(Schema schema, JsonNode node, AvroOrigin origin, int depth) {
         Map<String, @Nullable Object> entries = new LinkedHashMap<>();
         node.properties()
                 .forEach(entry -> entries.put(
-                        entry.getKey(), child(schema.getValueType(), entry.getValue(), depth, entry.getKey())));
+                        entry.getKey(),
+                        child(
+                                schema.getValueType(),
+                                entry.getValue(),
+                                origin.child(entry.getKey()),
+                                depth,
+                                entry.getKey())));
         return entries;
     }
 
-    private @Nullable Object child(Schema schema, JsonNode node, int depth, Object nameOrIndex) {
+    private @Nullable Object child(Schema schema, JsonNode node, AvroOrigin origin, int depth, Object nameOrIndex) {
         try {
-            return value(schema, node, depth);
+            return value(schema, node, origin, depth);
         } catch (Mismatch mismatch) {
             String step = nameOrIndex instanceof Integer ? "[" + nameOrIndex + "]" : "." + nameOrIndex;
             throw new Mismatch(step + mismatch.path, String.valueOf(mismatch.getMessage()));

@@ -7,6 +7,7 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URL;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,27 @@ record Endpoint(String base, @Nullable String userInfo) {
 
     // URI would refuse a host with an underscore, and a password that was not percent-encoded.
     private static final Pattern URL = Pattern.compile("(?i)(https?://)(?:(.*)@)?([^@/?#\\s]+[^@#\\s]*?)/*");
+
+    private static final Pattern UNDERSCORE_HOST = Pattern.compile("(?i)https?://[^:/]*_[^:/]*(:\\d+)?(/.*)?");
+
+    /** The error for a URL that Confluent's serializers take, and Java's HTTP client does not. */
+    static Optional<InvalidSettingException> unsupported(String key, String url) {
+        String shown = url.strip().replaceFirst("://.*@", "://");
+        if (shown.startsWith("mock://")) {
+            return Optional.of(InvalidSettingException.of(
+                    key,
+                    shown,
+                    "a mock registry exists only inside Confluent's serializers",
+                    "For twin-kafka's schema features, give an HTTP URL; in a test, that of a LocalRegistry."));
+        }
+        return UNDERSCORE_HOST.matcher(shown).matches()
+                ? Optional.of(InvalidSettingException.of(
+                        key,
+                        shown,
+                        "Java's HTTP client refuses a host name with an underscore",
+                        "For twin-kafka's schema features, give the host another name, or use its IP address."))
+                : Optional.empty();
+    }
 
     static Endpoint parse(RegistryKeys keys, String name, String url) {
         Matcher parts = URL.matcher(url.strip());

@@ -1,6 +1,7 @@
 package dev.twinkafka.schema.rest;
 
 import dev.twinkafka.Internal;
+import dev.twinkafka.cluster.InvalidSettingException;
 import java.net.http.HttpRequest;
 import java.time.Duration;
 import java.util.HashMap;
@@ -47,6 +48,13 @@ public final class RegistrySettings {
         }
         this.credentials = new CredentialSources(keys);
         this.headers = readHeaders();
+    }
+
+    /** Why this client cannot use URLs that may be right for the application's own serializers; empty if it can. */
+    public static Optional<InvalidSettingException> unsupported(String key, String urls) {
+        return Stream.of(urls.split(","))
+                .flatMap(url -> Endpoint.unsupported(key, url).stream())
+                .findFirst();
     }
 
     /** The URLs without their credentials, separated by commas. */
