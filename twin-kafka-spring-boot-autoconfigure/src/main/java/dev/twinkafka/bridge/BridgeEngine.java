@@ -57,7 +57,7 @@ public final class BridgeEngine implements Bridges, SmartLifecycle, SmartInitial
     /**
      * Brings target topics and synced groups up to date now, for a run that is about to end.
      *
-     * @throws KafkaException if a cluster does not allow it
+     * @throws org.apache.kafka.common.KafkaException if a cluster does not allow it
      */
     public void finishUp() {
         runs().forEach(RouteRun::finishUp);

@@ -5,7 +5,7 @@ import java.util.concurrent.CompletableFuture;
 
 /**
  * The application's bridges, for code that watches or steers them. Inject it. Everything here concerns
- * this instance of the application alone. A method that takes an id throws {@link NoSuchElementException}
+ * this instance of the application alone. A method that takes an id throws {@code NoSuchElementException}
  * if no route has it.
  */
 public interface Bridges {

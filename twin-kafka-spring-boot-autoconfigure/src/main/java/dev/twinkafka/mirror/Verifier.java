@@ -68,7 +68,7 @@ public final class Verifier implements AutoCloseable {
         return route.writesProvenance() ? null : "with loop-prevention off, its copies do not say where they came from";
     }
 
-    /** @throws KafkaException if either cluster cannot be read */
+    /** @throws org.apache.kafka.common.KafkaException if either cluster cannot be read */
     public Comparison compare(SourceTopic topic) {
         String name = requireNonNullElse(route.fixedTarget(topic.name(), source.alias()), "");
         AdminCalls.Described described =

@@ -24,14 +24,14 @@ public interface Schemas {
     /** Whether both clusters have a registry, and not the same one. */
     boolean registriesDiffer();
 
-    /** @throws InvalidSettingException if that cluster has no registry */
+    /** @throws dev.twinkafka.cluster.InvalidSettingException if that cluster has no registry */
     ValueCodec codec(Side side);
 
     /**
      * @param key true for keys, false for values
      * @param strategy how the target's subjects are named: {@code topic}, {@code record} or {@code topic-record}
      * @param register false to only look schemas up, and wait for those that are missing
-     * @throws InvalidSettingException if either cluster has no registry
+     * @throws dev.twinkafka.cluster.InvalidSettingException if either cluster has no registry
      */
     IdTranslator translator(Side from, boolean key, String strategy, boolean register);
 }
