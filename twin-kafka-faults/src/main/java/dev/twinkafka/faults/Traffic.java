@@ -36,6 +36,10 @@ final class Traffic implements AutoCloseable {
                         Integer.MAX_VALUE,
                         "max.block.ms",
                         600_000,
+                        // After a clean restart a broker knows only a producer's last batch, so more in flight may be
+                        // written twice.
+                        "max.in.flight.requests.per.connection",
+                        1,
                         "batch.size",
                         65_536),
                 new ByteArraySerializer(),
