@@ -44,6 +44,7 @@ public final class BridgeEngine implements Bridges, SmartLifecycle, SmartInitial
         Map<String, ManagedRoute> byId = new TreeMap<>();
         List<Route> all = declared.get();
         if (!all.isEmpty()) {
+            NativeLz4.load();
             BridgeServices shared = services.get();
             all.forEach(route -> byId.put(route.id(), new ManagedRoute(route, shared)));
         }
