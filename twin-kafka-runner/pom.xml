@@ -10,6 +10,10 @@
   <artifactId>twin-kafka-runner</artifactId>
   <description>The starter as a program: a bridge with no code</description>
 
+  <properties>
+    <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.twinkafka</groupId>

@@ -23,7 +23,7 @@ final class Options {
     int rounds = 3;
 
     @Option(names = "--seconds", description = "The longest run, from its first record; ${DEFAULT-VALUE} by default.")
-    int seconds = 14;
+    int seconds = 40;
 
     @Option(names = "--scale", description = "Multiplies the size of every backlog.")
     double scale = 1;
