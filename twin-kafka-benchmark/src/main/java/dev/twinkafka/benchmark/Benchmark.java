@@ -63,15 +63,22 @@ final class Benchmark implements Callable<Integer> {
     private void runRounds(Measurements measurements, Results results) throws IOException {
         LOG.info("Warming up the brokers");
         measurements.take(Scenario.SHORT_BACKLOG, Contender.BARE_LOOP, "warm-up");
-        for (int round = 1; round <= options.rounds; round++) {
-            for (Scenario scenario : Scenario.values()) {
-                List<Results.Entrant> entrants = new ArrayList<>(options.entrants(scenario));
-                // So that no contender always goes first.
-                Collections.rotate(entrants, 1 - round);
-                for (Results.Entrant entrant : entrants) {
-                    results.add(entrant, run(measurements, entrant, round));
+        for (List<Scenario> group : Scenario.GROUPS) {
+            for (int round = 1; round <= options.rounds; round++) {
+                for (Scenario scenario : group) {
+                    runRound(measurements, results, scenario, round);
                 }
             }
+            measurements.stage().dropBacklogs();
+        }
+    }
+
+    private void runRound(Measurements measurements, Results results, Scenario scenario, int round) throws IOException {
+        List<Results.Entrant> entrants = new ArrayList<>(options.entrants(scenario));
+        // So that no contender always goes first.
+        Collections.rotate(entrants, (1 - round) * Math.max(1, entrants.size() / options.rounds));
+        for (Results.Entrant entrant : entrants) {
+            results.add(entrant, run(measurements, entrant, round));
         }
     }
 

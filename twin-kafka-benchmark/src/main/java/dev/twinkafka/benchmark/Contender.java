@@ -22,6 +22,10 @@ enum Contender {
         return name().startsWith("TWIN");
     }
 
+    boolean isMirrorMaker() {
+        return name().startsWith("MM2");
+    }
+
     boolean isTransactional() {
         return this == TWIN_EXACTLY_ONCE || this == MM2_EXACTLY_ONCE;
     }

@@ -2,14 +2,27 @@ package dev.twinkafka.benchmark;
 
 import dev.twinkafka.faults.lab.Child;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.springframework.core.io.ClassPathResource;
 
 /** Starts a contender in a JVM of its own. */
 record Launcher(Options options, Path logs, List<String> registrySettings) {
+
+    /** Reads the contender's jars, so that its start is not timed on a cold disk. */
+    void prefetch(Contender contender) throws IOException {
+        if (contender.isOurs() || contender.isMirrorMaker()) {
+            try (Stream<Path> files = Files.walk(contender.isOurs() ? options.runnerJar : options.mirrorMakerLib)) {
+                for (Path file : files.filter(Files::isRegularFile).toList()) {
+                    Files.copy(file, OutputStream.nullOutputStream());
+                }
+            }
+        }
+    }
 
     Child start(Contender contender, Job job) throws IOException {
         Path log = logs.resolve(job.name() + ".log");
@@ -18,8 +31,11 @@ record Launcher(Options options, Path logs, List<String> registrySettings) {
             case BARE_LOOP -> Child.start(log, jvm, BareLoop.class, job.arguments());
             case WAITING_LISTENER -> Child.start(log, jvm, WaitingListener.class, job.arguments());
             case MM2_DEFAULT, MM2_TUNED, MM2_EXACTLY_ONCE -> {
-                Path file = Files.write(
-                        logs.resolve(job.name() + ".properties"), MirrorMakerSettings.lines(contender, job));
+                List<String> lines = new ArrayList<>(MirrorMakerSettings.lines(contender, job));
+                if (contender != Contender.MM2_DEFAULT) {
+                    options.mirrorMakerSettings.forEach(line -> lines.add(line.replace("{run}", job.name())));
+                }
+                Path file = Files.write(logs.resolve(job.name() + ".properties"), lines);
                 yield Child.start(
                         log,
                         jvm,

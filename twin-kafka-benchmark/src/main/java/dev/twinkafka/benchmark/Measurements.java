@@ -17,10 +17,13 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.Producer;
 
-/** The three ways to measure a run. Each leaves out the first half, in which the JVM warms up. */
+/** The three ways to measure a run. Each counts only the last third, since the JIT compiler is busy before that. */
 record Measurements(Stage stage, Launcher launcher, Options options) {
 
     private static final int LIVE_RATE = 2_000;
+
+    /** One request for each record would keep both cores busy with the brokers' work. */
+    private static final int RECORDS_PER_TICK = 10;
 
     private static final int IDLE_ROUTES = 50;
 
@@ -50,14 +53,24 @@ record Measurements(Stage stage, Launcher launcher, Options options) {
             return switch (scenario) {
                 case IDLE -> idle(run, backlog);
                 case LATENCY -> latency(run, backlog.named(topics.get(0)));
-                default -> throughput(run, backlog);
+                default ->
+                    throughput(
+                            run,
+                            backlog,
+                            isBoundByWaiting(scenario, contender) ? options.seconds / 3.0 : options.seconds);
             };
         } finally {
             stage.sweep();
         }
     }
 
-    private Map<Metric, Double> throughput(Run run, Backlog backlog) throws IOException {
+    /** These wait for one answer after another, and compiled code makes them no faster. */
+    private static boolean isBoundByWaiting(Scenario scenario, Contender contender) {
+        return contender == Contender.WAITING_LISTENER
+                || (scenario == Scenario.DISTANT && contender == Contender.MM2_DEFAULT);
+    }
+
+    private Map<Metric, Double> throughput(Run run, Backlog backlog, double seconds) throws IOException {
         Map<Metric, Double> figures = new EnumMap<>(Metric.class);
         double start = run.awaitRecords(1);
         List<Run.Sample> samples = new ArrayList<>();
@@ -65,7 +78,7 @@ record Measurements(Stage stage, Launcher launcher, Options options) {
         // The sample that finds the backlog done is left out: some of its time was idle.
         while (latest.records() < backlog.records()) {
             samples.add(latest);
-            if (latest.seconds() - start >= options.seconds) {
+            if (latest.seconds() - start >= seconds) {
                 break;
             }
             Time.pause(Duration.ofMillis(500));
@@ -74,12 +87,12 @@ record Measurements(Stage stage, Launcher launcher, Options options) {
         figures.put(Metric.START, start);
         figures.put(Metric.MEMORY, run.peakMebibytes());
         run.stopAndCheck(stage.payloads(backlog), latest.records());
-        if (samples.size() > 2) {
-            Run.Sample from = samples.get(samples.size() / 2);
+        if (samples.size() > 3) {
+            Run.Sample from = samples.get(samples.size() * 2 / 3);
             Run.Sample to = samples.get(samples.size() - 1);
             long records = to.records() - from.records();
             if (records == 0) {
-                throw new IllegalStateException("Nothing was copied in the second half of the run.");
+                throw new IllegalStateException("Nothing was copied in the last third of the run.");
             }
             figures.put(Metric.RATE, records / (to.seconds() - from.seconds()));
             figures.put(Metric.CPU, (to.cpuSeconds() - from.cpuSeconds()) * 1e6 / records);
@@ -95,12 +108,12 @@ record Measurements(Stage stage, Launcher launcher, Options options) {
         AtomicLongArray sentAt = new AtomicLongArray(total);
         double[] millis = new double[total];
         run.awaitRecords(backlog.records());
-        try (Producer<byte[], byte[]> producer = stage.producer(Map.of("linger.ms", 0));
+        try (Producer<byte[], byte[]> producer = stage.producer(Map.of("linger.ms", 1));
                 KafkaConsumer<byte[], byte[]> reader = stage.reader(run.copies())) {
             long start = System.nanoTime();
             Future<Void> sending = Time.background("sender", () -> {
                 for (int i = backlog.records(); i < total; i++) {
-                    Time.pauseUntil(start + TimeUnit.SECONDS.toNanos(i) / LIVE_RATE);
+                    Time.pauseUntil(start + TimeUnit.SECONDS.toNanos(i - i % RECORDS_PER_TICK) / LIVE_RATE);
                     sentAt.set(i, System.nanoTime());
                     producer.send(payloads.at(backlog.topic(), i % partitions, i / partitions));
                 }
@@ -117,7 +130,7 @@ record Measurements(Stage stage, Launcher launcher, Options options) {
             Time.result(sending);
         }
         run.stopAndCheck(payloads, total);
-        double[] steady = Arrays.stream(millis, total / 2, total).sorted().toArray();
+        double[] steady = Arrays.stream(millis, total / 3 * 2, total).sorted().toArray();
         return Map.of(Metric.P50, steady[steady.length / 2], Metric.P99, steady[steady.length * 99 / 100]);
     }
 
@@ -126,7 +139,7 @@ record Measurements(Stage stage, Launcher launcher, Options options) {
         run.awaitRecords(records);
         Time.pause(Duration.ofSeconds(options.seconds));
         Run.Sample from = run.sample();
-        Time.pause(Duration.ofSeconds(options.seconds));
+        Time.pause(Duration.ofSeconds(options.seconds / 2));
         Run.Sample to = run.sample();
         double memory = run.peakMebibytes();
         run.stopAndCheck(stage.payloads(backlog), records);

@@ -23,7 +23,7 @@ final class Options {
     int rounds = 3;
 
     @Option(names = "--seconds", description = "The longest run, from its first record; ${DEFAULT-VALUE} by default.")
-    int seconds = 40;
+    int seconds = 60;
 
     @Option(names = "--scale", description = "Multiplies the size of every backlog.")
     double scale = 1;
@@ -43,6 +43,11 @@ final class Options {
             names = "--runner-setting",
             description = "key=value for twin-kafka, whose route is named route0; repeatable.")
     List<String> runnerSettings = new ArrayList<>();
+
+    @Option(
+            names = "--mirrormaker-setting",
+            description = "key=value for the file of the tuned MirrorMaker 2, whose source is named {run}; repeatable.")
+    List<String> mirrorMakerSettings = new ArrayList<>();
 
     @Option(names = "--mirrormaker-lib", description = "By default ${DEFAULT-VALUE}.")
     Path mirrorMakerLib = Path.of("twin-kafka-benchmark/mirrormaker/target/lib");
@@ -75,8 +80,7 @@ final class Options {
             return Optional.of("None of these contenders takes part in these scenarios.");
         }
         return chosen.stream()
-                .filter(contender ->
-                        rounds > 0 && (contender.isOurs() || contender.name().startsWith("MM2")))
+                .filter(contender -> rounds > 0 && (contender.isOurs() || contender.isMirrorMaker()))
                 .map(contender -> contender.isOurs() ? runnerJar : mirrorMakerLib)
                 .filter(Files::notExists)
                 .findFirst()

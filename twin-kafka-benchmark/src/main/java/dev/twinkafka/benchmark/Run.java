@@ -32,6 +32,7 @@ final class Run implements AutoCloseable {
         this.stage = stage;
         this.contender = contender;
         job.topics().forEach(topic -> copies.addAll(stage.target().createTopic(job.copyOf(topic), partitions)));
+        launcher.prefetch(contender);
         this.launchedAt = System.nanoTime();
         this.process = launcher.start(contender, job);
     }

@@ -4,15 +4,23 @@ import java.util.List;
 
 /** A piece of work, and who is measured on it. */
 enum Scenario {
-    PLAIN("1 KiB records", new Backlog("plain", 1024, 6, 4_000_000), Contender.values()),
-    SMALL("100 B records", new Backlog("small", 100, 6, 10_000_000), Contender.TWIN, Contender.MM2_TUNED),
+    PLAIN("1 KiB records", new Backlog("plain", 1024, 6, 12_000_000), Contender.values()),
+    SMALL("100 B records", new Backlog("small", 100, 6, 36_000_000), Contender.TWIN, Contender.MM2_TUNED),
     DISTANT("40 ms round trip", PLAIN.backlog, Contender.TWIN, Contender.MM2_DEFAULT, Contender.MM2_TUNED),
     SHORT_BACKLOG(
             "A tenth of the backlog", new Backlog("short", 1024, 6, PLAIN.backlog.records() / 10), Contender.TWIN),
-    PARTITIONS_100("100 partitions", new Backlog("hundred", 1024, 100, 3_000_000), Contender.TWIN),
-    PARTITIONS_1000("1,000 partitions", new Backlog("thousand", 1024, 1000, 3_000_000), Contender.TWIN),
+    PARTITIONS_100("100 partitions", new Backlog("hundred", 1024, 100, 9_000_000), Contender.TWIN),
+    PARTITIONS_1000("1,000 partitions", new Backlog("thousand", 1024, 1000, 9_000_000), Contender.TWIN),
     LATENCY("2,000 records/s", new Backlog("live", 1024, 6, 0), Contender.TWIN, Contender.MM2_DEFAULT),
     IDLE("50 idle routes", new Backlog("idle", 1024, 1, 0), Contender.TWIN);
+
+    /** Scenarios that share a backlog or are compared with each other, so that their runs take turns. */
+    static final List<List<Scenario>> GROUPS = List.of(
+            List.of(PLAIN, DISTANT, SHORT_BACKLOG),
+            List.of(SMALL),
+            List.of(PARTITIONS_100, PARTITIONS_1000),
+            List.of(LATENCY),
+            List.of(IDLE));
 
     final String label;
 

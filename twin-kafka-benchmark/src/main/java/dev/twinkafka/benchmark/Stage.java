@@ -126,6 +126,11 @@ final class Stage implements AutoCloseable {
         return consumer;
     }
 
+    void dropBacklogs() {
+        kept.clear();
+        sweep();
+    }
+
     /** Deletes all that a run left on either side. */
     void sweep() {
         for (Brokers cluster : List.of(source, target)) {
