@@ -25,6 +25,9 @@ record Measurements(Stage stage, Launcher launcher, Options options) {
     /** One request for each record would keep both cores busy with the brokers' work. */
     private static final int RECORDS_PER_TICK = 10;
 
+    /** Under a light load the JIT compiler takes longer to settle. */
+    private static final int LIGHT_LOAD_STRETCH = 2;
+
     private static final int IDLE_ROUTES = 50;
 
     Map<Metric, Double> take(Scenario scenario, Contender contender, String name) throws IOException {
@@ -103,7 +106,8 @@ record Measurements(Stage stage, Launcher launcher, Options options) {
     /** From the call that sends a record to the source, to the poll that returns its copy. */
     private Map<Metric, Double> latency(Run run, Backlog backlog) {
         int partitions = backlog.partitions();
-        int total = backlog.records() + LIVE_RATE * options.seconds;
+        int seconds = LIGHT_LOAD_STRETCH * options.seconds;
+        int total = backlog.records() + LIVE_RATE * seconds;
         Payloads payloads = stage.payloads(backlog);
         AtomicLongArray sentAt = new AtomicLongArray(total);
         double[] millis = new double[total];
@@ -118,7 +122,7 @@ record Measurements(Stage stage, Launcher launcher, Options options) {
                     producer.send(payloads.at(backlog.topic(), i % partitions, i / partitions));
                 }
             });
-            for (int received = 0; received < total && Time.secondsSince(start) < options.seconds + 60; ) {
+            for (int received = 0; received < total && Time.secondsSince(start) < seconds + 60; ) {
                 ConsumerRecords<byte[], byte[]> copies = reader.poll(Duration.ofMillis(100));
                 long now = System.nanoTime();
                 for (ConsumerRecord<byte[], byte[]> copy : copies) {
@@ -137,9 +141,9 @@ record Measurements(Stage stage, Launcher launcher, Options options) {
     private Map<Metric, Double> idle(Run run, Backlog backlog) throws IOException {
         long records = (long) backlog.records() * IDLE_ROUTES;
         run.awaitRecords(records);
-        Time.pause(Duration.ofSeconds(options.seconds));
+        Time.pause(Duration.ofSeconds((long) LIGHT_LOAD_STRETCH * options.seconds));
         Run.Sample from = run.sample();
-        Time.pause(Duration.ofSeconds(options.seconds / 2));
+        Time.pause(Duration.ofSeconds(options.seconds));
         Run.Sample to = run.sample();
         double memory = run.peakMebibytes();
         run.stopAndCheck(stage.payloads(backlog), records);

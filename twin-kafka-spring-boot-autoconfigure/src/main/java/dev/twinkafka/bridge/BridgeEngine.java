@@ -46,7 +46,9 @@ public final class BridgeEngine implements Bridges, SmartLifecycle, SmartInitial
         if (!all.isEmpty()) {
             NativeLz4.load();
             BridgeServices shared = services.get();
-            all.forEach(route -> byId.put(route.id(), new ManagedRoute(route, shared)));
+            IdlePace idlePace = IdlePace.forThreads(
+                    all.stream().mapToInt(route -> route.pace().concurrency()).sum());
+            all.forEach(route -> byId.put(route.id(), new ManagedRoute(route, shared, idlePace)));
         }
         routes = byId;
     }

@@ -20,6 +20,8 @@ final class ConsumerTuning {
 
     private static final int MIN_POLL_INTERVAL_MS = 300_000;
 
+    private static final int DEFAULT_REQUEST_TIMEOUT_MS = 30_000;
+
     private static final int MAX_METADATA_AGE_MS = 15_000;
 
     private static final Map<String, Object> DEFAULTS = Map.of(
@@ -34,14 +36,16 @@ final class ConsumerTuning {
      * @param metadataUpdates counts the consumer's metadata updates
      */
     static Consumer<byte[], byte[]> create(
-            Cluster source,
-            Route route,
+            RouteContext context,
             String group,
             String clientId,
             @Nullable String memberId,
             AtomicLong metadataUpdates) {
+        Cluster source = context.source();
+        Route route = context.route();
         Map<String, Object> users = source.consumerSettings();
         Map<String, Object> settings = new HashMap<>(DEFAULTS);
+        settings.putAll(idleWaits(context.idlePace(), users));
         settings.keySet().removeAll(users.keySet());
         settings.putAll(PartitionReader.faithfulReading(clientId));
         settings.put(ConsumerConfig.GROUP_ID_CONFIG, group);
@@ -62,6 +66,16 @@ final class ConsumerTuning {
                 interceptors(users.get(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG)));
         settings.put(MetadataCounter.COUNTER, metadataUpdates);
         return source.createConsumer(settings, classicDefaults(users));
+    }
+
+    private static Map<String, Object> idleWaits(IdlePace pace, Map<String, Object> users) {
+        // A fetch that the broker holds must end well before the client gives up on it.
+        long longestFetch = number(users, ConsumerConfig.REQUEST_TIMEOUT_MS_CONFIG, DEFAULT_REQUEST_TIMEOUT_MS) / 2;
+        return Map.of(
+                ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
+                (int) Math.min(pace.fetchWait().toMillis(), longestFetch),
+                ConsumerConfig.RETRY_BACKOFF_MS_CONFIG,
+                pace.consumerBackoff().toMillis());
     }
 
     private static Map<String, Object> classicDefaults(Map<String, Object> users) {

@@ -13,14 +13,17 @@ final class ManagedRoute {
 
     private final BridgeServices services;
 
+    private final IdlePace idlePace;
+
     private final RouteMetrics metrics;
 
     private volatile boolean paused;
 
     private volatile @Nullable RouteRun run;
 
-    ManagedRoute(Route route, BridgeServices services) {
+    ManagedRoute(Route route, BridgeServices services, IdlePace idlePace) {
         this.route = route;
+        this.idlePace = idlePace;
         this.services = services;
         this.metrics = new RouteMetrics(services.meters(), route.id());
         metrics.gauge("lag", "Source offsets not yet delivered", () -> measure(RouteRun::lag));
@@ -44,7 +47,7 @@ final class ManagedRoute {
     }
 
     void start() {
-        RouteRun started = new RouteRun(new RouteContext(route, services, metrics, () -> paused), services);
+        RouteRun started = new RouteRun(new RouteContext(route, services, idlePace, metrics, () -> paused), services);
         run = started;
         started.start();
     }

@@ -39,8 +39,6 @@ final class Membership implements ConsumerRebalanceListener, AutoCloseable {
 
     private static final long MAX_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    private static final long IDLE_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
-
     private final RouteContext context;
 
     private final Feed feed;
@@ -83,8 +81,7 @@ final class Membership implements ConsumerRebalanceListener, AutoCloseable {
         this.feed = feed;
         this.seat = seat;
         this.leftovers = leftovers;
-        this.consumer = ConsumerTuning.create(
-                context.source(), context.route(), feed.group(), seat.name(), seat.memberId(), metadataUpdates);
+        this.consumer = ConsumerTuning.create(context, feed.group(), seat.name(), seat.memberId(), metadataUpdates);
         this.delivery = seat.delivery() == DeliveryMode.EXACTLY_ONCE
                 ? new ExactlyOnceDelivery(context, lanes.values(), seat.name())
                 : new AtLeastOnceDelivery(context, lanes.values(), seat.name());
@@ -127,7 +124,8 @@ final class Membership implements ConsumerRebalanceListener, AutoCloseable {
         for (Lane lane : lanes.values()) {
             idle &= lane.positioned() && lane.isEmpty() && lane.committed == lane.settled();
         }
-        return Math.max(MIN_WAIT_NANOS, Math.min((now - movedAt) / 4, idle ? IDLE_WAIT_NANOS : MAX_WAIT_NANOS));
+        long longest = idle ? context.idlePace().fetchWait().toNanos() : MAX_WAIT_NANOS;
+        return Math.max(MIN_WAIT_NANOS, Math.min((now - movedAt) / 4, longest));
     }
 
     private void review(long now) {

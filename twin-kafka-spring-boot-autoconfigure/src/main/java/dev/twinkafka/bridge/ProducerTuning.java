@@ -18,7 +18,7 @@ final class ProducerTuning {
             ProducerConfig.BATCH_SIZE_CONFIG,
             256 * 1024,
             ProducerConfig.LINGER_MS_CONFIG,
-            2,
+            1,
             ProducerConfig.BUFFER_MEMORY_CONFIG,
             64L * MIB,
             ProducerConfig.MAX_REQUEST_SIZE_CONFIG,

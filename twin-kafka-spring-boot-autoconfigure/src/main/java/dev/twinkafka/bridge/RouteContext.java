@@ -33,6 +33,8 @@ final class RouteContext {
 
     private final Cluster target;
 
+    private final IdlePace idlePace;
+
     private final RouteMetrics metrics;
 
     private final BooleanSupplier paused;
@@ -57,10 +59,12 @@ final class RouteContext {
 
     private volatile RouteStatus.@Nullable LastError lastError;
 
-    RouteContext(Route route, BridgeServices services, RouteMetrics metrics, BooleanSupplier paused) {
+    RouteContext(
+            Route route, BridgeServices services, IdlePace idlePace, RouteMetrics metrics, BooleanSupplier paused) {
         this.route = route;
         this.source = services.clusters().get(route.from());
         this.target = services.clusters().get(route.to());
+        this.idlePace = idlePace;
         this.metrics = metrics;
         this.paused = paused;
         this.tuning = new ProducerTuning(target.producerSettings());
@@ -144,6 +148,10 @@ final class RouteContext {
 
     Cluster target() {
         return target;
+    }
+
+    IdlePace idlePace() {
+        return idlePace;
     }
 
     RouteMetrics metrics() {

@@ -187,7 +187,12 @@ final class RouteRun {
                     route.id(),
                     context.source().describe(e));
         }
-        return Duration.ofSeconds(ends.isEmpty() ? 1 : state() == RouteStatus.State.RUNNING && lag() == 0 ? 5 : 2);
+        if (ends.isEmpty()) {
+            return Duration.ofSeconds(1);
+        }
+        return state() == RouteStatus.State.RUNNING && lag() == 0
+                ? context.idlePace().look()
+                : Duration.ofSeconds(2);
     }
 
     private Duration report() {
@@ -205,7 +210,7 @@ final class RouteRun {
             loggedState = state;
         }
         context.notices().differences(context.targets().differences());
-        return Duration.ofSeconds(1);
+        return state == RouteStatus.State.RUNNING ? context.idlePace().report() : Duration.ofSeconds(1);
     }
 
     private Stream<Lane> lanes() {

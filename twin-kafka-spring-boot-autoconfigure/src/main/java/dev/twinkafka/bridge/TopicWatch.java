@@ -5,6 +5,7 @@ import dev.twinkafka.mirror.AdminCalls;
 import dev.twinkafka.mirror.Problem;
 import dev.twinkafka.mirror.SourceTopic;
 import dev.twinkafka.mirror.SourceView;
+import dev.twinkafka.mirror.TargetTopics;
 import dev.twinkafka.route.OnGap;
 import dev.twinkafka.route.Route;
 import dev.twinkafka.route.Start;
@@ -23,8 +24,6 @@ import org.jspecify.annotations.Nullable;
 final class TopicWatch implements Feed {
 
     private static final Duration SOON = Duration.ofSeconds(1);
-
-    private static final Duration LATER = Duration.ofSeconds(5);
 
     private final RouteContext context;
 
@@ -84,7 +83,9 @@ final class TopicWatch implements Feed {
             sourceProblem = current.denied().isEmpty()
                     ? null
                     : Problem.outage(cluster, "not authorized to read " + current.denied());
-            return current.topics().isEmpty() || !current.missing().isEmpty() || sourceProblem != null ? SOON : LATER;
+            return current.topics().isEmpty() || !current.missing().isEmpty() || sourceProblem != null
+                    ? SOON
+                    : context.idlePace().look();
         } catch (KafkaException e) {
             sourceProblem = Problem.outage(cluster, e);
             return SOON;
@@ -99,7 +100,7 @@ final class TopicWatch implements Feed {
             }
             Duration wait = context.targets().refresh(current);
             targetProblem = null;
-            return wait;
+            return wait.equals(TargetTopics.AT_REST) ? context.idlePace().look() : wait;
         } catch (KafkaException e) {
             targetProblem = Problem.outage(context.target(), e);
             return SOON;

@@ -25,6 +25,9 @@ public final class TargetTopics {
     /** How soon to look again after a topic was created or grown. */
     public static final Duration AFTER_CHANGE = Duration.ofMillis(50);
 
+    /** How soon to look again when every target is as it should be. */
+    public static final Duration AT_REST = Duration.ofSeconds(5);
+
     private static final long SETTINGS_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(15);
 
     private final Route route;
@@ -112,7 +115,10 @@ public final class TargetTopics {
         if (settingsDue) {
             settingsReadAt = System.nanoTime();
         }
-        return changed ? AFTER_CHANGE : Duration.ofSeconds(all.stream().anyMatch(link -> link.shape() == null) ? 1 : 5);
+        if (changed) {
+            return AFTER_CHANGE;
+        }
+        return all.stream().anyMatch(link -> link.shape() == null) ? Duration.ofSeconds(1) : AT_REST;
     }
 
     /**

@@ -1,0 +1,46 @@
+package dev.twinkafka.bridge;
+
+import java.time.Duration;
+
+/**
+ * How long a route with nothing to do waits between its requests. Each one wakes a thread, so an application with many
+ * threads stretches the waits, and its idle cost stays about that of ten. A new record still ends a fetch at once.
+ */
+record IdlePace(double stretch) {
+
+    private static final double UNSTRETCHED_THREADS = 10;
+
+    private static final double MAX_STRETCH = 10;
+
+    /** Half of the 30 s in which a new topic is found, since the consumer has to find it too. */
+    private static final Duration MAX_LOOK = Duration.ofSeconds(15);
+
+    static IdlePace forThreads(int threads) {
+        return new IdlePace(Math.max(1, Math.min(MAX_STRETCH, threads / UNSTRETCHED_THREADS)));
+    }
+
+    /** How long a broker holds a fetch that finds nothing. */
+    Duration fetchWait() {
+        return stretched(500);
+    }
+
+    /** The consumer's pause before a retry, which is also how often its heartbeat thread wakes. */
+    Duration consumerBackoff() {
+        return stretched(100);
+    }
+
+    /** Between two looks at topics, or at end offsets, that found all in order. */
+    Duration look() {
+        Duration look = stretched(5_000);
+        return look.compareTo(MAX_LOOK) < 0 ? look : MAX_LOOK;
+    }
+
+    /** Between two checks of whether a running route has something to log. */
+    Duration report() {
+        return stretched(1_000);
+    }
+
+    private Duration stretched(long millis) {
+        return Duration.ofMillis(Math.round(millis * stretch));
+    }
+}
