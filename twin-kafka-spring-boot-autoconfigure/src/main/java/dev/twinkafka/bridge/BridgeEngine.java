@@ -46,8 +46,7 @@ public final class BridgeEngine implements Bridges, SmartLifecycle, SmartInitial
         if (!all.isEmpty()) {
             NativeLz4.load();
             BridgeServices shared = services.get();
-            IdlePace idlePace = IdlePace.forThreads(
-                    all.stream().mapToInt(route -> route.pace().concurrency()).sum());
+            IdlePace idlePace = IdlePace.forRoutes(all.size());
             all.forEach(route -> byId.put(route.id(), new ManagedRoute(route, shared, idlePace)));
         }
         routes = byId;

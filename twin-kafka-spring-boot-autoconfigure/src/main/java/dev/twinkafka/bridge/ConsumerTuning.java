@@ -68,7 +68,7 @@ final class ConsumerTuning {
         return source.createConsumer(settings, classicDefaults(users));
     }
 
-    private static Map<String, Object> idleWaits(IdlePace pace, Map<String, Object> users) {
+    static Map<String, Object> idleWaits(IdlePace pace, Map<String, Object> users) {
         // A fetch that the broker holds must end well before the client gives up on it.
         long longestFetch = number(users, ConsumerConfig.REQUEST_TIMEOUT_MS_CONFIG, DEFAULT_REQUEST_TIMEOUT_MS) / 2;
         return Map.of(

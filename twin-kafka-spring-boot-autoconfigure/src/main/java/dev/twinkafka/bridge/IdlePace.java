@@ -4,19 +4,20 @@ import java.time.Duration;
 
 /**
  * How long a route with nothing to do waits between its requests. Each one wakes a thread, so an application with many
- * threads stretches the waits, and its idle cost stays about that of ten. A new record still ends a fetch at once.
+ * routes stretches the waits. A new record still ends a fetch at once.
  */
 record IdlePace(double stretch) {
 
-    private static final double UNSTRETCHED_THREADS = 10;
+    private static final double UNSTRETCHED_ROUTES = 10;
 
-    private static final double MAX_STRETCH = 10;
+    /** A partition that was paused may have to wait out a whole fetch, so the fetch stays short. */
+    private static final double MAX_STRETCH = 5;
 
     /** Half of the 30 s in which a new topic is found, since the consumer has to find it too. */
     private static final Duration MAX_LOOK = Duration.ofSeconds(15);
 
-    static IdlePace forThreads(int threads) {
-        return new IdlePace(Math.max(1, Math.min(MAX_STRETCH, threads / UNSTRETCHED_THREADS)));
+    static IdlePace forRoutes(int routes) {
+        return new IdlePace(Math.max(1, Math.min(MAX_STRETCH, routes / UNSTRETCHED_ROUTES)));
     }
 
     /** How long a broker holds a fetch that finds nothing. */

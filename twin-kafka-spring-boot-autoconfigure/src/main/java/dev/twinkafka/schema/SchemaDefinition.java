@@ -1,5 +1,6 @@
 package dev.twinkafka.schema;
 
+import dev.twinkafka.Internal;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,15 +31,18 @@ public record SchemaDefinition(
         return new SchemaDefinition(type, text, List.of(references), Map.of(), Map.of());
     }
 
+    @Internal
     public SchemaDefinition withReferences(List<SchemaReference> others) {
         return new SchemaDefinition(type, text, others, metadata, ruleSet);
     }
 
+    @Internal
     public boolean hasRules() {
         return rules().findAny().isPresent();
     }
 
     /** Whether a rule encrypts fields or the whole body. */
+    @Internal
     public boolean hasEncryptionRules() {
         return rules().anyMatch(rule -> rule instanceof Map<?, ?> fields
                 && String.valueOf(fields.get("type")).toUpperCase(Locale.ROOT).startsWith("ENCRYPT"));

@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.clients.producer.Producer;
@@ -28,6 +29,24 @@ class CopyTests {
 
     @RegisterExtension
     final Rig rig = new Rig();
+
+    @Test
+    void manyIdleRoutesCopyWhatArrivesAndCommitIt() {
+        String topic = rig.topic(rig.a, "in", 1);
+        List<String> ids = numbers(0, 20).stream().map(number -> "r" + number).toList();
+        Rig.App app = rig.start(ids.stream()
+                .flatMap(id -> Stream.of(id + ".topics=~in", id + ".target-topic=~" + id))
+                .map(setting -> "twin-kafka.routes." + setting)
+                .toArray(String[]::new));
+        await().until(() -> ids.stream().allMatch(id -> app.bridges().status(id).state() == RouteStatus.State.RUNNING));
+
+        rig.send(rig.a, topic, "first", "second");
+
+        ids.forEach(id -> assertThat(rig.awaitValues(rig.b, rig.name(id), 2)).containsExactly("first", "second"));
+        app.close();
+        ids.forEach(id -> assertThat(rig.committed(rig.a, rig.name("app." + id), topic, 0))
+                .isEqualTo(2));
+    }
 
     @ParameterizedTest
     @ValueSource(strings = {"at-least-once", "exactly-once"})

@@ -2,9 +2,13 @@ package dev.twinkafka.bridge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PacingTests {
 
@@ -13,6 +17,21 @@ class PacingTests {
         LogSpacing spacing = new LogSpacing();
         assertThat(LongStream.range(0, 3600).filter(second -> spacing.due(TimeUnit.SECONDS.toNanos(second))))
                 .containsExactly(0L, 60L, 180L, 420L, 900L, 1860L);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 500, 100, 5", "10, 500, 100, 5", "20, 1000, 200, 10", "50, 2500, 500, 15", "5000, 2500, 500, 15"})
+    void idleWaitsGrowWithTheRoutesUpToALimit(int routes, int fetchMs, long backoffMs, int lookSeconds) {
+        IdlePace pace = IdlePace.forRoutes(routes);
+        assertThat(ConsumerTuning.idleWaits(pace, Map.of()))
+                .isEqualTo(Map.of("fetch.max.wait.ms", fetchMs, "retry.backoff.ms", backoffMs));
+        assertThat(pace.look()).isEqualTo(Duration.ofSeconds(lookSeconds));
+    }
+
+    @Test
+    void aStretchedFetchEndsBeforeItsRequestTimesOut() {
+        assertThat(ConsumerTuning.idleWaits(IdlePace.forRoutes(50), Map.of("request.timeout.ms", "2000")))
+                .containsEntry("fetch.max.wait.ms", 1000);
     }
 
     @Test

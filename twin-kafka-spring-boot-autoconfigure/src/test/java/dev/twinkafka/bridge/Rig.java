@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 
 import dev.twinkafka.actuate.BridgesHealthIndicator;
 import dev.twinkafka.autoconfigure.BridgesAutoConfiguration;
-import dev.twinkafka.autoconfigure.ClusterContexts;
 import dev.twinkafka.autoconfigure.ClustersAutoConfiguration;
 import dev.twinkafka.autoconfigure.SchemaRegistryAutoConfiguration;
 import dev.twinkafka.mirror.AdminCalls;
@@ -50,13 +49,11 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
-import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.autoconfigure.ssl.SslAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration;
-import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** One test's view of a pair of real clusters: its own topics, applications and clients, all closed after it. */
@@ -101,18 +98,6 @@ public final class Rig implements AfterEachCallback {
     }
 
     /** Settings that begin with a dot belong to the route {@code r}. */
-    public ApplicationContextRunner runner(String... settings) {
-        return ClusterContexts.at(a.bootstrapServers(), b.bootstrapServers())
-                .withConfiguration(
-                        AutoConfigurations.of(BridgesAutoConfiguration.class, SchemaRegistryAutoConfiguration.class))
-                .withPropertyValues(
-                        "spring.application.name=" + name("app"), "rig=" + prefix, "kafka.flow.retry.backoff.ms=20")
-                .withPropertyValues(Arrays.stream(settings)
-                        .map(setting ->
-                                (setting.startsWith(".") ? "twin-kafka.routes.r" : "") + setting.replace("~", prefix))
-                        .toArray(String[]::new));
-    }
-
     public App start(String... settings) {
         return start(List.of(), settings);
     }

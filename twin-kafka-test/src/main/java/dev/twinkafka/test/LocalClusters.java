@@ -7,7 +7,7 @@ import java.util.concurrent.CountDownLatch;
 import org.springframework.core.NestedExceptionUtils;
 
 /** The program: two clusters on twin-kafka's default addresses, for local development. */
-public final class LocalClusters {
+final class LocalClusters {
 
     private LocalClusters() {}
 
