@@ -134,8 +134,8 @@ final class RouteRun {
                     + problems().map(Problem::message).toList());
         }
         // A new topic takes a second pass to be seen.
-        for (int pass = 0; pass < 20 && context.targets().refresh(view).equals(TargetTopics.AFTER_CHANGE); pass++) {
-            LockSupport.parkNanos(TargetTopics.AFTER_CHANGE.toNanos());
+        for (int pass = 0; pass < 20 && context.targets().refresh(view) == TargetTopics.Progress.CHANGED; pass++) {
+            LockSupport.parkNanos(TopicWatch.AFTER_CHANGE.toNanos());
         }
         if (groupSync != null) {
             groupSync.sync(view, topic -> true, true);

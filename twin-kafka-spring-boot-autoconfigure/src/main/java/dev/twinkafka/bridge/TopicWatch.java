@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 /** Looks at a route's two clusters in the background: which topics to read, and whether their targets are ready. It is the route's feed. */
 final class TopicWatch implements Feed {
 
+    /** How soon to look again after a topic was created or grown. */
+    static final Duration AFTER_CHANGE = Duration.ofMillis(50);
+
     private static final Duration SOON = Duration.ofSeconds(1);
 
     private final RouteContext context;
@@ -98,9 +101,13 @@ final class TopicWatch implements Feed {
             if (!identify() || current == null) {
                 return targetProblem == null ? Duration.ofMillis(20) : SOON;
             }
-            Duration wait = context.targets().refresh(current);
+            TargetTopics.Progress progress = context.targets().refresh(current);
             targetProblem = null;
-            return wait.equals(TargetTopics.AT_REST) ? context.idlePace().look() : wait;
+            return switch (progress) {
+                case CHANGED -> AFTER_CHANGE;
+                case INCOMPLETE -> SOON;
+                case AT_REST -> context.idlePace().look();
+            };
         } catch (KafkaException e) {
             targetProblem = Problem.outage(context.target(), e);
             return SOON;

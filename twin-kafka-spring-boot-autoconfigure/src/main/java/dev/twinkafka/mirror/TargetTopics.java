@@ -9,7 +9,6 @@ import dev.twinkafka.cluster.Cluster;
 import dev.twinkafka.cluster.Clusters;
 import dev.twinkafka.route.Destination;
 import dev.twinkafka.route.Route;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,11 +21,14 @@ import java.util.stream.Collectors;
 @Internal
 public final class TargetTopics {
 
-    /** How soon to look again after a topic was created or grown. */
-    public static final Duration AFTER_CHANGE = Duration.ofMillis(50);
-
-    /** How soon to look again when every target is as it should be. */
-    public static final Duration AT_REST = Duration.ofSeconds(5);
+    /** What a refresh left behind. */
+    public enum Progress {
+        /** A topic was created or grown. */
+        CHANGED,
+        /** A target is still missing. */
+        INCOMPLETE,
+        AT_REST
+    }
 
     private static final long SETTINGS_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(15);
 
@@ -97,12 +99,8 @@ public final class TargetTopics {
                 .toList();
     }
 
-    /**
-     * Creates, grows and reconfigures targets to follow their sources.
-     *
-     * @return how soon to call again
-     */
-    public synchronized Duration refresh(SourceView view) {
+    /** Creates, grows and reconfigures targets to follow their sources. */
+    public synchronized Progress refresh(SourceView view) {
         linkFixedTargets(view);
         boolean settingsDue = System.nanoTime() - settingsReadAt > SETTINGS_INTERVAL_NANOS;
         // A link whose source is gone matters only while records of it are left to deliver or replay.
@@ -116,9 +114,9 @@ public final class TargetTopics {
             settingsReadAt = System.nanoTime();
         }
         if (changed) {
-            return AFTER_CHANGE;
+            return Progress.CHANGED;
         }
-        return all.stream().anyMatch(link -> link.shape() == null) ? Duration.ofSeconds(1) : AT_REST;
+        return all.stream().anyMatch(link -> link.shape() == null) ? Progress.INCOMPLETE : Progress.AT_REST;
     }
 
     /**
