@@ -1,8 +1,10 @@
 package dev.twinkafka.bridge;
 
+import dev.twinkafka.bridge.Pipelining.Depth;
 import dev.twinkafka.mirror.OffsetNote;
 import dev.twinkafka.mirror.Problem;
 import java.util.Collection;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -14,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 final class AtLeastOnceDelivery implements Delivery {
 
     private static final long STUCK_NANOS = TimeUnit.SECONDS.toNanos(15);
+
+    /** An outage can outlast the broker's memory of a producer, so one that waits this long is replaced. */
+    private static final long OVERDUE_NANOS = TimeUnit.MINUTES.toNanos(5);
 
     private final RouteContext context;
 
@@ -27,7 +32,7 @@ final class AtLeastOnceDelivery implements Delivery {
 
     private final RouteMetrics.Tally tally;
 
-    private @Nullable PipelinedProducer pipeline;
+    private final Map<Depth, PipelinedProducer> pipelines = new EnumMap<>(Depth.class);
 
     private volatile @Nullable Problem problem;
 
@@ -53,60 +58,79 @@ final class AtLeastOnceDelivery implements Delivery {
     @Override
     public boolean send(Lane lane, Transfer transfer) {
         List<Outgoing> outputs = transfer.outputs();
+        if (!lane.pipelining.prepareFor(outputs, lane.oldestSent() == null, System.currentTimeMillis())) {
+            return false;
+        }
         for (int i = 0; i < outputs.size(); i++) {
             Outgoing outgoing = outputs.get(i);
-            if (!outgoing.acknowledged() && !(transfer.alone ? single.send(outgoing) : sendPipelined(outgoing))) {
+            if (!outgoing.acknowledged()
+                    && !(transfer.alone ? single.send(outgoing) : sendPipelined(outgoing, lane.pipelining.depth()))) {
                 return false;
             }
         }
         return true;
     }
 
-    private boolean sendPipelined(Outgoing outgoing) {
+    private boolean sendPipelined(Outgoing outgoing, Depth depth) {
+        PipelinedProducer pipeline = pipelines.get(depth);
         if (pipeline == null) {
             if (backoff.waiting(System.nanoTime())) {
                 return false;
             }
             try {
-                pipeline = new PipelinedProducer(
-                        context.target().createProducer(context.tuning().pipelined(clientId)));
+                pipeline = new PipelinedProducer(context.target().createProducer(settingsFor(depth)));
             } catch (RuntimeException e) {
                 waitOut(e);
                 return false;
             }
+            pipelines.put(depth, pipeline);
         }
         return pipeline.send(outgoing);
     }
 
+    private Map<String, Object> settingsFor(Depth depth) {
+        return depth == Depth.ONE_REQUEST
+                ? context.tuning().oneRequest(clientId + "-old")
+                : context.tuning().pipelined(clientId);
+    }
+
     @Override
     public void settle(long now, boolean urgent) {
-        if (pipeline != null) {
+        for (PipelinedProducer pipeline : List.copyOf(pipelines.values())) {
             pipeline.expireProofs(now);
-            Rejections rejections = pipeline.rejections();
-            Exception failure = rejections.first();
-            if (failure != null) {
-                close();
-                List<Transfer> suspects = rejections.suspects();
-                suspects.forEach(transfer -> transfer.alone = true);
-                if (suspects.isEmpty()) {
-                    waitOut(failure);
-                }
-            }
+            recoverFrom(pipeline.rejections());
         }
         long stuckBytes = 0;
+        boolean overdue = false;
         for (Lane lane : lanes) {
             lane.settle(Transfer::acknowledged, tally);
             Transfer oldest = lane.oldestSent();
-            stuckBytes += oldest != null && now - oldest.sentAt > STUCK_NANOS ? lane.bytes() : 0;
+            long waited = oldest == null ? 0 : now - oldest.sentAt;
+            stuckBytes += waited > STUCK_NANOS ? lane.bytes() : 0;
+            overdue |= waited > OVERDUE_NANOS;
         }
-        if (stuckBytes > Backpressure.WORKER_BYTES / 2 && context.watch().targetProblem() == null) {
-            // The cluster answers and some partitions do not. Their records must leave the producer before they can
-            // make room for the rest.
+        // Where the cluster answers and some partitions do not, their records must leave the producer before they can
+        // make room for the rest.
+        boolean crowded =
+                stuckBytes > Backpressure.WORKER_BYTES / 2 && context.watch().targetProblem() == null;
+        if (crowded || overdue) {
             close();
         }
         if (tally.flush(now) || (problem != null && lanes.stream().allMatch(Lane::isEmpty))) {
             problem = null;
             backoff.reset();
+        }
+    }
+
+    private void recoverFrom(Rejections rejections) {
+        Exception failure = rejections.first();
+        if (failure != null) {
+            close();
+            List<Transfer> suspects = rejections.suspects();
+            suspects.forEach(transfer -> transfer.alone = true);
+            if (suspects.isEmpty()) {
+                waitOut(failure);
+            }
         }
     }
 
@@ -129,10 +153,8 @@ final class AtLeastOnceDelivery implements Delivery {
 
     @Override
     public void close() {
-        if (pipeline != null) {
-            pipeline.close();
-            pipeline = null;
-        }
+        pipelines.values().forEach(PipelinedProducer::close);
+        pipelines.clear();
         single.close();
         lanes.forEach(Lane::recallSent);
     }

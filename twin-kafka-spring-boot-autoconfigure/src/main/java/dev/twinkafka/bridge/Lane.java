@@ -59,6 +59,8 @@ final class Lane {
 
     final Backoff backoff = new Backoff();
 
+    final Pipelining pipelining = new Pipelining();
+
     /** When the target first would not take the head, while that lasts. */
     @Nullable
     Long refusedSince;

@@ -176,6 +176,11 @@ final class Outgoing implements Callback {
         return failure;
     }
 
+    boolean olderThan(long timestamp) {
+        Long own = content.timestamp();
+        return own != null && own < timestamp;
+    }
+
     TopicPartition destination() {
         return new TopicPartition(link.target(), partition);
     }

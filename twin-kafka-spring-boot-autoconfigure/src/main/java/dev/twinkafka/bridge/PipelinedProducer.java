@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PipelinedProducer implements Outgoing.FailureListener {
 
-    /** Well within the day after which a broker forgets a quiet producer's sequence. */
+    /** With the age that {@link Pipelining} allows a record, still well within the day for which a broker remembers. */
     private static final long PROOF_NANOS = TimeUnit.HOURS.toNanos(1);
 
     private final Producer<byte[], byte[]> producer;

@@ -72,6 +72,13 @@ final class ProducerTuning {
         return settings;
     }
 
+    /** For copies whose order the broker cannot be trusted to check. */
+    Map<String, Object> oneRequest(String clientId) {
+        Map<String, Object> settings = pipelined(clientId);
+        settings.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
+        return settings;
+    }
+
     /** For records that share a batch with no other, and may be as large as their topic allows. */
     Map<String, Object> single(String clientId) {
         Map<String, Object> settings = pipelined(clientId);
