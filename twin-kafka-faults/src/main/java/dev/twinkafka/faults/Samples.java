@@ -2,21 +2,26 @@ package dev.twinkafka.faults;
 
 import java.nio.ByteBuffer;
 import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** The records of a run. Each follows from the seed and its place, so the checker needs no copy of the source. */
-record Samples(long seed, long firstTimestamp) {
+record Samples(long seed, long startMillis) {
 
     static final int PARTITIONS = 6;
 
     static final String NUMBER = "number";
 
+    private static final long OLD_MILLIS = TimeUnit.DAYS.toMillis(2);
+
+    private static final int RUN_LENGTH = 5_000;
+
     ProducerRecord<byte[], byte[]> at(String topic, int partition, int number) {
         SplittableRandom random =
                 new SplittableRandom(new SplittableRandom(seed).nextLong() + (long) number * PARTITIONS + partition);
-        ProducerRecord<byte[], byte[]> record =
-                new ProducerRecord<>(topic, partition, firstTimestamp + number, bytes(random, 8), bytes(random, 48));
+        ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(
+                topic, partition, timestamp(partition, number), bytes(random, 8), bytes(random, 48));
         record.headers()
                 .add(
                         NUMBER,
@@ -28,6 +33,15 @@ record Samples(long seed, long firstTimestamp) {
             record.headers().add("extra", bytes(random, 4));
         }
         return record;
+    }
+
+    /**
+     * A broker forgets a producer by its records' timestamps, and the engine sends old records in another way. So a third
+     * of the partitions are recent, a third old, and a third change between the two.
+     */
+    private long timestamp(int partition, int number) {
+        boolean old = partition % 3 == 1 || (partition % 3 == 2 && number / RUN_LENGTH % 2 == 1);
+        return startMillis - (old ? OLD_MILLIS : 0) - number % TimeUnit.HOURS.toMillis(1);
     }
 
     /** Now and then null or empty, which a copy must keep apart. */

@@ -34,7 +34,7 @@ final class Trial implements AutoCloseable {
     Trial(Lab lab, String name, long seed, int recordsPerSecond, Sabotage sabotage) {
         this.lab = lab;
         this.name = name;
-        Samples samples = new Samples(seed, System.currentTimeMillis() - TimeUnit.DAYS.toMillis(1));
+        Samples samples = new Samples(seed, System.currentTimeMillis());
         lab.source().brokers().createTopic(name, Samples.PARTITIONS);
         for (Kind kind : Kind.values()) {
             checkers.put(kind, new Checker(lab.target().brokers(), kind.nameIn(name), new Ledger(kind, samples)));
