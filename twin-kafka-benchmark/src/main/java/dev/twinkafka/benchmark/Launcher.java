@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.springframework.core.io.ClassPathResource;
 
@@ -15,8 +16,9 @@ record Launcher(Options options, Path logs, List<String> registrySettings) {
 
     /** Reads the contender's jars, so that its start is not timed on a cold disk. */
     void prefetch(Contender contender) throws IOException {
-        if (contender.isOurs() || contender.isMirrorMaker()) {
-            try (Stream<Path> files = Files.walk(contender.isOurs() ? options.runnerJar : options.mirrorMakerLib)) {
+        Optional<Path> jars = options.jarsOf(contender);
+        if (jars.isPresent()) {
+            try (Stream<Path> files = Files.walk(jars.get())) {
                 for (Path file : files.filter(Files::isRegularFile).toList()) {
                     Files.copy(file, OutputStream.nullOutputStream());
                 }

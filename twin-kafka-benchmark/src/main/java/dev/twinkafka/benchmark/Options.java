@@ -68,6 +68,14 @@ final class Options {
                 .toList();
     }
 
+    /** Empty for a contender that is part of this program. */
+    Optional<Path> jarsOf(Contender contender) {
+        if (contender.isOurs()) {
+            return Optional.of(runnerJar);
+        }
+        return contender.isMirrorMaker() ? Optional.of(mirrorMakerLib) : Optional.empty();
+    }
+
     Optional<String> mistake() {
         List<Contender> chosen = Stream.of(Scenario.values())
                 .flatMap(scenario -> entrants(scenario).stream())
@@ -80,8 +88,8 @@ final class Options {
             return Optional.of("None of these contenders takes part in these scenarios.");
         }
         return chosen.stream()
-                .filter(contender -> rounds > 0 && (contender.isOurs() || contender.isMirrorMaker()))
-                .map(contender -> contender.isOurs() ? runnerJar : mirrorMakerLib)
+                .filter(contender -> rounds > 0)
+                .flatMap(contender -> jarsOf(contender).stream())
                 .filter(Files::notExists)
                 .findFirst()
                 .map(

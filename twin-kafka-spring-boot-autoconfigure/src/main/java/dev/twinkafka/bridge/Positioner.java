@@ -131,28 +131,13 @@ final class Positioner {
                     return topic != null && lane.partition.partition() < topic.partitionCount();
                 })
                 .toList();
-        Set<TopicPartition> asked =
-                present.stream().map(lane -> lane.partition).collect(Collectors.toCollection(HashSet::new));
-        if (!feed.startOfNewGroup().equals(Start.EARLIEST)) {
-            asked.addAll(feed.firstPartitions());
-        }
         // Before the offsets are read: another thread may commit the starts in between.
         boolean groupHasRun = context.watch().groupHasRun();
-        Map<TopicPartition, OffsetAndMetadata> stored = new HashMap<>(consumer.committed(asked, Committer.TIMEOUT));
-        stored.values().removeIf(Objects::isNull);
+        Map<TopicPartition, OffsetAndMetadata> stored = groupOffsets(present);
         Map<TopicPartition, OffsetAndMetadata> starts =
                 stored.isEmpty() && !groupHasRun ? startOffsets(admin) : Map.of();
         stored.putAll(starts);
-        stored.entrySet().removeIf(entry -> {
-            SourceTopic topic = topics.get(entry.getKey().topic());
-            boolean recreated = topic != null
-                    && topic.replaces(
-                            OffsetNote.parse(entry.getValue().metadata()).topicId());
-            if (topic != null && recreated) {
-                context.reportRecreated(topic);
-            }
-            return recreated;
-        });
+        dropRecreated(stored, topics);
         Map<TopicPartition, Long> beginnings = AdminCalls.beginnings(
                 admin,
                 present.stream()
@@ -174,6 +159,30 @@ final class Positioner {
             context.watch().noteGroupHasRun();
         }
         return committed;
+    }
+
+    /** Where {@code start} matters, other members' partitions are asked for too: any offset shows that the group is not new. */
+    private Map<TopicPartition, OffsetAndMetadata> groupOffsets(List<Lane> lanes) {
+        Set<TopicPartition> asked =
+                lanes.stream().map(lane -> lane.partition).collect(Collectors.toCollection(HashSet::new));
+        if (!feed.startOfNewGroup().equals(Start.EARLIEST)) {
+            asked.addAll(feed.firstPartitions());
+        }
+        Map<TopicPartition, OffsetAndMetadata> stored = new HashMap<>(consumer.committed(asked, Committer.TIMEOUT));
+        stored.values().removeIf(Objects::isNull);
+        return stored;
+    }
+
+    /** An offset in an earlier topic of the same name says nothing about this one. */
+    private void dropRecreated(Map<TopicPartition, OffsetAndMetadata> offsets, Map<String, SourceTopic> topics) {
+        offsets.entrySet().removeIf(entry -> {
+            SourceTopic topic = topics.get(entry.getKey().topic());
+            if (topic == null || !topic.replaces(OffsetNote.parse(entry.getValue().metadata()).topicId())) {
+                return false;
+            }
+            context.reportRecreated(topic);
+            return true;
+        });
     }
 
     /** A topic that may not be read holds up only its own lanes. */
