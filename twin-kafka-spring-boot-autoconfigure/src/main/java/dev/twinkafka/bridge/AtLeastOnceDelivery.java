@@ -90,15 +90,20 @@ final class AtLeastOnceDelivery implements Delivery {
 
     private Map<String, Object> settingsFor(Depth depth) {
         return depth == Depth.ONE_REQUEST
-                ? context.tuning().oneRequest(clientId + "-old")
+                ? context.tuning().oneRequest(clientId + "-one-request")
                 : context.tuning().pipelined(clientId);
     }
 
     @Override
     public void settle(long now, boolean urgent) {
-        for (PipelinedProducer pipeline : List.copyOf(pipelines.values())) {
+        for (PipelinedProducer pipeline : pipelines.values()) {
             pipeline.expireProofs(now);
-            recoverFrom(pipeline.rejections());
+            Exception failure = pipeline.rejections().first();
+            if (failure != null) {
+                // This closes the other producer too, whose failures then say nothing about the target.
+                recoverFrom(failure, pipeline.rejections());
+                break;
+            }
         }
         long stuckBytes = 0;
         boolean overdue = false;
@@ -122,15 +127,12 @@ final class AtLeastOnceDelivery implements Delivery {
         }
     }
 
-    private void recoverFrom(Rejections rejections) {
-        Exception failure = rejections.first();
-        if (failure != null) {
-            close();
-            List<Transfer> suspects = rejections.suspects();
-            suspects.forEach(transfer -> transfer.alone = true);
-            if (suspects.isEmpty()) {
-                waitOut(failure);
-            }
+    private void recoverFrom(Exception failure, Rejections rejections) {
+        close();
+        List<Transfer> suspects = rejections.suspects();
+        suspects.forEach(transfer -> transfer.alone = true);
+        if (suspects.isEmpty()) {
+            waitOut(failure);
         }
     }
 

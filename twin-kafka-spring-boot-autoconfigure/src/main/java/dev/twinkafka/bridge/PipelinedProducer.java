@@ -26,6 +26,14 @@ final class PipelinedProducer implements Outgoing.FailureListener {
     /** With the age that {@link Pipelining} allows a record, still well within the day for which a broker remembers. */
     private static final long PROOF_NANOS = TimeUnit.HOURS.toNanos(1);
 
+    private record Probe(Outgoing outgoing, long sentAt) {
+
+        /** One that sat out a long outage may be forgotten as soon as it is written. */
+        boolean isProof(long now) {
+            return outgoing.acknowledged() && now - sentAt < PROOF_NANOS;
+        }
+    }
+
     private final Producer<byte[], byte[]> producer;
 
     private final Thread owner = Thread.currentThread();
@@ -34,7 +42,7 @@ final class PipelinedProducer implements Outgoing.FailureListener {
 
     private final Map<String, BitSet> proven = new HashMap<>();
 
-    private final Map<TopicPartition, Outgoing> probes = new HashMap<>();
+    private final Map<TopicPartition, Probe> probes = new HashMap<>();
 
     private long provenSince = System.nanoTime();
 
@@ -54,9 +62,9 @@ final class PipelinedProducer implements Outgoing.FailureListener {
         int index = outgoing.partition() - Outgoing.ANY_PARTITION;
         if (!outgoing.sent()) {
             if (!partitions.get(index)) {
-                Outgoing probe = probes.get(outgoing.destination());
-                if (probe == null || !probe.acknowledged()) {
-                    return (probe == null || !probe.inFlight()) && probe(outgoing);
+                Probe probe = probes.get(outgoing.destination());
+                if (probe == null || !probe.isProof(System.nanoTime())) {
+                    return (probe == null || !probe.outgoing().inFlight()) && probe(outgoing);
                 }
                 probes.remove(outgoing.destination());
                 partitions.set(index);
@@ -67,7 +75,7 @@ final class PipelinedProducer implements Outgoing.FailureListener {
     }
 
     private boolean probe(Outgoing outgoing) {
-        probes.put(outgoing.destination(), outgoing);
+        probes.put(outgoing.destination(), new Probe(outgoing, System.nanoTime()));
         return handOver(outgoing, null) && outgoing.failure() != null && explain(outgoing);
     }
 
@@ -85,7 +93,7 @@ final class PipelinedProducer implements Outgoing.FailureListener {
     private boolean explain(Outgoing outgoing) {
         Exception error = requireNonNull(outgoing.failure());
         outgoing.reset();
-        probes.remove(outgoing.destination(), outgoing);
+        probes.computeIfPresent(outgoing.destination(), (key, probe) -> probe.outgoing() == outgoing ? null : probe);
         Exception reason = error instanceof org.apache.kafka.common.errors.TimeoutException
                         && error.getCause() instanceof AuthorizationException denied
                 ? denied
@@ -117,7 +125,7 @@ final class PipelinedProducer implements Outgoing.FailureListener {
         if (now - provenSince > PROOF_NANOS) {
             provenSince = now;
             proven.clear();
-            probes.values().removeIf(Outgoing::acknowledged);
+            probes.values().removeIf(probe -> probe.outgoing().acknowledged());
         }
     }
 

@@ -8,7 +8,8 @@ import java.util.concurrent.TimeUnit;
  *
  * <p>Requests in flight together keep their order only while the broker remembers their producer's sequence. It
  * forgets that a day after the <em>timestamp</em> of the last batch, and a copy keeps its original's timestamp. A batch
- * of old records that is retried could therefore be overtaken, so they go one request at a time.
+ * of old records that is retried could therefore be overtaken, so they go one request at a time. So do records
+ * that the user's partitioner places, since no probe can go ahead of them to a partition that is not known.
  */
 final class Pipelining {
 
@@ -20,12 +21,12 @@ final class Pipelining {
     /** Half of a broker's default {@code producer.id.expiration.ms}. */
     private static final long OLD_MILLIS = TimeUnit.HOURS.toMillis(12);
 
-    /** Each change of depth costs a round trip, so a mix of old and recent records is treated as old. */
+    /** Each change of depth costs a round trip, so a mix of both kinds goes one request at a time. */
     private static final long QUARANTINE_MILLIS = 1_000;
 
     private Depth depth = Depth.SEVERAL_REQUESTS;
 
-    private long oldRecordAt;
+    private long oneRequestNeededAt;
 
     Depth depth() {
         return depth;
@@ -42,11 +43,12 @@ final class Pipelining {
         for (int i = 0; i < next.size(); i++) {
             Outgoing outgoing = next.get(i);
             begun |= outgoing.sent() && !outgoing.acknowledged();
-            if (outgoing.olderThan(nowMs - OLD_MILLIS)) {
-                oldRecordAt = nowMs;
+            if (outgoing.olderThan(nowMs - OLD_MILLIS) || outgoing.partition() == Outgoing.ANY_PARTITION) {
+                oneRequestNeededAt = nowMs;
             }
         }
-        Depth needed = Math.abs(nowMs - oldRecordAt) < QUARANTINE_MILLIS ? Depth.ONE_REQUEST : Depth.SEVERAL_REQUESTS;
+        Depth needed =
+                Math.abs(nowMs - oneRequestNeededAt) < QUARANTINE_MILLIS ? Depth.ONE_REQUEST : Depth.SEVERAL_REQUESTS;
         if (begun || needed == depth) {
             return true;
         }

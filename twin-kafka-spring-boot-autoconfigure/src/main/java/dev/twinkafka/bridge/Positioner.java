@@ -177,7 +177,9 @@ final class Positioner {
     private void dropRecreated(Map<TopicPartition, OffsetAndMetadata> offsets, Map<String, SourceTopic> topics) {
         offsets.entrySet().removeIf(entry -> {
             SourceTopic topic = topics.get(entry.getKey().topic());
-            if (topic == null || !topic.replaces(OffsetNote.parse(entry.getValue().metadata()).topicId())) {
+            if (topic == null
+                    || !topic.replaces(
+                            OffsetNote.parse(entry.getValue().metadata()).topicId())) {
                 return false;
             }
             context.reportRecreated(topic);

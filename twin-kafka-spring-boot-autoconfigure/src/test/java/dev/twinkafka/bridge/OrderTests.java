@@ -8,9 +8,13 @@ import dev.twinkafka.test.TwinClusters;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.ProducerState;
+import org.apache.kafka.clients.producer.Partitioner;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.Cluster;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -19,7 +23,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A batch that must be retried is not overtaken, even once the broker has forgotten its producer. */
+/** A batch that must be retried is not overtaken, even where the broker has no sequence to check it by. */
 class OrderTests {
 
     /** A broker forgets a producer a day after the timestamp of its last batch. */
@@ -48,18 +52,13 @@ class OrderTests {
         proxy.close();
     }
 
-    @ParameterizedTest(name = "{0}, records {1}, {2} and {3} hours old")
-    @CsvSource({
-        "at-least-once, 48, 48, 48",
-        "at-least-once, 48,  0,  0",
-        "at-least-once,  0,  0, 48",
-        "exactly-once,  48, 48, 48"
-    })
-    void retriedBatchIsNotOvertaken(String delivery, int firstHours, int retriedHours, int laterHours) {
-        String topic = startRoute(delivery);
+    @ParameterizedTest(name = "records {0}, {1} and {2} hours old")
+    @CsvSource({"48, 48, 48", "48, 0, 0", "0, 0, 48"})
+    void retriedBatchIsNotOvertaken(int firstHours, int retriedHours, int laterHours) {
+        String topic = startRoute();
         send(topic, "first", firstHours);
         rig.awaitCommitted(topic, 0, 1);
-        if (firstHours == OLD_HOURS && delivery.equals("at-least-once")) {
+        if (firstHours == OLD_HOURS) {
             await().until(() -> knownProducers(topic).isEmpty());
         }
 
@@ -69,8 +68,24 @@ class OrderTests {
     }
 
     @Test
+    void firstBatchForAPartitionThatTheUsersPartitionerChoseIsNotOvertaken() {
+        rig.topic(target, "in", 2);
+        String topic = startRoute(
+                ".partitioning=key",
+                "secondary.kafka.producer.properties.partitioner.class=" + FirstApart.class.getName());
+        send(topic, "first", 0);
+        rig.awaitCommitted(topic, 0, 1);
+
+        retryOneBatch(topic, 0, 0);
+
+        assertThat(rig.awaitRecords(target, topic, 3))
+                .extracting(copy -> copy.partition() + " " + Rig.text(copy.value()))
+                .containsExactly("0 first", "1 retried", "1 later");
+    }
+
+    @Test
     void recentRecordsAreSentWithoutWaitingAgainOnceTheOldOnesAreThrough() {
-        String topic = startRoute("at-least-once");
+        String topic = startRoute();
         send(topic, "old", OLD_HOURS);
         rig.awaitCommitted(topic, 0, 1);
 
@@ -91,20 +106,36 @@ class OrderTests {
         return ambush.followed();
     }
 
-    private String startRoute(String delivery) {
+    private String startRoute(String... settings) {
         String topic = rig.topic(rig.a, "in", 1);
-        rig.start(".topics=~in", ".delivery=" + delivery, "secondary.kafka.producer.compression-type=none");
+        rig.start(Stream.concat(
+                        Stream.of(".topics=~in", "secondary.kafka.producer.compression-type=none"), Stream.of(settings))
+                .toArray(String[]::new));
         return topic;
     }
 
     private void send(String topic, String value, int hoursOld) {
         long timestamp = System.currentTimeMillis() - Duration.ofHours(hoursOld).toMillis();
-        rig.send(rig.a, List.of(new ProducerRecord<>(topic, 0, timestamp, null, Rig.bytes(value))));
+        rig.send(rig.a, List.of(new ProducerRecord<>(topic, 0, timestamp, Rig.bytes("key"), Rig.bytes(value))));
     }
 
     private static List<ProducerState> knownProducers(String topic) {
         TopicPartition partition = new TopicPartition(topic, 0);
         return Rig.get(target.admin().describeProducers(List.of(partition)).partitionResult(partition))
                 .activeProducers();
+    }
+
+    public static class FirstApart implements Partitioner {
+
+        @Override
+        public int partition(String topic, Object key, byte[] keyBytes, Object value, byte[] bytes, Cluster cluster) {
+            return Rig.text(bytes).equals("first") ? 0 : 1;
+        }
+
+        @Override
+        public void configure(Map<String, ?> settings) {}
+
+        @Override
+        public void close() {}
     }
 }
