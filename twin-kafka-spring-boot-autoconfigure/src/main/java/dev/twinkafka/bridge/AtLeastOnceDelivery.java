@@ -78,7 +78,7 @@ final class AtLeastOnceDelivery implements Delivery {
                 return false;
             }
             try {
-                pipeline = new PipelinedProducer(context.target().createProducer(settingsFor(depth)));
+                pipeline = new PipelinedProducer(context.target().createProducer(settingsFor(depth)), System::nanoTime);
             } catch (RuntimeException e) {
                 waitOut(e);
                 return false;
@@ -97,7 +97,7 @@ final class AtLeastOnceDelivery implements Delivery {
     @Override
     public void settle(long now, boolean urgent) {
         for (PipelinedProducer pipeline : pipelines.values()) {
-            pipeline.expireProofs(now);
+            pipeline.expireProofs();
             Exception failure = pipeline.rejections().first();
             if (failure != null) {
                 // This closes the other producer too, whose failures then say nothing about the target.

@@ -7,6 +7,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -36,6 +37,8 @@ final class PipelinedProducer implements Outgoing.FailureListener {
 
     private final Producer<byte[], byte[]> producer;
 
+    private final LongSupplier nanoClock;
+
     private final Thread owner = Thread.currentThread();
 
     private final Rejections rejections = new Rejections();
@@ -44,10 +47,12 @@ final class PipelinedProducer implements Outgoing.FailureListener {
 
     private final Map<TopicPartition, Probe> probes = new HashMap<>();
 
-    private long provenSince = System.nanoTime();
+    private long provenSince;
 
-    PipelinedProducer(Producer<byte[], byte[]> producer) {
+    PipelinedProducer(Producer<byte[], byte[]> producer, LongSupplier nanoClock) {
         this.producer = producer;
+        this.nanoClock = nanoClock;
+        this.provenSince = nanoClock.getAsLong();
     }
 
     /**
@@ -63,7 +68,7 @@ final class PipelinedProducer implements Outgoing.FailureListener {
         if (!outgoing.sent()) {
             if (!partitions.get(index)) {
                 Probe probe = probes.get(outgoing.destination());
-                if (probe == null || !probe.isProof(System.nanoTime())) {
+                if (probe == null || !probe.isProof(nanoClock.getAsLong())) {
                     return (probe == null || !probe.outgoing().inFlight()) && probe(outgoing);
                 }
                 probes.remove(outgoing.destination());
@@ -75,7 +80,7 @@ final class PipelinedProducer implements Outgoing.FailureListener {
     }
 
     private boolean probe(Outgoing outgoing) {
-        probes.put(outgoing.destination(), new Probe(outgoing, System.nanoTime()));
+        probes.put(outgoing.destination(), new Probe(outgoing, nanoClock.getAsLong()));
         return handOver(outgoing, null) && outgoing.failure() != null && explain(outgoing);
     }
 
@@ -121,7 +126,8 @@ final class PipelinedProducer implements Outgoing.FailureListener {
         }
     }
 
-    void expireProofs(long now) {
+    void expireProofs() {
+        long now = nanoClock.getAsLong();
         if (now - provenSince > PROOF_NANOS) {
             provenSince = now;
             proven.clear();
