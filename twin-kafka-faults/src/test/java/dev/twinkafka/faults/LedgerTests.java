@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 
 class LedgerTests {
 
-    private final Samples samples = new Samples(7, 1_000_000);
+    private final Samples samples = new Samples(7, 1_700_000_000_000L);
 
     private final Ledger ledger = new Ledger(Kind.EXACTLY_ONCE, samples);
 
