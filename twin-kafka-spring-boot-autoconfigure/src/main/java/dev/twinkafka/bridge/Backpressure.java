@@ -15,7 +15,10 @@ final class Backpressure {
 
     static final long WORKER_BYTES = 32L * 1024 * 1024;
 
-    private static final long LANE_BYTES = WORKER_BYTES / 4;
+    /** For lanes that keep pace. Reading further ahead is no faster: each collection would copy what waits. */
+    private static final long MOVING_BYTES = WORKER_BYTES / 2;
+
+    private static final long LANE_BYTES = MOVING_BYTES / 4;
 
     private static final long SLOW_LANE_BYTES = 512 * 1024;
 
@@ -45,12 +48,16 @@ final class Backpressure {
     /** Pauses and resumes partitions, and returns whether to poll now. */
     boolean allowsPoll(Collection<Lane> lanes, long now) {
         long held = 0;
+        long moving = 0;
         boolean full = context.throttle().exhausted(now);
         for (Lane lane : lanes) {
             held += lane.bytes();
-            full |= lane.bytes() > LANE_BYTES && lane.age(now) < SLOW_NANOS;
+            if (lane.bytes() > 0 && lane.age(now) < SLOW_NANOS) {
+                moving += lane.bytes();
+                full |= lane.bytes() > LANE_BYTES;
+            }
         }
-        full |= held > WORKER_BYTES;
+        full |= held > WORKER_BYTES || moving > MOVING_BYTES;
         if (full && now - polledAt < MAX_POLL_GAP_NANOS) {
             return false;
         }

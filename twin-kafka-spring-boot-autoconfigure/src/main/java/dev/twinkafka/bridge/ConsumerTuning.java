@@ -24,10 +24,8 @@ final class ConsumerTuning {
 
     private static final int MAX_METADATA_AGE_MS = 15_000;
 
-    private static final Map<String, Object> DEFAULTS = Map.of(
-            ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 2_000,
-            ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 8 * 1024 * 1024,
-            ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
+    private static final Map<String, Object> DEFAULTS =
+            Map.of(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 8 * 1024 * 1024, ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
 
     private ConsumerTuning() {}
 
