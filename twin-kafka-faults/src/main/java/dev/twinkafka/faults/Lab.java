@@ -5,13 +5,22 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
 /** A source of one broker and a target of three, and the folder for all logs. */
 record Lab(Path directory, Site source, Site target) implements AutoCloseable {
 
+    /**
+     * By default a restart makes a broker forget the writer of old records, and store its retry twice. The target keeps
+     * that default, since the bridges must cope with it.
+     */
+    private static final Map<String, String> SOURCE_SETTINGS =
+            Map.of("producer.id.expiration.ms", String.valueOf(Integer.MAX_VALUE));
+
     static Lab start(Path directory) throws IOException {
         Files.createDirectories(directory);
-        Lab lab = new Lab(directory, Site.of("source", directory, 1), Site.of("target", directory, 3));
+        Lab lab = new Lab(
+                directory, Site.of("source", directory, 1, SOURCE_SETTINGS), Site.of("target", directory, 3, Map.of()));
         try {
             List.of(lab.source.brokers().launch(), lab.target.brokers().launch())
                     .forEach(Brokers::awaitReady);

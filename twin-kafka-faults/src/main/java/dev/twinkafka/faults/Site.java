@@ -3,6 +3,7 @@ package dev.twinkafka.faults;
 import dev.twinkafka.faults.lab.Brokers;
 import dev.twinkafka.faults.lab.Child;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 
 /** A cluster, and the network between it and the bridges. */
@@ -19,11 +20,13 @@ record Site(Brokers brokers, Wire requests, Wire answers) implements AutoCloseab
             "log.index.size.max.bytes", "1048576",
             "log.segment.bytes", "16777216");
 
-    static Site of(String name, Path directory, int size) {
+    static Site of(String name, Path directory, int size, Map<String, String> ownSettings) {
+        Map<String, String> settings = new HashMap<>(SETTINGS);
+        settings.putAll(ownSettings);
         Wire requests = new Wire();
         Wire answers = new Wire();
         return new Site(
-                new Brokers(name, directory, size, Child.LIGHT, SETTINGS, requests, answers), requests, answers);
+                new Brokers(name, directory, size, Child.LIGHT, settings, requests, answers), requests, answers);
     }
 
     /** Loses all that the wire carries during the action, and then breaks the connections. */

@@ -2,11 +2,16 @@ package dev.twinkafka.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.twinkafka.faults.lab.Brokers;
+import dev.twinkafka.faults.lab.Time;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.Random;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -58,6 +63,30 @@ class FaultSuiteTests {
                 trial -> trial.counts().get(Kind.EXACTLY_ONCE).repeated() > 0);
         assertThat(verdict.of(Kind.EXACTLY_ONCE).repeated()).isPositive();
         assertThat(verdict.passed()).isFalse();
+    }
+
+    /** Otherwise a batch that is retried after the restart is stored twice, and the run proves nothing. */
+    @Test
+    void theSourceRemembersTheWriterOfOldRecordsAfterARestart() {
+        Brokers source = lab.source().brokers();
+        List<TopicPartition> partitions = source.createTopic("remembered", Samples.PARTITIONS);
+        Samples samples = new Samples(SEED, System.currentTimeMillis());
+        try (Traffic traffic = new Traffic(source.direct(), "remembered", samples, RATE)) {
+            assertThat(Time.within(
+                            Trial.PATIENCE,
+                            () -> IntStream.of(traffic.written()).allMatch(count -> count > 0)))
+                    .isTrue();
+            traffic.finish();
+        }
+
+        source.stop(0);
+        source.launch().awaitReady();
+        source.ends(partitions);
+
+        assertThat(Time.result(source.admin().describeProducers(partitions).all()))
+                .hasSize(Samples.PARTITIONS)
+                .allSatisfy((partition, state) ->
+                        assertThat(state.activeProducers()).as("%s", partition).hasSize(1));
     }
 
     /** Repeats the fault until it has done harm: an instance frozen between two transactions may do none. */
