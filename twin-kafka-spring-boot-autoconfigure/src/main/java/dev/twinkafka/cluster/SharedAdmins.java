@@ -12,6 +12,9 @@ final class SharedAdmins implements AutoCloseable {
 
     private static final AtomicInteger NUMBER = new AtomicInteger();
 
+    /** After a failed login an admin client may refuse every call, and not try again until its metadata is this old. */
+    private static final long METADATA_AGE_MS = 5_000;
+
     private final Side side;
 
     private final ClientLogs logs;
@@ -42,6 +45,7 @@ final class SharedAdmins implements AutoCloseable {
         settings.put(
                 CommonClientConfigs.CLIENT_ID_CONFIG,
                 "twin-kafka-" + side.label() + "-admin-" + NUMBER.incrementAndGet());
+        settings.put(CommonClientConfigs.METADATA_MAX_AGE_CONFIG, METADATA_AGE_MS);
         return logs.build(settings, Admin::create);
     }
 

@@ -46,7 +46,8 @@ final class SecuredClusters {
                         oauth + "sasl.jaas.config",
                         OAUTH + "LoginModule required unsecuredLoginStringClaim_sub=\"broker\";")
                 .property(oauth + "sasl.server.callback.handler.class", OAUTH + "ValidatorCallbackHandler")
-                .property(oauth + "connections.max.reauth.ms", "1000")
+                // A session ends with its token. A broker refuses a client that logs in again within a second.
+                .property(oauth + "connections.max.reauth.ms", "60000")
                 .property("sasl.oauthbearer.jwks.endpoint.url", tokens.url("/keys"))
                 .property("sasl.oauthbearer.expected.audience", TokenServer.AUDIENCE)
                 .property("sasl.oauthbearer.expected.issuer", tokens.url(""))

@@ -138,6 +138,30 @@ class SecuredRouteTests {
                 });
     }
 
+    /** No call is made during the lapse but one, since more would keep the admin client trying to log in. */
+    @Test
+    void healthRecoversFromATokenThatLapsedOnOpenConnections() {
+        Bridged.application()
+                .withPropertyValues(
+                        "kafka.consumer.properties=" + secured.tokenLogin(TokenServer.SECRET),
+                        "secondary.kafka.producer.properties=" + secured.scramLogin(),
+                        "kafka.health.startup.grace=0")
+                .run(context -> {
+                    Bridged.eventually()
+                            .until(() -> Bridged.status(context, "kafka").equals(Status.UP));
+                    secured.tokens.refuse(true);
+                    try {
+                        await().until(secured.tokens::allExpired);
+                        assertThat(Bridged.status(context, "kafka")).isEqualTo(Status.DOWN);
+                    } finally {
+                        secured.tokens.refuse(false);
+                    }
+                    Bridged.eventually().until(() -> !secured.tokens.allExpired());
+                    Bridged.eventually()
+                            .until(() -> Bridged.status(context, "kafka").equals(Status.UP));
+                });
+    }
+
     @Test
     void creatingTopicsExactlyOnceAndGroupSyncNeedOnlyTheirListedRights() throws Exception {
         String checkpoints = TopicNames.CHECKPOINT_PREFIX + topic;

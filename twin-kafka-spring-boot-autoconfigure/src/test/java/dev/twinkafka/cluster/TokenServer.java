@@ -33,6 +33,8 @@ final class TokenServer implements AutoCloseable {
 
     private volatile boolean refusing;
 
+    private volatile Instant lastExpiry = Instant.EPOCH;
+
     TokenServer() throws IOException, GeneralSecurityException {
         KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
         generator.initialize(2048);
@@ -59,6 +61,10 @@ final class TokenServer implements AutoCloseable {
         refusing = refuse;
     }
 
+    boolean allExpired() {
+        return Instant.now().isAfter(lastExpiry);
+    }
+
     private void issue(HttpExchange exchange) throws IOException {
         String expected = "Basic " + Base64.getEncoder().encodeToString((CLIENT + ":" + SECRET).getBytes(UTF_8));
         if (refusing || !expected.equals(exchange.getRequestHeaders().getFirst("Authorization"))) {
@@ -66,6 +72,7 @@ final class TokenServer implements AutoCloseable {
             return;
         }
         long now = Instant.now().getEpochSecond();
+        lastExpiry = Instant.ofEpochSecond(now).plus(LIFETIME);
         String claims = "{\"sub\":\"%s\",\"aud\":\"%s\",\"iss\":\"%s\",\"iat\":%d,\"exp\":%d}"
                 .formatted(CLIENT, AUDIENCE, url(""), now, now + LIFETIME.toSeconds());
         String unsigned =
