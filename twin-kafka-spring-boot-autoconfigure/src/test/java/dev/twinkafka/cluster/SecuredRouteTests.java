@@ -138,6 +138,42 @@ class SecuredRouteTests {
                 });
     }
 
+    @Test
+    void aRouteSurvivesTokensThatLapseOnItsTarget() throws Exception {
+        LocalCluster withTokens = secured.plain;
+        String copy = topic + "-copy";
+        secured.scram.createTopic(topic, 1);
+        withTokens.createTopic(copy, 1);
+        grant(withTokens, right(TokenServer.CLIENT, AclOperation.WRITE, ResourceType.TOPIC, copy));
+        grant(
+                secured.scram,
+                right("writer", AclOperation.READ, ResourceType.TOPIC, topic),
+                right("writer", AclOperation.READ, ResourceType.GROUP, topic));
+        Bridged.send(secured.scram, topic, List.of("first"));
+        Bridged.application()
+                .withPropertyValues(
+                        "kafka.consumer.properties=" + secured.scramLogin(),
+                        "secondary.kafka.producer.properties=" + secured.tokenLogin(TokenServer.SECRET),
+                        "twin-kafka.routes.up.topics=" + topic,
+                        "twin-kafka.routes.up.target-topic=" + copy,
+                        "twin-kafka.routes.up.group=" + topic)
+                .run(context -> {
+                    Bridged.awaitValues(withTokens, copy, List.of("first"));
+                    secured.tokens.refuse(true);
+                    try {
+                        await().until(secured.tokens::allExpired);
+                        Bridged.send(secured.scram, topic, List.of("second"));
+                        Bridged.eventually()
+                                .until(() -> Bridged.status(context, "bridges").equals(Status.DOWN));
+                    } finally {
+                        secured.tokens.refuse(false);
+                    }
+                    Bridged.awaitValues(withTokens, copy, List.of("first", "second"));
+                    Bridged.eventually()
+                            .until(() -> Bridged.status(context, "bridges").equals(Status.UP));
+                });
+    }
+
     /** No call is made during the lapse but one, since more would keep the admin client trying to log in. */
     @Test
     void healthRecoversFromATokenThatLapsedOnOpenConnections() {
