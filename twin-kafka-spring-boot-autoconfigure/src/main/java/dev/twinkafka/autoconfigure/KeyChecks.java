@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.unit.DataSize;
 
 /** Checks the values under one prefix. Each error names the whole key, the value and the fix. */
 record KeyChecks(String prefix) {
@@ -71,6 +72,13 @@ record KeyChecks(String prefix) {
                     "Set it to between " + leastMillis + "ms and 365d.");
         }
         return value;
+    }
+
+    long bytesAtLeast(String key, DataSize value, String least) {
+        if (value.compareTo(DataSize.parse(least)) < 0) {
+            throw wrong(key, value, "it is too small", "Set it to " + least + " or more. A bare number is bytes.");
+        }
+        return value.toBytes();
     }
 
     String oneOf(String key, String value, String... allowed) {

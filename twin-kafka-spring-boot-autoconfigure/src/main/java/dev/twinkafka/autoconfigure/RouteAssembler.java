@@ -186,7 +186,9 @@ final class RouteAssembler {
                 keys.concurrency(),
                 checks.atLeast("commit-interval", keys.commitInterval(), 1),
                 keys.maxPollRecords(),
-                requireNonNullElse(bytesPerSecond, 0L));
+                requireNonNullElse(bytesPerSecond, 0L),
+                checks.bytesAtLeast("max-record-size", keys.maxRecordSize(), "1B"),
+                checks.bytesAtLeast("max-buffer-size", keys.maxBufferSize(), "1MB"));
     }
 
     private Route.SchemaHandling schema(KeyChecks checks, TwinKafkaProperties.RouteKeys route, Rules rules) {

@@ -52,6 +52,8 @@ public record TwinKafkaProperties(
      * @param commitInterval How often delivered positions are committed.
      * @param maxPollRecords Most records taken in one poll.
      * @param maxBytesPerSecond Limit on the key and value bytes written each second.
+     * @param maxRecordSize Largest record, after decompression, that the route copies.
+     * @param maxBufferSize How many bytes of records each consumer may hold.
      * @param handler Bean that transforms or filters each record.
      * @param rules Rules that choose each record's target; the first match wins.
      * @param ttl Handler's deadline for one record.
@@ -85,6 +87,8 @@ public record TwinKafkaProperties(
             @DefaultValue("100ms") Duration commitInterval,
             @Nullable Integer maxPollRecords,
             @Nullable DataSize maxBytesPerSecond,
+            @DefaultValue("100MB") DataSize maxRecordSize,
+            @DefaultValue("32MB") DataSize maxBufferSize,
             @Nullable String handler,
             @DefaultValue List<String> rules,
             @DefaultValue("30s") Duration ttl,

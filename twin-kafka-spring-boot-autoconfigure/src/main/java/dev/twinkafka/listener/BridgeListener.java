@@ -84,6 +84,12 @@ public @interface BridgeListener {
     /** A limit on the key and value bytes written each second. */
     String maxBytesPerSecond() default "";
 
+    /** The largest record, after decompression, that the route copies. */
+    String maxRecordSize() default "";
+
+    /** How many bytes of records each consumer may hold. */
+    String maxBufferSize() default "";
+
     /** Rules that choose each record's target; the method is called for those that go to a {@code topic://}. */
     String[] rules() default {};
 

@@ -64,13 +64,17 @@ public record Route(
 
     /**
      * @param maxBytesPerSecond zero for no limit
+     * @param maxRecordBytes the largest record, after decompression, that the route copies
+     * @param maxBufferBytes how many bytes of records each consumer may hold
      */
     @Internal
     public record Pace(
             int concurrency,
             Duration commitInterval,
             @Nullable Integer maxPollRecords,
-            long maxBytesPerSecond) {}
+            long maxBytesPerSecond,
+            long maxRecordBytes,
+            long maxBufferBytes) {}
 
     public Side to() {
         return from.other();

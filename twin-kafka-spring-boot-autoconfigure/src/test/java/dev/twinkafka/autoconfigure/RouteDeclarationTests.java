@@ -66,6 +66,9 @@ class RouteDeclarationTests {
             .topics=a & .from=cloud                       ; routes.r.from is 'cloud'             ; primary, secondary
             .topics=a & .ttl=soon                         ; routes.r.ttl is 'soon'               ; a duration
             .topics=a & .concurrency=0                    ; routes.r.concurrency is '0'          ; 1 or more
+            .topics=a & .max-record-size=0                ; routes.r.max-record-size is '0B'     ; 1B or more
+            .topics=a & .max-record-size=big              ; routes.r.max-record-size is 'big'    ; a size such as
+            .topics=a & .max-buffer-size=32               ; routes.r.max-buffer-size is '32B'    ; 1MB or more
             .topics=a & .partition=x                      ; routes.r.partition is 'x'            ; whole number
             .topics=a & .start=2026-01-01                 ; routes.r.start is '2026-01-01'       ; T08:00:00Z
             .topics=a & .target-topic={2}                 ; routes.r.target-topic is '{2}'       ; position 1
@@ -86,6 +89,20 @@ class RouteDeclarationTests {
             """)
     void wrongSettingNamesTheKeyTheValueAndTheFix(String settings, String problem, String fix) {
         assertRefused(with(settings), problem, fix);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        ".topics=a, 104857600, 33554432",
+        ".topics=a & .max-record-size=2KB & .max-buffer-size=1MB, 2048, 1048576"
+    })
+    void memoryLimitsAreBoundInBytes(String settings, long record, long buffer) {
+        with(settings)
+                .run(context -> assertThat(context.getBean(BridgeEngine.class).routes())
+                        .extracting(
+                                route -> route.pace().maxRecordBytes(),
+                                route -> route.pace().maxBufferBytes())
+                        .containsExactly(tuple(record, buffer)));
     }
 
     static class TwoPayloads {
