@@ -165,7 +165,7 @@ final class AdapterFile {
                 .filter(fields::containsKey)
                 .forEach(key -> values.put(
                         key,
-                        key.equals("partition")
+                        key.equals("partition") || key.equals("topic-pattern")
                                 ? fields.getOrDefault(key, List.of())
                                 : requireNonNull(single(fields, key))));
         values.put("from", side.label());

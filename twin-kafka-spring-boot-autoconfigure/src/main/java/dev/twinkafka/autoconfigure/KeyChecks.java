@@ -1,10 +1,12 @@
 package dev.twinkafka.autoconfigure;
 
 import dev.twinkafka.cluster.InvalidSettingException;
+import dev.twinkafka.route.RegexList;
 import dev.twinkafka.route.TopicNames;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
@@ -30,11 +32,20 @@ record KeyChecks(String prefix) {
         return value == null || value.isBlank() ? null : value.strip();
     }
 
-    @Nullable
-    Pattern regex(String key, @Nullable String value) {
-        String regex = text(key, value);
+    /** Each value may be a comma list. */
+    List<Pattern> regexes(String key, List<String> values) {
+        return values.stream()
+                .map(value -> text(key, value))
+                .filter(Objects::nonNull)
+                .flatMap(value -> RegexList.split(value).stream())
+                .distinct()
+                .map(regex -> regex(key, regex))
+                .toList();
+    }
+
+    private Pattern regex(String key, String regex) {
         try {
-            return regex == null ? null : Pattern.compile(regex);
+            return Pattern.compile(regex);
         } catch (PatternSyntaxException e) {
             throw wrong(
                     key,

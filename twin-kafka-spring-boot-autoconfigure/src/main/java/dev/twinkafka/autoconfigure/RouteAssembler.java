@@ -10,6 +10,7 @@ import dev.twinkafka.cluster.SettingReader;
 import dev.twinkafka.listener.Handlers;
 import dev.twinkafka.route.DeliveryMode;
 import dev.twinkafka.route.Destination;
+import dev.twinkafka.route.RegexList;
 import dev.twinkafka.route.Route;
 import dev.twinkafka.route.Rules;
 import dev.twinkafka.route.Start;
@@ -23,6 +24,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
+import org.springframework.util.StringUtils;
 
 /** Checks one route's keys, and builds the route from them. */
 final class RouteAssembler {
@@ -80,6 +82,7 @@ final class RouteAssembler {
         Route.Source source = source(declaration.id(), checks, keys, deadLetterTopics);
         Rules rules =
                 new RulesAssembler(checks, keys, source.topics(), flows, handlers, declaration.handler()).assemble();
+        List<Pattern> syncGroups = checks.regexes("sync-groups", keys.syncGroups());
         Route route = new Route(
                 declaration.id(),
                 keys.from(),
@@ -91,7 +94,8 @@ final class RouteAssembler {
                 headerNames(checks, keys),
                 keys.delivery(),
                 keys.loopPrevention(),
-                checks.regex("sync-groups", keys.syncGroups()));
+                RegexList.anyOf(syncGroups),
+                syncGroups);
         requireClients(route, checks.prefix());
         return route;
     }
@@ -102,8 +106,9 @@ final class RouteAssembler {
                 .map(name -> checks.topic("topics", name))
                 .distinct()
                 .toList();
-        Pattern pattern = checks.regex("topic-pattern", keys.topicPattern());
-        Pattern exclusion = checks.regex("exclude-pattern", keys.excludePattern());
+        List<Pattern> entries = checks.regexes("topic-pattern", keys.topicPattern());
+        Pattern pattern = RegexList.anyOf(entries);
+        Pattern exclusion = RegexList.anyOf(checks.regexes("exclude-pattern", keys.excludePattern()));
         if (names.isEmpty() && pattern == null) {
             throw checks.wrong(
                     "topics",
@@ -112,12 +117,16 @@ final class RouteAssembler {
                     "Set topics to one or more names, or topic-pattern to a regex.");
         }
         if (!names.isEmpty() && pattern != null) {
-            throw checks.wrong("topic-pattern", pattern, "the route also has topics " + names, "Keep one of the two.");
+            throw checks.wrong(
+                    "topic-pattern",
+                    String.join(", ", keys.topicPattern()),
+                    "the route also has topics " + names,
+                    "Keep one of the two.");
         }
         if (exclusion != null && pattern == null) {
             throw checks.wrong(
                     "exclude-pattern",
-                    exclusion,
+                    String.join(", ", keys.excludePattern()),
                     "there is no topic-pattern to exclude from",
                     "Remove it, or use topic-pattern in place of topics.");
         }
@@ -140,7 +149,7 @@ final class RouteAssembler {
                     "Set it to earliest, latest or an instant such as 2026-01-31T08:00:00Z.");
         }
         return new Route.Source(
-                new TopicSelection(names, pattern, exclusion, deadLetterTopics),
+                new TopicSelection(names, pattern, exclusion, deadLetterTopics, entries),
                 keys.partition().stream().distinct().toList(),
                 requireNonNullElse(checks.text("group", keys.group()), groupPrefix + "." + id),
                 start,
@@ -252,7 +261,9 @@ final class RouteAssembler {
                     route.from(), prefix + ".dlq-topic=" + route.failures().deadLetterTopic());
         }
         if (route.syncGroups() != null && !target.consumerEnabled()) {
-            throw ClientRole.CONSUMER.disabled(route.to(), prefix + ".sync-groups=" + route.syncGroups());
+            throw ClientRole.CONSUMER.disabled(
+                    route.to(),
+                    prefix + ".sync-groups=" + StringUtils.collectionToCommaDelimitedString(route.syncGroupEntries()));
         }
         if (route.delivery() == DeliveryMode.EXACTLY_ONCE && !target.consumerEnabled()) {
             throw ClientRole.CONSUMER.disabled(route.to(), prefix + ".delivery=exactly-once");

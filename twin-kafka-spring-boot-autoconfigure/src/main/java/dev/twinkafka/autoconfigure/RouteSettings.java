@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -44,6 +45,12 @@ final class RouteSettings {
     private static final ConfigurationPropertyName SPLIT_ROOT = ConfigurationPropertyName.of("twin.kafka");
 
     private static final List<String> TOP_KEYS = KnownKeys.of(TwinKafkaProperties.class);
+
+    private static final Set<String> COMMA_LISTS = Set.of("topics", "partition", "schema.translate");
+
+    /** An item of these may hold a comma. */
+    private static final Set<String> WHOLE_ITEM_LISTS =
+            Set.of("rules", "topic-pattern", "exclude-pattern", "sync-groups");
 
     private static final Pattern SECRET_KEY =
             Pattern.compile("(?i).*(password|secret|jaas|token|user.?info|credential|keystore).*");
@@ -193,7 +200,7 @@ final class RouteSettings {
         String wanted = elements.stream().map(KnownKeys::squash).collect(Collectors.joining(variable ? "" : "."));
         return KnownKeys.of(type).stream()
                 .filter(key -> (variable ? KnownKeys.squash(key) : key.replace("-", "")).equals(wanted)
-                        && (!indexed || key.matches("topics|partition|rules|schema.translate")))
+                        && (!indexed || WHOLE_ITEM_LISTS.contains(key) || COMMA_LISTS.contains(key)))
                 .findFirst()
                 .map(key -> indexed ? key + "[" + path.get(path.size() - 1) + "]" : key)
                 .orElse(null);
@@ -224,7 +231,7 @@ final class RouteSettings {
                 // A placeholder may stand for several topics.
                 List<String> items = list.stream()
                         .map(item -> environment.resolvePlaceholders(String.valueOf(item)))
-                        .flatMap(item -> key.equals("rules")
+                        .flatMap(item -> WHOLE_ITEM_LISTS.contains(key)
                                 ? Stream.of(item)
                                 : Arrays.stream(item.split(",")).map(String::strip))
                         .toList();

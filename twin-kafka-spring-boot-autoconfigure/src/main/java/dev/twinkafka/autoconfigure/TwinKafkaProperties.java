@@ -12,6 +12,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.boot.convert.Delimiter;
 import org.springframework.util.unit.DataSize;
 
 /**
@@ -30,16 +31,18 @@ public record TwinKafkaProperties(
         @Nullable String instanceId,
         @Nullable String groupPrefix,
         @DefaultValue("true") boolean autoStartup,
+
+
         Map<String, RouteKeys> routes,
         Map<String, FlowKeys> flows) {
 
     /**
-     * One route.
+     * One route. Its regex lists are bound unsplit, since Spring would also split at a comma inside a regex.
      *
      * @param from Cluster to read; the other one is written.
      * @param topics Topics to read.
-     * @param topicPattern Regex on the whole name, in place of topics.
-     * @param excludePattern Regex for topics that the pattern should leave out.
+     * @param topicPattern Regexes on the whole name, in place of topics.
+     * @param excludePattern Regexes for topics that the pattern should leave out.
      * @param partition Partitions to read, where not all.
      * @param group Consumer group. By default the application's name, a dot and the route's id.
      * @param start Where a new group begins: earliest, latest or an ISO instant.
@@ -63,7 +66,7 @@ public record TwinKafkaProperties(
      * @param onFailure What becomes of such a record where there is no dead-letter topic.
      * @param onGap What to do when source records were deleted before they were copied.
      * @param loopPrevention Whether a record is kept from returning to where it has been.
-     * @param syncGroups Regex of consumer groups whose positions follow the records.
+     * @param syncGroups Regexes of consumer groups whose positions follow the records.
      * @param schema Use of the schema registries.
      * @param correlation Source's correlation id header.
      * @param trace Source's legacy trace id header.
@@ -73,8 +76,8 @@ public record TwinKafkaProperties(
     public record RouteKeys(
             @DefaultValue("primary") Side from,
             @DefaultValue List<String> topics,
-            @Nullable String topicPattern,
-            @Nullable String excludePattern,
+            @DefaultValue @Delimiter(Delimiter.NONE) List<String> topicPattern,
+            @DefaultValue @Delimiter(Delimiter.NONE) List<String> excludePattern,
             @DefaultValue List<Integer> partition,
             @Nullable String group,
             @DefaultValue("earliest") String start,
@@ -98,7 +101,7 @@ public record TwinKafkaProperties(
             @DefaultValue("block") OnFailure onFailure,
             @DefaultValue("continue") OnGap onGap,
             @DefaultValue("true") boolean loopPrevention,
-            @Nullable String syncGroups,
+            @DefaultValue @Delimiter(Delimiter.NONE) List<String> syncGroups,
             @DefaultValue SchemaKeys schema,
             @DefaultValue IdKeys correlation,
             @DefaultValue IdKeys trace,

@@ -42,10 +42,10 @@ public @interface BridgeListener {
     /** The topics to read. */
     String[] topics() default {};
 
-    /** A regex on the whole name, in place of {@link #topics}. */
+    /** A regex on the whole name, or a comma list of them, in place of {@link #topics}. */
     String topicPattern() default "";
 
-    /** A regex for topics that {@link #topicPattern} should leave out. */
+    /** A regex, or a comma list of them, for topics that {@link #topicPattern} should leave out. */
     String excludePattern() default "";
 
     /** The partitions to read, where not all. */
@@ -114,7 +114,7 @@ public @interface BridgeListener {
     /** Whether a record is kept from returning to where it has been. */
     String loopPrevention() default "";
 
-    /** A regex of consumer groups whose positions follow the records. */
+    /** A regex, or a comma list of them, for consumer groups whose positions follow the records. */
     String syncGroups() default "";
 
     /** Whether values are decoded against the source's schema registry. */

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param rules decide each record's fate; a route declared without any has one that always applies
  * @param headerNames the names that this route's source uses
  * @param syncGroups the consumer groups whose positions follow the records
+ * @param syncGroupEntries each entry of that list on its own; empty where it is unset
  */
 @Internal
 public record Route(
@@ -27,7 +28,8 @@ public record Route(
         HeaderNames headerNames,
         DeliveryMode delivery,
         boolean loopPrevention,
-        @Nullable Pattern syncGroups) {
+        @Nullable Pattern syncGroups,
+        List<Pattern> syncGroupEntries) {
 
     /**
      * @param partitions those that the route is pinned to; empty for all

@@ -1,25 +1,28 @@
 package dev.twinkafka.route;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.twinkafka.Internal;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The topics that a route reads: a list of names, or a pattern.
  *
  * @param deadLetterTopics those of every route on this cluster, which no pattern matches
+ * @param patternEntries the regexes that make up the pattern, each with captures of its own
  */
 @Internal
 public record TopicSelection(
         List<String> names,
         @Nullable Pattern pattern,
         @Nullable Pattern exclusion,
-        Set<String> deadLetterTopics) {
+        Set<String> deadLetterTopics,
+        List<Pattern> patternEntries) {
 
     public boolean isPattern() {
         return pattern != null;
@@ -34,13 +37,22 @@ public record TopicSelection(
         return pattern != null && pattern.matcher(topic).matches();
     }
 
-    /** The variables that the pattern's groups give a template. */
+    /** The variables that a template gets whichever entry matches. */
     public Set<String> captureNames() {
-        return pattern == null ? Set.of() : new RegexMatcher(pattern).captureNames();
+        return patternEntries.stream()
+                .map(entry -> new RegexMatcher(entry).captureNames())
+                .reduce((one, other) -> one.stream().filter(other::contains).collect(Collectors.toSet()))
+                .orElse(Set.of());
     }
 
     Map<String, String> captures(String topic) {
-        return pattern == null ? Map.of() : requireNonNullElse(new RegexMatcher(pattern).match(topic), Map.of());
+        Map<String, String> captures = new HashMap<>(patternEntries.stream()
+                .map(entry -> new RegexMatcher(entry).match(topic))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(Map.of()));
+        captures.keySet().retainAll(captureNames());
+        return captures;
     }
 
     private boolean excludes(String topic) {
@@ -51,6 +63,8 @@ public record TopicSelection(
 
     @Override
     public String toString() {
-        return pattern == null ? String.join(", ", names) : "/" + pattern + "/";
+        return pattern == null
+                ? String.join(", ", names)
+                : patternEntries.stream().map(entry -> "/" + entry + "/").collect(Collectors.joining(", "));
     }
 }

@@ -54,6 +54,10 @@ class RouteDeclarationTests {
             .target-topic=x                               ; Route 'r': twin-kafka.routes.r.topics is not set ; topic-pattern
             twin-kafka.routes.r=                          ; Route 'r': twin-kafka.routes.r.topics is not set ; topic-pattern
             .topic-pattern=*                              ; routes.r.topic-pattern is '*'        ; .* for all
+            .topic-pattern=a, (b                          ; routes.r.topic-pattern is '(b'       ; Unclosed group
+            .topic-pattern=,                              ; routes.r.topics is not set           ; topic-pattern
+            .topic-pattern=a(.*), b & .target-topic={1}   ; routes.r.target-topic is '{1}'       ; is none of
+            .topics=a & .sync-groups=a, ${UNSET_GROUP}    ; routes.r.sync-groups                 ; give it a default
             .topics=orders.*                              ; routes.r.topics is 'orders.*'        ; use topic-pattern
             .topics=${UNSET_TOPIC}                        ; routes.r.topics is '${UNSET_TOPIC}'  ; give it a default
             .topics=a & .topic-pattern=b                  ; routes.r.topic-pattern is 'b'        ; Keep one

@@ -1,0 +1,169 @@
+package dev.twinkafka.autoconfigure;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.twinkafka.bridge.BridgeEngine;
+import dev.twinkafka.listener.BridgeListener;
+import dev.twinkafka.route.Route;
+import dev.twinkafka.test.LocalCluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.env.YamlPropertySourceLoader;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.core.env.PropertySource;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.core.io.ByteArrayResource;
+
+/** Settings as people type them. */
+@ExtendWith(OutputCaptureExtension.class)
+class TypedSettingsTests {
+
+    private static final String NOWHERE = "127.0.0.1:" + LocalCluster.freePort();
+
+    private final ApplicationContextRunner runner = ClusterContexts.at(NOWHERE, NOWHERE)
+            .withConfiguration(
+                    AutoConfigurations.of(BridgesAutoConfiguration.class, SchemaRegistryAutoConfiguration.class))
+            .withPropertyValues("twin-kafka.auto-startup=false");
+
+    @ParameterizedTest
+    @ValueSource(strings = {"""
+            twin-kafka.routes.r:
+              topic-pattern: x\\..*, y{1,2}
+              exclude-pattern: x.cards, x.audit
+              sync-groups: billing, ship{1,2}ing,
+            """, """
+            twin-kafka.routes.r:
+              topic-pattern:
+                - x\\..*
+                - y{1,2}
+              exclude-pattern: [x.cards, x.audit]
+              syncGroups: ['billing, ship{1,2}ing']
+            """, """
+            twin-kafka.routes.r:
+              topic-pattern: x\\..*|y{1,2}
+              exclude-pattern: x.(cards|audit)
+              sync-groups: ${GROUPS_TO_SYNC:billing,shipping}
+            """})
+    void patternsAreListsInYaml(String yaml) throws IOException {
+        check(withYaml(yaml), TypedSettingsTests::assertListsApply);
+    }
+
+    @Test
+    void patternsAreListsInPropertiesAndVariablesWhichReplaceAFilesWholeList() throws IOException {
+        Map<String, Object> variables = Map.of(
+                "TWIN_KAFKA_ROUTES_R_TOPIC_PATTERN", "x\\..*,y{1,2}",
+                "TWINKAFKA_ROUTES_R_SYNCGROUPS_0", "billing",
+                "TWINKAFKA_ROUTES_R_SYNCGROUPS_1", "ship{1,2}ing");
+        check(
+                with(
+                        withYaml("twin-kafka.routes.r: {topic-pattern: [a, b, z], sync-groups: other}")
+                                .withPropertyValues(
+                                        "twin-kafka.routes.r.exclude-pattern[0]=x.cards",
+                                        "twin-kafka.routes.r.exclude-pattern[1]=x.audit"),
+                        new SystemEnvironmentPropertySource("test-systemEnvironment", variables)),
+                TypedSettingsTests::assertListsApply);
+    }
+
+    @Test
+    void eachSyncedGroupEntryIsKeptOnItsOwn() throws IOException {
+        check(
+                withYaml("twin-kafka.routes.r: {topics: a, sync-groups: [2024, 'b{1,2}, c']}"),
+                route -> assertThat(route.syncGroupEntries())
+                        .map(Object::toString)
+                        .containsExactly("2024", "b{1,2}", "c"));
+        check(
+                withYaml("twin-kafka.routes.r: {topics: a, sync-groups: 2024}"),
+                route -> assertThat(route.syncGroupEntries())
+                        .map(Object::toString)
+                        .containsExactly("2024"));
+        check(
+                withYaml("twin-kafka.routes.r: {topics: a, sync-groups: []}"),
+                route -> assertThat(route.syncGroupEntries()).isEmpty());
+    }
+
+    static class Annotated {
+
+        @BridgeListener(
+                id = "r",
+                topicPattern = "x\\..*, y{1,2}",
+                excludePattern = "${left-out:x.cards,x.audit}",
+                syncGroups = "billing, ship{1,2}ing")
+        void copy(byte[] value) {}
+    }
+
+    @Test
+    void patternsAreListsOnTheAnnotationAndABlankOverrideUnsetsOne() {
+        check(runner.withBean(Annotated.class), TypedSettingsTests::assertListsApply);
+        check(
+                runner.withBean(Annotated.class).withPropertyValues("twin-kafka.routes.r.sync-groups="),
+                route -> assertThat(route.syncGroups()).isNull());
+    }
+
+    @Test
+    void patternIsAListInAnAdapterFile(@TempDir Path folder) throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("adapter.yaml"),
+                "consumer: [{topic-pattern: ['y{1,2}', 'x.a, x.b'], group: g, flow: f}]");
+        check(
+                runner.withPropertyValues("twin-kafka.flows.f.target-topic=t", "yaml.kafka.flow.adapter=file:" + file),
+                route -> assertThat(topicsOf(route)).containsExactly("x.a", "yy"));
+    }
+
+    @Test
+    void eachEntryNumbersAndNamesItsOwnCaptures() throws IOException {
+        check(withYaml("""
+                twin-kafka.routes.r:
+                  topic-pattern: ['(?i)eu\\.(?<name>\\w+)\\.(\\d)', '(?<name>[a-z]+)-us-(\\d)']
+                  target-topic: '{name}.{2}'
+                """), route -> {
+            assertThat(route.fixedTarget("EU.orders.1", "a")).isEqualTo("orders.1");
+            assertThat(route.fixedTarget("bills-us-2", "a")).isEqualTo("bills.2");
+            assertThat(route.source().topics().includes("bills-US-2")).isFalse();
+        });
+    }
+
+    private static void assertListsApply(Route route) {
+        assertThat(topicsOf(route)).containsExactly("x.a", "yy");
+        assertThat(Stream.of("billing", "shipping", "other", "")
+                        .filter(route.syncGroups().asMatchPredicate()))
+                .containsExactly("billing", "shipping");
+    }
+
+    private static Stream<String> topicsOf(Route route) {
+        return Stream.of("x.a", "x.cards", "x.audit", "yy", "yyy", "z")
+                .filter(route.source().topics()::includes);
+    }
+
+    private static void check(ApplicationContextRunner runner, Consumer<Route> check) {
+        runner.run(context -> assertThat(context.getBean(BridgeEngine.class).routes())
+                .singleElement()
+                .satisfies(check));
+    }
+
+    private ApplicationContextRunner withYaml(String yaml) throws IOException {
+        return with(
+                runner,
+                new YamlPropertySourceLoader()
+                        .load("yaml", new ByteArrayResource(yaml.getBytes(UTF_8)))
+                        .get(0));
+    }
+
+    private static ApplicationContextRunner with(ApplicationContextRunner runner, PropertySource<?> source) {
+        return runner.withInitializer(
+                context -> context.getEnvironment().getPropertySources().addFirst(source));
+    }
+}
