@@ -1,6 +1,9 @@
 package dev.twinkafka.autoconfigure;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.twinkafka.cluster.ClientFactories;
+import dev.twinkafka.cluster.ClientMeters;
 import dev.twinkafka.cluster.ClientRole;
 import dev.twinkafka.cluster.ClusterAdmin;
 import dev.twinkafka.cluster.ClusterConsumerFactory;
@@ -17,12 +20,14 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.kafka.autoconfigure.DefaultKafkaConsumerFactoryCustomizer;
 import org.springframework.boot.kafka.autoconfigure.DefaultKafkaProducerFactoryCustomizer;
 import org.springframework.boot.kafka.autoconfigure.KafkaConnectionDetails;
 import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.env.Environment;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.MicrometerConsumerListener;
 import org.springframework.kafka.core.MicrometerProducerListener;
@@ -40,6 +45,8 @@ final class ClusterWiring implements AutoCloseable {
 
     private final SideBeans sides;
 
+    private final ClientMeters clientMeters;
+
     private final KafkaCluster primary;
 
     private final KafkaCluster secondary;
@@ -47,6 +54,7 @@ final class ClusterWiring implements AutoCloseable {
     ClusterWiring(KafkaProperties primaryProperties, ConfigurableApplicationContext context) {
         this.beans = context.getBeanFactory();
         this.sides = new SideBeans(beans);
+        this.clientMeters = new ClientMeters(partitionMetricsLimit(context.getEnvironment()));
         this.primary = read(Side.PRIMARY, primaryProperties, context);
         this.secondary =
                 read(Side.SECONDARY, SecondaryKafkaProperties.bind(context.getEnvironment(), context), context);
@@ -120,6 +128,25 @@ final class ClusterWiring implements AutoCloseable {
                 : Optional.empty();
     }
 
+    private static int partitionMetricsLimit(Environment environment) {
+        KeyChecks checks = new KeyChecks("twin-kafka");
+        String key = "partition-metrics-limit";
+        String value = requireNonNullElse(
+                checks.text(
+                        key,
+                        Binder.get(environment)
+                                .bind("twin-kafka." + key, String.class)
+                                .orElse(null)),
+                TwinKafkaProperties.PARTITION_METRICS_LIMIT);
+        try {
+            int limit = Integer.parseInt(value);
+            checks.atLeast(key, limit, 0);
+            return limit;
+        } catch (NumberFormatException e) {
+            throw checks.wrong(key, value, "it is not a whole number", "Set it to a number of partitions.");
+        }
+    }
+
     private KafkaCluster read(Side side, KafkaProperties properties, ConfigurableApplicationContext context) {
         // Boot's own details only repeat the properties, and would hide a client file's address behind their default.
         KafkaConnectionDetails connection = sides.<KafkaConnectionDetails>unique(side, KafkaConnectionDetails.class)
@@ -162,6 +189,11 @@ final class ClusterWiring implements AutoCloseable {
         @Override
         public Optional<MeterRegistry> meterRegistry() {
             return registry.get();
+        }
+
+        @Override
+        public ClientMeters clientMeters() {
+            return clientMeters;
         }
 
         /** Takes no lock: one held while a bean is created could deadlock with the bean factory's own. */

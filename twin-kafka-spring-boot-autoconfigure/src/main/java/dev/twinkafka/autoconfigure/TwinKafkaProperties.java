@@ -22,6 +22,7 @@ import org.springframework.util.unit.DataSize;
  * @param instanceId Stable name of this instance, such as its pod's. With it, routes use static group membership and resume at once after a restart.
  * @param groupPrefix Begins the consumer group of each route that names none. By default the application's name.
  * @param autoStartup Whether routes start with the application.
+ * @param partitionMetricsLimit Number of partitions read, or topics written, above which Kafka's client metrics for each are left out.
  * @param routes Bridges between the two clusters, by id.
  * @param flows Second halves of routes, by name, for rules and adapter files to refer to.
  */
@@ -32,9 +33,13 @@ public record TwinKafkaProperties(
         @Nullable String groupPrefix,
         @DefaultValue("true") boolean autoStartup,
 
+        @DefaultValue(TwinKafkaProperties.PARTITION_METRICS_LIMIT)
+        int partitionMetricsLimit,
 
         Map<String, RouteKeys> routes,
         Map<String, FlowKeys> flows) {
+
+    static final String PARTITION_METRICS_LIMIT = "100";
 
     /**
      * One route. Its regex lists are bound unsplit, since Spring would also split at a comma inside a regex.

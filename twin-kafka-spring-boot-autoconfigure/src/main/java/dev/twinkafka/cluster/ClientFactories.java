@@ -17,4 +17,7 @@ public interface ClientFactories {
 
     /** Where client metrics go, unless they are switched off. */
     Optional<MeterRegistry> meterRegistry();
+
+    /** The same for both clusters. */
+    ClientMeters clientMeters();
 }

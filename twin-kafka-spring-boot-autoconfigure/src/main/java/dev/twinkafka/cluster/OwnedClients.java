@@ -46,7 +46,7 @@ final class OwnedClients {
         listeners.removeIf(MicrometerProducerListener.class::isInstance);
         factories
                 .meterRegistry()
-                .ifPresent(registry -> listeners.add(new MicrometerProducerListener<>(registry, tags)));
+                .ifPresent(registry -> listeners.add(factories.clientMeters().forProducer(registry, tags)));
         Map<String, Object> values = new HashMap<>(settings);
         values.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
         values.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
@@ -80,7 +80,7 @@ final class OwnedClients {
         listeners.removeIf(MicrometerConsumerListener.class::isInstance);
         factories
                 .meterRegistry()
-                .ifPresent(registry -> listeners.add(new MicrometerConsumerListener<>(registry, tags)));
+                .ifPresent(registry -> listeners.add(factories.clientMeters().forConsumer(registry, tags)));
         Map<String, Object> values = new HashMap<>(settings);
         values.put(ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class);
         values.put(ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class);

@@ -58,6 +58,8 @@ class RouteDeclarationTests {
             .topic-pattern=,                              ; routes.r.topics is not set           ; topic-pattern
             .topic-pattern=a(.*), b & .target-topic={1}   ; routes.r.target-topic is '{1}'       ; is none of
             .topics=a & .sync-groups=a, ${UNSET_GROUP}    ; routes.r.sync-groups                 ; give it a default
+            .topics=a & twin-kafka.partition-metrics-limit=all ; partition-metrics-limit is 'all' ; a whole number
+            .topics=a & twin-kafka.partition-metrics-limit=-1  ; partition-metrics-limit is '-1'  ; 0 or more
             .topics=orders.*                              ; routes.r.topics is 'orders.*'        ; use topic-pattern
             .topics=${UNSET_TOPIC}                        ; routes.r.topics is '${UNSET_TOPIC}'  ; give it a default
             .topics=a & .topic-pattern=b                  ; routes.r.topic-pattern is 'b'        ; Keep one
