@@ -52,6 +52,7 @@ final class ClusterWiring implements AutoCloseable {
     private final KafkaCluster secondary;
 
     ClusterWiring(KafkaProperties primaryProperties, ConfigurableApplicationContext context) {
+        UnquotedTextCheck.run(context.getEnvironment());
         this.beans = context.getBeanFactory();
         this.sides = new SideBeans(beans);
         this.clientMeters = new ClientMeters(partitionMetricsLimit(context.getEnvironment()));

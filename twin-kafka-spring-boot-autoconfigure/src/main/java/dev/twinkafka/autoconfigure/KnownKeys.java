@@ -6,8 +6,10 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
+import org.springframework.core.ResolvableType;
 
 /** The keys that a record type binds, for telling a user which one they meant. */
 final class KnownKeys {
@@ -15,12 +17,24 @@ final class KnownKeys {
     private KnownKeys() {}
 
     static List<String> of(Class<?> type) {
+        return of(type, component -> true);
+    }
+
+    /** Those that take text, or a list of it. */
+    static List<String> ofText(Class<?> type) {
+        return of(
+                type,
+                component -> component.getType() == String.class
+                        || ResolvableType.forType(component.getGenericType()).resolveGeneric(0) == String.class);
+    }
+
+    private static List<String> of(Class<?> type, Predicate<RecordComponent> wanted) {
         List<String> keys = new ArrayList<>();
         for (RecordComponent component : type.getRecordComponents()) {
             String name = DataObjectPropertyName.toDashedForm(component.getName());
             if (component.getType().isRecord()) {
-                of(component.getType()).forEach(nested -> keys.add(name + "." + nested));
-            } else {
+                of(component.getType(), wanted).forEach(nested -> keys.add(name + "." + nested));
+            } else if (wanted.test(component)) {
                 keys.add(name);
             }
         }

@@ -136,6 +136,45 @@ class TypedSettingsTests {
         });
     }
 
+    @Test
+    void textThatYamlChangedIsWarnedOf(CapturedOutput output) throws IOException {
+        check(withYaml("""
+                kafka.cluster.alias: 1.10
+                spring.kafka.consumer.group-id: 1e3
+                secondary.kafka.ssl.key-password: 01234567
+                twin-kafka:
+                  instance-id: 0x1F
+                  flows.f.target-key: &shared on
+                  routes:
+                    r:
+                      topics: [2024, 007]
+                      target-topic: 2024.10 # the release
+                      dlq-topic: no
+                      group: '1.10'
+                      sync-groups: 12:30
+                      trace.id.header: true
+                      create-topics: no
+                      max-poll-records: 1_000
+                      schema.version: 3
+                """), route -> {});
+
+        List<String> warnings =
+                output.getOut().lines().filter(line -> line.contains("quotes")).toList();
+        assertThat(warnings)
+                .extracting(line -> line.replaceFirst(".*?(\\S+) is written.*", "$1"))
+                .containsExactlyInAnyOrder(
+                        "kafka.cluster.alias",
+                        "spring.kafka.consumer.group-id",
+                        "secondary.kafka.ssl.key-password",
+                        "twin-kafka.instance-id",
+                        "twin-kafka.flows.f.target-key",
+                        "twin-kafka.routes.r.topics[1]",
+                        "twin-kafka.routes.r.target-topic",
+                        "twin-kafka.routes.r.dlq-topic",
+                        "twin-kafka.routes.r.sync-groups");
+        assertThat(output).contains("as 2024.1", "'2024.10'").doesNotContain("1234567", "342391");
+    }
+
     private static void assertListsApply(Route route) {
         assertThat(topicsOf(route)).containsExactly("x.a", "yy");
         assertThat(Stream.of("billing", "shipping", "other", "")
