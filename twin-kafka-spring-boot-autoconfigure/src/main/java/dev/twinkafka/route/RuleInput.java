@@ -1,30 +1,31 @@
 package dev.twinkafka.route;
 
 import dev.twinkafka.Internal;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.exc.StreamConstraintsException;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
-/** One record as rules see it. Its body is fetched and parsed at most once, and only if a rule asks. */
+/** One record as rules see it. Its body is fetched only if a rule asks, and each field is searched for once. */
 @Internal
 public final class RuleInput {
 
-    private static final JsonMapper JSON = JsonMapper.shared();
-
     private final ConsumerRecord<byte[], byte[]> record;
 
-    private final Supplier<byte @Nullable []> body;
+    private final Supplier<byte @Nullable []> fetchBody;
 
-    private @Nullable JsonNode tree;
+    private final Map<List<Object>, Optional<String>> texts = new HashMap<>();
+
+    private boolean fetched;
+
+    private byte @Nullable [] body;
 
     public RuleInput(ConsumerRecord<byte[], byte[]> record, Supplier<byte @Nullable []> body) {
         this.record = record;
-        this.body = body;
+        this.fetchBody = body;
     }
 
     ConsumerRecord<byte[], byte[]> record() {
@@ -33,40 +34,25 @@ public final class RuleInput {
 
     @Nullable
     String bodyText() {
-        return Text.of(body.get());
+        return texts.computeIfAbsent(List.of(), whole -> Optional.ofNullable(Text.of(body())))
+                .orElse(null);
     }
 
-    /** The string at a path of field names and array indexes; null for anything else. */
+    /** The string at a path of one or more field names and array indexes; null for anything else. */
     @Nullable
     String textAt(List<Object> path) {
-        if (tree == null) {
-            tree = parse(body.get());
-        }
-        JsonNode node = tree;
-        for (Object step : path) {
-            node = step instanceof Integer index ? node.path(index) : node.path((String) step);
-        }
-        return node.isString() ? node.stringValue() : null;
+        byte[] json = body();
+        return json == null
+                ? null
+                : texts.computeIfAbsent(path, steps -> Optional.ofNullable(JsonField.text(json, steps)))
+                        .orElse(null);
     }
 
-    private static JsonNode parse(byte @Nullable [] json) {
-        try {
-            return json == null || !opensJson(json) ? JSON.missingNode() : JSON.readTree(JsonLimits.check(json));
-        } catch (StreamConstraintsException e) {
-            throw RecordFault.permanent("The JSON passes a limit: " + e.getOriginalMessage());
-        } catch (JacksonException notJson) {
-            return JSON.missingNode();
+    private byte @Nullable [] body() {
+        if (!fetched) {
+            body = fetchBody.get();
+            fetched = true;
         }
-    }
-
-    /** Other content is not held to JSON's limits: it just does not match. */
-    private static boolean opensJson(byte[] body) {
-        boolean byteOrderMark = body.length > 3 && body[0] == (byte) 0xEF;
-        for (int i = byteOrderMark ? 3 : 0; i < body.length; i++) {
-            if (!Character.isWhitespace(body[i])) {
-                return body[i] == '{' || body[i] == '[';
-            }
-        }
-        return false;
+        return body;
     }
 }
