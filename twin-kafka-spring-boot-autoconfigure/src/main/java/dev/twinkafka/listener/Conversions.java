@@ -5,9 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.twinkafka.Internal;
 import dev.twinkafka.route.JsonLimits;
 import dev.twinkafka.route.RecordFault;
+import dev.twinkafka.route.Text;
 import dev.twinkafka.schema.Schemas;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;
 import java.util.UUID;
 import java.util.function.Function;
@@ -41,11 +40,18 @@ public record Conversions(JsonMapper json, Schemas schemas) {
         }
         ObjectReader reader = json.readerFor(javaType(type)).with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
         return bytes -> {
+            JsonLimits.check(bytes);
             try {
-                return reader.readValue(JsonLimits.check(bytes));
+                return reader.readValue(bytes);
             } catch (JacksonException e) {
                 throw RecordFault.permanent(
-                        "The record is not JSON for " + raw.getSimpleName() + ": " + e.getOriginalMessage());
+                        "The record is not JSON for " + raw.getSimpleName() + ": " + JsonMismatch.describe(e));
+            } catch (RuntimeException e) {
+                // Jackson does not wrap what the outermost deserializer throws, and its text may quote the record.
+                throw RecordFault.retryable(
+                        "The deserializer of " + raw.getSimpleName() + " threw "
+                                + e.getClass().getSimpleName(),
+                        null);
             }
         };
     }
@@ -66,11 +72,11 @@ public record Conversions(JsonMapper json, Schemas schemas) {
     }
 
     static String text(byte[] bytes) {
-        try {
-            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-        } catch (CharacterCodingException e) {
+        String text = Text.of(bytes);
+        if (text == null) {
             throw RecordFault.permanent("The handler takes a String, and the record is not UTF-8 text");
         }
+        return text;
     }
 
     /** A value: bytes and text go as they are, and anything else as JSON unless a schema will encode it. */
@@ -87,9 +93,12 @@ public record Conversions(JsonMapper json, Schemas schemas) {
         if (value instanceof byte[] bytes) {
             return bytes;
         }
-        return value instanceof CharSequence || value instanceof UUID || value instanceof Enum<?>
-                ? value.toString().getBytes(UTF_8)
-                : schemas.json(value);
+        return isText(value) ? value.toString().getBytes(UTF_8) : schemas.json(value);
+    }
+
+    /** Whether it is written as it prints, and not as JSON. */
+    static boolean isText(Object value) {
+        return value instanceof CharSequence || value instanceof UUID || value instanceof Enum<?>;
     }
 
     /** By name, since Avro is optional. */

@@ -28,7 +28,12 @@ public record Destination(
 
     /** @throws RecordFault if the template gives no legal name */
     public String topicFor(Bindings bindings) {
-        return TopicNames.require(topic.render(bindings).replace('/', '.'));
+        String name = topic.render(bindings).replace('/', '.');
+        if (!TopicNames.isLegal(name)) {
+            String which = topicFromContent ? "that '" + topic + "' makes of the record" : Printable.quoted(name);
+            throw RecordFault.permanent("The target topic " + which + " is illegal: " + TopicNames.RULE);
+        }
+        return name;
     }
 
     public boolean handlerChoosesTopic() {

@@ -24,10 +24,10 @@ public final class TopicNames {
         return LEGAL.matcher(name).matches();
     }
 
-    /** Returns the name, or throws the fault of the record that gave it. */
+    /** Returns a name that a handler chose, or throws the fault of its record. */
     public static String require(String name) {
         if (!isLegal(name)) {
-            throw RecordFault.permanent("The target topic " + Printable.quoted(name) + " is illegal: " + RULE);
+            throw RecordFault.permanent("The target topic that the handler chose is illegal: " + RULE);
         }
         return name;
     }

@@ -80,6 +80,26 @@ class RuleInputTests {
                 .hasMessageNotContaining("1111");
     }
 
+    @Test
+    void illegalTopicFromARecordIsNotShown() {
+        Destination destination = new Destination(
+                null,
+                Template.parseTopic("out.{header.to}", Set.of()),
+                true,
+                null,
+                Partitioning.AUTO,
+                null,
+                null,
+                "latest");
+        Bindings bindings =
+                new Bindings("t", "s", Map.of(), List.of(new RecordHeader("to", "4111 1111".getBytes(UTF_8))));
+
+        assertThatThrownBy(() -> destination.topicFor(bindings))
+                .hasMessageContaining("out.{header.to}")
+                .hasMessageNotContaining("4111");
+        assertThatThrownBy(() -> TopicNames.require("4111 1111")).hasMessageNotContaining("4111");
+    }
+
     private static String value(Random random, int depth) {
         int kind = depth == 0 ? 0 : random.nextInt(3);
         if (kind == 0) {
