@@ -34,7 +34,8 @@ final class AdaptedHandler implements RecordHandler {
             return CompletableFuture.completedFuture(List.of(input.unchanged()));
         }
         try {
-            return results.of(call.with(arguments.from(input)), input);
+            @Nullable Object[] values = arguments.from(input);
+            return results.of(call.with(values), arguments.partsIn(values), input);
         } catch (InvocationTargetException e) {
             return CompletableFuture.failedFuture(e.getTargetException());
         } catch (ReflectiveOperationException | RuntimeException e) {

@@ -44,6 +44,9 @@ final class Arguments {
 
     private final List<Source> sources = new ArrayList<>();
 
+    /** The positions of the parameters that hold the record's value. */
+    private final List<Integer> valueHolders = new ArrayList<>();
+
     private boolean hasPayload;
 
     private boolean takesTombstones;
@@ -87,6 +90,18 @@ final class Arguments {
             values[i] = sources.get(i).of(input);
         }
         return values;
+    }
+
+    /** Where several arguments hold a part, the one that says most about its type. */
+    Parts partsIn(@Nullable Object[] values) {
+        Object key = null;
+        Object value = null;
+        for (int position : valueHolders) {
+            Parts parts = Parts.of(values[position]);
+            key = key == null ? parts.key() : key;
+            value = value == null || value instanceof byte[] || value instanceof String ? parts.value() : value;
+        }
+        return new Parts(key, value);
     }
 
     private Source sourceFor(MethodParameter parameter) {
@@ -161,6 +176,7 @@ final class Arguments {
     }
 
     private Source payload(ResolvableType type) {
+        valueHolders.add(sources.size());
         Class<?> raw = type.toClass();
         if (Conversions.isAvro(raw)) {
             needsSchema = true;

@@ -63,14 +63,14 @@ final class Results {
         return choosesTopic;
     }
 
-    CompletableFuture<List<RecordHandler.Draft>> of(@Nullable Object result, RecordHandler.Input input) {
+    CompletableFuture<List<RecordHandler.Draft>> of(@Nullable Object result, Parts given, RecordHandler.Input input) {
         if (!(result instanceof CompletionStage<?> stage)) {
-            return CompletableFuture.completedFuture(drafts(result, input));
+            return CompletableFuture.completedFuture(drafts(result, given, input));
         }
-        return stage.thenApply(value -> drafts(value, input)).toCompletableFuture();
+        return stage.thenApply(value -> drafts(value, given, input)).toCompletableFuture();
     }
 
-    private List<RecordHandler.Draft> drafts(@Nullable Object result, RecordHandler.Input input) {
+    private List<RecordHandler.Draft> drafts(@Nullable Object result, Parts given, RecordHandler.Input input) {
         if (returnsNothing || result == Verdict.KEEP) {
             return List.of(input.unchanged());
         }
@@ -79,15 +79,15 @@ final class Results {
             return input.record().value() == null ? List.of(input.unchanged()) : List.of();
         }
         if (result instanceof Optional<?> optional) {
-            return optional.map(value -> drafts(value, input)).orElse(List.of());
+            return optional.map(value -> drafts(value, given, input)).orElse(List.of());
         }
         if (result instanceof Collection<?> all) {
             return all.stream()
                     .filter(Objects::nonNull)
-                    .map(each -> draft(each, input))
+                    .map(each -> TypeHeaders.follow(draft(each, input), each, given, input))
                     .toList();
         }
-        return List.of(draft(result, input));
+        return List.of(TypeHeaders.follow(draft(result, input), result, given, input));
     }
 
     private RecordHandler.Draft draft(Object result, RecordHandler.Input input) {
