@@ -29,6 +29,15 @@ public final class BridgesEndpoint {
     @Internal
     public record RouteDescriptor(@JsonUnwrapped RouteStatus status) implements OperationResponseBody {}
 
+    /**
+     * A route's latest replay.
+     *
+     * @param started false if this instance has begun none
+     */
+    @Internal
+    public record ReplayDescriptor(
+            boolean started, @JsonUnwrapped RouteStatus.ReplayStatus progress) implements OperationResponseBody {}
+
     private final Bridges bridges;
 
     public BridgesEndpoint(Bridges bridges) {
@@ -49,6 +58,17 @@ public final class BridgesEndpoint {
         } catch (NoSuchElementException notFound) {
             return null;
         }
+    }
+
+    @ReadOperation
+    public @Nullable ReplayDescriptor progress(@Selector String id, @Selector String action) {
+        RouteDescriptor route = action.equals("replay") ? route(id) : null;
+        if (route == null) {
+            return null;
+        }
+        RouteStatus.ReplayStatus replay = route.status().replay();
+        return new ReplayDescriptor(
+                replay != null, replay != null ? replay : new RouteStatus.ReplayStatus(false, 0, null));
     }
 
     @WriteOperation

@@ -38,6 +38,10 @@ class BridgesEndpointTests {
 
         assertThat(app.http("GET", "/actuator/bridges").body()).contains("\"routes\":{\"r\":{");
         assertThat(app.http("GET", "/actuator/bridges/other").statusCode()).isEqualTo(404);
+        assertThat(app.http("GET", "/actuator/bridges/r/replay").body()).contains("\"started\":false");
+        assertThat(app.http("GET", "/actuator/bridges/other/replay").statusCode())
+                .isEqualTo(404);
+        assertThat(app.http("GET", "/actuator/bridges/r/pause").statusCode()).isEqualTo(404);
         assertThat(app.http("POST", "/actuator/bridges/r/pause").statusCode()).isIn(404, 405);
         assertThat(app.status().state()).isNotEqualTo(RouteStatus.State.PAUSED);
     }
@@ -65,6 +69,8 @@ class BridgesEndpointTests {
         rig.awaitCommitted(topic, 0, 4);
         assertThat(app.http("POST", "/actuator/bridges/r/replay").statusCode()).isEqualTo(200);
         await().until(() -> app.http("GET", "/actuator/bridges/r").body().contains("\"running\":false,\"read\":1"));
+        assertThat(app.http("GET", "/actuator/bridges/r/replay").body())
+                .contains("\"started\":true", "\"running\":false,\"read\":1");
         assertThat(app.http("POST", "/actuator/bridges/r/explode").statusCode()).isEqualTo(400);
         assertThat(meters.get("twin.kafka.bridge.records")
                         .tags("route", "r", "outcome", "copied")
