@@ -4,7 +4,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -47,6 +49,9 @@ final class ClusterProbe implements AutoCloseable {
     private final SharedAdmins admins;
 
     private final ExecutorService threads;
+
+    /** The connections whose security protocol has proved right. */
+    private final Set<Map<String, Object>> fitting = ConcurrentHashMap.newKeySet();
 
     private volatile @Nullable String clusterId;
 
@@ -181,7 +186,11 @@ final class ClusterProbe implements AutoCloseable {
                 // A service that refuses admin calls has still answered.
                 return answered(null, settings);
             }
-            String likelyCause = Diagnosis.of(e).orElse(silence);
+            if (Diagnosis.isRefusedLogin(e)) {
+                fitting.add(ConnectionKeys.of(settings));
+            }
+            String likelyCause = Diagnosis.of(e, fitting.contains(ConnectionKeys.of(settings)))
+                    .orElse(silence);
             return new Reachability(
                     Secrets.in(List.of(settings)).describe(e),
                     likelyCause != null ? likelyCause : Diagnosis.ofSilence(settings, forDiagnosis),
@@ -190,6 +199,7 @@ final class ClusterProbe implements AutoCloseable {
     }
 
     private Reachability answered(@Nullable String id, Map<String, Object> settings) {
+        fitting.add(ConnectionKeys.of(settings));
         if (StringUtils.hasText(id)) {
             clusterId = id;
         } else if (clusterId == null) {

@@ -3,20 +3,35 @@ package dev.twinkafka.cluster;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.SaslAuthenticationException;
+import org.apache.kafka.common.protocol.Errors;
 
 /** Turns a failure to reach a cluster into its probable cause. */
 final class Diagnosis {
 
+    private static final byte CORRELATION_ID = 1;
+
     /** ApiVersions version 0, which every listener without TLS answers before any login. */
-    private static final byte[] API_VERSIONS = {0, 0, 0, 10, 0, 18, 0, 0, 0, 0, 0, 1, -1, -1};
+    private static final byte[] API_VERSIONS = {0, 0, 0, 10, 0, 18, 0, 0, 0, 0, 0, CORRELATION_ID, -1, -1};
+
+    /** SaslHandshake version 1. A listener with SASL takes or declines the mechanism; one without calls it illegal. */
+    private static final byte[] SASL_HANDSHAKE = {
+        0, 0, 0, 17, 0, 17, 0, 1, 0, 0, 0, CORRELATION_ID, -1, -1, 0, 5, 'P', 'L', 'A', 'I', 'N'
+    };
+
+    /** In both answers, after the size and the correlation id. */
+    private static final int ERROR_CODE_AT = 8;
 
     private static final int TLS_ALERT = 0x15;
 
@@ -26,14 +41,28 @@ final class Diagnosis {
         return Secrets.causes(error).stream().anyMatch(AuthenticationException.class::isInstance);
     }
 
-    /** The cause, where the error alone tells it. */
-    static Optional<String> of(Throwable error) {
+    /** Whether the listener has shown that it uses SASL, by judging a login. */
+    static boolean isRefusedLogin(Throwable error) {
+        return Secrets.causes(error).stream().anyMatch(SaslAuthenticationException.class::isInstance);
+    }
+
+    /**
+     * The cause, where the error tells it.
+     *
+     * @param protocolFitted whether the cluster has answered these settings before, or judged their login
+     */
+    static Optional<String> of(Throwable error, boolean protocolFitted) {
         String text = Secrets.causes(error).stream().map(Throwable::toString).collect(Collectors.joining(" "));
         if (text.contains("UnsupportedSaslMechanismException")) {
             return Optional.of("wrong SASL mechanism: the broker does not offer this sasl.mechanism");
         }
         if (text.contains("IllegalSaslStateException")) {
-            return Optional.of("wrong protocol: the listener does not use SASL; check security.protocol");
+            // A broker answers a second renewal within a second just as a listener without SASL answers any login.
+            return Optional.of(
+                    protocolFitted
+                            ? "login not renewed: the listener has used SASL before, and allows one renewal a second; "
+                                    + "check the token's lifetime and the broker's connections.max.reauth.ms"
+                            : "wrong protocol: the listener does not use SASL; check security.protocol");
         }
         if (text.contains("SaslAuthenticationException")) {
             return Optional.of("wrong credentials: the broker refused the user name, password or token");
@@ -76,28 +105,49 @@ final class Diagnosis {
         String protocol = settings.getOrDefault(ClientValues.PROTOCOL, "PLAINTEXT")
                 .toString()
                 .toUpperCase(Locale.ROOT);
-        int millis = (int) Math.max(1, patience.toMillis() / 2);
+        long deadline = System.nanoTime() + patience.toNanos();
         try (Socket socket = new Socket()) {
-            socket.connect(new InetSocketAddress(Addresses.host(address), Addresses.port(address)), millis);
-            socket.setSoTimeout(millis);
-            return ofFirstByte(firstByte(socket), address, protocol);
+            socket.connect(
+                    new InetSocketAddress(Addresses.host(address), Addresses.port(address)), millisUntil(deadline));
+            return ofAnswer(
+                    ask(socket, protocol.equals("PLAINTEXT") ? SASL_HANDSHAKE : API_VERSIONS, deadline),
+                    address,
+                    protocol);
         } catch (UnknownHostException e) {
             return "unknown host: " + Addresses.host(address) + " does not resolve";
+        } catch (SocketTimeoutException e) {
+            return "unreachable: " + address + " did not accept a connection within " + patience.toMillis() + " ms";
         } catch (IOException | IllegalArgumentException e) {
             return "unreachable: nothing accepts connections at " + address;
         }
     }
 
-    private static int firstByte(Socket socket) {
+    /** As much of the answer's beginning as comes in time. */
+    private static ByteBuffer ask(Socket socket, byte[] request, long deadline) {
+        ByteBuffer answer = ByteBuffer.allocate(ERROR_CODE_AT + Short.BYTES);
         try {
-            socket.getOutputStream().write(API_VERSIONS);
-            return socket.getInputStream().read();
+            socket.getOutputStream().write(request);
+            while (answer.hasRemaining()) {
+                socket.setSoTimeout(millisUntil(deadline));
+                int next = socket.getInputStream().read();
+                if (next < 0) {
+                    break;
+                }
+                answer.put((byte) next);
+            }
+            return answer.flip();
         } catch (IOException e) {
-            return -1;
+            return answer.flip();
         }
     }
 
-    private static String ofFirstByte(int first, String address, String protocol) {
+    private static int millisUntil(long deadline) {
+        return (int) Math.max(1, TimeUnit.NANOSECONDS.toMillis(deadline - System.nanoTime()));
+    }
+
+    /** Blames the protocol only where the answer proves it. */
+    private static String ofAnswer(ByteBuffer answer, String address, String protocol) {
+        int first = answer.hasRemaining() ? answer.get(0) : -1;
         boolean clientTls = protocol.endsWith("SSL");
         if (first == TLS_ALERT && !clientTls || first == 0 && clientTls) {
             return "wrong protocol: " + address + (clientTls ? " does not use TLS" : " expects TLS")
@@ -105,12 +155,22 @@ final class Diagnosis {
         }
         if (first != TLS_ALERT && first != 0) {
             return "no answer: " + address
-                    + " accepts connections but says nothing; it is stalled, is not Kafka, or does not speak "
+                    + " accepts connections but says nothing; it is slow or stalled, is not Kafka, or does not speak "
                     + protocol;
         }
-        return protocol.startsWith("SASL")
-                ? "no answer: " + address + " is up, but the addresses that its brokers advertise may be out of reach"
-                : "wrong protocol: " + address + " is up and probably expects SASL, but security.protocol is "
-                        + protocol + "; or the addresses that its brokers advertise are out of reach";
+        if (protocol.equals("PLAINTEXT") && offersLogin(answer)) {
+            return "wrong protocol: " + address + " is up and probably expects SASL, but security.protocol is "
+                    + protocol;
+        }
+        return "no answer: " + address
+                + " is up, but it is slow, or the addresses that its brokers advertise are out of reach"
+                + (protocol.equals("SSL") ? ", or it wants a login, as with SASL_SSL" : "");
+    }
+
+    private static boolean offersLogin(ByteBuffer answer) {
+        return answer.limit() == answer.capacity()
+                && answer.getInt(Integer.BYTES) == CORRELATION_ID
+                && (answer.getShort(ERROR_CODE_AT) == Errors.NONE.code()
+                        || answer.getShort(ERROR_CODE_AT) == Errors.UNSUPPORTED_SASL_MECHANISM.code());
     }
 }
