@@ -2,19 +2,21 @@ package dev.twinkafka.runner;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.twinkafka.cluster.Addresses;
 import dev.twinkafka.cluster.InvalidSettingException;
 import dev.twinkafka.cluster.PropertyFile;
 import dev.twinkafka.cluster.SettingReader;
 import dev.twinkafka.cluster.TextFile;
+import dev.twinkafka.route.RegexList;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +30,22 @@ final class MirrorMakerOptions {
 
     private static final String ROUTE = "twin-kafka.routes.mirror.";
 
+    private static final Pattern COMMA_OR_ITS_SHELTER = Pattern.compile(",|\\\\.|\\[[^]]*]|\\{[^}]*}");
+
+    private static final String USE_A_HANDLER =
+            "Use a route's target-topic or rules, or a @BridgeListener method in an application of your own.";
+
+    private static final String NO_LISTENER = "Remove it: a route delivers and commits before it gives up a partition.";
+
+    /** With what to do instead. */
+    private static final Map<String, String> UNSUPPORTED = Map.of(
+            "--message.handler", USE_A_HANDLER,
+            "--message.handler.args", USE_A_HANDLER,
+            "--consumer.rebalance.listener", NO_LISTENER,
+            "--rebalance.listener.args", NO_LISTENER,
+            "--num.producers", "Remove it, and set --num.streams for more throughput.",
+            "--queue.size", "Remove it, or set --" + ROUTE + "max-buffer-size, which counts bytes.");
+
     @Option(
             names = "--consumer.config",
             paramLabel = "FILE",
@@ -38,27 +56,78 @@ final class MirrorMakerOptions {
     private @Nullable Path producerConfig;
 
     @Option(
-            names = {"--whitelist", "--include"},
+            names = "--include",
             paramLabel = "REGEX",
-            description = "MirrorMaker: the topics to copy. A comma means |.")
+            description = "MirrorMaker: the topics to copy, as a regex or a comma list of them.")
     private @Nullable String include;
+
+    @Option(
+            names = "--whitelist",
+            paramLabel = "REGEX",
+            description = "MirrorMaker: the same, unless --include is given.")
+    private @Nullable String whitelist;
+
+    @Option(names = "--blacklist", paramLabel = "REGEX", description = "MirrorMaker: the topics to leave out.")
+    private @Nullable String blacklist;
 
     @Option(names = "--num.streams", paramLabel = "N", description = "MirrorMaker: the number of consumers.")
     private @Nullable Integer streams;
 
+    @Option(
+            names = "--offset.commit.interval.ms",
+            paramLabel = "MS",
+            description = "MirrorMaker: how often delivered positions are committed.")
+    private @Nullable Integer commitIntervalMs;
+
+    @Option(
+            names = "--abort.on.send.failure",
+            arity = "1",
+            paramLabel = "true|false",
+            description =
+                    "MirrorMaker: whether a record that the target refuses holds up its partition, or is skipped.")
+    private @Nullable Boolean abortOnSendFailure;
+
+    @Option(names = "--new.consumer", description = "MirrorMaker: accepted, and changes nothing.")
+    private @Nullable Boolean newConsumer;
+
+    /** Throws if the flag is one of MirrorMaker's that has no counterpart. */
+    static void refuseUnsupported(CommandLine line, String flag) {
+        if (UNSUPPORTED.containsKey(flag)) {
+            throw new ParameterException(line, "MirrorMaker's " + flag + " is not supported. " + UNSUPPORTED.get(flag));
+        }
+    }
+
     void check(CommandLine line) {
-        long given = Stream.of(consumerConfig, producerConfig, include)
-                .filter(Objects::nonNull)
-                .count();
-        if (given != 3 && (given > 0 || streams != null)) {
+        boolean anyGiven = Stream.of(
+                        consumerConfig,
+                        producerConfig,
+                        topics(),
+                        streams,
+                        commitIntervalMs,
+                        abortOnSendFailure,
+                        newConsumer)
+                .anyMatch(Objects::nonNull);
+        if (anyGiven && (consumerConfig == null || producerConfig == null || topics() == null)) {
             throw new ParameterException(
                     line,
                     "MirrorMaker's command line needs all of --consumer.config, --producer.config and --whitelist (or --include).");
         }
+        if (streams != null && streams < 1) {
+            throw new ParameterException(line, "--num.streams is " + streams + ". Set it to 1 or more.");
+        }
+        if (commitIntervalMs != null && commitIntervalMs < 0) {
+            throw new ParameterException(
+                    line, "--offset.commit.interval.ms is " + commitIntervalMs + ". Set it to 0 or more.");
+        }
+    }
+
+    private @Nullable String topics() {
+        return include != null ? include : whitelist != null ? whitelist : blacklist != null ? ".*" : null;
     }
 
     Map<String, Object> settings(Environment environment) {
-        if (consumerConfig == null || producerConfig == null || include == null) {
+        String topics = topics();
+        if (consumerConfig == null || producerConfig == null || topics == null) {
             return Map.of();
         }
         Map<String, String> consumer =
@@ -67,14 +136,10 @@ final class MirrorMakerOptions {
         Map<String, Object> settings = new HashMap<>();
         settings.put("kafka.consumer.properties", "file:" + consumerConfig.toAbsolutePath());
         settings.put("secondary.kafka.producer.properties", "file:" + producerConfig.toAbsolutePath());
-        // As MirrorMaker read it: without quotes around it, spaces, or a bar at either end.
-        settings.put(
-                ROUTE + "topic-pattern",
-                include.strip()
-                        .replaceAll("^[\"']+|[\"']+$", "")
-                        .replace(" ", "")
-                        .replace(',', '|')
-                        .replaceAll("^\\|+|\\|+$", ""));
+        settings.put(ROUTE + "topic-pattern", regexList(topics));
+        if (blacklist != null) {
+            settings.put(ROUTE + "exclude-pattern", regexList(blacklist));
+        }
         if (consumer.containsKey("group.id")) {
             settings.put(ROUTE + "group", requireNonNull(consumer.get("group.id")));
         }
@@ -85,7 +150,30 @@ final class MirrorMakerOptions {
         if (streams != null) {
             settings.put(ROUTE + "concurrency", streams);
         }
+        if (commitIntervalMs != null) {
+            settings.put(ROUTE + "commit-interval", Math.max(1, commitIntervalMs) + "ms");
+        }
+        if (abortOnSendFailure != null) {
+            settings.put(ROUTE + "on-failure", abortOnSendFailure ? "block" : "skip");
+        }
         return settings;
+    }
+
+    /** As MirrorMaker read it: without spaces, and with a comma in a group as a bar, since no topic has a comma. */
+    private static String regexList(String given) {
+        return RegexList.split(unquoted(given).replace(" ", "")).stream()
+                .map(regex -> COMMA_OR_ITS_SHELTER
+                        .matcher(regex)
+                        .replaceAll(found -> found.group().equals(",") ? "|" : "$0"))
+                .collect(Collectors.joining(","));
+    }
+
+    private static String unquoted(String text) {
+        return text.strip().replaceAll("^[\"']+|[\"']+$", "");
+    }
+
+    private static Set<String> addresses(Object value) {
+        return Set.copyOf(Addresses.in(Map.of(Addresses.KEY, value)));
     }
 
     /** Without an address of its own, a file would send the mirror to this machine's default. */
@@ -106,14 +194,11 @@ final class MirrorMakerOptions {
             throw InvalidSettingException.of(
                     flag, file, "the file has no bootstrap.servers", "Add that cluster's address to it.");
         }
-        Set<String> own = Arrays.stream(
-                        values.getOrDefault("bootstrap.servers", "").split(","))
-                .map(String::strip)
-                .collect(Collectors.toSet());
+        Set<String> own = addresses(unquoted(values.getOrDefault(Addresses.KEY, "")));
         for (String scope : List.of("", ".properties", "." + client, "." + client + ".properties")) {
             String key = prefix + scope + ".bootstrap-servers";
             List<String> other = new SettingReader(environment).list(key);
-            if (!other.isEmpty() && !own.equals(Set.copyOf(other))) {
+            if (!other.isEmpty() && !own.equals(addresses(other))) {
                 throw InvalidSettingException.of(
                         key,
                         String.join(",", other),

@@ -69,7 +69,7 @@ final class RunnerCommand implements Callable<Integer> {
                 "verify: compare each topic with its copy.",
                 "Neither changes anything. With no command, the routes run."
             })
-    private @Nullable Action action;
+    private @Nullable String command;
 
     @Option(
             names = "--until-caught-up",
@@ -87,7 +87,6 @@ final class RunnerCommand implements Callable<Integer> {
 
     static int execute(String[] arguments) {
         return new CommandLine(new RunnerCommand())
-                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
                 .setExecutionExceptionHandler((error, line, parsed) -> {
                     error.printStackTrace(line.getErr());
@@ -99,7 +98,9 @@ final class RunnerCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         CommandLine line = requireNonNull(spec).commandLine();
-        check(line);
+        checkOthers(line);
+        Action action = action(line);
+        check(line, action);
         boolean reports = action != null || untilCaughtUp;
         ConfigurableApplicationContext context;
         try {
@@ -131,17 +132,35 @@ final class RunnerCommand implements Callable<Integer> {
         }
     }
 
-    private void check(CommandLine line) {
+    /** Comes first, since the value after an unknown flag is taken for the command, and may be a secret. */
+    private void checkOthers(CommandLine line) {
         for (String argument : others) {
+            String flag = argument.replaceFirst("(?s)=.*", "");
+            MirrorMakerOptions.refuseUnsupported(line, flag);
             // A misspelt MirrorMaker flag has a dot too.
             if (!SPRING_ARGUMENT.matcher(argument).matches()
-                    || argument.matches("--(consumer|producer|num|offset|abort|message|new)\\..*")) {
+                    || argument.matches("--(consumer|producer|num|offset|abort|message|new|rebalance|queue)\\..*")) {
                 throw new ParameterException(
                         line,
-                        "Unknown option: '" + Printable.of(argument.replaceFirst("(?s)=.*", ""), 100)
+                        "Unknown option: '" + Printable.of(flag, 100)
                                 + "'. A Spring setting is written --some.key=value.");
             }
         }
+    }
+
+    private @Nullable Action action(CommandLine line) {
+        String name = command;
+        return name == null
+                ? null
+                : Stream.of(Action.values())
+                        .filter(action -> action.name().equalsIgnoreCase(name))
+                        .findFirst()
+                        .orElseThrow(() -> new ParameterException(
+                                line,
+                                "Unknown command: " + Printable.quoted(name) + ". The commands are plan and verify."));
+    }
+
+    private void check(CommandLine line, @Nullable Action action) {
         if (action != null && untilCaughtUp) {
             throw new ParameterException(line, "--until-caught-up copies records, so it does not go with a command.");
         }
