@@ -80,6 +80,7 @@ class RunningTests {
                     .allSatisfy(name -> assertThat(scrape.contains("\n" + name + "{"))
                             .as(name)
                             .isTrue());
+            assertThat(scrape).contains("\nprocess_start_time_seconds");
             Pattern.compile("outcome=\\\\?\"([a-z-]+)")
                     .matcher(dashboard + alerts)
                     .results()
