@@ -3,6 +3,7 @@ package dev.twinkafka.test;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsParameters;
 import com.sun.net.httpserver.HttpsServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -18,6 +19,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.ToIntFunction;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 
@@ -33,6 +35,8 @@ public final class LocalRegistry implements AutoCloseable {
 
     private final @Nullable SSLContext tls;
 
+    private final boolean mutualTls;
+
     private final RegistryStore store;
 
     private final RegistryApi api;
@@ -46,6 +50,7 @@ public final class LocalRegistry implements AutoCloseable {
     private LocalRegistry(Builder builder) {
         this.port = builder.port == 0 ? Ports.free() : builder.port;
         this.tls = builder.tls;
+        this.mutualTls = builder.mutualTls;
         this.store = new RegistryStore(builder.firstId, builder.dataFile);
         this.api = new RegistryApi(store, builder.guids);
     }
@@ -143,7 +148,14 @@ public final class LocalRegistry implements AutoCloseable {
                 return HttpServer.create(address, 0);
             }
             HttpsServer secure = HttpsServer.create(address, 0);
-            secure.setHttpsConfigurator(new HttpsConfigurator(tls));
+            secure.setHttpsConfigurator(new HttpsConfigurator(tls) {
+                @Override
+                public void configure(HttpsParameters connection) {
+                    SSLParameters parameters = getSSLContext().getDefaultSSLParameters();
+                    parameters.setNeedClientAuth(mutualTls);
+                    connection.setSSLParameters(parameters);
+                }
+            });
             return secure;
         } catch (BindException ex) {
             throw new PortInUseException(port);
@@ -215,6 +227,8 @@ public final class LocalRegistry implements AutoCloseable {
 
         private @Nullable SSLContext tls;
 
+        private boolean mutualTls;
+
         private Builder() {}
 
         /** A free port by default. */
@@ -245,6 +259,12 @@ public final class LocalRegistry implements AutoCloseable {
         public Builder tls(SSLContext tls) {
             this.tls = tls;
             return this;
+        }
+
+        /** Serves HTTPS, and only to clients with a certificate that this context trusts. */
+        public Builder mutualTls(SSLContext tls) {
+            this.mutualTls = true;
+            return tls(tls);
         }
 
         public LocalRegistry start() {

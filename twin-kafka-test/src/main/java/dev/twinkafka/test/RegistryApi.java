@@ -53,12 +53,14 @@ final class RegistryApi {
                 }
                 yield describe(store.byGuid(path.get(2))).without(List.of("subject", "version", "id"));
             }
+            case "GET schemas/guids/*/ids" -> store.idsOf(path.get(2));
             case "GET subjects" -> store.subjects();
-            case "POST subjects/*" -> describe(store.lookUp(path.get(1), body));
+            case "POST subjects/*" -> describe(store.lookUp(path.get(1), body, deletedToo));
             case "DELETE subjects/*" -> numbers(store.softDelete(path.get(1)));
             case "GET subjects/*/versions" -> numbers(store.versions(path.get(1), deletedToo));
             case "POST subjects/*/versions" -> describe(store.register(path.get(1), body));
-            case "GET subjects/*/versions/*" -> describe(store.version(path.get(1), path.get(3), deletedToo));
+            case "GET subjects/*/versions/*" ->
+                describe(store.inAnyContext(path.get(1), name -> store.version(name, path.get(3), deletedToo)));
             default -> throw notFound();
         };
     }

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -26,6 +27,8 @@ final class RegistryStore {
     static final JsonMapper JSON = JsonMapper.shared();
 
     private static final Pattern CONTEXT = Pattern.compile("^:\\.[^:]*:");
+
+    private static final String OWN_VERSION = "confluent:version";
 
     private final List<Version> versions = new ArrayList<>();
 
@@ -54,12 +57,32 @@ final class RegistryStore {
         return live(subject).filter(v -> v.holds(content)).findFirst().orElseGet(() -> add(subject, content));
     }
 
-    synchronized Version lookUp(String subject, JsonNode request) {
+    synchronized Version lookUp(String subject, JsonNode request, boolean deletedToo) {
         ObjectNode content = content(request);
-        return versions(subject, false).stream()
-                .filter(v -> v.holds(content))
-                .findFirst()
-                .orElseThrow(RegistryStore::noSchema);
+        return inAnyContext(
+                subject,
+                name -> versions(name, deletedToo).stream()
+                        .filter(v -> v.holds(content))
+                        .findFirst()
+                        .orElseThrow(RegistryStore::noSchema));
+    }
+
+    /** As in Confluent's registry, what a subject with no context lacks is looked for in every other context. */
+    synchronized Version inAnyContext(String subject, Function<String, Version> find) {
+        try {
+            return find.apply(subject);
+        } catch (RegistryError miss) {
+            for (Version other : versions) {
+                if (!context(other.subject()).isEmpty() && other.subject().equals(context(other.subject()) + subject)) {
+                    try {
+                        return find.apply(other.subject());
+                    } catch (RegistryError another) {
+                        continue;
+                    }
+                }
+            }
+            throw miss;
+        }
     }
 
     /** As in Confluent's registry, a subject with no context also finds an id that it holds in another one. */
@@ -76,6 +99,21 @@ final class RegistryStore {
 
     synchronized Version byGuid(String guid) {
         return versions.stream().filter(v -> v.guid().equals(guid)).findFirst().orElseThrow(RegistryStore::noSchema);
+    }
+
+    /** The id that a GUID has in each context. */
+    synchronized List<Map<String, Object>> idsOf(String guid) {
+        return versions.stream()
+                .filter(v -> v.guid().equals(guid))
+                .map(v -> Map.<String, Object>of(
+                        "context",
+                        context(v.subject()).isEmpty()
+                                ? "."
+                                : context(v.subject()).replace(":", ""),
+                        "id",
+                        v.id()))
+                .distinct()
+                .toList();
     }
 
     synchronized List<Version> usersOf(Version schema) {
@@ -123,14 +161,18 @@ final class RegistryStore {
     }
 
     private Version add(String subject, ObjectNode content) {
+        int number =
+                (int) versions.stream().filter(v -> v.subject().equals(subject)).count() + 1;
+        if (content.at("/metadata/properties") instanceof ObjectNode properties && properties.has(OWN_VERSION)) {
+            properties.put(OWN_VERSION, String.valueOf(number));
+        }
         int id = inContextOf(subject)
-                .filter(v -> v.holds(content))
+                .filter(v -> v.content().equals(content))
                 .mapToInt(Version::id)
                 .findFirst()
                 .orElseGet(
                         () -> inContextOf(subject).mapToInt(Version::id).max().orElse(firstId - 1) + 1);
-        int number =
-                (int) versions.stream().filter(v -> v.subject().equals(subject)).count() + 1;
+
         Version added = new Version(subject, number, id, content, false);
         versions.add(added);
         save();
@@ -195,8 +237,18 @@ final class RegistryStore {
 
     record Version(String subject, int version, int id, ObjectNode content, boolean deleted) {
 
+        /** A request may leave out the version number that the registry keeps in the metadata. */
         boolean holds(ObjectNode other) {
-            return content.equals(other);
+            if (content.equals(other)) {
+                return true;
+            }
+            ObjectNode bare = content.deepCopy();
+            if (bare.at("/metadata/properties") instanceof ObjectNode properties
+                    && properties.without(OWN_VERSION).isEmpty()
+                    && bare.withObjectProperty("metadata").without("properties").isEmpty()) {
+                bare.remove("metadata");
+            }
+            return bare.equals(other);
         }
 
         String guid() {
