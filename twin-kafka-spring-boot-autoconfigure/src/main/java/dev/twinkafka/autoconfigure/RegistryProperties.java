@@ -33,12 +33,15 @@ final class RegistryProperties {
 
     static final String URL = "url";
 
+    static final String VALIDATE_JSON = "json.fail.invalid.schema";
+
     private static final String SERDE = "serde.";
 
     private static final Logger LOG = LoggerFactory.getLogger(RegistryProperties.class);
 
     private static final Pattern CLIENT_KEY =
             Pattern.compile("url|context|max\\.retries|cache\\.(latest\\.)?ttl|health\\.required"
+                    + "|cache\\.max\\.bytes|max\\.(response|decoded)\\.bytes"
                     + "|(basic\\.auth|bearer\\.auth|ssl|sasl|request\\.header|http|retries|proxy)\\..+");
 
     private final Map<String, String> client = new HashMap<>();
@@ -135,7 +138,9 @@ final class RegistryProperties {
             if (property == null || key.matches("properties(\\.\\d+)?|url(\\.\\d+)?|consumer\\..*")) {
                 continue;
             }
-            if (key.startsWith(SERDE)) {
+            if (key.equals(VALIDATE_JSON) || key.equals(SERDE + VALIDATE_JSON)) {
+                serde.putIfAbsent(VALIDATE_JSON, value(property, environment));
+            } else if (key.startsWith(SERDE)) {
                 serde.putIfAbsent(written.substring(SERDE.length()), value(property, environment));
             } else if (key.startsWith("properties.")) {
                 addFile(Map.of(written.substring("properties.".length()), value(property, environment)), true);

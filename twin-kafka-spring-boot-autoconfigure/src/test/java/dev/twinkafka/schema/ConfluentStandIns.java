@@ -22,13 +22,27 @@ final class ConfluentStandIns {
     private static final String SERDE = "public class %s extends " + RecordingSerde.class.getCanonicalName() + " {}";
 
     private static final Map<String, String> SOURCES = Map.of(
-            "serializers.KafkaAvroSerializer", SERDE,
-            "serializers.KafkaAvroDeserializer", SERDE,
-            "serializers.json.KafkaJsonSchemaSerializer", SERDE,
-            "serializers.json.KafkaJsonSchemaDeserializer", SERDE,
-            "schemaregistry.avro.AvroSchemaProvider", "public class %s {}",
-            "schemaregistry.client.SchemaRegistryClient", "public interface %s {}",
-            "schemaregistry.client.CachedSchemaRegistryClient", """
+            "serializers.KafkaAvroSerializer",
+            SERDE,
+            "serializers.KafkaAvroDeserializer",
+            SERDE,
+            "serializers.json.KafkaJsonSchemaSerializer",
+            SERDE,
+            "serializers.json.KafkaJsonSchemaDeserializer",
+            SERDE,
+            "schemaregistry.avro.AvroSchemaProvider",
+            "public class %s {}",
+            "schemaregistry.client.security.bearerauth.oauth.UamiCredentialProvider",
+            """
+                    public class %s implements org.apache.kafka.common.Configurable {
+                        private Object query;
+                        public void configure(java.util.Map<String, ?> keys) { query = keys.get("bearer.auth.uami.endpoint.query"); }
+                        public String getBearerToken(java.net.URL url) { return "for-" + query; }
+                    }""",
+            "schemaregistry.client.SchemaRegistryClient",
+            "public interface %s {}",
+            "schemaregistry.client.CachedSchemaRegistryClient",
+            """
                     import java.util.*;
                     public record %s(List<String> urls, int capacity, List<?> providers, Map<String, ?> config,
                             Map<String, String> headers) implements SchemaRegistryClient {}""");

@@ -94,6 +94,22 @@ class RegistryClientTests {
     }
 
     @Test
+    void aContextInTheUrlIsItsOwn() throws IOException {
+        HttpServer server = answering(200, Map.of("subject", ":.east:a", "id", 7, "version", 1, "schema", ORDER));
+        try {
+            String url = "http://127.0.0.1:" + server.getAddress().getPort();
+            SchemaDefinition order = SchemaDefinition.of(SchemaType.AVRO, ORDER);
+
+            assertThat(client(url + "/contexts/.east").lookUp("a", order)).isPresent();
+            assertThat(client(url + "/contexts/.west").lookUp("a", order)).isEmpty();
+            assertThatExceptionOfType(RegistryUnavailableException.class)
+                    .isThrownBy(() -> client(url).schemaById(8));
+        } finally {
+            server.stop(0);
+        }
+    }
+
+    @Test
     void failsOverAndKeepsTheUrlThatWorks() {
         try (LocalRegistry failing = LocalRegistry.builder().start()) {
             failing.failWith(503);
@@ -143,6 +159,21 @@ class RegistryClientTests {
 
         assertThatExceptionOfType(SchemaException.class)
                 .isThrownBy(() -> client(registry.url()).register("a", SchemaDefinition.of(SchemaType.AVRO, ORDER)));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"error_code,true", "gateway,false"})
+    void aConflictWithNoCodeIsTheSchemasOnlyFromARegistry(String field, boolean ofTheSchema) throws IOException {
+        HttpServer server = answering(409, Map.of(field, 0));
+        try {
+            SchemaRegistryClient client =
+                    client("http://127.0.0.1:" + server.getAddress().getPort());
+
+            assertThat(catchThrowable(() -> client.register("a", SchemaDefinition.of(SchemaType.AVRO, ORDER))))
+                    .isInstanceOf(ofTheSchema ? SchemaException.class : RegistryUnavailableException.class);
+        } finally {
+            server.stop(0);
+        }
     }
 
     @Test
@@ -313,6 +344,7 @@ class RegistryClientTests {
             bearer.auth.credentials.source|MAGIC|STATIC_TOKEN
             bearer.auth.token|s3cret€|cannot hold
             cache.ttl|soon|schema.registry.cache.ttl is 'soon'
+            cache.max.bytes|lots|not a size
             max.retries|-1|schema.registry.max.retries is '-1'
             request.header.Host|s3cret|cannot be sent
             ssl.truststore.location|/no/such.jks|/no/such.jks
@@ -323,6 +355,18 @@ class RegistryClientTests {
                 .isThrownBy(() -> client(registry.url(), key, value))
                 .withMessageContaining(message)
                 .withMessageNotContaining("s3cret");
+    }
+
+    private static HttpServer answering(int status, Map<String, ?> body) throws IOException {
+        HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        server.createContext("/", exchange -> {
+            byte[] answer = JSON.writeValueAsBytes(body);
+            exchange.sendResponseHeaders(status, answer.length);
+            exchange.getResponseBody().write(answer);
+            exchange.close();
+        });
+        server.start();
+        return server;
     }
 
     public static class HostToken {

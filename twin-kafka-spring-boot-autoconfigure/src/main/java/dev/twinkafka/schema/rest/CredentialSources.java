@@ -22,7 +22,7 @@ final class CredentialSources {
 
     static final String BEARER = "bearer.auth.credentials.source";
 
-    private static final String USER_INFO = "basic.auth.user.info";
+    static final String USER_INFO = "basic.auth.user.info";
 
     private static final String TOKEN = "bearer.auth.token";
 
@@ -40,7 +40,7 @@ final class CredentialSources {
 
     private final RegistryKeys keys;
 
-    /** Every source is brought to one of four plain ones, with the keys that it needs. */
+    /** Every source is brought to a plain one, with the keys that it needs. */
     private final Map<String, String> resolved = new HashMap<>();
 
     CredentialSources(RegistryKeys keys) {
@@ -90,7 +90,8 @@ final class CredentialSources {
                         requireNonNull(resolved.get(CLIENT_SECRET)),
                         resolved.get(SCOPE),
                         Duration.ofSeconds(keys.number("bearer.auth.cache.expiry.buffer.seconds", 300)));
-            case "CUSTOM" -> new CustomTokens(keys, loader);
+            case "CUSTOM" -> CustomTokens.ofApplication(keys, loader);
+            case "UAMI" -> CustomTokens.ofManagedIdentity(keys, loader);
             default ->
                 endpoint -> {
                     String login = userInfo != null ? userInfo : endpoint.userInfo();
@@ -141,11 +142,12 @@ final class CredentialSources {
             case "OAUTHBEARER" -> oauth(source, Map.of());
             case "SASL_OAUTHBEARER_INHERIT" -> oauth(source, inheritedOAuth());
             case "CUSTOM" -> keys.required(CustomTokens.PROVIDER, source);
+            case "UAMI" -> keys.required("bearer.auth.uami.endpoint.query", source);
             default ->
                 throw keys.invalid(
                         BEARER,
                         "that source is not supported",
-                        "Use STATIC_TOKEN, OAUTHBEARER, SASL_OAUTHBEARER_INHERIT or CUSTOM.");
+                        "Use STATIC_TOKEN, OAUTHBEARER, SASL_OAUTHBEARER_INHERIT, UAMI or CUSTOM.");
         }
     }
 

@@ -9,28 +9,47 @@ import org.apache.kafka.common.Configurable;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.util.ClassUtils;
 
-/** Tokens from the application's own class, shaped like Confluent's {@code BearerAuthCredentialProvider}. */
+/** Tokens from a class on the application's class path, shaped like Confluent's {@code BearerAuthCredentialProvider}. */
 final class CustomTokens implements Credentials {
 
     static final String PROVIDER = "bearer.auth.custom.provider.class";
+
+    private static final String MANAGED_IDENTITY =
+            "io.confluent.kafka.schemaregistry.client.security.bearerauth.oauth.UamiCredentialProvider";
 
     private final Object provider;
 
     private final Method getBearerToken;
 
-    CustomTokens(RegistryKeys keys, ClassLoader loader) {
+    private CustomTokens(String className, RegistryKeys keys, ClassLoader loader) throws ReflectiveOperationException {
+        Class<?> type = ClassUtils.forName(className, loader);
+        this.getBearerToken = type.getMethod("getBearerToken", URL.class);
+        this.provider = type.getConstructor().newInstance();
+        if (provider instanceof Configurable configurable) {
+            configurable.configure(keys.all());
+        }
+    }
+
+    static CustomTokens ofApplication(RegistryKeys keys, ClassLoader loader) {
         try {
-            Class<?> type = ClassUtils.forName(keys.required(PROVIDER, "CUSTOM"), loader);
-            this.getBearerToken = type.getMethod("getBearerToken", URL.class);
-            this.provider = type.getConstructor().newInstance();
+            return new CustomTokens(keys.required(PROVIDER, "CUSTOM"), keys, loader);
         } catch (ReflectiveOperationException | LinkageError ex) {
             throw keys.invalid(
                     PROVIDER,
                     "it cannot be used (" + ex + ")",
                     "Name a public class with a no-argument constructor and getBearerToken(URL).");
         }
-        if (provider instanceof Configurable configurable) {
-            configurable.configure(keys.all());
+    }
+
+    /** Azure's user-assigned managed identity, through Confluent's provider. */
+    static CustomTokens ofManagedIdentity(RegistryKeys keys, ClassLoader loader) {
+        try {
+            return new CustomTokens(MANAGED_IDENTITY, keys, loader);
+        } catch (ReflectiveOperationException | LinkageError ex) {
+            throw keys.invalid(
+                    CredentialSources.BEARER,
+                    "Confluent's provider for it cannot be used (" + ex + ")",
+                    "Add a version of io.confluent:kafka-schema-registry-client that has it to the application.");
         }
     }
 

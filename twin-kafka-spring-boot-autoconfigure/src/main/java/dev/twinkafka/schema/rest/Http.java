@@ -23,7 +23,10 @@ import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.util.function.SingletonSupplier;
+import org.springframework.util.unit.DataSize;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.MissingNode;
@@ -33,15 +36,34 @@ final class Http {
 
     private static final Pattern HEADER_VALUE = Pattern.compile("[\\x20-\\x7e]+");
 
+    private static final String MAX_BYTES = "max.response.bytes";
+
+    /** A tree of tiny values takes many times the bytes of its text. */
+    private static final int BYTES_PER_TOKEN = 32;
+
+    private static final int FEWEST_TOKENS = 10_000;
+
     private final Supplier<HttpClient> client;
 
     private final Duration timeout;
 
-    Http(RegistryKeys keys, @Nullable SSLContext tls) {
-        Duration connect = timeout(keys, "http.connect.timeout.ms", 5);
-        this.timeout = connect.plus(timeout(keys, "http.read.timeout.ms", 10));
+    private final long maxBytes;
+
+    private final String tooLarge;
+
+    private final JsonMapper mapper;
+
+    Http(RegistryKeys keys, Patience patience, @Nullable SSLContext tls) {
+        this.timeout = patience.request();
+        this.maxBytes = keys.bytes(MAX_BYTES, DataSize.ofMegabytes(16).toBytes());
+        this.tooLarge = "the answer is larger than " + keys.fullName(MAX_BYTES) + " allows (" + maxBytes + ")";
+        this.mapper = new JsonMapper(JsonFactory.builder()
+                .streamReadConstraints(StreamReadConstraints.builder()
+                        .maxTokenCount(Math.max(FEWEST_TOKENS, maxBytes / BYTES_PER_TOKEN))
+                        .build())
+                .build());
         HttpClient.Builder builder =
-                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(connect);
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(patience.connect());
         if (tls != null) {
             builder.sslContext(tls);
         }
@@ -59,7 +81,7 @@ final class Http {
     HttpResponse<byte[]> send(HttpRequest.Builder request) throws IOException {
         // A request's own timeout ends with the headers, and would let a stalled body hang for ever.
         CompletableFuture<HttpResponse<byte[]>> response =
-                client.get().sendAsync(request.build(), HttpResponse.BodyHandlers.ofByteArray());
+                client.get().sendAsync(request.build(), head -> new BoundedBody(maxBytes, tooLarge));
         try {
             return response.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
         } catch (java.util.concurrent.TimeoutException ex) {
@@ -75,9 +97,9 @@ final class Http {
     }
 
     /** A body as JSON, or a missing node if it is not, as from a proxy. */
-    static JsonNode json(byte[] body) {
+    JsonNode json(byte[] body) {
         try {
-            return JsonMapper.shared().readTree(body);
+            return mapper.readTree(body);
         } catch (JacksonException ex) {
             return MissingNode.getInstance();
         }
@@ -97,13 +119,5 @@ final class Http {
         return error instanceof ConnectException
                 ? "cannot connect"
                 : requireNonNullElse(error.getMessage(), error.toString());
-    }
-
-    private static Duration timeout(RegistryKeys keys, String name, int defaultSeconds) {
-        Duration timeout = keys.duration(name, Duration.ofSeconds(defaultSeconds));
-        if (timeout.isZero()) {
-            throw keys.invalid(name, "a request needs a time limit", "Use 1 or more.");
-        }
-        return timeout;
     }
 }

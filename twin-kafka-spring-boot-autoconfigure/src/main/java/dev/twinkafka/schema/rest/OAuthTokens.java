@@ -83,7 +83,7 @@ final class OAuthTokens implements Credentials {
         } catch (IOException ex) {
             throw failed(Http.describe(ex));
         }
-        JsonNode answer = Http.json(response.body());
+        JsonNode answer = http.json(response.body());
         String value = answer.path("access_token").stringValueOpt().orElse("");
         if (response.statusCode() != 200 || value.isEmpty() || !Http.isHeaderValue(value)) {
             // Only the standard error word is shown: a description may repeat the credentials.
@@ -98,7 +98,7 @@ final class OAuthTokens implements Credentials {
         return new Token(value, now.plus(lifetime).minus(early), now.plus(lifetime));
     }
 
-    private static Duration lifetime(JsonNode answer, String token, Instant now) {
+    private Duration lifetime(JsonNode answer, String token, Instant now) {
         int seconds = answer.path("expires_in").asInt(0);
         if (seconds > 0) {
             return Duration.ofSeconds(seconds);
@@ -106,7 +106,7 @@ final class OAuthTokens implements Credentials {
         String[] jwt = token.split("\\.");
         try {
             long expiry = jwt.length == 3
-                    ? Http.json(Base64.getUrlDecoder().decode(jwt[1]))
+                    ? http.json(Base64.getUrlDecoder().decode(jwt[1]))
                             .path("exp")
                             .asLong(0)
                     : 0;

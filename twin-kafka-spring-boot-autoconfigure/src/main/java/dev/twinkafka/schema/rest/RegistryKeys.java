@@ -3,11 +3,13 @@ package dev.twinkafka.schema.rest;
 import dev.twinkafka.Internal;
 import dev.twinkafka.cluster.InvalidSettingException;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.kafka.common.config.types.Password;
 import org.springframework.boot.convert.DurationStyle;
+import org.springframework.util.unit.DataSize;
 
 /** The settings of one identity at one registry, in Confluent's names without {@code schema.registry.} in front. */
 @Internal
@@ -52,6 +54,22 @@ public final class RegistryKeys {
             throw invalid(name, "that is not a duration", "Use a number of milliseconds, or a form such as 30s or 5m.");
         }
         throw invalid(name, "a duration cannot be negative", "Use 0 or more.");
+    }
+
+    /** A size of at least one byte, written as a number or in a form such as {@code 16MB}. */
+    public long bytes(String name, long fallback) {
+        long bytes;
+        try {
+            bytes = get(name)
+                    .map(text -> DataSize.parse(text.toUpperCase(Locale.ROOT)).toBytes())
+                    .orElse(fallback);
+        } catch (IllegalArgumentException | ArithmeticException ex) {
+            bytes = 0;
+        }
+        if (bytes < 1) {
+            throw invalid(name, "that is not a size", "Use a number of bytes from 1, or a form such as 16MB.");
+        }
+        return bytes;
     }
 
     int number(String name, int fallback) {

@@ -10,10 +10,12 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.util.StringUtils;
+import org.springframework.util.unit.DataSize;
 
 /** One identity at one registry, checked when it is built. Building it makes no request. */
 @Internal
@@ -26,8 +28,10 @@ public final class RegistrySettings {
     private static final String PREFIX = "schema.registry.";
 
     /** Keys that mean nothing to Confluent's client, or something else to Kafka's. */
-    private static final Pattern NOT_CONFLUENTS =
-            Pattern.compile("cache\\..*|context|health\\..*|ssl\\.bundle|sasl\\..*|.*\\.credentials\\.source");
+    private static final Pattern NOT_CONFLUENTS = Pattern.compile(
+            "cache\\..*|max\\..*\\.bytes|context|health\\..*|ssl\\.bundle|sasl\\..*|.*\\.credentials\\.source");
+
+    private static final Pattern CONTEXT_IN_URL = Pattern.compile("/contexts/:?\\.?([^/:]*):?$");
 
     private final RegistryKeys keys;
 
@@ -75,6 +79,11 @@ public final class RegistrySettings {
         return keys.duration("cache.ttl", Duration.ofMinutes(30));
     }
 
+    /** What each cache of this registry's schemas may hold. */
+    public long cacheBytes() {
+        return keys.bytes("cache.max.bytes", DataSize.ofMegabytes(16).toBytes());
+    }
+
     /** Whether an outage turns the application's health to DOWN; empty to follow the cluster. */
     public Optional<Boolean> required() {
         return keys.get("health.required").map(value -> switch (value.toLowerCase(Locale.ROOT)) {
@@ -105,15 +114,20 @@ public final class RegistrySettings {
             }
         });
         confluent.putAll(credentials.resolved());
+        String urls = keys.required("url", "a registry");
+        if (urls.contains("@")
+                && "URL".equals(confluent.getOrDefault(CredentialSources.BASIC, "URL"))
+                && !confluent.containsKey(CredentialSources.BEARER)) {
+            urls = handOverUrlLogin(urls, confluent);
+        }
         if (!contextPrefix().isEmpty()) {
             String path = "/contexts/" + contextPrefix().replace(":", "");
-            confluent.put(
-                    PREFIX + "url",
-                    Stream.of(keys.required("url", "a registry").split(","))
-                            .filter(url -> !url.isBlank())
-                            .map(url -> StringUtils.trimTrailingCharacter(url.strip(), '/') + path)
-                            .collect(Collectors.joining(",")));
+            urls = Stream.of(urls.split(","))
+                    .filter(url -> !url.isBlank())
+                    .map(url -> StringUtils.trimTrailingCharacter(url.strip(), '/') + path)
+                    .collect(Collectors.joining(","));
         }
+        confluent.put(PREFIX + "url", urls);
         // Without this key, Confluent's client accepts any host name.
         confluent.putIfAbsent(PREFIX + Tls.HOST_CHECK, "https");
         return confluent;
@@ -129,7 +143,13 @@ public final class RegistrySettings {
         return name.isEmpty() ? "" : ":." + name + ":";
     }
 
-    RegistryKeys keys() {
+    /** The same for a context that the URL's path names, which the registry applies by itself. */
+    String urlContextPrefix() {
+        Matcher context = CONTEXT_IN_URL.matcher(endpoints.get(0).base());
+        return context.find() ? ":." + context.group(1) + ":" : "";
+    }
+
+    public RegistryKeys keys() {
         return keys;
     }
 
@@ -143,6 +163,22 @@ public final class RegistrySettings {
 
     Map<String, String> headers() {
         return headers;
+    }
+
+    /**
+     * Confluent's client reads a login from the URL only when told to, and then decodes no escapes.
+     * Returns the URLs to give it.
+     */
+    private String handOverUrlLogin(String urls, Map<String, Object> confluent) {
+        String login = endpoints.get(0).userInfo();
+        boolean shared = endpoints.stream().map(Endpoint::userInfo).distinct().count() == 1;
+        if (shared && login != null && !(urls.contains(login + "@") && login.matches("[^@/?#]*"))) {
+            confluent.put(CredentialSources.BASIC, "USER_INFO");
+            confluent.put(CredentialSources.USER_INFO, login);
+            return href();
+        }
+        confluent.put(CredentialSources.BASIC, "URL");
+        return urls;
     }
 
     private Map<String, String> readHeaders() {

@@ -3,9 +3,12 @@ package dev.twinkafka.schema.rest;
 import dev.twinkafka.schema.RegistryUnavailableException;
 import dev.twinkafka.schema.SchemaException;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.net.http.HttpTimeoutException;
+import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -15,6 +18,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.ssl.SslBundles;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.util.StringUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -28,6 +32,12 @@ final class RegistryTransport {
     private static final String MEDIA_TYPE = "application/vnd.schemaregistry.v1+json";
 
     private static final int NOT_IN_THIS_MODE = 42205;
+
+    private static final int INCOMPATIBLE = 40901;
+
+    private static final int INVALID = 42201;
+
+    private static final int TOO_LARGE = 42209;
 
     private static final int MAX_MESSAGE = 400;
 
@@ -52,7 +62,7 @@ final class RegistryTransport {
         RegistryKeys keys = settings.keys();
         this.name = name;
         this.settings = settings;
-        this.http = new Http(keys, Tls.context(keys, bundles));
+        this.http = new Http(keys, new Patience(keys, settings.endpoints().size()), Tls.context(keys, bundles));
         this.credentials = settings.credentials().credentials(http, loader);
         this.maxRetries = keys.number("max.retries", 2);
         this.firstWait = keys.duration("retries.wait.ms", Duration.ofMillis(100));
@@ -61,14 +71,14 @@ final class RegistryTransport {
 
     /** A GET, or a POST if there is a body. It is empty if the registry says that there is no such thing. */
     Optional<JsonNode> call(String path, @Nullable Object body) {
-        return interpret(exchange(path, body, maxRetries), path);
+        return interpret(exchange(path, body, maxRetries), path, body != null);
     }
 
     /** One try at each URL. A 403 will do: the registry is up and knows who is asking. */
     void probe(String path) {
         Answer answer = exchange(path, null, 0);
         if (answer.status() != 403) {
-            interpret(answer, path);
+            interpret(answer, path, false);
         }
     }
 
@@ -79,8 +89,10 @@ final class RegistryTransport {
     private Answer exchange(String path, @Nullable Object body, int retries) {
         List<Endpoint> endpoints = settings.endpoints();
         String problem = "";
+        Duration spent = Duration.ZERO;
         for (int round = 0; round <= retries && !Thread.currentThread().isInterrupted(); round++) {
             pause(round);
+            long start = System.nanoTime();
             int first = preferred;
             for (int step = 0; step < endpoints.size(); step++) {
                 int index = (first + step) % endpoints.size();
@@ -95,11 +107,29 @@ final class RegistryTransport {
                     }
                     problem = (answer.status() == 429 ? "is throttling: " : "is failing: ") + describe(answer);
                 } catch (IOException ex) {
-                    problem = "does not answer: " + Http.describe(ex);
+                    problem = "does not answer: " + Http.describe(ex) + certificateHint(endpoints.get(index), ex);
                 }
+            }
+            Duration taken = Duration.ofNanos(System.nanoTime() - start);
+            spent = spent.plus(taken);
+            if (!Patience.allowsRetry(spent, taken)) {
+                break;
             }
         }
         throw unavailable(problem.isEmpty() ? "was not asked: the thread is interrupted" : problem);
+    }
+
+    /** A server that wants a certificate may only hang up, and with TLS 1.3 it does so after the handshake. */
+    private String certificateHint(Endpoint endpoint, IOException error) {
+        Throwable root = NestedExceptionUtils.getMostSpecificCause(error);
+        boolean hungUp = !(error instanceof ConnectException
+                || error instanceof HttpTimeoutException
+                || root instanceof GeneralSecurityException
+                || root instanceof BoundedBody.TooLarge);
+        return hungUp && endpoint.base().startsWith("https:")
+                ? ". If it asks for a client certificate, check "
+                        + settings.keys().fullName("ssl.keystore.*")
+                : "";
     }
 
     private Answer send(Endpoint endpoint, String path, @Nullable Object body) throws IOException {
@@ -118,10 +148,10 @@ final class RegistryTransport {
                             JsonMapper.shared().writeValueAsBytes(body)));
         }
         HttpResponse<byte[]> response = http.send(request);
-        return new Answer(response.statusCode(), Http.json(response.body()));
+        return new Answer(response.statusCode(), http.json(response.body()));
     }
 
-    private Optional<JsonNode> interpret(Answer answer, String path) {
+    private Optional<JsonNode> interpret(Answer answer, String path, boolean sentSchema) {
         int status = answer.status();
         if (status / 100 == 2 && answer.body().isContainer()) {
             return Optional.of(answer.body());
@@ -130,18 +160,25 @@ final class RegistryTransport {
         if (status == 404 && (answer.code() / 100 == 404 || (path.startsWith("/schemas/guids/") && speaksTheApi()))) {
             return Optional.empty();
         }
-        if (status == 409 || (status == 422 && answer.code() != NOT_IN_THIS_MODE)) {
+        if (sentSchema && answer.refusesTheSchema()) {
             throw new SchemaException(
                     StringUtils.capitalize(name) + " refuses "
                             + (status == 409 ? "an incompatible schema" : "the request") + " at " + path + ": "
                             + describe(answer) + ".",
                     null);
         }
+        if (status == 403 || status == 405) {
+            throw new RequestDeniedException(
+                    StringUtils.capitalize(name) + " denies access to " + path + " (HTTP " + status + ").");
+        }
         throw unavailable(
                 switch (status) {
                     case 401 -> "refuses the credentials (HTTP 401)";
-                    case 403 -> "denies access to " + path + " (HTTP 403)";
-                    case 422 -> "is in a mode that takes no new schemas: " + describe(answer);
+                    case 409, 422 ->
+                        (answer.code() == NOT_IN_THIS_MODE
+                                        ? "is in a mode that takes no new schemas"
+                                        : "refuses the request at " + path)
+                                + ": " + describe(answer);
                     default ->
                         "does not answer " + path + " as a registry would: " + describe(answer) + ". Check "
                                 + settings.keys().fullName("url");
@@ -149,7 +186,7 @@ final class RegistryTransport {
     }
 
     private boolean speaksTheApi() {
-        return exchange("/subjects", null, 0).body().isArray();
+        return exchange("/subjects?limit=1", null, 0).body().isArray();
     }
 
     private String describe(Answer answer) {
@@ -184,6 +221,13 @@ final class RegistryTransport {
 
         int code() {
             return body.path("error_code").asInt(0);
+        }
+
+        /** Not a proxy's answer, nor one about the subject or the registry. Apicurio gives its 409 no finer code. */
+        boolean refusesTheSchema() {
+            return status == 409
+                    ? body.has("error_code") && (code() == INCOMPATIBLE || code() / 100 != 409)
+                    : status == 422 && (code() == INVALID || code() == TOO_LARGE);
         }
 
         boolean isTransient() {

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.twinkafka.Internal;
 import dev.twinkafka.schema.RegisteredSchema;
 import dev.twinkafka.schema.SchemaDefinition;
@@ -12,11 +11,13 @@ import dev.twinkafka.schema.SchemaException;
 import dev.twinkafka.schema.SchemaNotFoundException;
 import dev.twinkafka.schema.SchemaReference;
 import dev.twinkafka.schema.SchemaRegistryClient;
+import dev.twinkafka.schema.wire.SchemaCaches;
 import dev.twinkafka.schema.wire.Subjects;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
@@ -31,8 +32,6 @@ import tools.jackson.databind.JsonNode;
 /** The client of one identity at one registry, with caches of its own. */
 @Internal
 public final class RestRegistryClient implements SchemaRegistryClient {
-
-    private static final int MAX_CACHED = 5_000;
 
     private static final Duration RACE_PAUSE = Duration.ofMillis(50);
 
@@ -79,7 +78,11 @@ public final class RestRegistryClient implements SchemaRegistryClient {
             String path = "/schemas/ids/" + id + (scope.isEmpty() ? "" : "?subject=" + encode(scope));
             // The subject that was asked with says nothing of the schema but its context.
             String known = Subjects.contextOf(scope).isEmpty() ? null : Subjects.contextOf(scope);
-            return fetch(path, "schema id " + id, id, known);
+            RegisteredSchema found = fetch(path, "schema id " + id, id, known);
+            if (!Objects.equals(found.id(), id)) {
+                throw transport.unavailable("gave schema " + found.id() + " when asked for id " + id);
+            }
+            return found;
         });
     }
 
@@ -88,7 +91,11 @@ public final class RestRegistryClient implements SchemaRegistryClient {
         return cached(settled, new Question(null, guid), () -> {
             RegisteredSchema found =
                     fetch("/schemas/guids/" + guid, "schema GUID " + guid + ", or does not support GUIDs", null, null);
-            return new RegisteredSchema(found.definition(), found.id(), guid, found.subject(), found.version());
+            String subject =
+                    found.subject() == null && !found.definition().references().isEmpty()
+                            ? foreignContextOf(guid)
+                            : found.subject();
+            return new RegisteredSchema(found.definition(), found.id(), guid, subject, found.version());
         });
     }
 
@@ -108,38 +115,52 @@ public final class RestRegistryClient implements SchemaRegistryClient {
 
     @Override
     public RegisteredSchema referenced(RegisteredSchema owner, SchemaReference reference) {
-        String subject = qualified(
-                Subjects.inContext(Subjects.contextOf(requireNonNullElse(owner.subject(), "")), reference.subject()));
-        return cached(
-                settled,
-                new Question(subject, reference),
-                () -> fetchVersion(
-                        subject,
-                        reference.version() < 0 ? LATEST : String.valueOf(reference.version()),
-                        "?deleted=true"));
+        String ownersContext = Subjects.contextOf(requireNonNullElse(owner.subject(), ""));
+        return version(Subjects.inContext(ownersContext, reference.subject()), reference.version());
     }
 
     @Override
     public Optional<RegisteredSchema> lookUp(String subject, SchemaDefinition schema) {
         Question question = new Question(subject, schema);
-        return Optional.ofNullable(settled.getIfPresent(question))
-                .or(() -> transport
-                        .call(path(qualified(subject)), SchemaJson.write(schema))
-                        .map(answer -> {
-                            RegisteredSchema found = parsed(() -> SchemaJson.registered(
-                                    answer.has("schema") ? SchemaJson.definition(answer) : schema,
-                                    answer,
-                                    answer.required("id").intValue(),
-                                    subject));
-                            settled.put(question, found);
-                            return found;
-                        }));
+        RegisteredSchema known = settled.getIfPresent(question);
+        if (known != null) {
+            return Optional.of(known);
+        }
+        Optional<RegisteredSchema> found = lookUp(subject, schema, "");
+        found.ifPresent(answer -> settled.put(question, answer));
+        return found;
+    }
+
+    /** As {@link #lookUp}, but a version that was deleted softly counts too. Never cached. */
+    public Optional<RegisteredSchema> lookUpEvenIfDeleted(String subject, SchemaDefinition schema) {
+        return lookUp(subject, schema, "?deleted=true");
+    }
+
+    /** A subject's version numbers, lowest first; none if there is no such subject. Never cached. */
+    public List<Integer> versions(String subject, boolean deletedToo) {
+        return transport
+                .call(path(qualified(subject)) + "/versions?deleted=" + deletedToo, null)
+                .map(numbers -> parsed(() -> numbers.asArray()
+                        .valueStream()
+                        .map(JsonNode::intValue)
+                        .sorted()
+                        .toList()))
+                .orElse(List.of());
+    }
+
+    /** One version of a subject, even if it has been deleted softly. */
+    public RegisteredSchema version(String subject, int number) {
+        String qualified = qualified(subject);
+        return cached(
+                settled,
+                new Question(qualified, new AnyVersion(number)),
+                () -> fetchVersion(qualified, number < 0 ? LATEST : String.valueOf(number), "?deleted=true"));
     }
 
     @Override
     public int register(String subject, SchemaDefinition schema) {
         JsonNode answer = post(path(qualified(subject)) + "/versions", schema)
-                .orElseThrow(() -> notFound("schema that subject '" + subject + "' refers to"));
+                .orElseThrow(() -> transport.unavailable("lacks a schema that subject '" + subject + "' refers to"));
         latest.invalidateAll();
         return parsed(() -> answer.required("id").intValue());
     }
@@ -176,6 +197,43 @@ public final class RestRegistryClient implements SchemaRegistryClient {
         }
     }
 
+    private Optional<RegisteredSchema> lookUp(String subject, SchemaDefinition schema, String query) {
+        return transport
+                .call(path(qualified(subject)) + query, SchemaJson.write(schema))
+                .map(answer -> parsed(() -> SchemaJson.registered(
+                        answer.has("schema") ? SchemaJson.definition(answer) : schema,
+                        answer,
+                        answer.required("id").intValue(),
+                        qualified(subject))))
+                .filter(found -> isInContextOf(qualified(subject), found));
+    }
+
+    /** When a subject misses, Confluent's registry searches its other contexts, where ids mean other schemas. */
+    private boolean isInContextOf(String asked, RegisteredSchema found) {
+        String implied = settings.urlContextPrefix();
+        return Subjects.shareContext(
+                Subjects.inContext(implied, asked),
+                Subjects.inContext(implied, requireNonNullElse(found.subject(), asked)));
+    }
+
+    /** A GUID is found in any context, and its references are relative to that one. Null if it is this client's. */
+    private @Nullable String foreignContextOf(UUID guid) {
+        List<String> contexts;
+        try {
+            contexts = transport.call("/schemas/guids/" + guid + "/ids", null).stream()
+                    .flatMap(JsonNode::valueStream)
+                    .flatMap(use -> use.path("context").stringValueOpt().stream())
+                    .map(each -> ":" + each + ":")
+                    .toList();
+        } catch (RequestDeniedException denied) {
+            return null;
+        }
+        String own = context.isEmpty() ? settings.urlContextPrefix() : context;
+        return contexts.isEmpty() || contexts.stream().anyMatch(each -> Subjects.shareContext(each, own))
+                ? null
+                : contexts.get(0);
+    }
+
     private RegisteredSchema fetchVersion(String subject, String version, String query) {
         RegisteredSchema found = fetch(
                 path(subject) + "/versions/" + version + query,
@@ -184,6 +242,10 @@ public final class RestRegistryClient implements SchemaRegistryClient {
                 subject);
         if (found.id() == null) {
             throw transport.unavailable("gave no id for subject '" + subject + "'");
+        }
+        if (!isInContextOf(subject, found)) {
+            throw notFound("subject '" + subject + "' with version " + version + " in this context, only '"
+                    + found.subject() + "'");
         }
         return found;
     }
@@ -221,9 +283,13 @@ public final class RestRegistryClient implements SchemaRegistryClient {
         return schema;
     }
 
-    private static Cache<Question, RegisteredSchema> cache(Duration ttl) {
-        return Caffeine.newBuilder()
-                .maximumSize(MAX_CACHED)
+    private Cache<Question, RegisteredSchema> cache(Duration ttl) {
+        return SchemaCaches.bounded(
+                        settings.cacheBytes(),
+                        (Question question, RegisteredSchema answer) -> SchemaCaches.bytesOf(answer.definition())
+                                + (question.about() instanceof SchemaDefinition asked
+                                        ? SchemaCaches.bytesOf(asked)
+                                        : 0))
                 .expireAfterWrite(ttl)
                 .build();
     }
@@ -239,6 +305,8 @@ public final class RestRegistryClient implements SchemaRegistryClient {
         return URLEncoder.encode(text, UTF_8).replace("+", "%20");
     }
 
-    /** @param about an id, a GUID, a version, a reference or a definition */
+    /** @param about an id, a GUID, a version or a definition */
     private record Question(@Nullable String subject, Object about) {}
+
+    private record AnyVersion(int number) {}
 }

@@ -1,8 +1,8 @@
 package dev.twinkafka.schema.rest;
 
 import dev.twinkafka.schema.RegisteredSchema;
+import dev.twinkafka.schema.RegistryUnavailableException;
 import dev.twinkafka.schema.SchemaDefinition;
-import dev.twinkafka.schema.SchemaException;
 import dev.twinkafka.schema.SchemaReference;
 import dev.twinkafka.schema.SchemaType;
 import java.util.LinkedHashMap;
@@ -72,7 +72,8 @@ final class SchemaJson {
         return Stream.of(SchemaType.values())
                 .filter(type -> type.name().equals(name))
                 .findFirst()
-                .orElseThrow(() -> new SchemaException("Schemas of type '" + name + "' are not supported.", null));
+                .orElseThrow(() ->
+                        new RegistryUnavailableException("Schemas of type '" + name + "' are not supported.", null));
     }
 
     private static Map<String, Object> map(JsonNode node) {

@@ -17,6 +17,11 @@ public final class Subjects {
         return subject.substring(contextOf(subject).length());
     }
 
+    /** Whether both are in one context. The default one may be left out, or be written {@code :.:}. */
+    public static boolean shareContext(String one, String other) {
+        return contextOf(inContext(":.:", one)).equals(contextOf(inContext(":.:", other)));
+    }
+
     /** Puts the subject in the context that the prefix names, unless it names its own. */
     public static String inContext(String prefix, String subject) {
         return contextOf(subject).isEmpty() ? prefix + subject : subject;
