@@ -10,6 +10,7 @@ import dev.twinkafka.cluster.TokenEndpoints;
 import dev.twinkafka.schema.ValueCodec;
 import dev.twinkafka.schema.codec.JsonValues;
 import dev.twinkafka.schema.codec.RegistryCodec;
+import dev.twinkafka.schema.codec.ValueMemory;
 import dev.twinkafka.schema.confluent.ConfluentClasses;
 import dev.twinkafka.schema.confluent.ConfluentRuleEngine;
 import dev.twinkafka.schema.rest.RegistryKeys;
@@ -32,6 +33,8 @@ final class ClusterRegistry implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(ClusterRegistry.class);
 
+    private static final String MAX_DECODED = "max.decoded.bytes";
+
     private final Identity writing;
 
     private final Identity reading;
@@ -45,7 +48,16 @@ final class ClusterRegistry implements AutoCloseable {
         this.reading = reading;
         this.rules = new ConfluentRuleEngine(
                 new ConfluentClasses(loader), writing.serializerSettings(), reading.serializerSettings());
-        this.codec = new RegistryCodec(reading.client(), writing.client(), json, rules);
+        RegistrySettings settings = reading.client().settings();
+        this.codec = new RegistryCodec(
+                new RegistryCodec.Access(reading.client(), reading.validatesJson()),
+                new RegistryCodec.Access(writing.client(), writing.validatesJson()),
+                json,
+                rules,
+                new ValueMemory(
+                        settings.keys().bytes(MAX_DECODED, ValueMemory.defaultLimit()),
+                        settings.keys().fullName(MAX_DECODED)),
+                settings.cacheBytes());
     }
 
     /** Why the cluster's registry URL is of use to the application's own serializers alone; empty if it is not. */
@@ -152,7 +164,7 @@ final class ClusterRegistry implements AutoCloseable {
         cluster.forEach((key, value) -> {
             if (key.equals(RegistryProperties.URL)) {
                 keys.putIfAbsent(key, value.replaceAll("://[^,]*@", "://"));
-            } else if (key.equals("context") || key.startsWith("cache.")) {
+            } else if (key.equals("context") || key.startsWith("cache.") || key.endsWith(".bytes")) {
                 keys.putIfAbsent(key, value);
             }
         });
@@ -163,7 +175,7 @@ final class ClusterRegistry implements AutoCloseable {
         return requireNonNullElse(context.getClassLoader(), ClusterRegistry.class.getClassLoader());
     }
 
-    private record Identity(RestRegistryClient client, Map<String, Object> serializerSettings) {
+    private record Identity(RestRegistryClient client, Map<String, Object> serializerSettings, boolean validatesJson) {
 
         static Identity of(
                 Cluster cluster,
@@ -179,11 +191,21 @@ final class ClusterRegistry implements AutoCloseable {
             SslBundles bundles = context.getBeanProvider(SslBundles.class).getIfAvailable();
             return new Identity(
                     new RestRegistryClient(cluster.alias(), settings, bundles, classLoader(context)),
-                    Map.copyOf(serializerSettings));
+                    Map.copyOf(serializerSettings),
+                    validatesJson(properties, kafka));
+        }
+
+        /** As for Confluent's serializers, what the Kafka client sets for itself wins. Unlike theirs, the default is on. */
+        private static boolean validatesJson(RegistryProperties properties, Map<String, Object> kafka) {
+            String key = RegistryProperties.VALIDATE_JSON;
+            String value =
+                    String.valueOf(kafka.getOrDefault(key, properties.serde().getOrDefault(key, "true")));
+            return !value.strip().equalsIgnoreCase("false");
         }
 
         boolean isSameAs(Identity other) {
             return serializerSettings.equals(other.serializerSettings)
+                    && validatesJson == other.validatesJson
                     && client.settings().hasSameKeysAs(other.client.settings());
         }
     }

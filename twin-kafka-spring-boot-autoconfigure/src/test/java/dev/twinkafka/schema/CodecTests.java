@@ -153,8 +153,8 @@ class CodecTests {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            'string'|feffffff0f|claims a length of 2147483647
-            'bytes'|01|claims a length of -1
+            'string'|feffffff0f|claims a length
+            'bytes'|01|claims a length
             'string'|02ff|not UTF-8
             'double'|0000|cut short
             'int'|0200|bytes left over
@@ -312,7 +312,7 @@ class CodecTests {
         try (LocalRegistry elsewhere = LocalRegistry.builder().start()) {
             REGISTRY.register(keyword, "JSON", quoted("{'" + keyword + "':'" + elsewhere.url() + "/config'}"));
 
-            assertThatExceptionOfType(SchemaException.class)
+            assertThatExceptionOfType(RegistryUnavailableException.class)
                     .isThrownBy(() -> encode(keyword, Map.of()))
                     .withMessageContaining("nothing else is fetched");
             assertThat(elsewhere.requests()).isEmpty();
@@ -320,13 +320,22 @@ class CodecTests {
     }
 
     @Test
+    void aValueThatBreaksTheValidatorIsItsOwnFault() {
+        REGISTRY.register("strained", "JSON", quoted("{'pattern':'^(a|bc)*$','multipleOf':0.7}"));
+
+        for (String json : List.of(quoted("'" + "abc".repeat(100_000) + "'"), "1e999999999")) {
+            assertThatExceptionOfType(SchemaException.class).isThrownBy(() -> encode("strained", utf8(json)));
+        }
+    }
+
+    @Test
     void neverWritesOrReadsAnEncryptedFieldWithoutItsRules() {
         int id = REGISTRY.register("encrypted", Map.of("schema", ORDER, "ruleSet", ENCRYPTION));
 
-        assertThatExceptionOfType(SchemaException.class)
+        assertThatExceptionOfType(RegistryUnavailableException.class)
                 .isThrownBy(() -> encode("encrypted", ORDER_JSON))
                 .withMessageContaining("kafka-avro-serializer");
-        assertThatExceptionOfType(SchemaException.class)
+        assertThatExceptionOfType(RegistryUnavailableException.class)
                 .isThrownBy(() -> decode(framed(id, ORDER_BODY)))
                 .withMessageContaining("encryption rules");
     }

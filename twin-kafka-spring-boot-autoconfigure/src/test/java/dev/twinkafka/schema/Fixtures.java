@@ -7,15 +7,21 @@ import dev.twinkafka.autoconfigure.ClusterContexts;
 import dev.twinkafka.autoconfigure.SchemaRegistryAutoConfiguration;
 import dev.twinkafka.schema.codec.JsonValues;
 import dev.twinkafka.schema.codec.RegistryCodec;
+import dev.twinkafka.schema.codec.ValueMemory;
 import dev.twinkafka.schema.confluent.ConfluentClasses;
 import dev.twinkafka.schema.confluent.ConfluentRuleEngine;
 import dev.twinkafka.schema.rest.RegistryKeys;
 import dev.twinkafka.schema.rest.RegistrySettings;
 import dev.twinkafka.schema.rest.RestRegistryClient;
+import dev.twinkafka.schema.translate.CachingIdTranslator;
+import dev.twinkafka.schema.translate.SchemaCarrier;
+import dev.twinkafka.schema.translate.SubjectStrategy;
+import dev.twinkafka.schema.wire.Part;
 import dev.twinkafka.test.LocalCluster;
 import dev.twinkafka.test.LocalRegistry;
 import dev.twinkafka.test.TwinClusters;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -103,11 +109,22 @@ public final class Fixtures {
     }
 
     public static ValueCodec codec(SchemaRegistryClient client) {
+        RegistryCodec.Access access = new RegistryCodec.Access(client, true);
         return new RegistryCodec(
-                client,
-                client,
+                access,
+                access,
                 new JsonValues(() -> JSON),
-                new ConfluentRuleEngine(new ConfluentClasses(Fixtures.class.getClassLoader()), Map.of(), Map.of()));
+                new ConfluentRuleEngine(new ConfluentClasses(Fixtures.class.getClassLoader()), Map.of(), Map.of()),
+                new ValueMemory(ValueMemory.defaultLimit(), "max.decoded.bytes"),
+                1 << 24);
+    }
+
+    public static IdTranslator translator(LocalRegistry source, LocalRegistry target, Part part, String strategy) {
+        return new CachingIdTranslator(
+                new SchemaCarrier(client(source.url()), client(target.url()), true),
+                part,
+                SubjectStrategy.named(strategy),
+                Duration.ofMinutes(5));
     }
 
     public static byte[] framed(int id, byte[] body) {

@@ -3,7 +3,6 @@ package dev.twinkafka.schema.codec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.twinkafka.schema.SchemaException;
-import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -40,14 +39,16 @@ final class AvroToJson {
         this.itemsLeft = (long) body.length + SPARE_ITEMS;
     }
 
-    static byte[] convert(Schema schema, byte[] body) {
-        ByteArrayOutputStream json = new ByteArrayOutputStream();
-        try (JsonGenerator out = Json.MAPPER.createGenerator(json)) {
+    static byte[] convert(Schema schema, byte[] body, ValueMemory memory) {
+        try (ValueMemory.Text json = memory.newText();
+                JsonGenerator out = Json.MAPPER.createGenerator(json)) {
             AvroToJson reader = new AvroToJson(body, out);
             reader.value(schema, 0);
             if (!reader.in.isEnd()) {
                 throw malformed("has bytes left over, so it was written with another schema");
             }
+            out.flush();
+            return json.toByteArray();
         } catch (EOFException ex) {
             throw malformed("is cut short");
         } catch (CharacterCodingException ex) {
@@ -55,9 +56,8 @@ final class AvroToJson {
         } catch (DateTimeException | ArithmeticException ex) {
             throw malformed("has a date, time or decimal that is out of its type's range");
         } catch (IOException | AvroRuntimeException ex) {
-            throw malformed("is malformed: " + ex.getMessage());
+            throw malformed("is malformed");
         }
-        return json.toByteArray();
     }
 
     private void value(Schema schema, int depth) throws IOException {
@@ -143,7 +143,7 @@ final class AvroToJson {
     private byte[] bytes(long length) throws IOException {
         int left = in.inputStream().available();
         if (length < 0 || length > left) {
-            throw malformed("is cut short: it claims a length of " + length + " with " + left + " bytes left");
+            throw malformed("is cut short: it claims a length that its last " + left + " bytes cannot hold");
         }
         byte[] bytes = new byte[(int) length];
         in.readFixed(bytes);

@@ -12,14 +12,11 @@ import org.apache.avro.data.TimeConversions;
 import org.apache.avro.generic.GenericContainer;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumReader;
-import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.avro.io.DatumReader;
 import org.apache.avro.io.DatumWriter;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.EncoderFactory;
-import org.apache.avro.specific.SpecificDatumReader;
-import org.apache.avro.specific.SpecificDatumWriter;
 import org.apache.avro.specific.SpecificRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -52,16 +49,19 @@ final class AvroValue implements DecodedValue {
 
     private final byte[] body;
 
+    private final ValueMemory memory;
+
     private byte @Nullable [] json;
 
-    private AvroValue(Schema schema, byte[] body) {
+    private AvroValue(Schema schema, byte[] body, ValueMemory memory) {
+        this.memory = memory;
         this.schema = schema;
         this.body = body;
     }
 
     /** Checks a body that came from outside. */
-    static AvroValue read(Schema schema, byte[] body) {
-        AvroValue value = new AvroValue(schema, body);
+    static AvroValue read(Schema schema, byte[] body, ValueMemory memory) {
+        AvroValue value = new AvroValue(schema, body, memory);
         value.json();
         return value;
     }
@@ -70,13 +70,14 @@ final class AvroValue implements DecodedValue {
         ByteArrayOutputStream body = new ByteArrayOutputStream();
         try {
             DatumWriter<@Nullable Object> writer = datum instanceof SpecificRecord
-                    ? new SpecificDatumWriter<>(schema, GeneratedModel.of(datum.getClass()))
-                    : new GenericDatumWriter<>(schema, CONVERTING);
+                    ? AvroFields.specificWriter(schema, GeneratedModel.of(datum.getClass()))
+                    : AvroFields.genericWriter(schema, CONVERTING);
             writer.write(datum, EncoderFactory.get().directBinaryEncoder(body, null));
         } catch (IOException | RuntimeException ex) {
-            throw new SchemaException("The Avro record does not fit its own schema: " + ex.getMessage(), ex);
+            throw new SchemaException(
+                    "The Avro record does not fit its own schema: " + AvroFields.describe(ex) + ".", null);
         }
-        return new AvroValue(schema, body.toByteArray());
+        return new AvroValue(schema, body.toByteArray(), ValueMemory.UNBOUNDED);
     }
 
     static Object wrapIfAvro(Object value) {
@@ -90,7 +91,7 @@ final class AvroValue implements DecodedValue {
     @Override
     public byte[] json() {
         if (json == null) {
-            json = AvroToJson.convert(schema, body);
+            json = AvroToJson.convert(schema, body, memory);
         }
         return json;
     }
@@ -100,7 +101,8 @@ final class AvroValue implements DecodedValue {
         if (!isAvroType(type)) {
             return null;
         }
-        Object record = type.isAssignableFrom(GenericData.Record.class) ? generic() : generated(type);
+        Supplier<Object> read = () -> type.isAssignableFrom(GenericData.Record.class) ? generic() : generated(type);
+        Object record = json == null ? read.get() : memory.withTreeOf(json, read);
         if (!type.isInstance(record)) {
             throw new SchemaException(
                     "The value is an Avro " + schema.getFullName() + ", not a " + type.getName() + ".", null);
@@ -128,7 +130,7 @@ final class AvroValue implements DecodedValue {
         return readWith(
                 () -> {
                     GeneratedModel model = GeneratedModel.of(type);
-                    return new SpecificDatumReader<>(schema, model.getSchema(type), model);
+                    return AvroFields.specificReader(schema, model.getSchema(type), model);
                 },
                 type.getName());
     }
@@ -138,7 +140,9 @@ final class AvroValue implements DecodedValue {
             return reader.get().read(null, DecoderFactory.get().binaryDecoder(body, null));
         } catch (IOException | RuntimeException ex) {
             throw new SchemaException(
-                    "An Avro " + schema.getFullName() + " cannot be read as " + target + ": " + ex.getMessage(), ex);
+                    "An Avro " + schema.getFullName() + " cannot be read as " + target + ": " + AvroFields.describe(ex)
+                            + ".",
+                    null);
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.twinkafka.schema.codec;
 
+import dev.twinkafka.schema.RegistryUnavailableException;
+
 /** Jackson 2's trees, by name: the library itself uses Jackson 3. */
 final class Jackson2 {
 
@@ -27,7 +29,7 @@ final class Jackson2 {
             Class<?> mapper = Class.forName(DATABIND + "ObjectMapper", true, loader);
             return mapper.getMethod("readTree", byte[].class).invoke(MAPPERS.get(mapper), (Object) json);
         } catch (ReflectiveOperationException ex) {
-            throw new IllegalStateException("Confluent's JSON Schema serializer needs Jackson 2.", ex);
+            throw new RegistryUnavailableException("Confluent's JSON Schema serializer needs Jackson 2.", null);
         }
     }
 

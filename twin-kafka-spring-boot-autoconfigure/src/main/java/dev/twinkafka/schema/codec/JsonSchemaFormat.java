@@ -4,13 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.networknt.schema.AbsoluteIri;
 import com.networknt.schema.Error;
+import com.networknt.schema.ExecutionContext;
 import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaLocation;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
+import com.networknt.schema.ValidationLimitExceededException;
 import com.networknt.schema.resource.InputStreamSource;
 import com.networknt.schema.resource.SchemaLoader;
 import dev.twinkafka.schema.DecodedValue;
+import dev.twinkafka.schema.RegistryUnavailableException;
 import dev.twinkafka.schema.SchemaException;
 import java.io.ByteArrayInputStream;
 import java.util.Comparator;
@@ -18,11 +21,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 import org.springframework.core.NestedExceptionUtils;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.exc.JsonNodeException;
 
 /** A JSON Schema. The body is the JSON itself, and is validated in both directions. */
 final class JsonSchemaFormat implements Format {
@@ -30,13 +32,23 @@ final class JsonSchemaFormat implements Format {
     /** Gives a relative {@code $ref} something to resolve against in a schema with no {@code $id}. */
     private static final String BASE = "registry://schemas/";
 
-    private static final int ERRORS_SHOWN = 3;
+    /** In a larger document the validator stops at the first error, since it would hold one for every value. */
+    private static final int FULLY_REPORTED_BYTES = 8 * 1024;
+
+    /** A value no deeper than this cannot be what overflowed the stack. */
+    private static final int SHALLOW = 32;
 
     private final Schema schema;
 
     private final JsonValues json;
 
-    JsonSchemaFormat(String text, Map<String, String> references, JsonValues json) {
+    private final ValueMemory memory;
+
+    private final PlainJsonFormat plain;
+
+    JsonSchemaFormat(String text, Map<String, String> references, JsonValues json, ValueMemory memory) {
+        this.memory = memory;
+        this.plain = new PlainJsonFormat(text, json, memory);
         this.json = json;
         try {
             this.schema = SchemaRegistry.withDefaultDialect(
@@ -51,7 +63,7 @@ final class JsonSchemaFormat implements Format {
 
     @Override
     public DecodedValue read(byte[] body) {
-        return new Value(validated(body));
+        return new PlainJsonFormat.Value(validated(body));
     }
 
     @Override
@@ -59,50 +71,62 @@ final class JsonSchemaFormat implements Format {
         return validated(json.document(value));
     }
 
-    /**
-     * Confluent's field rules walk Jackson 2's trees, and its serializer takes a tree in an envelope.
-     * The schema in the envelope only names the record: the registered one is applied.
-     */
     @Override
     public Object toSerde(byte[] body, ClassLoader loader) {
-        ObjectNode envelope = Json.MAPPER.createObjectNode();
-        envelope.putObject("schema")
-                .put("title", schema.getSchemaNode().path("title").asString(""));
-        envelope.set("payload", Json.parse(body));
-        return Jackson2.readTree(Json.MAPPER.writeValueAsBytes(envelope), loader);
+        return plain.toSerde(body, loader);
     }
 
     @Override
     public DecodedValue fromSerde(Object value) {
-        return new Value(Jackson2.isTree(value) ? value.toString().getBytes(UTF_8) : json.json(value));
+        return plain.fromSerde(value);
     }
 
     private byte[] validated(byte[] body) {
-        JsonNode document = Json.parse(body);
-        List<Error> errors;
-        try {
-            errors = schema.validate(document);
-        } catch (StackOverflowError ex) {
-            throw new SchemaException(
-                    "The value, or a circle of $ref in the schema, nests too deeply to validate.", null);
-        } catch (RuntimeException ex) {
-            throw unusable(ex);
-        }
+        List<Error> errors =
+                memory.withTreeOf(body, () -> errors(Json.parse(body), body.length > FULLY_REPORTED_BYTES));
         if (!errors.isEmpty()) {
-            throw new SchemaException(
-                    errors.stream()
-                            .limit(ERRORS_SHOWN)
-                            .map(error ->
-                                    "$" + error.getInstanceLocation().toString().replace('/', '.') + ": "
-                                            + error.getMessage())
-                            .collect(Collectors.joining("; ", "The value does not fit the schema at ", ".")),
-                    null);
+            throw new SchemaException(JsonSchemaErrors.describe(errors), null);
         }
         return body;
     }
 
-    private static SchemaException unusable(RuntimeException ex) {
-        return new SchemaException(
+    private List<Error> errors(JsonNode document, boolean firstOnly) {
+        try {
+            return schema.validate(
+                    document,
+                    (ExecutionContext context) -> context.executionConfig(config -> config.failFast(firstOnly)));
+        } catch (StackOverflowError | ValidationLimitExceededException ex) {
+            throw isDeeperThan(SHALLOW, document) || isFromAPattern(ex)
+                    ? new SchemaException("The value nests too deeply, or has too long a string, to validate.", null)
+                    : new RegistryUnavailableException(
+                            "The JSON Schema cannot be used: its $refs go round in a circle.", null);
+        } catch (ArithmeticException | NumberFormatException | JsonNodeException ex) {
+            throw new SchemaException("The value has a number that is too large to validate.", null);
+        } catch (RuntimeException ex) {
+            // The schema was loaded before it met a value, so this message could be about the value.
+            throw NestedExceptionUtils.getMostSpecificCause(ex) instanceof RegistryUnavailableException absent
+                    ? absent
+                    : new RegistryUnavailableException(
+                            "The JSON Schema validator failed with "
+                                    + ex.getClass().getName() + ".",
+                            null);
+        }
+    }
+
+    /** Java's patterns can take a stack frame for each character. */
+    private static boolean isFromAPattern(Throwable overflow) {
+        return Stream.of(overflow.getStackTrace())
+                        .filter(frame -> frame.getClassName().startsWith("java.util.regex."))
+                        .count()
+                > SHALLOW;
+    }
+
+    private static boolean isDeeperThan(int levels, JsonNode node) {
+        return levels < 0 || node.valueStream().anyMatch(child -> isDeeperThan(levels - 1, child));
+    }
+
+    private static RegistryUnavailableException unusable(RuntimeException ex) {
+        return new RegistryUnavailableException(
                 "The JSON Schema cannot be used: "
                         + NestedExceptionUtils.getMostSpecificCause(ex).getMessage(),
                 ex);
@@ -133,7 +157,7 @@ final class JsonSchemaFormat implements Format {
             if (META_SCHEMA.matcher(location).matches()) {
                 return super.getSchemaResource(iri);
             }
-            throw new SchemaException(
+            throw new RegistryUnavailableException(
                     "$ref '" + location.replace(BASE, "")
                             + "' is not among its registered references, and nothing else is fetched.",
                     null);
@@ -143,19 +167,6 @@ final class JsonSchemaFormat implements Format {
         private static boolean names(String reference, String location) {
             String name = reference.replaceFirst("#.*", "").replaceFirst("^(\\.{0,2}/)+", "");
             return location.equals(name) || location.endsWith("/" + name) || location.endsWith(":" + name);
-        }
-    }
-
-    private record Value(byte[] json) implements DecodedValue {
-
-        @Override
-        public @Nullable Object asAvro(Class<?> type) {
-            if (Library.AVRO.isPresent() && AvroValue.isAvroType(type)) {
-                throw new SchemaException(
-                        "The value has a JSON Schema, so it cannot be read as the Avro type " + type.getName() + ".",
-                        null);
-            }
-            return null;
         }
     }
 }

@@ -169,7 +169,7 @@ final class JsonToAvro {
         for (Map.Entry<String, JsonNode> property : node.properties()) {
             if (!used.contains(property.getKey()) && !property.getValue().isNull()) {
                 throw new Mismatch(
-                        "." + property.getKey(),
+                        "." + Places.undeclared(property.getKey()),
                         schema.getFullName() + " has no such field, so its value would be lost");
             }
         }
@@ -208,7 +208,7 @@ final class JsonToAvro {
                                 entry.getValue(),
                                 origin.child(entry.getKey()),
                                 depth,
-                                entry.getKey())));
+                                Places.ANY_KEY)));
         return entries;
     }
 
@@ -270,7 +270,7 @@ final class JsonToAvro {
         return node.getNodeType().name().toLowerCase(Locale.ROOT);
     }
 
-    private static String describe(Schema schema) {
+    static String describe(Schema schema) {
         if (schema.getLogicalType() instanceof LogicalTypes.Decimal decimal) {
             return "decimal(" + decimal.getPrecision() + "," + decimal.getScale() + ")";
         }

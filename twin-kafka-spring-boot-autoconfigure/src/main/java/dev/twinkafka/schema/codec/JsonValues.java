@@ -5,8 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.twinkafka.Internal;
 import dev.twinkafka.schema.DecodedValue;
 import dev.twinkafka.schema.SchemaException;
+import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.springframework.core.NestedExceptionUtils;
 import tools.jackson.core.JacksonException;
+import tools.jackson.databind.exc.InvalidDefinitionException;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Turns what an application hands over into plain JSON. */
@@ -32,8 +36,20 @@ public final class JsonValues {
         try {
             return mapper.get().writeValueAsBytes(plain);
         } catch (JacksonException ex) {
+            // Only a fault in the class's definition is described: other messages can quote the value.
+            String place = ex.getPath().stream()
+                    .map(step -> step.getPropertyName() == null
+                            ? "[" + step.getIndex() + "]"
+                            : "." + (step.from() instanceof Map ? Places.ANY_KEY : step.getPropertyName()))
+                    .collect(Collectors.joining());
             throw new SchemaException(
-                    "A " + value.getClass().getName() + " cannot be written as JSON: " + ex.getOriginalMessage(), ex);
+                    "A " + value.getClass().getName() + " cannot be written as JSON at $" + place + ": "
+                            + (ex instanceof InvalidDefinitionException
+                                    ? ex.getOriginalMessage()
+                                    : NestedExceptionUtils.getMostSpecificCause(ex)
+                                            .getClass()
+                                            .getName()),
+                    null);
         }
     }
 

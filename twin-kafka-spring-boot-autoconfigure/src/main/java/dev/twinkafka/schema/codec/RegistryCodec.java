@@ -2,8 +2,6 @@ package dev.twinkafka.schema.codec;
 
 import static java.util.Objects.requireNonNull;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.twinkafka.Internal;
 import dev.twinkafka.schema.DecodedValue;
 import dev.twinkafka.schema.RegisteredSchema;
@@ -11,51 +9,39 @@ import dev.twinkafka.schema.RegistryUnavailableException;
 import dev.twinkafka.schema.SchemaDefinition;
 import dev.twinkafka.schema.SchemaException;
 import dev.twinkafka.schema.SchemaNotFoundException;
-import dev.twinkafka.schema.SchemaReference;
 import dev.twinkafka.schema.SchemaRegistryClient;
 import dev.twinkafka.schema.SchemaType;
 import dev.twinkafka.schema.ValueCodec;
 import dev.twinkafka.schema.wire.Frame;
 import dev.twinkafka.schema.wire.Part;
 import dev.twinkafka.schema.wire.SchemaId;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Set;
 import org.apache.kafka.common.header.Headers;
 
 /** Frames and unframes values against one cluster's registry. */
 @Internal
 public final class RegistryCodec implements ValueCodec {
 
-    private static final int MAX_PARSED = 1_000;
+    private final Formats reading;
 
-    private final SchemaRegistryClient reading;
-
-    private final SchemaRegistryClient writing;
-
-    private final JsonValues json;
+    private final Formats writing;
 
     private final RuleEngine rules;
 
-    // Weak keys compare by identity, so a parsed schema lasts as long as the client caches its text.
-    private final Cache<RegisteredSchema, Format> parsed =
-            Caffeine.newBuilder().weakKeys().maximumSize(MAX_PARSED).build();
-
     public RegistryCodec(
-            SchemaRegistryClient reading, SchemaRegistryClient writing, JsonValues json, RuleEngine rules) {
-        this.reading = reading;
-        this.writing = writing;
-        this.json = json;
+            Access reading, Access writing, JsonValues json, RuleEngine rules, ValueMemory memory, long cacheBytes) {
+        this.reading = new Formats(reading.registry(), reading.validatesJson(), json, memory, cacheBytes);
+        this.writing = writing.equals(reading)
+                ? this.reading
+                : new Formats(writing.registry(), writing.validatesJson(), json, memory, cacheBytes);
         this.rules = rules;
     }
 
     @Override
     public DecodedValue decode(String topic, Headers headers, byte[] value) {
         Frame frame = Frame.read(Part.VALUE, headers, value);
-        RegisteredSchema schema = frame.id().fetch(reading, Part.VALUE.subjectOf(topic));
+        RegisteredSchema schema = frame.id().fetch(reading.registry(), Part.VALUE.subjectOf(topic));
         SchemaDefinition definition = schema.definition();
-        Format format = format(schema, reading);
+        Format format = reading.of(schema);
         if (definition.hasRules() && rules.supports(definition.type())) {
             return format.fromSerde(rules.deserialize(topic, definition.type(), headers, value));
         }
@@ -74,7 +60,7 @@ public final class RegistryCodec implements ValueCodec {
     public byte[] encode(String topic, Headers headers, String subject, String version, Object value) {
         RegisteredSchema schema = registered(subject, version);
         SchemaDefinition definition = schema.definition();
-        Format format = format(schema, writing);
+        Format format = writing.of(schema);
         if (definition.hasRules() && !rules.supports(definition.type())) {
             throw needsSerializers(
                     "Subject '" + subject + "' has rules, so nothing is written without them", definition.type());
@@ -95,63 +81,23 @@ public final class RegistryCodec implements ValueCodec {
 
     private RegisteredSchema registered(String subject, String version) {
         try {
-            return writing.schemaByVersion(subject, version);
+            return writing.registry().schemaByVersion(subject, version);
         } catch (SchemaNotFoundException ex) {
             // Every record would fail alike, and none of them is at fault.
             throw new RegistryUnavailableException(ex.getMessage() + " Register it: encoding never does.", null);
+        } catch (SchemaException misspelt) {
+            throw new RegistryUnavailableException(String.valueOf(misspelt.getMessage()), null);
         }
     }
 
-    private Format format(RegisteredSchema schema, SchemaRegistryClient registry) {
-        Format format = parsed.getIfPresent(schema);
-        if (format == null) {
-            format = parse(schema, registry);
-            parsed.put(schema, format);
-        }
-        return format;
-    }
-
-    private Format parse(RegisteredSchema schema, SchemaRegistryClient registry) {
-        String text = schema.definition().text();
-        return switch (schema.definition().type()) {
-            case AVRO -> {
-                Library.AVRO.require();
-                yield new AvroFormat(text, referencedTexts(schema, registry), json);
-            }
-            case JSON -> {
-                Library.JSON_SCHEMA.require();
-                yield new JsonSchemaFormat(text, referencedTexts(schema, registry), json);
-            }
-            case PROTOBUF ->
-                throw new SchemaException(
-                        "The schema is Protobuf, which twin-kafka does not decode or encode. A route can carry it with schema.translate.",
-                        null);
-        };
-    }
-
-    /** By reference name, each after those that it depends on. */
-    private static Map<String, String> referencedTexts(RegisteredSchema schema, SchemaRegistryClient registry) {
-        Map<String, String> texts = new LinkedHashMap<>();
-        collect(schema, registry, new HashSet<>(), texts);
-        return texts;
-    }
-
-    private static void collect(
-            RegisteredSchema schema, SchemaRegistryClient registry, Set<String> seen, Map<String, String> texts) {
-        for (SchemaReference reference : schema.definition().references()) {
-            if (seen.add(reference.name())) {
-                RegisteredSchema referenced = registry.referenced(schema, reference);
-                collect(referenced, registry, seen, texts);
-                texts.put(reference.name(), referenced.definition().text());
-            }
-        }
-    }
-
-    private static SchemaException needsSerializers(String reason, SchemaType type) {
-        return new SchemaException(
+    private static RegistryUnavailableException needsSerializers(String reason, SchemaType type) {
+        return new RegistryUnavailableException(
                 reason + ". Only Confluent's serializers can run them: add io.confluent:kafka-"
                         + (type == SchemaType.AVRO ? "avro" : "json-schema")
                         + "-serializer and the rules' executors to the application.",
                 null);
     }
+
+    /** How one direction reaches the registry, and whether it holds JSON to its schema. */
+    public record Access(SchemaRegistryClient registry, boolean validatesJson) {}
 }
