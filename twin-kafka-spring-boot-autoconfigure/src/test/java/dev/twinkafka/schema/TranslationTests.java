@@ -37,7 +37,6 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.mockito.Mockito;
 
 class TranslationTests {
 
@@ -146,7 +145,7 @@ class TranslationTests {
                         "references",
                         List.of(reference("twin.test.Order", "secret", 1))));
 
-        assertThatExceptionOfType(SchemaException.class)
+        assertThatExceptionOfType(RegistryUnavailableException.class)
                 .isThrownBy(() -> translate(translator("topic", true, target), framed(id, ORDER_BODY)))
                 .withMessageContaining("keys stay in the source's registry");
         assertThat(target.subjects()).isEmpty();
@@ -156,17 +155,9 @@ class TranslationTests {
     void refusesATargetThatAddsEncryptionRules() {
         byte[] record = framed(source.register("in-value", ORDER), ORDER_BODY);
         target.register("out-value", Map.of("schema", ORDER, "ruleSet", ENCRYPTION));
-        SchemaRegistryClient inheriting = Mockito.mock();
-        Mockito.when(inheriting.lookUp(
-                        "out-value", client(source.url()).schemaById(1).definition()))
-                .thenReturn(Optional.of(client(target.url()).latest("out-value")));
-        IdTranslator translator = new CachingIdTranslator(
-                new SchemaCarrier(client(source.url()), inheriting, true),
-                Part.VALUE,
-                SubjectStrategy.TOPIC,
-                Duration.ofMinutes(5));
+        IdTranslator translator = translator("topic", true, target);
 
-        assertThatExceptionOfType(SchemaException.class)
+        assertThatExceptionOfType(RegistryUnavailableException.class)
                 .isThrownBy(() -> translate(translator, record))
                 .withMessageContaining("in the clear");
     }

@@ -3,26 +3,32 @@ package dev.twinkafka.schema.translate;
 import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.twinkafka.Internal;
 import dev.twinkafka.schema.IdTranslator;
 import dev.twinkafka.schema.RegisteredSchema;
+import dev.twinkafka.schema.SchemaDefinition;
+import dev.twinkafka.schema.SchemaException;
 import dev.twinkafka.schema.SchemaType;
+import dev.twinkafka.schema.wire.BodyCheck;
 import dev.twinkafka.schema.wire.Frame;
 import dev.twinkafka.schema.wire.Part;
+import dev.twinkafka.schema.wire.SchemaCaches;
 import dev.twinkafka.schema.wire.SchemaId;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
 
 /** Asks the registries on first sight of an id. After that, a record costs two map look-ups and one copy. */
 @Internal
 public final class CachingIdTranslator implements IdTranslator {
 
-    private static final int MAX_CROSSINGS = 10_000;
+    /** A rough measure of an outline, against the text that it was made from. */
+    private static final int OUTLINE_BYTES_PER_CHAR = 4;
 
     private final SchemaCarrier carrier;
 
@@ -36,8 +42,8 @@ public final class CachingIdTranslator implements IdTranslator {
         this.carrier = carrier;
         this.part = part;
         this.strategy = strategy;
-        this.crossings = Caffeine.newBuilder()
-                .maximumSize(MAX_CROSSINGS)
+        this.crossings = SchemaCaches.bounded(
+                        carrier.source().cacheBytes(), (Crossing crossing, Known known) -> known.bytes())
                 .expireAfterWrite(ttl)
                 .build();
     }
@@ -45,11 +51,19 @@ public final class CachingIdTranslator implements IdTranslator {
     @Override
     public byte[] translate(String sourceTopic, String targetTopic, Headers headers, byte[] data) {
         Frame frame = Frame.read(part, headers, data);
-        Crossing crossing = new Crossing(sourceTopic, targetTopic, frame.id());
+        Crossing crossing = new Crossing(sourceTopic, targetTopic, frame.id(), frame.mayBeChance());
         Known known = crossings.getIfPresent(crossing);
         if (known == null) {
-            known = new Known(carrier.read(frame.id(), part.subjectOf(sourceTopic)), new ConcurrentHashMap<>());
+            known = learn(crossing);
             crossings.put(crossing, known);
+        }
+        BodyCheck check = known.check();
+        if (check != null && !check.passes(frame)) {
+            throw new SchemaException(
+                    "The " + part + " has no schema frame: it begins like one, but schema " + frame.id()
+                            + " is not one of subject '" + part.subjectOf(sourceTopic)
+                            + "', and the rest does not parse under it.",
+                    null);
         }
         boolean subjectPerMessage =
                 strategy != SubjectStrategy.TOPIC && known.schema().definition().type() == SchemaType.PROTOBUF;
@@ -62,10 +76,30 @@ public final class CachingIdTranslator implements IdTranslator {
         return frame.withId(targetId, headers);
     }
 
+    private Known learn(Crossing crossing) {
+        SourceSchemas source = carrier.source();
+        String subject = part.subjectOf(crossing.sourceTopic());
+        RegisteredSchema schema = source.read(crossing.id(), subject);
+        SchemaDefinition definition = schema.definition();
+        long bytes = SchemaCaches.bytesOf(definition);
+        // An encrypted body parses under nothing, and its schema is never carried.
+        if (!crossing.mayBeChance() || definition.hasEncryptionRules() || source.belongsTo(schema, subject)) {
+            return new Known(schema, null, bytes, new ConcurrentHashMap<>());
+        }
+        Collection<String> references = source.referencedTexts(schema).values();
+        long chars = definition.text().length()
+                + references.stream().mapToLong(String::length).sum();
+        return new Known(
+                schema,
+                new BodyCheck(definition, references),
+                bytes + OUTLINE_BYTES_PER_CHAR * chars,
+                new ConcurrentHashMap<>());
+    }
+
     private SchemaId carry(Crossing crossing, RegisteredSchema schema, List<Integer> message) {
         RegisteredSchema carried = carrier.carry(
                 schema,
-                strategy.subject(crossing.targetTopic(), part, schema.definition(), message),
+                strategy.placement(crossing.sourceTopic(), crossing.targetTopic(), part, schema.definition(), message),
                 subject -> strategy.referenceSubject(subject, crossing.sourceTopic(), crossing.targetTopic()));
         UUID guid = carried.guid();
         return crossing.id() instanceof SchemaId.Guid && guid != null
@@ -74,7 +108,9 @@ public final class CachingIdTranslator implements IdTranslator {
     }
 
     /** The source topic picks the id's context, and the target topic its new subject. */
-    private record Crossing(String sourceTopic, String targetTopic, SchemaId id) {}
+    private record Crossing(String sourceTopic, String targetTopic, SchemaId id, boolean mayBeChance) {}
 
-    private record Known(RegisteredSchema schema, Map<List<Integer>, SchemaId> targetIds) {}
+    /** @param check what each body must pass; null where the id alone proves a frame */
+    private record Known(
+            RegisteredSchema schema, @Nullable BodyCheck check, long bytes, Map<List<Integer>, SchemaId> targetIds) {}
 }

@@ -2,6 +2,7 @@ package dev.twinkafka.schema.translate;
 
 import dev.twinkafka.Internal;
 import dev.twinkafka.cluster.InvalidSettingException;
+import dev.twinkafka.schema.RegistryUnavailableException;
 import dev.twinkafka.schema.SchemaDefinition;
 import dev.twinkafka.schema.SchemaException;
 import dev.twinkafka.schema.wire.Part;
@@ -9,6 +10,8 @@ import dev.twinkafka.schema.wire.RecordNames;
 import dev.twinkafka.schema.wire.Subjects;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** How subjects are named: the three ways that Confluent's serializers have. */
 @Internal
@@ -31,20 +34,22 @@ public enum SubjectStrategy {
         };
     }
 
-    String subject(String topic, Part part, SchemaDefinition schema, List<Integer> messageIndexes) {
+    Carriage.Placement placement(
+            String sourceTopic, String targetTopic, Part part, SchemaDefinition schema, List<Integer> messageIndexes) {
+        Optional<String> name = RecordNames.of(schema, messageIndexes.isEmpty() ? List.of(0) : messageIndexes);
+        // The source's producers may follow any strategy.
+        List<String> sourceSubjects = Stream.concat(
+                        Stream.of(part.subjectOf(sourceTopic)),
+                        name.stream().flatMap(record -> Stream.of(sourceTopic + "-" + record, record)))
+                .toList();
         if (this == TOPIC) {
-            return part.subjectOf(topic);
+            return new Carriage.Placement(part.subjectOf(targetTopic), sourceSubjects, earlier -> true);
         }
-        String name = RecordNames.of(schema, messageIndexes)
-                .orElseThrow(() -> new SchemaException(
-                        "The " + part + "'s subject is named after its record, but "
-                                + switch (schema.type()) {
-                                    case AVRO -> "its Avro schema is not a named type.";
-                                    case JSON -> "its JSON Schema has no title.";
-                                    case PROTOBUF -> "its message indexes name no message of its Protobuf schema.";
-                                },
-                        null));
-        return this == RECORD ? name : topic + "-" + name;
+        String record = name.orElseThrow(() -> unnamed(part, schema));
+        return new Carriage.Placement(
+                this == RECORD ? record : targetTopic + "-" + record,
+                sourceSubjects,
+                earlier -> RecordNames.of(earlier, messageIndexes).equals(name));
     }
 
     /** A referenced schema keeps its subject, unless that is one of the source topic's own. */
@@ -54,5 +59,17 @@ public enum SubjectStrategy {
                 || subject.equals(Part.VALUE.subjectOf(sourceTopic))
                 || (this == TOPIC_RECORD && subject.startsWith(sourceTopic + "-"));
         return own ? targetTopic + subject.substring(sourceTopic.length()) : subject;
+    }
+
+    /** Only the indexes come from the record. A schema with no name is a fault of the route's settings. */
+    private static RuntimeException unnamed(Part part, SchemaDefinition schema) {
+        String start = "The " + part + "'s subject is named after its record, but ";
+        String cure = " Use schema.subject-strategy: topic.";
+        return switch (schema.type()) {
+            case AVRO -> new RegistryUnavailableException(start + "its Avro schema is not a named type." + cure, null);
+            case JSON -> new RegistryUnavailableException(start + "its JSON Schema has no title." + cure, null);
+            case PROTOBUF ->
+                new SchemaException(start + "its message indexes name no message of its Protobuf schema.", null);
+        };
     }
 }

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class Frame {
 
+    private static final int MAX_MESSAGE_DEPTH = 100;
+
     private final Part part;
 
     private final SchemaId id;
@@ -46,6 +48,16 @@ public final class Frame {
         return id;
     }
 
+    /** Whether other data could begin like this by chance, as a binary number does. A header or a GUID cannot. */
+    public boolean mayBeChance() {
+        return header == null && id instanceof SchemaId.Numeric;
+    }
+
+    /** What follows an id in front, without a copy. */
+    ByteBuffer afterPrefix() {
+        return ByteBuffer.wrap(data).position(id.length());
+    }
+
     /** The body of an Avro or JSON record. */
     public byte[] body() {
         return header != null ? data : Arrays.copyOfRange(data, id.length(), data.length);
@@ -53,14 +65,17 @@ public final class Frame {
 
     /** A Protobuf record's message: its position in the file, then in each message that encloses it. */
     public List<Integer> messageIndexes() {
-        byte[] holder = header != null ? header : data;
-        ByteBuffer indexes = ByteBuffer.wrap(holder).position(id.length());
+        return messageIndexes(ByteBuffer.wrap(header != null ? header : data).position(id.length()));
+    }
+
+    /** Leaves the buffer at the first byte after them. */
+    List<Integer> messageIndexes(ByteBuffer indexes) {
         try {
             int count = Varints.zigzag(indexes);
             if (count == 0) {
                 return List.of(0);
             }
-            if (count < 0 || count > indexes.remaining()) {
+            if (count < 0 || count > MAX_MESSAGE_DEPTH) {
                 throw new BufferUnderflowException();
             }
             List<Integer> path = new ArrayList<>();
