@@ -7,12 +7,16 @@ import dev.twinkafka.route.RecordHandler;
 import dev.twinkafka.route.Route;
 import dev.twinkafka.schema.DecodedValue;
 import dev.twinkafka.schema.IdTranslator;
+import dev.twinkafka.schema.RegistryLag;
+import dev.twinkafka.schema.RegistryUnavailableException;
+import dev.twinkafka.schema.SchemaException;
 import dev.twinkafka.schema.Schemas;
 import dev.twinkafka.schema.ValueCodec;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -76,7 +80,7 @@ final class SchemaSteps {
         }
         return translator == null || key == null
                 ? key
-                : withHeaders(headers, all -> translator.translate(record.topic(), targetTopic, all, key));
+                : withHeaders(record, headers, all -> translator.translate(record.topic(), targetTopic, all, key));
     }
 
     byte @Nullable [] value(
@@ -91,13 +95,14 @@ final class SchemaSteps {
         String subject = destination.subject();
         if (subject != null) {
             return withHeaders(
+                    record,
                     headers,
                     all -> requireNonNull(encoder).encode(targetTopic, all, subject, destination.version(), value));
         }
         byte[] bytes = (byte[]) value;
         IdTranslator translator = values;
         if (translator != null) {
-            return withHeaders(headers, all -> translator.translate(record.topic(), targetTopic, all, bytes));
+            return withHeaders(record, headers, all -> translator.translate(record.topic(), targetTopic, all, bytes));
         }
         if (decoder != null) {
             headers.removeIf(header -> header.key().equals(Schemas.VALUE_ID_HEADER));
@@ -128,12 +133,28 @@ final class SchemaSteps {
                 part);
     }
 
-    private static byte[] withHeaders(List<Header> headers, Function<Headers, byte[]> step) {
+    private static byte[] withHeaders(
+            ConsumerRecord<?, ?> record, List<Header> headers, Function<Headers, byte[]> step) {
         Headers editable = new RecordHeaders(headers);
-        byte[] result = step.apply(editable);
+        byte[] result = blamingOnlyKnownFaults(record, () -> step.apply(editable));
         headers.clear();
         editable.forEach(headers::add);
         return result;
+    }
+
+    /** Anything else would be taken for a handler's failure, and end as a dead letter. Its message may quote the record. */
+    private static <T> T blamingOnlyKnownFaults(ConsumerRecord<?, ?> record, Supplier<T> step) {
+        try {
+            return RegistryLag.allowFor(record.timestamp(), step);
+        } catch (SchemaException | RegistryUnavailableException known) {
+            throw known;
+        } catch (RuntimeException | LinkageError | StackOverflowError ex) {
+            StackTraceElement[] trace = ex.getStackTrace();
+            throw new RegistryUnavailableException(
+                    "A schema step failed with " + ex.getClass().getName()
+                            + (trace.length == 0 ? "" : " at " + trace[0]) + ".",
+                    null);
+        }
     }
 
     /** A record's value, decoded at most once and only when something needs it. */
@@ -148,8 +169,10 @@ final class SchemaSteps {
         }
 
         RecordHandler.Input input(@Nullable Destination destination) {
-            if (decoder != null && decoded == null && record.value() != null) {
-                decoded = decoder.decode(record.topic(), record.headers(), record.value());
+            ValueCodec codec = decoder;
+            if (codec != null && decoded == null && record.value() != null) {
+                decoded = blamingOnlyKnownFaults(
+                        record, () -> codec.decode(record.topic(), record.headers(), record.value()));
             }
             return new RecordHandler.Input(record, decoded, destination != null && destination.subject() != null);
         }

@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -175,6 +176,59 @@ class ConfluentClassesTests {
         });
     }
 
+    @Test
+    void whatTheyDoNotBlameOnTheValueWaits() {
+        secondary.register("orders-value", Map.of("schema", ORDER, "ruleSet", ENCRYPTION));
+        application().run(context -> {
+            for (Throwable cause :
+                    List.of(new GeneralSecurityException(), new KeyNotFound(), new IllegalStateException())) {
+                answer = call -> {
+                    throw new SerializationException("Rule failed", cause);
+                };
+                assertThatExceptionOfType(RegistryUnavailableException.class)
+                        .isThrownBy(() -> encode(context, "orders-value", ORDER_JSON));
+            }
+            answer = call -> {
+                throw new NoClassDefFoundError();
+            };
+            assertThatExceptionOfType(RegistryUnavailableException.class)
+                    .isThrownBy(() -> encode(context, "orders-value", ORDER_JSON));
+
+            answer = call -> {
+                throw new SerializationException("Rule failed", new RuleConditionException());
+            };
+            assertThatExceptionOfType(SchemaException.class)
+                    .isThrownBy(() -> encode(context, "orders-value", ORDER_JSON));
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"ann:first,URL,ann:first@", "ann:p%2Fw,USER_INFO,basic.auth.user.info=ann:p/w"})
+    void theyAreToldOfALoginInTheUrl(String login, String source, String given) throws Exception {
+        Class<?> type = standIns.loadClass("io.confluent.kafka.schemaregistry.client.SchemaRegistryClient");
+        withoutBrokers()
+                .withClassLoader(standIns)
+                .withPropertyValues("schema.registry.url=" + primary.url().replace("//", "//" + login + "@"))
+                .run(context -> assertThat(context.getBean(type))
+                        .asString()
+                        .contains("basic.auth.credentials.source=" + source, given));
+    }
+
+    @Test
+    void aManagedIdentitysTokensComeFromTheirProvider() {
+        ApplicationContextRunner managed = withoutBrokers()
+                .withPropertyValues(
+                        "schema.registry.url=" + primary.url(),
+                        "schema.registry.bearer.auth.credentials.source=UAMI",
+                        "schema.registry.bearer.auth.uami.endpoint.url=" + primary.url(),
+                        "schema.registry.bearer.auth.uami.endpoint.query=shop");
+
+        managed.withClassLoader(standIns)
+                .run(context -> context.getBean(SchemaRegistryClient.class).subjects());
+        assertThat(Fixtures.logins(primary)).containsExactly("Bearer for-shop");
+        managed.run(context -> assertThat(context).getFailure().hasMessageContaining("kafka-schema-registry-client"));
+    }
+
     private ApplicationContextRunner application() {
         RecordingSerde.ANSWERS.put(primary.url(), call -> {
             calls.add(call);
@@ -195,5 +249,19 @@ class ConfluentClassesTests {
         return context.getBean(Schemas.class)
                 .codec(Side.SECONDARY)
                 .encode("any", new RecordHeaders(), subject, "latest", value);
+    }
+
+    public static class KeyNotFound extends Exception {
+
+        private static final long serialVersionUID = 1L;
+
+        public int getStatus() {
+            return 404;
+        }
+    }
+
+    private static final class RuleConditionException extends Exception {
+
+        private static final long serialVersionUID = 1L;
     }
 }

@@ -11,10 +11,7 @@ import dev.twinkafka.schema.SchemaType;
 import dev.twinkafka.schema.codec.RuleEngine;
 import dev.twinkafka.schema.wire.Part;
 import dev.twinkafka.schema.wire.RecordNames;
-import java.io.InterruptedIOException;
-import java.lang.reflect.Method;
-import java.net.SocketException;
-import java.net.UnknownHostException;
+import java.io.EOFException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,11 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import javax.net.ssl.SSLException;
-import org.apache.kafka.common.config.ConfigException;
-import org.apache.kafka.common.errors.AuthenticationException;
-import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.serialization.Deserializer;
@@ -37,8 +30,6 @@ import org.apache.kafka.common.serialization.Serializer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.BeanUtils;
-import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /** Hands values whose schemas have rules to Confluent's serializers, configured for one cluster. */
 @Internal
@@ -46,7 +37,13 @@ public final class ConfluentRuleEngine implements RuleEngine, AutoCloseable {
 
     private static final String STRATEGIES = "io.confluent.kafka.serializers.subject.";
 
-    private static final Set<Integer> FAULTS_OF_THE_SCHEMA = Set.of(404, 409, 422);
+    /** By simple name, since most are not on the build's class path: a broken condition, and data that does not fit. */
+    private static final Set<String> FAULTS_OF_THE_VALUE = Set.of(
+            "RuleConditionException",
+            "ValidationException",
+            "AvroRuntimeException",
+            "InvalidNumberEncodingException",
+            "BufferUnderflowException");
 
     private final ConfluentClasses classes;
 
@@ -142,7 +139,7 @@ public final class ConfluentRuleEngine implements RuleEngine, AutoCloseable {
         T result;
         try {
             result = call.get();
-        } catch (RuntimeException ex) {
+        } catch (RuntimeException | LinkageError ex) {
             // Only the kinds of error are shown: Confluent's messages quote the record, still in the clear.
             List<Throwable> chain = Stream.<Throwable>iterate(ex, Objects::nonNull, Throwable::getCause)
                     .limit(10)
@@ -153,29 +150,35 @@ public final class ConfluentRuleEngine implements RuleEngine, AutoCloseable {
                             .collect(Collectors.joining(", caused by "))
                     + ".";
             LoggerFactory.getLogger(ConfluentRuleEngine.class).debug(message, ex);
-            throw chain.stream().anyMatch(ConfluentRuleEngine::isNotTheRecordsFault)
-                    ? new RegistryUnavailableException(message, null)
-                    : new SchemaException(message, null);
+            throw blamesTheValue(chain)
+                    ? new SchemaException(message, null)
+                    : new RegistryUnavailableException(message, null);
         }
         if (result == null) {
-            throw new SchemaException("Confluent's serializer returned nothing when asked to " + action + ".", null);
+            throw new RegistryUnavailableException(
+                    "Confluent's serializer returned nothing when asked to " + action + ".", null);
         }
         return result;
     }
 
-    private static boolean isNotTheRecordsFault(Throwable error) {
-        Method status = ClassUtils.getMethodIfAvailable(error.getClass(), "getStatus");
-        if (status != null && ReflectionUtils.invokeMethod(status, error) instanceof Integer code) {
-            return !FAULTS_OF_THE_SCHEMA.contains(code);
+    /** The schema has been fetched by now, so what the registry or a key service refuses is never about the value. */
+    private static boolean blamesTheValue(List<Throwable> chain) {
+        // Their own checks of a value have no cause.
+        if (chain.size() == 1) {
+            return chain.get(0).getClass() == SerializationException.class;
         }
-        return error instanceof RetriableException
-                || error instanceof AuthenticationException
-                || error instanceof AuthorizationException
-                || error instanceof ConfigException
-                || error instanceof SocketException
-                || error instanceof InterruptedIOException
-                || error instanceof UnknownHostException
-                || error instanceof SSLException;
+        return chain.stream()
+                .anyMatch(error -> isCutShort(error)
+                        || Stream.<Class<?>>iterate(error.getClass(), Objects::nonNull, Class::getSuperclass)
+                                .anyMatch(type -> FAULTS_OF_THE_VALUE.contains(type.getSimpleName())));
+    }
+
+    /** A connection can end early too, so it counts only where Avro met it. */
+    private static boolean isCutShort(Throwable error) {
+        StackTraceElement[] trace = error.getStackTrace();
+        return error instanceof EOFException
+                && trace.length > 0
+                && trace[0].getClassName().startsWith("org.apache.avro.");
     }
 
     private record Pinned(SchemaType type, int id, String strategy) {}
@@ -196,7 +199,7 @@ public final class ConfluentRuleEngine implements RuleEngine, AutoCloseable {
                 return new Naming(
                         qualified.substring(0, qualified.length() - record.length() - 1), "TopicRecordNameStrategy");
             }
-            throw new SchemaException(
+            throw new RegistryUnavailableException(
                     "Subject '" + qualified + "' has rules, and Confluent's serializers reach only a subject named "
                             + "<topic>-value, <record> or <topic>-<record>.",
                     null);
