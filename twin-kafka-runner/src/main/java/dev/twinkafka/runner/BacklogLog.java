@@ -36,9 +36,21 @@ final class BacklogLog implements Runnable {
 
     @Override
     public void run() {
+        try {
+            log();
+        } catch (RuntimeException e) {
+            // The scheduler would never run it again.
+            LOG.warn("The backlog could not be logged", e);
+        }
+    }
+
+    private void log() {
         for (RouteStatus now : bridges.statuses()) {
             RouteStatus before = previous.put(now.id(), now);
-            if (before != null && now.state() == RouteStatus.State.RUNNING && now.lag() > FAR_BEHIND) {
+            if (before != null
+                    && before.lag() >= 0
+                    && now.state() == RouteStatus.State.RUNNING
+                    && now.lag() > FAR_BEHIND) {
                 double rate = (done(now) - done(before)) / (double) SECONDS;
                 // A busy route that keeps up always has some records in flight.
                 if (now.lag() > rate * SECONDS) {

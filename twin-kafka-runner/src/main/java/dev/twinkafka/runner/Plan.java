@@ -13,11 +13,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /** What the routes would do. Making it changes nothing. */
-record Plan(List<ClusterState> clusters, List<Row> topics, List<String> notes, List<String> errors) implements Report {
+record Plan(
+        List<ClusterState> clusters, List<Row> topics, List<String> notes, List<String> blocked, List<String> errors)
+        implements Report {
 
     /**
      * @param target null where each record chooses
@@ -34,8 +37,12 @@ record Plan(List<ClusterState> clusters, List<Row> topics, List<String> notes, L
 
     static Plan of(List<Route> routes, Clusters clusters) {
         List<ClusterState> states = ClusterState.of(clusters);
-        Plan plan =
-                new Plan(states, new ArrayList<>(), new ArrayList<>(), new ArrayList<>(ClusterState.errors(states)));
+        Plan plan = new Plan(
+                states,
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>(ClusterState.errors(states)));
         for (Route route : routes) {
             Cluster source = clusters.get(route.from());
             try {
@@ -61,9 +68,21 @@ record Plan(List<ClusterState> clusters, List<Row> topics, List<String> notes, L
                 .map(topic -> route.fixedTarget(topic, source.alias()))
                 .filter(Objects::nonNull)
                 .toList();
-        Map<String, SourceTopic> existing = targetReachable
-                ? AdminCalls.describe(target.writingAdmin(), names).found()
-                : Map.of();
+        AdminCalls.Described described = targetReachable
+                ? AdminCalls.describe(target.writingAdmin(), names)
+                : new AdminCalls.Described(Map.of(), Set.of(), Set.of());
+        Map<String, SourceTopic> existing = described.found();
+        described
+                .denied()
+                .forEach(name -> errors.add("Route " + route.id() + " is not authorized to write the topic " + name));
+        if (targetReachable) {
+            backlog.conflict(target).ifPresent(blocked::add);
+        }
+        backlog.overrun()
+                .forEach(
+                        partition -> notes.add(
+                                "Route " + route.id() + ": " + partition
+                                        + " ends before the route's position, as after a truncation, so its lag is more than is shown"));
         Destination destination = route.fixedDestination();
         String ifAbsent = destination != null && destination.mayCreate(false) && target.createsTopics()
                 ? "will be created"
@@ -77,7 +96,9 @@ record Plan(List<ClusterState> clusters, List<Row> topics, List<String> notes, L
                     topic.name(),
                     topic.partitionCount(),
                     name,
-                    name == null || !targetReachable ? "unknown" : actual != null ? "exists" : ifAbsent,
+                    name == null || !targetReachable || described.denied().contains(name)
+                            ? "unknown"
+                            : actual != null ? "exists" : ifAbsent,
                     lag.getOrDefault(topic.name(), 0L)));
             if (actual != null && actual.partitionCount() != topic.partitionCount()) {
                 notes.add("Route " + route.id() + ": " + name + " has " + actual.partitionCount()
@@ -107,11 +128,11 @@ record Plan(List<ClusterState> clusters, List<Row> topics, List<String> notes, L
                 requireNonNullElse(row.target(), "(by record)"),
                 row.targetState(),
                 row.lag()));
-        return clusterTable + "\n" + topicTable + Table.remarks(notes) + Table.remarks(errors);
+        return clusterTable + "\n" + topicTable + Table.remarks(notes) + Table.remarks(blocked) + Table.remarks(errors);
     }
 
     @Override
     public int exitCode() {
-        return errors.isEmpty() ? ExitCodes.OK : ExitCodes.INCOMPLETE;
+        return !blocked.isEmpty() ? ExitCodes.DATA : errors.isEmpty() ? ExitCodes.OK : ExitCodes.INCOMPLETE;
     }
 }

@@ -12,9 +12,16 @@ import org.springframework.context.event.ContextRefreshedEvent;
 public class TwinKafkaRunner {
 
     public static void main(String[] arguments) {
-        int exitCode = RunnerCommand.execute(arguments);
-        if (exitCode != ExitCodes.STILL_RUNNING) {
-            System.exit(exitCode);
+        // The JVM's own code for a crash is 1, which here says that records are missing.
+        int exitCode = ExitCodes.INCOMPLETE;
+        try {
+            exitCode = RunnerCommand.execute(arguments);
+        } catch (RuntimeException | Error crash) {
+            crash.printStackTrace();
+        } finally {
+            if (exitCode != ExitCodes.STILL_RUNNING) {
+                System.exit(exitCode);
+            }
         }
     }
 

@@ -3,6 +3,7 @@ package dev.twinkafka.runner;
 import dev.twinkafka.cluster.Cluster;
 import dev.twinkafka.cluster.Clusters;
 import dev.twinkafka.mirror.Comparison;
+import dev.twinkafka.mirror.SourceTopic;
 import dev.twinkafka.mirror.SourceView;
 import dev.twinkafka.mirror.Verifier;
 import dev.twinkafka.route.Route;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.apache.kafka.common.KafkaException;
 
 /** Each route's topics, compared with their copies. */
@@ -37,16 +39,26 @@ record Verification(Map<String, List<Comparison>> routes, Map<String, String> no
             return;
         }
         Cluster source = clusters.get(route.from());
-        try (Verifier verifier = new Verifier(route, clusters)) {
-            SourceView view = new Backlog(route, source).view();
-            view.missing()
-                    .forEach(topic ->
-                            errors.add("Route " + route.id() + ": " + topic + " does not exist on the source."));
-            routes.put(
-                    route.id(),
-                    view.topics().values().stream().map(verifier::compare).toList());
+        Function<KafkaException, String> describe =
+                e -> clusters.get(route.to()).describe(new KafkaException(source.describe(e)));
+        try (Verifier verifier = new Verifier(route, clusters, CatchUp.PATIENCE)) {
+            SourceView view = Backlog.viewOf(route, source);
+            errors.addAll(Backlog.absences(route, view));
+            List<Comparison> comparisons = new ArrayList<>();
+            routes.put(route.id(), comparisons);
+            for (SourceTopic topic : view.topics().values()) {
+                try {
+                    comparisons.add(verifier.compare(topic));
+                } catch (KafkaException e) {
+                    errors.add("Route " + route.id() + ": " + topic.name() + " was not compared: " + describe.apply(e));
+                    // Where a whole cluster has gone, each further topic would only time out too.
+                    if (!ClusterState.errors(ClusterState.of(clusters)).isEmpty()) {
+                        return;
+                    }
+                }
+            }
         } catch (KafkaException e) {
-            errors.add("Route " + route.id() + ": " + source.describe(e));
+            errors.add("Route " + route.id() + ": " + describe.apply(e));
         }
     }
 

@@ -65,11 +65,14 @@ final class Runner implements AutoCloseable {
 
     static Result run(Path folder, String... arguments) throws Exception {
         try (Runner runner = new Runner(folder, arguments)) {
-            assertThat(runner.process.waitFor(2, TimeUnit.MINUTES))
-                    .as("it exits")
-                    .isTrue();
-            return new Result(runner.process.exitValue(), runner.log(), Files.readString(runner.err));
+            return runner.result();
         }
+    }
+
+    /** Waits for it to exit. */
+    Result result() throws Exception {
+        assertThat(process.waitFor(2, TimeUnit.MINUTES)).as("it exits").isTrue();
+        return new Result(process.exitValue(), log(), Files.readString(err));
     }
 
     static void configure(Path folder, TwinClusters clusters, String yaml) throws IOException {

@@ -5,6 +5,7 @@ import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.bridge.RouteStatus;
 import dev.twinkafka.cluster.KafkaCluster;
 import dev.twinkafka.cluster.Side;
+import dev.twinkafka.mirror.GroupPosition;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -41,12 +42,20 @@ public final class BridgesHealthIndicator implements HealthIndicator {
         for (RouteStatus route : routes) {
             Map<String, Object> details = new LinkedHashMap<>();
             details.put("state", route.state());
-            details.put("lag", route.lag());
+            details.put("lag", route.lag() < 0 ? "unknown" : route.lag());
             if (!route.problems().isEmpty()) {
                 details.put("problems", route.problems());
             }
             if (route.counts().missing() > 0) {
                 details.put("missing", route.counts().missing());
+            }
+            long notReady = route.groups().stream()
+                    .filter(position -> !position.ready())
+                    .map(GroupPosition::group)
+                    .distinct()
+                    .count();
+            if (notReady > 0) {
+                details.put("groupsNotReady", notReady);
             }
             if (!route.notices().isEmpty()) {
                 details.put("notices", route.notices());

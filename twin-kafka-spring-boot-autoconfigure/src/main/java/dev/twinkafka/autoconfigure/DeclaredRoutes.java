@@ -42,7 +42,10 @@ final class DeclaredRoutes {
         RouteSettings settings = new RouteSettings(context.getEnvironment());
         Handlers handlers = new Handlers(
                 context.getBeanFactory(),
-                new Conversions(context.getBeanProvider(JsonMapper.class).getIfUnique(JsonMapper::shared), schemas));
+                new Conversions(
+                        context.getBeanProvider(JsonMapper.class).getIfUnique(JsonMapper::shared),
+                        schemas,
+                        RouteAssembler.jsonLimits(context.getEnvironment())));
         Map<String, TwinKafkaProperties.FlowKeys> flows = new LinkedHashMap<>();
         for (String name : settings.ids(RouteSettings.FLOWS, TwinKafkaProperties.FlowKeys.class, List.of())) {
             flows.put(name, settings.bind(RouteSettings.FLOWS, name, TwinKafkaProperties.FlowKeys.class, Map.of()));

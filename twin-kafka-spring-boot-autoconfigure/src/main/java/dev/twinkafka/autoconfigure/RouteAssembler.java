@@ -6,10 +6,12 @@ import dev.twinkafka.cluster.ClientRole;
 import dev.twinkafka.cluster.Cluster;
 import dev.twinkafka.cluster.Clusters;
 import dev.twinkafka.cluster.HeaderNames;
+import dev.twinkafka.cluster.InvalidSettingException;
 import dev.twinkafka.cluster.SettingReader;
 import dev.twinkafka.listener.Handlers;
 import dev.twinkafka.route.DeliveryMode;
 import dev.twinkafka.route.Destination;
+import dev.twinkafka.route.JsonLimits;
 import dev.twinkafka.route.RegexList;
 import dev.twinkafka.route.Route;
 import dev.twinkafka.route.Rules;
@@ -22,9 +24,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
+import org.springframework.util.unit.DataSize;
 
 /** Checks one route's keys, and builds the route from them. */
 final class RouteAssembler {
@@ -38,6 +42,8 @@ final class RouteAssembler {
     private final Map<String, TwinKafkaProperties.FlowKeys> flows;
 
     private final String groupPrefix;
+
+    private final JsonLimits jsonLimits;
 
     private final int maxRetries;
 
@@ -55,6 +61,7 @@ final class RouteAssembler {
         this.schemas = schemas;
         this.handlers = handlers;
         this.flows = flows;
+        this.jsonLimits = jsonLimits(environment);
         SettingReader reader = new SettingReader(environment);
         KeyChecks shared = new KeyChecks("kafka");
         this.groupPrefix = Optional.ofNullable(new KeyChecks("twin-kafka")
@@ -176,7 +183,20 @@ final class RouteAssembler {
                 keys.onFailure());
     }
 
-    private static Route.Pace pace(KeyChecks checks, TwinKafkaProperties.RouteKeys keys) {
+    static JsonLimits jsonLimits(Environment environment) {
+        String key = "twin-kafka.max-json-size";
+        try {
+            return Binder.get(environment)
+                    .bind(key, DataSize.class)
+                    .map(size -> new JsonLimits(new KeyChecks("twin-kafka").bytesAtLeast("max-json-size", size, "1B")))
+                    .orElseGet(() -> JsonLimits.DEFAULT);
+        } catch (BindException e) {
+            throw InvalidSettingException.of(
+                    key, environment.getProperty(key), "it is not a size", "Set it to a size such as 16MB.");
+        }
+    }
+
+    private Route.Pace pace(KeyChecks checks, TwinKafkaProperties.RouteKeys keys) {
         Long bytesPerSecond = keys.maxBytesPerSecond() == null
                 ? null
                 : keys.maxBytesPerSecond().toBytes();
@@ -197,7 +217,8 @@ final class RouteAssembler {
                 keys.maxPollRecords(),
                 requireNonNullElse(bytesPerSecond, 0L),
                 checks.bytesAtLeast("max-record-size", keys.maxRecordSize(), "1B"),
-                checks.bytesAtLeast("max-buffer-size", keys.maxBufferSize(), "1MB"));
+                checks.bytesAtLeast("max-buffer-size", keys.maxBufferSize(), "1MB"),
+                jsonLimits);
     }
 
     private Route.SchemaHandling schema(KeyChecks checks, TwinKafkaProperties.RouteKeys route, Rules rules) {

@@ -23,6 +23,7 @@ import org.springframework.util.unit.DataSize;
  * @param groupPrefix Begins the consumer group of each route that names none. By default the application's name.
  * @param autoStartup Whether routes start with the application.
  * @param partitionMetricsLimit Number of partitions read, or topics written, above which Kafka's client metrics for each are left out.
+ * @param maxJsonSize Largest JSON that a rule or a handler's parameter is read from.
  * @param routes Bridges between the two clusters, by id.
  * @param flows Second halves of routes, by name, for rules and adapter files to refer to.
  */
@@ -35,6 +36,8 @@ public record TwinKafkaProperties(
 
         @DefaultValue(TwinKafkaProperties.PARTITION_METRICS_LIMIT)
         int partitionMetricsLimit,
+
+        @DefaultValue("16MB") DataSize maxJsonSize,
 
         Map<String, RouteKeys> routes,
         Map<String, FlowKeys> flows) {

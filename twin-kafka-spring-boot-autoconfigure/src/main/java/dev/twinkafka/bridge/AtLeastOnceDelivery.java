@@ -1,6 +1,7 @@
 package dev.twinkafka.bridge;
 
 import dev.twinkafka.bridge.Pipelining.Depth;
+import dev.twinkafka.mirror.LogPosition;
 import dev.twinkafka.mirror.OffsetNote;
 import dev.twinkafka.mirror.Problem;
 import java.util.Collection;
@@ -28,6 +29,8 @@ final class AtLeastOnceDelivery implements Delivery {
 
     private final SingleProducer single;
 
+    private final Withdrawals withdrawals;
+
     private final Backoff backoff = new Backoff();
 
     private final RouteMetrics.Tally tally;
@@ -40,8 +43,8 @@ final class AtLeastOnceDelivery implements Delivery {
         this.context = context;
         this.lanes = lanes;
         this.clientId = clientId;
-        this.single = new SingleProducer(
-                () -> context.target().createProducer(context.tuning().single(clientId + "-single")));
+        this.single = new SingleProducer(context.target(), context.tuning(), clientId + "-single");
+        this.withdrawals = new Withdrawals(context.targets()::withdrawals);
         this.tally = context.metrics().newTally();
     }
 
@@ -51,14 +54,16 @@ final class AtLeastOnceDelivery implements Delivery {
     }
 
     @Override
-    public Map<TopicPartition, Long> takeOver(List<Lane> taken) {
-        return taken.stream().collect(Collectors.toMap(lane -> lane.partition, Lane::settled));
+    public Map<TopicPartition, LogPosition> takeOver(List<Lane> taken) {
+        return taken.stream()
+                .collect(Collectors.toMap(lane -> lane.partition, lane -> lane.positionAt(lane.settled())));
     }
 
     @Override
     public boolean send(Lane lane, Transfer transfer) {
         List<Outgoing> outputs = transfer.outputs();
-        if (!lane.pipelining.prepareFor(outputs, lane.oldestSent() == null, System.currentTimeMillis())) {
+        if (withdrawals.pending()
+                || !lane.pipelining.prepareFor(outputs, lane.oldestSent() == null, System.currentTimeMillis())) {
             return false;
         }
         for (int i = 0; i < outputs.size(); i++) {
@@ -116,9 +121,9 @@ final class AtLeastOnceDelivery implements Delivery {
         }
         // Where the cluster answers and some partitions do not, their records must leave the producer before they can
         // make room for the rest.
-        boolean crowded =
-                stuckBytes > Backpressure.WORKER_BYTES / 2 && context.watch().targetProblem() == null;
-        if (crowded || overdue) {
+        boolean crowded = stuckBytes > context.route().pace().maxBufferBytes() / 2
+                && context.watch().targetProblem() == null;
+        if (withdrawals.due(lanes, now) || crowded || overdue) {
             close();
         }
         if (tally.flush(now) || (problem != null && lanes.stream().allMatch(Lane::isEmpty))) {

@@ -13,13 +13,6 @@ import org.apache.kafka.common.TopicPartition;
  */
 final class Backpressure {
 
-    static final long WORKER_BYTES = 32L * 1024 * 1024;
-
-    /** For lanes that keep pace. Reading further ahead is no faster: each collection would copy what waits. */
-    private static final long MOVING_BYTES = WORKER_BYTES / 2;
-
-    private static final long LANE_BYTES = MOVING_BYTES / 4;
-
     private static final long SLOW_LANE_BYTES = 512 * 1024;
 
     private static final long SLOW_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
@@ -36,6 +29,11 @@ final class Backpressure {
 
     private final Intake intake;
 
+    private final long workerBytes;
+
+    /** For lanes that keep pace. Reading further ahead is no faster: each collection would copy what waits. */
+    private final long movingBytes;
+
     private long polledAt = System.nanoTime();
 
     Backpressure(RouteContext context, Feed feed, Consumer<byte[], byte[]> consumer, Intake intake) {
@@ -43,6 +41,8 @@ final class Backpressure {
         this.feed = feed;
         this.consumer = consumer;
         this.intake = intake;
+        this.workerBytes = context.route().pace().maxBufferBytes();
+        this.movingBytes = workerBytes / 2;
     }
 
     /** Pauses and resumes partitions, and returns whether to poll now. */
@@ -54,10 +54,10 @@ final class Backpressure {
             held += lane.bytes();
             if (lane.bytes() > 0 && lane.age(now) < SLOW_NANOS) {
                 moving += lane.bytes();
-                full |= lane.bytes() > LANE_BYTES;
+                full |= lane.bytes() > movingBytes / 4;
             }
         }
-        full |= held > WORKER_BYTES || moving > MOVING_BYTES;
+        full |= held > workerBytes || moving > movingBytes;
         if (full && now - polledAt < MAX_POLL_GAP_NANOS) {
             return false;
         }
@@ -65,7 +65,7 @@ final class Backpressure {
         List<TopicPartition> pause = new ArrayList<>();
         List<TopicPartition> resume = new ArrayList<>();
         for (Lane lane : lanes) {
-            shed(lane, now, held > WORKER_BYTES / 2);
+            shed(lane, now, held > workerBytes / 2);
             boolean paused = full || wantsNothing(lane, now);
             if (paused != lane.fetchPaused) {
                 lane.fetchPaused = paused;
@@ -85,6 +85,7 @@ final class Backpressure {
         return intake.holdsOff(lane, now)
                 || !lane.positioned()
                 || lane.outdated
+                || lane.truncatedTo != null
                 || lane.shed
                 || lane.problem != null
                 || context.paused()
@@ -95,15 +96,17 @@ final class Backpressure {
 
     /** A lane that does not move gives its records back to the source, so that they leave room for other partitions. */
     private void shed(Lane lane, long now, boolean pressed) {
-        // An outdated lane's records are no longer at the source.
-        if (lane.outdated || lane.head() == null || !(context.paused() || lane.stillFor(now) > STUCK_NANOS)) {
+        // An outdated or truncated lane's records are no longer at the source.
+        if (lane.outdated
+                || lane.truncatedTo != null
+                || lane.head() == null
+                || !(context.paused() || lane.stillFor(now) > STUCK_NANOS)) {
             return;
         }
-        if (pressed && (lane.problem != null || lane.refusedSince != null)
-                ? lane.dropBehindHead()
-                : lane.dropUnstarted()) {
+        boolean stuck = pressed && (lane.problem != null || lane.refusedSince != null);
+        if (stuck ? lane.dropBehindHead() : context.paused() ? lane.dropUnstarted() : lane.dropUnstartedBehindHead()) {
             lane.shed = lane.head() != null;
-            consumer.seek(lane.partition, lane.readUpTo());
+            intake.seekBack(lane);
         }
     }
 }

@@ -1,8 +1,11 @@
 package dev.twinkafka.bridge;
 
 import dev.twinkafka.Internal;
+import dev.twinkafka.cluster.PinnedCluster;
+import dev.twinkafka.cluster.Side;
 import dev.twinkafka.route.Printable;
 import dev.twinkafka.route.Route;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
@@ -10,6 +13,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.apache.kafka.common.KafkaException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -61,8 +65,12 @@ public final class BridgeEngine implements Bridges, SmartLifecycle, SmartInitial
      *
      * @throws org.apache.kafka.common.KafkaException if a cluster does not allow it
      */
-    public void finishUp() {
-        runs().forEach(RouteRun::finishUp);
+    public Finish finishUp(String id) {
+        RouteRun run = find(id).run();
+        if (run == null) {
+            throw new KafkaException("Route " + id + " was stopped");
+        }
+        return run.finishUp();
     }
 
     @Override
@@ -119,7 +127,11 @@ public final class BridgeEngine implements Bridges, SmartLifecycle, SmartInitial
     public synchronized void start() {
         if (!running) {
             running = true;
-            routes.values().forEach(ManagedRoute::start);
+            Map<Side, PinnedCluster> clusters = new EnumMap<>(Side.class);
+            for (Side side : routes.isEmpty() ? List.<Side>of() : List.of(Side.values())) {
+                clusters.put(side, new PinnedCluster(services.get().clusters().get(side)));
+            }
+            routes.values().forEach(route -> route.start(clusters));
         }
     }
 

@@ -2,6 +2,7 @@ package dev.twinkafka.bridge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.twinkafka.mirror.LogPosition;
 import dev.twinkafka.mirror.Place;
 import java.util.Map;
 import java.util.Set;
@@ -12,7 +13,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
-/** The records of an exactly-once route's checkpoint topic. The layout, version 1, is in docs/formats.md. */
+/** The records of an exactly-once route's checkpoint topic. The layout is in docs/formats.md. */
 final class CheckpointFormat {
 
     private static final String POSITION = "twin1 position ";
@@ -20,7 +21,7 @@ final class CheckpointFormat {
     private static final String CLAIM = "twin1 claim ";
 
     /** How far a partition is copied, as of the transaction that holds this. */
-    record Checkpoint(Uuid topicId, long era, long offset) {}
+    record Checkpoint(Uuid topicId, long era, LogPosition position) {}
 
     /** A producer's word that it may write for a partition. It stands until it is deleted. */
     record Claim(TopicPartition partition, String transactionalId) {}
@@ -44,9 +45,12 @@ final class CheckpointFormat {
     }
 
     ProducerRecord<byte[], byte[]> position(TopicPartition partition, Checkpoint checkpoint) {
+        // Version 2 is the fourth field, which a reader of version 1 ignores.
+        Integer epoch = checkpoint.position().leaderEpoch();
         return record(
                 POSITION + name(partition),
-                checkpoint.topicId() + " " + Long.toHexString(checkpoint.era()) + " " + checkpoint.offset());
+                checkpoint.topicId() + " " + Long.toHexString(checkpoint.era()) + " "
+                        + checkpoint.position().offset() + (epoch == null ? "" : " " + epoch));
     }
 
     ProducerRecord<byte[], byte[]> claim(Claim claim) {
@@ -86,7 +90,10 @@ final class CheckpointFormat {
             checkpoints.put(
                     partition,
                     new Checkpoint(
-                            Uuid.fromString(value[0]), Long.parseUnsignedLong(value[1], 16), Long.parseLong(value[2])));
+                            Uuid.fromString(value[0]),
+                            Long.parseUnsignedLong(value[1], 16),
+                            new LogPosition(
+                                    Long.parseLong(value[2]), value.length > 3 ? Integer.valueOf(value[3]) : null)));
         } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
             throw new KafkaException(
                     "The checkpoint at " + topic + "@" + record.offset()

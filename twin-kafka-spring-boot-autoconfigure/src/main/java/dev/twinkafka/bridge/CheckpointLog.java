@@ -3,7 +3,7 @@ package dev.twinkafka.bridge;
 import dev.twinkafka.cluster.Cluster;
 import dev.twinkafka.mirror.AdminCalls;
 import dev.twinkafka.mirror.PartitionReader;
-import dev.twinkafka.route.TopicNames;
+import dev.twinkafka.route.Route;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -13,14 +13,12 @@ import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.FenceProducersOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.InterruptException;
 
 /**
@@ -34,12 +32,7 @@ final class CheckpointLog {
 
     private static final Duration READ_TIMEOUT = Duration.ofSeconds(10);
 
-    private static final Map<String, String> SETTINGS = Map.of(
-            TopicConfig.CLEANUP_POLICY_CONFIG,
-            TopicConfig.CLEANUP_POLICY_COMPACT,
-            // Only closed segments are compacted, and each takeover reads what is not.
-            TopicConfig.SEGMENT_MS_CONFIG,
-            "600000");
+    private final Route.Pace limits;
 
     private final Cluster target;
 
@@ -52,40 +45,14 @@ final class CheckpointLog {
     CheckpointLog(RouteContext context, String clientId) {
         this.target = context.target();
         this.clientId = clientId + "-checkpoints";
-        this.log = new TopicPartition(
-                TopicNames.CHECKPOINT_PREFIX
-                        + CheckpointFormat.nameFor(context.route().source().group()),
-                0);
+        this.limits = context.route().pace();
+        this.log = new TopicPartition(context.checkpointTopic().name(), 0);
         this.format =
                 new CheckpointFormat(log.topic(), context.source().identity().orElseThrow());
     }
 
     CheckpointFormat format() {
         return format;
-    }
-
-    /** @throws KafkaException if it is missing and cannot be made, or would lose checkpoints */
-    void requireTopic() {
-        Admin admin = target.writingAdmin();
-        List<String> names = List.of(log.topic());
-        if (AdminCalls.describe(admin, names).found().isEmpty()) {
-            KafkaException refused = target.createsTopics()
-                    ? AdminCalls.create(admin, List.of(AdminCalls.newTopic(log.topic(), 1, SETTINGS)))
-                            .get(log.topic())
-                    : new KafkaException("topics are not created on this cluster");
-            if (refused != null) {
-                throw new KafkaException("exactly-once needs the topic " + log.topic()
-                        + ", with one partition and cleanup.policy=compact, and could not create it: "
-                        + target.describe(refused));
-            }
-        }
-        String policy = AdminCalls.settings(admin, names)
-                .getOrDefault(log.topic(), Map.of())
-                .get(TopicConfig.CLEANUP_POLICY_CONFIG);
-        if (policy != null && !policy.equals(TopicConfig.CLEANUP_POLICY_COMPACT)) {
-            throw new KafkaException("the topic " + log.topic() + " has cleanup.policy=" + policy
-                    + ", which would delete checkpoints; set it to compact");
-        }
     }
 
     /** Makes a producer, which has no open transaction, the only one that can write for the partitions, and returns their checkpoints. */
@@ -126,7 +93,7 @@ final class CheckpointLog {
 
     private void read(
             IsolationLevel isolation, long end, java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> each) {
-        try (PartitionReader reader = new PartitionReader(target, clientId, isolation)) {
+        try (PartitionReader reader = new PartitionReader(target, clientId, isolation, limits)) {
             PartitionReader.Cursor cursor = reader.cursor(log, 0, end);
             for (ConsumerRecord<byte[], byte[]> record = cursor.next(); record != null; record = cursor.next()) {
                 each.accept(record);

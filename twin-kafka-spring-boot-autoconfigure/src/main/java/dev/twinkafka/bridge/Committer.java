@@ -3,7 +3,10 @@ package dev.twinkafka.bridge;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.twinkafka.cluster.OtherClusterException;
+import dev.twinkafka.mirror.LastCopy;
 import dev.twinkafka.mirror.OffsetNote;
+import dev.twinkafka.mirror.Pairings;
 import dev.twinkafka.mirror.Problem;
 import dev.twinkafka.mirror.SourceTopic;
 import java.time.Duration;
@@ -11,6 +14,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -26,6 +30,8 @@ final class Committer {
     /** Offsets of a quiet partition are committed again now and then, so that they do not expire. */
     private static final long REFRESH_NANOS = TimeUnit.MINUTES.toNanos(10);
 
+    private record Revision(int pairings, boolean targetKnown) {}
+
     private final RouteContext context;
 
     private final Consumer<byte[], byte[]> consumer;
@@ -34,7 +40,10 @@ final class Committer {
 
     private long refreshedAt = committedAt;
 
-    private int pairingsRevision;
+    private final Feed feed;
+
+    /** What the notes were made from when all were last committed. */
+    private Revision noted = new Revision(0, false);
 
     private boolean inFlight;
 
@@ -42,7 +51,8 @@ final class Committer {
 
     private volatile @Nullable Problem problem;
 
-    Committer(RouteContext context, Consumer<byte[], byte[]> consumer) {
+    Committer(RouteContext context, Feed feed, Consumer<byte[], byte[]> consumer) {
+        this.feed = feed;
         this.context = context;
         this.consumer = consumer;
     }
@@ -53,8 +63,8 @@ final class Committer {
             return;
         }
         committedAt = now;
-        int revision = context.targets().pairings().revision();
-        boolean all = revision != pairingsRevision || now - refreshedAt > REFRESH_NANOS;
+        Revision revision = revision();
+        boolean all = !revision.equals(noted) || now - refreshedAt > REFRESH_NANOS;
         List<Lane> due = lanes.stream()
                 .filter(lane -> lane.positioned() && (all || lane.settled() != lane.committed))
                 .toList();
@@ -72,7 +82,7 @@ final class Committer {
             }
             committed(due, offsets);
             if (all) {
-                pairingsRevision = revision;
+                noted = revision;
                 refreshedAt = now;
             }
         });
@@ -82,10 +92,25 @@ final class Committer {
     void commitNow(List<Lane> lanes, Map<TopicPartition, OffsetAndMetadata> others) {
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>(others);
         offsets.putAll(offsetsOf(lanes));
+        OtherClusterException replaced = context.source().replacement();
+        if (replaced != null && !offsets.isEmpty()) {
+            throw replaced;
+        }
         if (!offsets.isEmpty()) {
             consumer.commitSync(offsets, TIMEOUT);
             committed(lanes, offsets);
         }
+    }
+
+    /** Whether a lane's offset or note differs from what the group has. */
+    boolean isBehind(Lane lane) {
+        return lane.positioned()
+                && (lane.committed != lane.settled() || !revision().equals(noted));
+    }
+
+    private Revision revision() {
+        return new Revision(
+                context.targets().pairings().revision(), context.watch().targetCluster() != null);
     }
 
     boolean awaitsAnswer() {
@@ -97,14 +122,30 @@ final class Committer {
         return problem;
     }
 
-    String note(SourceTopic topic, @Nullable Long era) {
-        return new OffsetNote(topic.id(), era, context.targets().pairings().of(topic)).format();
+    String note(TopicPartition partition, SourceTopic topic, @Nullable Long era, @Nullable LastCopy lastCopy) {
+        Pairings pairings = context.targets().pairings();
+        Set<Integer> carried = partition.partition() == GroupSyncJob.firstPartition(context.route())
+                ? pairings.carried(topic)
+                : Set.of();
+        return feed.noteFor(
+                        partition,
+                        new OffsetNote(
+                                topic.id(),
+                                era,
+                                pairings.of(topic),
+                                context.watch().targetCluster(),
+                                lastCopy,
+                                null,
+                                carried))
+                .format();
     }
 
     private Map<TopicPartition, OffsetAndMetadata> offsetsOf(List<Lane> lanes) {
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-        lanes.forEach(lane ->
-                offsets.put(lane.partition, new OffsetAndMetadata(lane.settled(), note(lane.topic(), lane.era))));
+        lanes.forEach(lane -> offsets.put(
+                lane.partition,
+                lane.positionAt(lane.settled())
+                        .withNote(note(lane.partition, lane.topic(), lane.era, lane.targetLoss.toStore()))));
         return offsets;
     }
 

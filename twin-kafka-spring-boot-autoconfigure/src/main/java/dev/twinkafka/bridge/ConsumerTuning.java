@@ -2,6 +2,7 @@ package dev.twinkafka.bridge;
 
 import dev.twinkafka.cluster.Cluster;
 import dev.twinkafka.mirror.PartitionReader;
+import dev.twinkafka.mirror.PollBudget;
 import dev.twinkafka.route.Route;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -32,13 +33,16 @@ final class ConsumerTuning {
     /**
      * @param memberId a name for static membership, or null
      * @param metadataUpdates counts the consumer's metadata updates
+     * @param singleRecords whether each poll is to give one record at most
      */
     static Consumer<byte[], byte[]> create(
             RouteContext context,
             String group,
             String clientId,
             @Nullable String memberId,
-            AtomicLong metadataUpdates) {
+            AtomicLong metadataUpdates,
+            PollBudget budget,
+            boolean singleRecords) {
         Cluster source = context.source();
         Route route = context.route();
         Map<String, Object> users = source.consumerSettings();
@@ -59,6 +63,10 @@ final class ConsumerTuning {
         if (route.pace().maxPollRecords() != null) {
             settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, route.pace().maxPollRecords());
         }
+        if (singleRecords) {
+            settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 1);
+        }
+        budget.addTo(settings);
         settings.put(
                 ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG,
                 interceptors(users.get(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG)));

@@ -2,6 +2,7 @@ package dev.twinkafka.bridge;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.twinkafka.mirror.LogPosition;
 import dev.twinkafka.mirror.OffsetNote;
 import dev.twinkafka.mirror.Problem;
 import java.util.List;
@@ -40,7 +41,7 @@ interface Delivery extends AutoCloseable {
      *
      * @throws KafkaException if the target does not allow it yet
      */
-    Map<TopicPartition, Long> takeOver(List<Lane> lanes);
+    Map<TopicPartition, LogPosition> takeOver(List<Lane> lanes);
 
     /**
      * Sends the outputs of a lane's head, which are addressed. A transfer that must go alone is offered

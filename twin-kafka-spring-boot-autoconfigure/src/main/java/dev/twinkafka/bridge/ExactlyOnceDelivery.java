@@ -3,6 +3,7 @@ package dev.twinkafka.bridge;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.twinkafka.mirror.LogPosition;
 import dev.twinkafka.mirror.OffsetNote;
 import dev.twinkafka.mirror.Problem;
 import java.security.SecureRandom;
@@ -48,6 +49,10 @@ final class ExactlyOnceDelivery implements Delivery {
 
     private final Backoff backoff = new Backoff();
 
+    private final CodecSearch codecs;
+
+    private final Withdrawals withdrawals;
+
     private @Nullable CheckpointLog log;
 
     private @Nullable Transactions transactions;
@@ -64,6 +69,9 @@ final class ExactlyOnceDelivery implements Delivery {
         this.context = context;
         this.lanes = lanes;
         this.clientId = clientId;
+        this.codecs = new CodecSearch(Codec.allowedBy(context.target().producerSettings()));
+        this.withdrawals = new Withdrawals(() ->
+                context.targets().withdrawals() + context.checkpointTopic().replacements());
         this.tally = context.metrics().newTally();
     }
 
@@ -74,7 +82,7 @@ final class ExactlyOnceDelivery implements Delivery {
     }
 
     @Override
-    public Map<TopicPartition, Long> takeOver(List<Lane> taken) {
+    public Map<TopicPartition, LogPosition> takeOver(List<Lane> taken) {
         if (!context.watch().clustersIdentified() || backoff.waiting(System.nanoTime())) {
             return Map.of();
         }
@@ -83,14 +91,16 @@ final class ExactlyOnceDelivery implements Delivery {
             commit(owner);
             Map<TopicPartition, CheckpointFormat.Checkpoint> checkpoints = log().takeOver(
                             owner, taken.stream().map(lane -> lane.partition).collect(Collectors.toSet()));
-            Map<TopicPartition, Long> offsets = new HashMap<>();
+            Map<TopicPartition, LogPosition> offsets = new HashMap<>();
             for (Lane lane : taken) {
                 CheckpointFormat.Checkpoint checkpoint = checkpoints.get(lane.partition);
                 long era = requireNonNull(lane.era);
                 boolean counts = checkpoint != null
                         && !lane.topic().replaces(checkpoint.topicId())
                         && (era == ANY_ERA || era == checkpoint.era());
-                offsets.put(lane.partition, checkpoint != null && counts ? checkpoint.offset() : lane.settled());
+                offsets.put(
+                        lane.partition,
+                        checkpoint != null && counts ? checkpoint.position() : lane.positionAt(lane.settled()));
             }
             problem = null;
             return offsets;
@@ -101,14 +111,14 @@ final class ExactlyOnceDelivery implements Delivery {
     }
 
     private Transactions begin() {
-        log().requireTopic();
+        context.checkpointTopic().require();
         // An id is kept until a producer has it, so that an outage does not leave the broker with hundreds.
         String id = nextId != null
                 ? nextId
                 : "twin." + CheckpointFormat.nameFor(context.route().source().group()) + "." + Uuid.randomUuid();
         nextId = id;
         try {
-            Transactions begun = new Transactions(context, clientId, id);
+            Transactions begun = new Transactions(context, clientId, id, codecs.wanted(System.nanoTime()));
             transactions = begun;
             nextId = null;
             return begun;
@@ -123,16 +133,21 @@ final class ExactlyOnceDelivery implements Delivery {
     @Override
     public boolean send(Lane lane, Transfer transfer) {
         Transactions current = transactions;
-        if (current == null || current.rejections().first() != null) {
+        if (current == null || current.rejections().first() != null || withdrawals.pending()) {
             return false;
         }
         try {
             if (transfer.alone) {
-                sendAlone(current, lane, transfer);
-            } else {
-                transfer.outputs().forEach(current::send);
+                return sendAlone(current, lane, transfer);
             }
+            transfer.outputs().forEach(current::send);
             return true;
+        } catch (OutOfMemoryError e) {
+            // Some of its outputs may be in the transaction.
+            current.rejections()
+                    .failed(new KafkaException(
+                            "The application ran out of memory at the record at " + transfer.name()));
+            throw e;
         } catch (KafkaException | IllegalStateException e) {
             current.rejections().failed(e);
             return false;
@@ -140,26 +155,42 @@ final class ExactlyOnceDelivery implements Delivery {
     }
 
     /** In a transaction of its own, so that a refusal aborts nothing else. */
-    private void sendAlone(Transactions current, Lane lane, Transfer transfer) {
+    private boolean sendAlone(Transactions current, Lane lane, Transfer transfer) {
+        if (current.codec() != codecs.wanted(System.nanoTime())) {
+            return false;
+        }
         commit(current);
         try {
             transfer.outputs().forEach(current::send);
             current.send(checkpoint(lane, transfer.offset + 1));
             current.commit();
+            codecs.sentAlone(System.nanoTime());
+            return true;
         } catch (KafkaException e) {
             Outgoing refused = transfer.outputs().stream()
-                    .filter(outgoing -> isVerdict(outgoing.failure()))
+                    .filter(outgoing -> isVerdict(outgoing, current.codec()))
                     .findFirst()
                     .orElseThrow(() -> e);
             Exception verdict = requireNonNull(refused.failure());
             current.abort();
             transfer.outputs().forEach(Outgoing::reset);
-            throw Faults.blamesRecord(verdict) ? Faults.rejection(refused, verdict) : new Refusal(verdict);
+            if (!current.codec().fellShort(verdict)) {
+                throw refused.isToBlameFor(verdict) ? Faults.rejection(refused, verdict) : new Refusal(verdict);
+            }
+            if (!codecs.fellShort(lane.partition, transfer.offset, current.codec(), System.nanoTime())) {
+                throw Faults.tooLarge(refused);
+            }
+            lane.suspects.add(transfer.offset);
+            return false;
         }
     }
 
-    private static boolean isVerdict(@Nullable Exception failure) {
-        return failure != null && (Faults.blamesRecord(failure) || failure instanceof TopicAuthorizationException);
+    private static boolean isVerdict(Outgoing outgoing, Codec codec) {
+        Exception failure = outgoing.failure();
+        return failure != null
+                && (outgoing.isToBlameFor(failure)
+                        || codec.fellShort(failure)
+                        || failure instanceof TopicAuthorizationException);
     }
 
     @Override
@@ -168,9 +199,13 @@ final class ExactlyOnceDelivery implements Delivery {
         for (Lane lane : lanes) {
             lane.letGo(Transfer::acknowledged, tally);
         }
-        if (current != null && (urgent || current.rejections().first() != null || isDue(now))) {
+        boolean replace = withdrawals.due(lanes, now) || (current != null && current.codec() != codecs.wanted(now));
+        if (current != null && (replace || urgent || current.rejections().first() != null || isDue(now))) {
             try {
                 commit(current);
+                if (replace) {
+                    dropProducer();
+                }
             } catch (KafkaException | IllegalStateException e) {
                 startOver(e);
             }
@@ -210,21 +245,28 @@ final class ExactlyOnceDelivery implements Delivery {
         return log().format()
                 .position(
                         lane.partition,
-                        new CheckpointFormat.Checkpoint(lane.topic().id(), requireNonNull(lane.era), offset));
+                        new CheckpointFormat.Checkpoint(
+                                lane.topic().id(), requireNonNull(lane.era), lane.positionAt(offset)));
+    }
+
+    /** Every lane is then taken over again, from its checkpoint. */
+    private Transactions dropProducer() {
+        Transactions dropped = requireNonNull(transactions);
+        transactions = null;
+        tally = context.metrics().newTally();
+        dropped.close();
+        lanes.forEach(Lane::reset);
+        return dropped;
     }
 
     private void startOver(RuntimeException error) {
-        Transactions failed = requireNonNull(transactions);
-        transactions = null;
-        tally = context.metrics().newTally();
-        failed.close();
+        Transactions failed = dropProducer();
         List<Transfer> suspects = failed.rejections().suspects();
         for (Lane lane : lanes) {
             suspects.stream()
                     .filter(transfer -> transfer.record.partition() == lane.partition.partition()
                             && transfer.record.topic().equals(lane.partition.topic()))
                     .forEach(transfer -> lane.suspects.add(transfer.offset));
-            lane.reset();
         }
         if (suspects.isEmpty()) {
             problem = context.outage(

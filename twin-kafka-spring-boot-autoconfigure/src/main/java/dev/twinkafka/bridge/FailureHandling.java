@@ -7,10 +7,10 @@ import dev.twinkafka.mirror.Problem;
 import dev.twinkafka.route.OnFailure;
 import dev.twinkafka.route.RecordFault;
 import dev.twinkafka.route.Route;
+import dev.twinkafka.schema.RegistryOutage;
 import dev.twinkafka.schema.RegistryUnavailableException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** Decides what becomes of a lane's head that has failed: wait, retry, dead-letter, skip or block. */
 final class FailureHandling {
@@ -28,12 +28,15 @@ final class FailureHandling {
     boolean handle(Lane lane, Transfer transfer, RuntimeException error) {
         if (!(error instanceof RecordFault fault)) {
             Route route = context.route();
-            Side side = route.schema().decode() ? route.from() : route.to();
+            boolean ofSource = error instanceof RegistryOutage outage
+                    ? outage.cluster().equals(context.source().alias())
+                    : route.schema().decode();
+            Side side = ofSource ? route.from() : route.to();
             String message = context.printable(String.valueOf(error.getMessage()));
             lane.problem = context.report(
                     error instanceof RegistryUnavailableException
                             ? new Problem(side, "Waiting for a schema registry: " + message)
-                            : Problem.blocked(message));
+                            : Problem.blocked("The record at " + transfer.name() + " is held up. " + message));
             lane.backoff.waitLonger();
             return tryAgain(lane, transfer);
         }
@@ -48,7 +51,8 @@ final class FailureHandling {
         }
         DeadLetters deadLetters = context.deadLetters();
         if (deadLetters != null) {
-            transfer.deadLetter = deadLetters.write(transfer, context.printable(fault.reason()));
+            transfer.deadLetter = deadLetters.write(
+                    transfer, context.printable(fault.reason()), context.watch().topicNames());
             return false;
         }
         if (policy.onFailure() == OnFailure.SKIP) {
@@ -96,8 +100,6 @@ final class FailureHandling {
     }
 
     private String describe(Transfer transfer, RecordFault fault) {
-        ConsumerRecord<byte[], byte[]> record = transfer.record;
-        return "The record at " + record.topic() + "-" + record.partition() + "@" + record.offset() + " failed: "
-                + context.printable(fault.reason());
+        return "The record at " + transfer.name() + " failed: " + context.printable(fault.reason());
     }
 }

@@ -1,5 +1,6 @@
 package dev.twinkafka.bridge;
 
+import dev.twinkafka.mirror.OffsetNote;
 import dev.twinkafka.mirror.SourceTopic;
 import dev.twinkafka.mirror.SourceView;
 import dev.twinkafka.route.OnGap;
@@ -17,6 +18,19 @@ interface Feed {
     /** The topics that exist now; null until the source has answered. */
     @Nullable
     SourceView view();
+
+    /** Whether a worker may be in the group: the view is known, and the group's offsets are this route's to move. */
+    boolean mayRead();
+
+    /** What to store beside a lane's offset. */
+    OffsetNote noteFor(TopicPartition partition, OffsetNote usual);
+
+    /**
+     * Whether a transfer that is addressed may go on now. This may leave out some or all of its outputs.
+     *
+     * @throws KafkaException if that cannot be found out for now
+     */
+    boolean clears(Lane lane, Transfer transfer);
 
     /** The partitions that existed when the feed was first looked at, to which {@link #startOfNewGroup} applies. */
     List<TopicPartition> firstPartitions();

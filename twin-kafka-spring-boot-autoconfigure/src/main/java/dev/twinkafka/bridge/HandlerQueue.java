@@ -53,8 +53,8 @@ final class HandlerQueue {
         retry = transfer;
     }
 
-    synchronized void clear() {
-        unstarted.clear();
+    synchronized void clearBut(@Nullable Transfer kept) {
+        unstarted.removeIf(transfer -> transfer != kept);
     }
 
     /**

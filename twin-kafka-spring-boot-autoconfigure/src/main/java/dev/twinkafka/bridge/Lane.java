@@ -2,10 +2,13 @@ package dev.twinkafka.bridge;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.twinkafka.mirror.LogPosition;
 import dev.twinkafka.mirror.Problem;
 import dev.twinkafka.mirror.SourceTopic;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -33,7 +36,16 @@ final class Lane {
     long sourceProblemAt;
 
     /** Whether {@link #sourceProblem} stays until someone acts. */
-    boolean heldByGap;
+    boolean held;
+
+    /** Whether the source has confirmed that its log still leads up to the position that the lane began at. */
+    volatile boolean validated;
+
+    /** Where the source's log was cut back to. The lane goes on from there once it is empty. */
+    @Nullable
+    LogPosition truncatedTo;
+
+    final TargetLoss targetLoss = new TargetLoss();
 
     /** Whether the lane takes no more records and only finishes what it has begun. */
     boolean closing;
@@ -72,6 +84,8 @@ final class Lane {
 
     private final ArrayDeque<Transfer> sent = new ArrayDeque<>();
 
+    private final LeaderEpochs epochs = new LeaderEpochs();
+
     private @Nullable SourceTopic topic;
 
     private boolean positioned;
@@ -89,18 +103,28 @@ final class Lane {
     }
 
     /** Records the group's position, for lag, before the delivery has had its say. */
-    void standAt(SourceTopic source, long offset) {
+    void standAt(SourceTopic source, LogPosition position) {
         if (topic != null && source.replaces(topic.id())) {
             suspects.clear();
         }
         topic = source;
-        readUpTo = offset;
-        settled = offset;
+        epochs.beginAt(position);
+        readUpTo = position.offset();
+        settled = position.offset();
     }
 
-    void openAt(long offset) {
-        standAt(topic(), offset);
+    void openAt(LogPosition position) {
+        standAt(topic(), position);
         positioned = true;
+        truncatedTo = null;
+        sourceProblem = held ? sourceProblem : null;
+        backoff.reset();
+    }
+
+    /** Reads no more until someone acts. */
+    void hold(String why) {
+        held = true;
+        sourceProblem = Problem.blocked(why);
     }
 
     void heldAtSource(Problem why) {
@@ -121,7 +145,9 @@ final class Lane {
         readUpTo = settled;
         positioned = false;
         outdated = false;
-        heldByGap = false;
+        held = false;
+        validated = false;
+        truncatedTo = null;
         sourceProblem = null;
         moved(0);
     }
@@ -137,6 +163,20 @@ final class Lane {
         pending.addLast(transfer);
         bytes += transfer.weight;
         readUpTo = transfer.offset + 1;
+    }
+
+    /** Notes the leader epoch of the last record below an offset. */
+    void epochBefore(long offset, Optional<Integer> epoch) {
+        epochs.readUpTo(offset, epoch);
+    }
+
+    /** An offset from {@link #settled} to {@link #readUpTo}, with its leader epoch. */
+    LogPosition positionAt(long offset) {
+        return epochs.at(offset);
+    }
+
+    Stream<Transfer> unsent() {
+        return pending.stream();
     }
 
     /** Notes that there is nothing to copy below an offset: markers, aborted records or a gap. */
@@ -178,11 +218,19 @@ final class Lane {
 
     /** Frees their memory and leaves {@link #settled} where it is, for records that a transaction has yet to commit. */
     void letGo(Predicate<Transfer> done, Consumer<Transfer> onSettled) {
+        int before = sent.size();
         while (!sent.isEmpty() && done.test(sent.getFirst())) {
             Transfer transfer = sent.removeFirst();
             bytes -= transfer.weight;
             transfer.release();
+            List<Outgoing> outputs = transfer.outputs();
+            if (!outputs.isEmpty() && !transfer.replayed) {
+                outputs.get(outputs.size() - 1).tell(targetLoss);
+            }
             onSettled.accept(transfer);
+        }
+        if (sent.size() < before) {
+            targetLoss.publish();
         }
     }
 
@@ -197,15 +245,24 @@ final class Lane {
     /** Gives back the records that nothing has touched. Returns whether they must be read again. */
     boolean dropUnstarted() {
         if (handlers != null) {
-            handlers.clear();
+            handlers.clearBut(null);
         }
         return dropFromTail(transfer -> !transfer.started());
+    }
+
+    /** The same, but the head stays: with it would go the lane's problem, and the time for which it has stood still. */
+    boolean dropUnstartedBehindHead() {
+        Transfer head = head();
+        if (handlers != null) {
+            handlers.clearBut(head);
+        }
+        return dropFromTail(transfer -> transfer != head && !transfer.started());
     }
 
     /** Gives back all that waits behind the head and has not reached the target. */
     boolean dropBehindHead() {
         Transfer head = head();
-        boolean dropped = dropUnstarted();
+        boolean dropped = dropUnstartedBehindHead();
         return dropFromTail(transfer ->
                         transfer != head && transfer.outputs().stream().noneMatch(Outgoing::sent))
                 || dropped;
@@ -219,6 +276,10 @@ final class Lane {
             transfer.release();
             bytes -= transfer.weight;
             readUpTo = transfer.offset;
+        }
+        epochs.rewindTo(readUpTo);
+        if (pending.isEmpty()) {
+            moved(movedAt);
         }
         return pending.size() < before;
     }

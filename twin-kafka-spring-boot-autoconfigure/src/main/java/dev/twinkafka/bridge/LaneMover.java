@@ -9,6 +9,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
@@ -28,7 +29,10 @@ final class LaneMover implements AutoCloseable {
 
     private final @Nullable ExecutorService handlerThreads;
 
-    LaneMover(RouteContext context, Delivery delivery, String name) {
+    private final Feed feed;
+
+    LaneMover(RouteContext context, Feed feed, Delivery delivery, String name) {
+        this.feed = feed;
         this.context = context;
         this.delivery = delivery;
         this.failures = new FailureHandling(context);
@@ -98,6 +102,11 @@ final class LaneMover implements AutoCloseable {
             lane.refusedSince = null;
             transfer.rejected(fault);
             return failures.handle(lane, transfer, fault);
+        } catch (OutOfMemoryError e) {
+            lane.problem = context.report(Problem.blocked("The application ran out of memory at the record at "
+                    + transfer.name() + ", of " + transfer.weight + " bytes. Give it more heap."));
+            lane.backoff.waitLonger();
+            return false;
         } catch (Delivery.Refusal refusal) {
             lane.refusedSince = null;
             lane.problem = context.outage(context.target(), refusal.reason());
@@ -124,12 +133,23 @@ final class LaneMover implements AutoCloseable {
                 || (!lane.closing && context.throttle().exhausted(now))) {
             return false;
         }
-        if (!delivery.send(lane, transfer)) {
+        if (transfer.replayed && !cleared(lane, transfer)) {
+            return false;
+        }
+        if (!transfer.outputs().isEmpty() && !delivery.send(lane, transfer)) {
             lane.refusedSince = requireNonNullElse(lane.refusedSince, now);
             return false;
         }
         context.throttle().spend(bytes, now);
         return true;
+    }
+
+    private boolean cleared(Lane lane, Transfer transfer) {
+        try {
+            return feed.clears(lane, transfer);
+        } catch (KafkaException e) {
+            throw new Delivery.Refusal(e);
+        }
     }
 
     @Override

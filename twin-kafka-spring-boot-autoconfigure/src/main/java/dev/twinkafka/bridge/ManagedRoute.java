@@ -1,7 +1,10 @@
 package dev.twinkafka.bridge;
 
+import dev.twinkafka.cluster.PinnedCluster;
+import dev.twinkafka.cluster.Side;
 import dev.twinkafka.route.Route;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -26,28 +29,32 @@ final class ManagedRoute {
         this.idlePace = idlePace;
         this.services = services;
         this.metrics = new RouteMetrics(services.meters(), route.id());
-        metrics.gauge("lag", "Source offsets not yet delivered", () -> measure(RouteRun::lag));
+        metrics.gauge("lag", "Source offsets not yet delivered", () -> {
+            long lag = measure(RouteRun::lag, LagWatch.UNKNOWN);
+            return lag < 0 ? Double.NaN : lag;
+        });
         metrics.gauge(
                 "blocked",
                 "Partitions held by something that a person must put right",
-                () -> measure(RouteRun::blockedPartitions));
+                () -> measure(RouteRun::blockedPartitions, 0));
         metrics.gauge(
                 "running",
                 "1 while the route moves, else 0",
-                () -> measure(current -> current.state() == RouteStatus.State.RUNNING ? 1 : 0));
+                () -> measure(current -> current.state() == RouteStatus.State.RUNNING ? 1 : 0, 0));
     }
 
-    private long measure(ToLongFunction<RouteRun> value) {
+    private long measure(ToLongFunction<RouteRun> value, long whileStopped) {
         RouteRun current = run;
-        return current == null ? 0 : value.applyAsLong(current);
+        return current == null ? whileStopped : value.applyAsLong(current);
     }
 
     Route route() {
         return route;
     }
 
-    void start() {
-        RouteRun started = new RouteRun(new RouteContext(route, services, idlePace, metrics, () -> paused), services);
+    void start(Map<Side, PinnedCluster> clusters) {
+        RouteRun started =
+                new RouteRun(new RouteContext(route, services, clusters, idlePace, metrics, () -> paused), services);
         run = started;
         started.start();
     }
@@ -76,7 +83,7 @@ final class ManagedRoute {
                         route.from(),
                         route.source().group(),
                         route.source().topics().names(),
-                        0,
+                        LagWatch.UNKNOWN,
                         metrics.counts(),
                         List.of(),
                         Set.of(),

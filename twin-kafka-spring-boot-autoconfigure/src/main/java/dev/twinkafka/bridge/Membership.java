@@ -1,8 +1,10 @@
 package dev.twinkafka.bridge;
 
+import dev.twinkafka.mirror.PollBudget;
 import dev.twinkafka.mirror.Problem;
 import dev.twinkafka.mirror.SourceView;
 import dev.twinkafka.route.DeliveryMode;
+import dev.twinkafka.route.OnGap;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -67,6 +69,9 @@ final class Membership implements ConsumerRebalanceListener, AutoCloseable {
 
     private boolean reading;
 
+    /** Whether a topic was made again. The consumer remembers the old one's leader epochs, so it is replaced. */
+    private boolean spent;
+
     private long movedAt = System.nanoTime();
 
     private long reviewedAt = movedAt;
@@ -75,20 +80,27 @@ final class Membership implements ConsumerRebalanceListener, AutoCloseable {
 
     private volatile @Nullable Problem stall;
 
-    Membership(RouteContext context, Feed feed, Worker.Seat seat, Map<TopicPartition, Positioner.Leftover> leftovers) {
+    Membership(
+            RouteContext context,
+            Feed feed,
+            Worker.Seat seat,
+            Map<TopicPartition, Positioner.Leftover> leftovers,
+            boolean singleRecords) {
         AtomicLong metadataUpdates = new AtomicLong();
+        PollBudget budget = new PollBudget(context.route().pace().maxRecordBytes());
         this.context = context;
         this.feed = feed;
         this.seat = seat;
         this.leftovers = leftovers;
-        this.consumer = ConsumerTuning.create(context, feed.group(), seat.name(), seat.memberId(), metadataUpdates);
+        this.consumer = ConsumerTuning.create(
+                context, feed.group(), seat.name(), seat.memberId(), metadataUpdates, budget, singleRecords);
         this.delivery = seat.delivery() == DeliveryMode.EXACTLY_ONCE
                 ? new ExactlyOnceDelivery(context, lanes.values(), seat.name())
                 : new AtLeastOnceDelivery(context, lanes.values(), seat.name());
-        this.mover = new LaneMover(context, delivery, seat.name());
-        this.committer = new Committer(context, consumer);
+        this.mover = new LaneMover(context, feed, delivery, seat.name());
+        this.committer = new Committer(context, feed, consumer);
         this.positioner = new Positioner(context, feed, consumer, committer, delivery, leftovers);
-        this.intake = new Intake(context, feed, consumer, lanes, mover, metadataUpdates);
+        this.intake = new Intake(context, feed, consumer, lanes, mover, metadataUpdates, budget, singleRecords);
         this.backpressure = new Backpressure(context, feed, consumer, intake);
     }
 
@@ -96,6 +108,7 @@ final class Membership implements ConsumerRebalanceListener, AutoCloseable {
     void turn() {
         followTopics();
         positioner.position(lanes.values(), System.nanoTime());
+        intake.validate(System.nanoTime());
         boolean moved = read();
         long now = System.nanoTime();
         for (Lane lane : lanes.values()) {
@@ -122,7 +135,7 @@ final class Membership implements ConsumerRebalanceListener, AutoCloseable {
     private long waitNanos(long now) {
         boolean idle = reading && !committer.awaitsAnswer();
         for (Lane lane : lanes.values()) {
-            idle &= lane.positioned() && lane.isEmpty() && lane.committed == lane.settled();
+            idle &= lane.validated && lane.positioned() && lane.isEmpty() && lane.committed == lane.settled();
         }
         long longest = idle ? context.idlePace().fetchWait().toNanos() : MAX_WAIT_NANOS;
         return Math.max(MIN_WAIT_NANOS, Math.min((now - movedAt) / 4, longest));
@@ -136,11 +149,32 @@ final class Membership implements ConsumerRebalanceListener, AutoCloseable {
         Problem found = null;
         for (Lane lane : lanes.values()) {
             found = found != null ? found : mover.stall(lane, now);
-            if (lane.outdated && lane.isEmpty() && lane.sentUpTo() == lane.settled()) {
-                lane.reset();
-            }
+            spent |= lane.outdated && lane.isEmpty() && lane.sentUpTo() == lane.settled();
+            intake.rewindIfDue(lane);
+            reportTargetLoss(lane);
         }
         stall = found;
+    }
+
+    private void reportTargetLoss(Lane lane) {
+        TargetLoss.Found loss = lane.targetLoss.found();
+        if (loss == null || !lane.positioned() || lane.held) {
+            return;
+        }
+        String message = context.losses().targetTruncated(lane.partition, loss);
+        if (feed.onGap() == OnGap.BLOCK) {
+            lane.hold(
+                    message
+                            + ". To go on without them, set on-gap: continue. To copy them again, stop the route and move its group's offset back.");
+        } else {
+            lane.targetLoss.accept();
+        }
+        // So that the note is stored.
+        lane.committed = -1;
+    }
+
+    boolean spent() {
+        return spent;
     }
 
     private void followTopics() {
@@ -217,8 +251,8 @@ final class Membership implements ConsumerRebalanceListener, AutoCloseable {
         SourceView view = feed.view();
         committer.commitNow(
                 leaving.stream()
-                        .filter(lane -> lane.positioned()
-                                && lane.committed != lane.settled()
+                        .filter(lane -> committer.isBehind(lane)
+                                && !lane.outdated
                                 && (view == null || view.topics().containsKey(lane.partition.topic())))
                         .toList(),
                 Map.of());
@@ -252,7 +286,7 @@ final class Membership implements ConsumerRebalanceListener, AutoCloseable {
         List<Lane> leaving = lanesToClose.stream().filter(lane -> !lane.closing).toList();
         for (Lane lane : leaving) {
             lane.closing = true;
-            if (!lane.outdated) {
+            if (!lane.outdated && lane.truncatedTo == null) {
                 lane.dropUnstarted();
             }
         }
@@ -290,7 +324,8 @@ final class Membership implements ConsumerRebalanceListener, AutoCloseable {
         for (Lane lane : gone) {
             if (lane.positioned() && lane.settled() > lane.committed) {
                 leftovers.put(
-                        lane.partition, new Positioner.Leftover(lane.topic().id(), lane.committed, lane.settled()));
+                        lane.partition,
+                        new Positioner.Leftover(lane.topic().id(), lane.committed, lane.positionAt(lane.settled())));
             }
             lane.reset();
             lanes.remove(lane.partition);
@@ -323,9 +358,12 @@ final class Membership implements ConsumerRebalanceListener, AutoCloseable {
             onPartitionsRevoked(List.copyOf(lanes.keySet()));
         } finally {
             // The producer goes first, so that no old record can land after the next owner's.
-            delivery.close();
-            mover.close();
-            consumer.close(CloseOptions.timeout(Duration.ofSeconds(2)));
+            try (mover) {
+                delivery.close();
+            } finally {
+                lanes.clear();
+                consumer.close(CloseOptions.timeout(Duration.ofSeconds(2)));
+            }
         }
     }
 }

@@ -8,7 +8,10 @@ enum Outcome {
     FILTERED,
     LOOPED,
     DEAD_LETTERED,
-    SKIPPED;
+    SKIPPED,
+
+    /** A dead letter that a replay left out, because its compacted target has a later record of its key. */
+    HELD_BACK;
 
     String tag() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');

@@ -10,6 +10,7 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InvalidTimestampException;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,9 @@ final class Outgoing implements Callback {
 
     final Link link;
 
+    /** What it is compressed with when it is next sent alone. */
+    Codec codec = Codec.CONFIGURED;
+
     private final Content content;
 
     private final Partitioning partitioning;
@@ -50,7 +54,12 @@ final class Outgoing implements Callback {
 
     private int partition = ANY_PARTITION;
 
-    private boolean addressed;
+    /** The target's short id when the partition was chosen; null until then. */
+    private @Nullable Long addressedTo;
+
+    private int writtenPartition;
+
+    private long writtenOffset = -1;
 
     private @Nullable FailureListener listener;
 
@@ -69,16 +78,16 @@ final class Outgoing implements Callback {
     }
 
     /**
-     * Chooses the partition, once, and notes whether the target may refuse the record.
+     * Chooses the partition, once for each incarnation of the target, and notes whether the target may refuse the record.
      *
      * @return false while the target, or the partition that the record needs, does not exist
      * @throws RecordFault if a handler chose a partition that the target does not have
      */
     boolean address(ProducerTuning producer, long nowMs) {
-        if (addressed) {
+        Link.Shape shape = link.shape();
+        if (addressedTo != null && (sent || (shape != null && shape.topicId() == addressedTo))) {
             return true;
         }
-        Link.Shape shape = link.shape();
         if (shape == null) {
             link.await();
             return false;
@@ -95,7 +104,7 @@ final class Outgoing implements Callback {
         }
         transfer.alone |= size > producer.maxRequestBytes()
                 || shape.limits().mayRefuse(size, content.key() != null, content.timestamp(), nowMs);
-        addressed = true;
+        addressedTo = shape.topicId();
         return true;
     }
 
@@ -121,7 +130,6 @@ final class Outgoing implements Callback {
     void send(Producer<byte[], byte[]> producer, @Nullable FailureListener onFailure) {
         listener = onFailure;
         failure = null;
-        sent = true;
         producer.send(
                 new ProducerRecord<>(
                         link.target(),
@@ -131,11 +139,16 @@ final class Outgoing implements Callback {
                         content.value(),
                         content.headers()),
                 this);
+        sent = true;
     }
 
     @Override
     public void onCompletion(@Nullable RecordMetadata metadata, @Nullable Exception error) {
         if (error == null) {
+            if (metadata != null) {
+                writtenPartition = metadata.partition();
+                writtenOffset = metadata.offset();
+            }
             acknowledged = true;
             return;
         }
@@ -144,6 +157,23 @@ final class Outgoing implements Callback {
         if (toTell != null) {
             toTell.failed(this, error);
         }
+    }
+
+    /** Says where the target put it. */
+    void tell(TargetLoss loss) {
+        if (acknowledged && addressedTo != null) {
+            loss.written(transfer.offset, link.target(), addressedTo, writtenPartition, writtenOffset);
+        }
+    }
+
+    byte @Nullable [] key() {
+        return content.key();
+    }
+
+    /** Whether the error is about this record, and not about the cluster, the credentials or this machine's clock. */
+    boolean isToBlameFor(Exception error) {
+        return Faults.blamesRecord(error)
+                && (content.timestamp() != null || !(error instanceof InvalidTimestampException));
     }
 
     /** Makes it sendable again, unless the target has it. No answer may still be on its way. */

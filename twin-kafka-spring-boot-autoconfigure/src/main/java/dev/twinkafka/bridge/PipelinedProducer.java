@@ -106,7 +106,7 @@ final class PipelinedProducer implements Outgoing.FailureListener {
         if (reason instanceof TopicAuthorizationException) {
             throw new Delivery.Refusal(reason);
         }
-        if (Faults.blamesRecord(reason)) {
+        if (outgoing.isToBlameFor(reason)) {
             outgoing.transfer.alone = true;
         } else if (!(reason instanceof org.apache.kafka.common.errors.TimeoutException)) {
             // A timeout only says that metadata or buffer space is not there yet.

@@ -4,10 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.cluster.Cluster;
 import dev.twinkafka.mirror.AdminCalls;
+import dev.twinkafka.mirror.Answers;
+import dev.twinkafka.mirror.LogPosition;
 import dev.twinkafka.mirror.OffsetNote;
 import dev.twinkafka.mirror.Problem;
 import dev.twinkafka.mirror.SourceTopic;
 import dev.twinkafka.mirror.SourceView;
+import dev.twinkafka.mirror.TargetCluster;
 import dev.twinkafka.route.Start;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,7 +19,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
@@ -35,7 +37,10 @@ import org.jspecify.annotations.Nullable;
 final class Positioner {
 
     /** What a lane had done beyond its last commit when it was lost. */
-    record Leftover(Uuid topicId, long committed, long settled) {}
+    record Leftover(Uuid topicId, long committed, LogPosition settled) {}
+
+    /** How long a lane whose partition did not answer is left out, so that the others can move meanwhile. */
+    private static final Duration AFTER_SILENCE = Duration.ofSeconds(15);
 
     private final RouteContext context;
 
@@ -72,7 +77,7 @@ final class Positioner {
     void position(Collection<Lane> all, long now) {
         List<Lane> lanes = new ArrayList<>();
         for (Lane lane : all) {
-            if (!lane.positioned()) {
+            if (!lane.positioned() && !lane.backoff.waiting(now)) {
                 lanes.add(lane);
             }
         }
@@ -87,14 +92,13 @@ final class Positioner {
         try {
             List<Lane> standing = standAtGroupOffsets(lanes);
             asked = context.target();
-            Map<TopicPartition, Long> offsets = standing.isEmpty() ? Map.of() : delivery.takeOver(standing);
-            for (Lane lane : standing) {
-                Long offset = offsets.get(lane.partition);
-                if (offset != null) {
-                    lane.openAt(offset);
-                    consumer.seek(lane.partition, offset);
-                }
-            }
+            Map<TopicPartition, LogPosition> offsets = standing.isEmpty() ? Map.of() : delivery.takeOver(standing);
+            asked = context.source();
+            open(
+                    standing.stream()
+                            .filter(lane -> offsets.containsKey(lane.partition))
+                            .toList(),
+                    offsets);
             problem = null;
             backoff.reset();
             if (offsets.size() < lanes.size()) {
@@ -115,61 +119,138 @@ final class Positioner {
         return problem;
     }
 
-    /** Leaves out lanes whose topic is gone. The commit also proves that this member still owns the rest. */
+    private void open(List<Lane> lanes, Map<TopicPartition, LogPosition> positions) {
+        Map<Lane, LogPosition> moved = new HashMap<>();
+        for (Lane lane : lanes) {
+            LogPosition position = requireNonNull(positions.get(lane.partition));
+            if (position.offset() == lane.settled()) {
+                open(lane, lane.positionAt(lane.settled()));
+            } else {
+                moved.put(lane, position);
+            }
+        }
+        checked(moved).forEach(this::open);
+        context.lagWatch().refresh();
+    }
+
+    private void open(Lane lane, LogPosition position) {
+        lane.openAt(position);
+        consumer.seek(lane.partition, position.withNote(""));
+    }
+
+    /** Leaves out lanes that cannot be positioned now. The commit also proves that this member still owns the rest. */
     private List<Lane> standAtGroupOffsets(List<Lane> lanes) {
         Admin admin = context.source().readingAdmin();
-        Map<String, SourceTopic> topics = AdminCalls.describe(
-                        admin,
-                        lanes.stream()
-                                .map(lane -> lane.partition.topic())
-                                .distinct()
-                                .toList())
-                .found();
-        List<Lane> present = lanes.stream()
-                .filter(lane -> {
-                    SourceTopic topic = topics.get(lane.partition.topic());
-                    return topic != null && lane.partition.partition() < topic.partitionCount();
-                })
-                .toList();
+        AdminCalls.Described described = AdminCalls.describe(
+                admin,
+                lanes.stream().map(lane -> lane.partition.topic()).distinct().toList());
+        Map<String, SourceTopic> topics = described.found();
+        List<Lane> present =
+                lanes.stream().filter(lane -> isPresent(lane, described)).toList();
         // Before the offsets are read: another thread may commit the starts in between.
         boolean groupHasRun = context.watch().groupHasRun();
-        Map<TopicPartition, OffsetAndMetadata> stored = groupOffsets(present);
+        Map<TopicPartition, OffsetAndMetadata> stored = groupOffsets(admin, present);
+        context.source().confirm(admin);
+        if (!TargetCluster.mayAdopt(context.watch().targetCluster(), stored, topics.keySet())) {
+            context.watch().refreshSource();
+            return List.of();
+        }
+        context.targets().pairings().recall(stored);
         Map<TopicPartition, OffsetAndMetadata> starts =
                 stored.isEmpty() && !groupHasRun ? startOffsets(admin) : Map.of();
         stored.putAll(starts);
         dropRecreated(stored, topics);
-        Map<TopicPartition, Long> beginnings = AdminCalls.beginnings(
+
+        Answers<TopicPartition, Long> beginnings = AdminCalls.beginnings(
                 admin,
                 present.stream()
                         .map(lane -> lane.partition)
                         .filter(partition -> !stored.containsKey(partition))
                         .toList());
+        Map<Lane, LogPosition> positions = new HashMap<>();
         for (Lane lane : present) {
-            SourceTopic topic = requireNonNull(topics.get(lane.partition.topic()));
             OffsetAndMetadata offset = stored.get(lane.partition);
-            lane.era = delivery.eraAfter(offset == null ? null : OffsetNote.parse(offset.metadata()));
-            lane.standAt(
-                    topic,
-                    offset == null
-                            ? requireNonNull(beginnings.get(lane.partition))
-                            : pastLeftover(lane.partition, topic, offset));
+            if (offset != null) {
+                positions.put(
+                        lane, pastLeftover(lane.partition, requireNonNull(topics.get(lane.partition.topic())), offset));
+            } else if (answered(lane, beginnings)) {
+                positions.put(lane, new LogPosition(beginnings.get(lane.partition), null));
+            }
         }
-        List<Lane> committed = commitReadable(present, starts);
+        Map<Lane, LogPosition> checked = checked(positions);
+        checked.forEach((lane, position) -> standAt(
+                lane, requireNonNull(topics.get(lane.partition.topic())), position, stored.get(lane.partition)));
+        List<Lane> committed = commitReadable(List.copyOf(checked.keySet()), starts);
         if (!committed.isEmpty()) {
             context.watch().noteGroupHasRun();
         }
         return committed;
     }
 
-    /** Where {@code start} matters, other members' partitions are asked for too: any offset shows that the group is not new. */
-    private Map<TopicPartition, OffsetAndMetadata> groupOffsets(List<Lane> lanes) {
-        Set<TopicPartition> asked =
+    private boolean isPresent(Lane lane, AdminCalls.Described described) {
+        if (described.leaderless().contains(lane.partition)) {
+            lane.heldAtSource(Problem.outage(context.source(), lane.partition + " has no leader"));
+            return false;
+        }
+        SourceTopic topic = described.found().get(lane.partition.topic());
+        return topic != null && lane.partition.partition() < topic.partitionCount();
+    }
+
+    private void standAt(Lane lane, SourceTopic topic, LogPosition position, @Nullable OffsetAndMetadata stored) {
+        OffsetNote note = OffsetNote.parse(stored == null ? null : stored.metadata());
+        lane.era = delivery.eraAfter(stored == null ? null : note);
+        lane.standAt(topic, position);
+        lane.targetLoss.beginAt(note.lastCopy(), position.offset());
+        if (!note.carried().isEmpty()) {
+            context.targets().pairings().carried(topic, note.carried());
+        }
+    }
+
+    /** The positions, held against their logs as these are now. Leaves out those whose partition does not answer. */
+    private Map<Lane, LogPosition> checked(Map<Lane, LogPosition> positions) {
+        Admin admin = context.source().readingAdmin();
+        Answers<TopicPartition, LogPosition> ends = AdminCalls.ends(
+                admin, positions.keySet().stream().map(lane -> lane.partition).toList());
+        Map<Lane, LogPosition> checked = new HashMap<>();
+        positions.forEach((lane, position) -> {
+            if (!answered(lane, ends)) {
+                return;
+            }
+            LogPosition end = ends.get(lane.partition);
+            PositionCheck.Verdict verdict = PositionCheck.of(position, end);
+            long offset = position.offset();
+            if (verdict == PositionCheck.Verdict.LOST) {
+                offset = AdminCalls.beginnings(admin, List.of(lane.partition)).get(lane.partition);
+                context.losses().sourceTruncated(lane.partition, position.offset(), offset, false);
+            }
+            lane.validated = verdict != PositionCheck.Verdict.TO_VALIDATE;
+            // The leader's own epoch will show a later truncation just as well as the last record's.
+            checked.put(lane, lane.validated ? new LogPosition(offset, end.leaderEpoch()) : position);
+        });
+        return checked;
+    }
+
+    private boolean answered(Lane lane, Answers<TopicPartition, ?> answers) {
+        KafkaException failure = answers.failed().get(lane.partition);
+        if (failure != null) {
+            lane.heldAtSource(context.outage(context.source(), failure));
+            lane.backoff.waitFor(answers.found().isEmpty() ? Backoff.FIRST : AFTER_SILENCE);
+        }
+        return failure == null;
+    }
+
+    /**
+     * Where {@code start} matters, other members' partitions count too: any offset shows that the group is not new. The
+     * consumer is not asked, since it would take a stored epoch for the partition's and wait for a leader that has it.
+     */
+    private Map<TopicPartition, OffsetAndMetadata> groupOffsets(Admin admin, List<Lane> lanes) {
+        Set<TopicPartition> wanted =
                 lanes.stream().map(lane -> lane.partition).collect(Collectors.toCollection(HashSet::new));
         if (!feed.startOfNewGroup().equals(Start.EARLIEST)) {
-            asked.addAll(feed.firstPartitions());
+            wanted.addAll(feed.firstPartitions());
         }
-        Map<TopicPartition, OffsetAndMetadata> stored = new HashMap<>(consumer.committed(asked, Committer.TIMEOUT));
-        stored.values().removeIf(Objects::isNull);
+        Map<TopicPartition, OffsetAndMetadata> stored = AdminCalls.committed(admin, feed.group());
+        stored.keySet().retainAll(wanted);
         return stored;
     }
 
@@ -182,7 +263,7 @@ final class Positioner {
                             OffsetNote.parse(entry.getValue().metadata()).topicId())) {
                 return false;
             }
-            context.reportRecreated(topic);
+            context.losses().sourceRecreated(topic);
             return true;
         });
     }
@@ -210,13 +291,15 @@ final class Positioner {
     }
 
     /** Spares the target what this worker delivered while the source would not take its commits. */
-    private long pastLeftover(TopicPartition partition, SourceTopic topic, OffsetAndMetadata stored) {
+    private LogPosition pastLeftover(TopicPartition partition, SourceTopic topic, OffsetAndMetadata stored) {
         Leftover leftover = leftovers.remove(partition);
         boolean untouchedSince = leftover != null
                 && leftover.topicId().equals(OffsetNote.parse(stored.metadata()).topicId())
                 && leftover.topicId().equals(topic.id())
                 && stored.offset() >= leftover.committed();
-        return leftover != null && untouchedSince ? Math.max(stored.offset(), leftover.settled()) : stored.offset();
+        return leftover != null && untouchedSince && leftover.settled().offset() > stored.offset()
+                ? leftover.settled()
+                : LogPosition.of(stored);
     }
 
     /** For every partition at once, so that whoever finds one without an offset knows that it came later. */
@@ -236,7 +319,10 @@ final class Positioner {
                 new OffsetAndMetadata(
                         offset,
                         committer.note(
-                                requireNonNull(view.topics().get(partition.topic())), delivery.eraAfter(null)))));
+                                partition,
+                                requireNonNull(view.topics().get(partition.topic())),
+                                delivery.eraAfter(null),
+                                null))));
         return starts;
     }
 }

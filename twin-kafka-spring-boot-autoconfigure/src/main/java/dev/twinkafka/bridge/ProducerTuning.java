@@ -35,7 +35,10 @@ final class ProducerTuning {
 
     private final boolean hasPartitioner;
 
-    ProducerTuning(Map<String, Object> usersSettings) {
+    private final long maxRecordBytes;
+
+    ProducerTuning(Map<String, Object> usersSettings, long maxRecordBytes) {
+        this.maxRecordBytes = maxRecordBytes;
         this.users = usersSettings;
         this.maxRequestBytes = (int)
                 Math.min(number(ProducerConfig.MAX_REQUEST_SIZE_CONFIG), number(ProducerConfig.BUFFER_MEMORY_CONFIG));
@@ -103,8 +106,13 @@ final class ProducerTuning {
     }
 
     private void allowLargeRecords(Map<String, Object> settings) {
+        // The producer holds a record to both before it compresses it. A copy's own headers come on top of the limit.
+        int largest = (int) Math.min(Integer.MAX_VALUE, Math.max(64 * MIB, maxRecordBytes + MIB));
         if (!users.containsKey(ProducerConfig.MAX_REQUEST_SIZE_CONFIG)) {
-            settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, 64 * MIB);
+            settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, largest);
+        }
+        if (!users.containsKey(ProducerConfig.BUFFER_MEMORY_CONFIG)) {
+            settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, (long) largest);
         }
     }
 

@@ -82,10 +82,16 @@ final class RecordPath {
 
     private final Map<String, TopicFacts> topics = new ConcurrentHashMap<>();
 
-    RecordPath(Route route, BridgeServices services, TargetTopics targets, RouteMetrics metrics) {
+    RecordPath(
+            Route route,
+            Cluster source,
+            Cluster target,
+            BridgeServices services,
+            TargetTopics targets,
+            RouteMetrics metrics) {
         this.route = route;
-        this.source = services.clusters().get(route.from());
-        this.target = services.clusters().get(route.to());
+        this.source = source;
+        this.target = target;
         this.targets = targets;
         this.schemas = new SchemaSteps(route, services.schemas());
         this.contextHeaders = new ContextHeaders(route, target.headerNames(), services.tracing());
@@ -115,7 +121,8 @@ final class RecordPath {
         Action action = route.rules().otherwise();
         Map<String, String> captures = Map.of();
         if (route.rules().conditional()) {
-            Rules.Match match = route.rules().decide(new RuleInput(record, payload::bytes));
+            Rules.Match match = route.rules()
+                    .decide(new RuleInput(record, payload::bytes, route.pace().json()));
             action = match.action();
             captures = match.captures();
         }
@@ -157,7 +164,7 @@ final class RecordPath {
                 if (failure == null) {
                     attempt.succeed(then.apply(drafts));
                 } else {
-                    attempt.fail(Faults.of(failure));
+                    attempt.fail(Faults.ofHandler(failure));
                 }
             } catch (RuntimeException | Error e) {
                 attempt.fail(Faults.of(e));
@@ -191,6 +198,11 @@ final class RecordPath {
         byte[] key = draft.key();
         if (key == null) {
             key = keyTemplate != null ? keyTemplate.render(journey.bindings()).getBytes(UTF_8) : record.key();
+            if (keyTemplate != null) {
+                // Spring's headers that name the type of the key that is gone.
+                headers.removeIf(header ->
+                        header.key().startsWith("__Key_") || header.key().equals("spring.message.key.type"));
+            }
         }
         key = schemas.key(record, link.target(), headers, key);
         byte[] value = schemas.value(record, link.target(), destination, headers, draft.value());

@@ -1,5 +1,7 @@
 package dev.twinkafka.bridge;
 
+import dev.twinkafka.mirror.PollBudget;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,15 @@ final class RecordSize {
         int size = length(key) + length(value);
         for (Header header : headers) {
             size += HEADER_FRAMING_BYTES + header.key().length() * 3 + length(header.value());
+        }
+        return size;
+    }
+
+    /** What a source record's bytes and its headers' objects take in memory. */
+    static int inMemory(ConsumerRecord<byte[], byte[]> record) {
+        int size = length(record.key()) + length(record.value());
+        for (Header header : record.headers()) {
+            size += PollBudget.HEADER_OVERHEAD_BYTES + header.key().length() + length(header.value());
         }
         return size;
     }

@@ -26,7 +26,7 @@ final class Rejections {
      * first batch to fail counts: later ones fail because of it.
      */
     synchronized void failed(Outgoing outgoing, Exception error) {
-        boolean aboutRecord = Faults.blamesRecord(error);
+        boolean aboutRecord = outgoing.isToBlameFor(error);
         if (suspects.isEmpty()
                 ? aboutRecord || error instanceof TopicAuthorizationException
                 : aboutRecord

@@ -1,6 +1,9 @@
 package dev.twinkafka.bridge;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.twinkafka.mirror.AdminCalls;
+import dev.twinkafka.mirror.OffsetNote;
 import dev.twinkafka.mirror.Problem;
 import dev.twinkafka.mirror.SourceTopic;
 import dev.twinkafka.mirror.SourceView;
@@ -50,6 +53,12 @@ final class Replay implements Feed {
 
     private volatile Map<TopicPartition, Long> ends = Map.of();
 
+    private final SupersededLetters superseded;
+
+    private final long heldBackBefore;
+
+    private volatile ReplayGroup group = new ReplayGroup("", Map.of());
+
     private volatile @Nullable SourceView view;
 
     private volatile @Nullable String failure;
@@ -58,6 +67,8 @@ final class Replay implements Feed {
         String name = "twin-kafka-" + context.route().id() + "-replay";
         this.context = context;
         this.topic = topic;
+        this.superseded = new SupersededLetters(context, name);
+        this.heldBackBefore = context.metrics().counts().heldBack();
         this.worker = new Worker(context, this, new Worker.Seat(name, 0, 1, null, DeliveryMode.AT_LEAST_ONCE));
         this.progress = new Repeater(name + "-progress", this::check);
     }
@@ -82,20 +93,39 @@ final class Replay implements Feed {
                 .map(Problem::message)
                 .findFirst()
                 .orElse(failure);
-        return new RouteStatus.ReplayStatus(!result.isDone(), read.get(), problem);
+        return new RouteStatus.ReplayStatus(
+                !result.isDone(),
+                read.get(),
+                problem,
+                context.metrics().counts().heldBack() - heldBackBefore);
     }
 
     private Duration check() {
-        Admin admin = context.source().readingAdmin();
         try {
+            Admin admin = context.source().readingAdmin();
+            if (!context.watch().mayRead()) {
+                failure = context.watch()
+                        .problems()
+                        .map(Problem::message)
+                        .findFirst()
+                        .orElse(null);
+                return Duration.ofMillis(200);
+            }
             if (view == null) {
                 AdminCalls.Described described = AdminCalls.describe(admin, List.of(topic));
                 if (!described.denied().isEmpty()) {
                     throw new TopicAuthorizationException(described.denied());
                 }
                 SourceView found = new SourceView(described.found(), Set.of(), Set.of(), Set.of());
-                Map<TopicPartition, Long> limits = new HashMap<>(AdminCalls.ends(admin, found.partitions(List.of())));
-                AdminCalls.beginnings(admin, found.partitions(List.of())).forEach(limits::remove);
+                Map<TopicPartition, Long> limits = AdminCalls.stableEnds(admin, found.partitions(List.of()))
+                        .all();
+                AdminCalls.beginnings(admin, found.partitions(List.of())).all().forEach(limits::remove);
+                if (limits.isEmpty()) {
+                    finish(null);
+                    return Duration.ZERO;
+                }
+                group = ReplayGroup.claim(
+                        admin, context.route(), requireNonNull(described.found().get(topic)));
                 ends = limits;
                 view = found;
             }
@@ -105,6 +135,7 @@ final class Replay implements Feed {
                                     .getOrDefault(end.getKey(), new OffsetAndMetadata(0))
                                     .offset()
                             >= end.getValue())) {
+                superseded.repair();
                 finish(null);
             }
             failure = null;
@@ -122,6 +153,7 @@ final class Replay implements Feed {
         }
         worker.requestStop();
         worker.awaitStop();
+        superseded.close();
         failure = problem;
         if (problem == null) {
             result.complete(read.get());
@@ -134,7 +166,25 @@ final class Replay implements Feed {
 
     @Override
     public String group() {
-        return context.route().source().group() + ".replay";
+        return group.name();
+    }
+
+    @Override
+    public boolean mayRead() {
+        return view != null && context.watch().mayRead();
+    }
+
+    /** It names no target: the route's own group decides whether the route may run. */
+    @Override
+    public OffsetNote noteFor(TopicPartition partition, OffsetNote usual) {
+        return new OffsetNote(usual.topicId(), null, Map.of())
+                .withReplay(new OffsetNote.ReplayOwner(
+                        context.route().id(), group.since().getOrDefault(partition, 0L)));
+    }
+
+    @Override
+    public boolean clears(Lane lane, Transfer transfer) {
+        return superseded.clears(lane, transfer);
     }
 
     @Override

@@ -1,10 +1,13 @@
 package dev.twinkafka.bridge;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.cluster.Cluster;
+import dev.twinkafka.cluster.PinnedCluster;
+import dev.twinkafka.cluster.Side;
 import dev.twinkafka.mirror.Problem;
 import dev.twinkafka.mirror.SourceTopic;
+import dev.twinkafka.mirror.TargetEvents;
 import dev.twinkafka.mirror.TargetTopics;
 import dev.twinkafka.route.Printable;
 import dev.twinkafka.route.RecordFault;
@@ -12,16 +15,15 @@ import dev.twinkafka.route.Route;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What the threads of one running route share. All of it is safe for any of them. */
-final class RouteContext {
+final class RouteContext implements TargetEvents {
 
     private static final Logger LOG = LoggerFactory.getLogger(Bridges.class);
 
@@ -29,9 +31,15 @@ final class RouteContext {
 
     private final Route route;
 
-    private final Cluster source;
+    private final PinnedCluster source;
 
-    private final Cluster target;
+    private final PinnedCluster target;
+
+    private final Losses losses;
+
+    private final CheckpointTopic checkpointTopic;
+
+    private final LagWatch lagWatch;
 
     private final IdlePace idlePace;
 
@@ -55,24 +63,30 @@ final class RouteContext {
 
     private final LogSpacing faultLogs = new LogSpacing();
 
-    private final Map<TopicPartition, Long> gapsCountedUpTo = new ConcurrentHashMap<>();
-
     private volatile RouteStatus.@Nullable LastError lastError;
 
     RouteContext(
-            Route route, BridgeServices services, IdlePace idlePace, RouteMetrics metrics, BooleanSupplier paused) {
+            Route route,
+            BridgeServices services,
+            Map<Side, PinnedCluster> clusters,
+            IdlePace idlePace,
+            RouteMetrics metrics,
+            BooleanSupplier paused) {
         this.route = route;
-        this.source = services.clusters().get(route.from());
-        this.target = services.clusters().get(route.to());
+        this.source = requireNonNull(clusters.get(route.from()));
+        this.target = requireNonNull(clusters.get(route.to()));
         this.idlePace = idlePace;
         this.metrics = metrics;
         this.paused = paused;
-        this.tuning = new ProducerTuning(target.producerSettings());
+        this.tuning = new ProducerTuning(target.producerSettings(), route.pace().maxRecordBytes());
         this.throttle = new Throttle(route.pace().maxBytesPerSecond());
         this.notices = new Notices(route.id());
         this.watch = new TopicWatch(this, route);
-        this.targets = new TargetTopics(route, services.clusters(), watch::refreshTargets);
-        this.path = new RecordPath(route, services, targets, metrics);
+        this.lagWatch = new LagWatch(this, route);
+        this.losses = new Losses(route, source, target, metrics, notices);
+        this.checkpointTopic = new CheckpointTopic(target, route.source().group());
+        this.targets = new TargetTopics(route, source, target, this);
+        this.path = new RecordPath(route, source, target, services, targets, metrics);
         String deadLetterTopic = route.failures().deadLetterTopic();
         this.deadLetters = deadLetterTopic == null ? null : new DeadLetters(route, source, deadLetterTopic);
     }
@@ -115,18 +129,31 @@ final class RouteContext {
         }
     }
 
-    void reportGap(TopicPartition partition, long from, long to, String message) {
-        Long counted = gapsCountedUpTo.put(partition, to);
-        metrics.missed(Math.max(0, to - Math.max(from, requireNonNullElse(counted, from))));
-        notices.warn("gap " + partition, message);
+    @Override
+    public void refreshWanted() {
+        watch.refreshTargets();
     }
 
-    void reportRecreated(SourceTopic topic) {
-        gapsCountedUpTo.keySet().removeIf(partition -> partition.topic().equals(topic.name()));
-        notices.warn(
-                "recreated " + topic.name(),
-                "the topic " + topic.name() + " was deleted and made again (its id is now " + topic.id()
-                        + "), so it is read from its new beginning");
+    @Override
+    public void notice(String key, String message) {
+        notices.warn(key, message);
+    }
+
+    @Override
+    public Optional<String> targetDeleted(SourceTopic topic, String name, @Nullable SourceTopic replacement) {
+        return losses.targetDeleted(topic, name, replacement);
+    }
+
+    Losses losses() {
+        return losses;
+    }
+
+    LagWatch lagWatch() {
+        return lagWatch;
+    }
+
+    CheckpointTopic checkpointTopic() {
+        return checkpointTopic;
     }
 
     /** Text that may hold record content, made safe to show. */
@@ -142,11 +169,11 @@ final class RouteContext {
         return route;
     }
 
-    Cluster source() {
+    PinnedCluster source() {
         return source;
     }
 
-    Cluster target() {
+    PinnedCluster target() {
         return target;
     }
 

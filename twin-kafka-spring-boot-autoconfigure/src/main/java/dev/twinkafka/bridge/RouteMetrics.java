@@ -100,7 +100,8 @@ final class RouteMetrics {
                 count(Outcome.SKIPPED),
                 missing.sum(),
                 errors.sum(),
-                bytes.sum());
+                bytes.sum(),
+                count(Outcome.HELD_BACK));
     }
 
     private long count(Outcome outcome) {

@@ -1,19 +1,20 @@
 package dev.twinkafka.bridge;
 
-import dev.twinkafka.mirror.AdminCalls;
-import dev.twinkafka.mirror.GroupSync;
+import static java.util.Objects.requireNonNull;
+
 import dev.twinkafka.mirror.Problem;
 import dev.twinkafka.mirror.SourceView;
+import dev.twinkafka.mirror.SyncReport;
 import dev.twinkafka.mirror.TargetTopics;
 import dev.twinkafka.route.Route;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
@@ -22,7 +23,6 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,17 +40,11 @@ final class RouteRun {
 
     private final List<Worker> workers = new ArrayList<>();
 
-    private final Repeater lagLooks;
-
     private final Repeater reports;
 
-    private final @Nullable GroupSync groupSync;
-
-    private final @Nullable Repeater groupSyncs;
+    private final @Nullable GroupSyncJob groupSync;
 
     private final LogSpacing troubleLogs = new LogSpacing();
-
-    private volatile Map<TopicPartition, Long> ends = Map.of();
 
     private volatile @Nullable Replay replay;
 
@@ -70,12 +64,9 @@ final class RouteRun {
                     context.watch(),
                     new Worker.Seat(name + "-" + i, i, route.pace().concurrency(), memberId, route.delivery())));
         }
-        this.lagLooks = new Repeater(name + "-lag", this::lookAtEnds);
+
         this.reports = new Repeater(name + "-report", this::report);
-        GroupSync sync =
-                route.syncGroups() == null ? null : new GroupSync(route, services.clusters(), context.targets());
-        this.groupSync = sync;
-        this.groupSyncs = sync == null ? null : new Repeater(name + "-groups", () -> syncOwnGroups(sync));
+        this.groupSync = route.syncGroups() == null ? null : new GroupSyncJob(context, this::lanes);
     }
 
     void start() {
@@ -88,11 +79,19 @@ final class RouteRun {
                 route.source().group());
         context.watch().start();
         workers.forEach(Worker::start);
-        repeaters().forEach(Repeater::start);
+        context.lagWatch().start(this::lanes);
+        reports.start();
+        if (groupSync != null) {
+            groupSync.start();
+        }
     }
 
     void requestStop() {
-        repeaters().forEach(Repeater::stop);
+        context.lagWatch().stop();
+        reports.stop();
+        if (groupSync != null) {
+            groupSync.requestStop();
+        }
         workers.forEach(Worker::requestStop);
     }
 
@@ -112,10 +111,6 @@ final class RouteRun {
         }
     }
 
-    private Stream<Repeater> repeaters() {
-        return Stream.of(lagLooks, reports, groupSyncs).filter(Objects::nonNull);
-    }
-
     synchronized CompletableFuture<Long> replay(String deadLetterTopic) {
         Replay current = replay;
         if (current == null || !current.status().running()) {
@@ -127,9 +122,11 @@ final class RouteRun {
     }
 
     /** One last round for every topic, whichever instance holds it. */
-    void finishUp() {
+    Finish finishUp() {
         SourceView view = context.watch().view();
-        if (view == null || !context.watch().clustersIdentified()) {
+        if (view == null
+                || !context.watch().clustersIdentified()
+                || !context.watch().mayRead()) {
             throw new KafkaException("Route " + route.id() + " has not reached both clusters: "
                     + problems().map(Problem::message).toList());
         }
@@ -137,62 +134,13 @@ final class RouteRun {
         for (int pass = 0; pass < 20 && context.targets().refresh(view) == TargetTopics.Progress.CHANGED; pass++) {
             LockSupport.parkNanos(TopicWatch.AFTER_CHANGE.toNanos());
         }
-        if (groupSync != null) {
-            groupSync.sync(view, topic -> true, true);
-        }
-    }
-
-    /** Each topic's groups are synced by the instance that holds its first partition, so that no two write at once. */
-    private Duration syncOwnGroups(GroupSync sync) {
-        SourceView view = context.watch().view();
-        int first = route.source().partitions().stream().min(Integer::compare).orElse(0);
-        Set<String> own = lanes().filter(lane -> lane.partition.partition() == first)
-                .map(lane -> lane.partition.topic())
-                .collect(Collectors.toSet());
-        if (view == null
-                || own.isEmpty()
-                || !context.watch().clustersIdentified()
-                || context.watch().problems().findAny().isPresent()) {
-            return Duration.ofSeconds(1);
-        }
-        try {
-            sync.sync(view, own::contains, false);
-            context.notices().clear("groups");
-        } catch (InterruptException stopping) {
-            LOG.debug("Route {} stopped while syncing groups", route.id());
-        } catch (KafkaException e) {
-            context.notices()
-                    .warn(
-                            "groups",
-                            "syncing groups failed: "
-                                    + context.target()
-                                            .describe(new KafkaException(
-                                                    context.source().describe(e))));
-        }
-        return Duration.ofSeconds(2);
-    }
-
-    /** The ends come from the brokers, since a paused consumer no longer hears of them. */
-    private Duration lookAtEnds() {
-        SourceView view = context.watch().view();
-        try {
-            ends = AdminCalls.ends(
-                    context.source().readingAdmin(),
-                    lanes().map(lane -> lane.partition)
-                            .filter(partition -> view != null && view.topics().containsKey(partition.topic()))
-                            .toList());
-        } catch (KafkaException e) {
-            LOG.debug(
-                    "Route {} keeps its last known lag: {}",
-                    route.id(),
-                    context.source().describe(e));
-        }
-        if (ends.isEmpty()) {
-            return Duration.ofSeconds(1);
-        }
-        return state() == RouteStatus.State.RUNNING && lag() == 0
-                ? context.idlePace().look()
-                : Duration.ofSeconds(2);
+        SyncReport groups = groupSync == null ? SyncReport.NONE : groupSync.finish(view);
+        Map<Boolean, List<String>> byCause = Stream.concat(problems(), context.targets().problems().stream())
+                .distinct()
+                .collect(Collectors.partitioningBy(
+                        problem -> problem.outage() == null,
+                        Collectors.mapping(Problem::message, Collectors.toList())));
+        return new Finish(requireNonNull(byCause.get(true)), requireNonNull(byCause.get(false)), groups);
     }
 
     private Duration report() {
@@ -225,15 +173,19 @@ final class RouteRun {
         return Stream.of(
                         context.watch().problems(),
                         workers.stream().flatMap(Worker::problems),
-                        lanes().flatMap(RouteRun::problemsOf))
+                        lanes().flatMap(RouteRun::problemsOf),
+                        context.targets().losses(),
+                        context.lagWatch().problems(),
+                        groupSync == null ? Stream.<Problem>empty() : groupSync.problems(),
+                        reports.failure())
                 .flatMap(Function.identity());
     }
 
     RouteStatus.State state() {
-        return stateWith(problems().toList());
+        return stateWith(problems().toList(), lag());
     }
 
-    private RouteStatus.State stateWith(List<Problem> problems) {
+    private RouteStatus.State stateWith(List<Problem> problems, long lag) {
         if (context.paused()) {
             return RouteStatus.State.PAUSED;
         }
@@ -242,19 +194,24 @@ final class RouteRun {
                     ? RouteStatus.State.BLOCKED
                     : RouteStatus.State.WAITING;
         }
-        boolean ready = context.watch().clustersIdentified()
-                && workers.stream().allMatch(Worker::joined)
-                && lanes().allMatch(lane -> lane.settled() >= 0);
+        boolean ready =
+                context.watch().clustersIdentified() && context.targets().checked() && lag != LagWatch.UNKNOWN;
         return ready ? RouteStatus.State.RUNNING : RouteStatus.State.STARTING;
     }
 
     long lag() {
-        return lanes().mapToLong(this::lagOf).sum();
+        return lagOf(context.lagWatch().positions());
     }
 
-    private long lagOf(Lane lane) {
-        long settled = lane.settled();
-        return settled < 0 ? 0 : Math.max(0, ends.getOrDefault(lane.partition, settled) - settled);
+    /** Unknown unless every worker knows its partitions, and every partition its lag. */
+    private long lagOf(Map<TopicPartition, Long> positions) {
+        if (context.watch().offsetsAwaitingTarget() == null && !workers.stream().allMatch(Worker::joined)) {
+            return LagWatch.UNKNOWN;
+        }
+        LongSummaryStatistics lags = positions.entrySet().stream()
+                .mapToLong(position -> context.lagWatch().lagOf(position.getKey(), position.getValue()))
+                .summaryStatistics();
+        return lags.getMin() < 0 || context.lagWatch().age() == null ? LagWatch.UNKNOWN : lags.getSum();
     }
 
     long blockedPartitions() {
@@ -269,21 +226,22 @@ final class RouteRun {
                         lane.partition.topic(),
                         lane.partition.partition(),
                         lane.settled(),
-                        lagOf(lane),
+                        context.lagWatch().lagOf(lane.partition, lane.validated ? lane.settled() : LagWatch.UNKNOWN),
                         problemsOf(lane).map(Problem::message).findFirst().orElse(null)))
                 .sorted(Comparator.comparing(RouteStatus.Partition::topic)
                         .thenComparing(RouteStatus.Partition::partition))
                 .toList();
         Replay latest = replay;
+        long lag = lag();
         return new RouteStatus(
                 route.id(),
-                stateWith(problems),
+                stateWith(problems, lag),
                 route.from(),
                 route.source().group(),
                 view == null
                         ? route.source().topics().names()
                         : List.copyOf(view.topics().keySet()),
-                partitions.stream().mapToLong(RouteStatus.Partition::lag).sum(),
+                lag,
                 context.metrics().counts(),
                 problems.stream().map(Problem::message).limit(MAX_PROBLEMS).toList(),
                 problems.stream().map(Problem::outage).filter(Objects::nonNull).collect(Collectors.toSet()),
@@ -291,6 +249,7 @@ final class RouteRun {
                 context.lastError(),
                 partitions,
                 groupSync == null ? List.of() : groupSync.positions(),
-                latest == null ? null : latest.status());
+                latest == null ? null : latest.status(),
+                lag < 0 ? null : context.lagWatch().age());
     }
 }

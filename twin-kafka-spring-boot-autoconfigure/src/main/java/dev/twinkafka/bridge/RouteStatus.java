@@ -2,6 +2,7 @@ package dev.twinkafka.bridge;
 
 import dev.twinkafka.cluster.Side;
 import dev.twinkafka.mirror.GroupPosition;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -10,12 +11,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * One route as this instance of the application sees it at one moment.
  *
- * @param lag source offsets not yet delivered, over the partitions that this instance holds
+ * @param lag source offsets not yet delivered, over the partitions that this instance holds; -1 while that is not known
  * @param problems why the route, or some of its partitions, do not move
  * @param waitingFor the clusters whose outage is among the problems
  * @param notices what is worth knowing although it stops nothing
  * @param groups the positions of synced consumer groups
  * @param replay the latest replay of dead letters, if there was one
+ * @param lagAge how long ago the source told its end offsets; null while the lag is not known
  */
 public record RouteStatus(
         String id,
@@ -31,11 +33,46 @@ public record RouteStatus(
         @Nullable LastError lastError,
         List<Partition> partitions,
         List<GroupPosition> groups,
-        @Nullable ReplayStatus replay) {
+        @Nullable ReplayStatus replay,
+        @Nullable Duration lagAge) {
+
+    /** A status that does not say how old its lag is. */
+    public RouteStatus(
+            String id,
+            State state,
+            Side from,
+            String group,
+            List<String> topics,
+            long lag,
+            Counts counts,
+            List<String> problems,
+            Set<Side> waitingFor,
+            List<String> notices,
+            @Nullable LastError lastError,
+            List<Partition> partitions,
+            List<GroupPosition> groups,
+            @Nullable ReplayStatus replay) {
+        this(
+                id,
+                state,
+                from,
+                group,
+                topics,
+                lag,
+                counts,
+                problems,
+                waitingFor,
+                notices,
+                lastError,
+                partitions,
+                groups,
+                replay,
+                null);
+    }
 
     /** Whether a route moves, and if not, who can change that. */
     public enum State {
-        /** It has not reached both clusters and joined its group yet. */
+        /** It has not yet reached both clusters, joined its group and checked its positions. */
         STARTING,
         /** Records move. */
         RUNNING,
@@ -49,7 +86,11 @@ public record RouteStatus(
         STOPPED
     }
 
-    /** Totals since the application started; the first five count source records. */
+    /**
+     * Totals since the application started; the first five count source records.
+     *
+     * @param heldBack dead letters that a replay left out, because a later record of their key had been delivered
+     */
     public record Counts(
             long copied,
             long filtered,
@@ -58,7 +99,22 @@ public record RouteStatus(
             long skipped,
             long missing,
             long errors,
-            long bytes) {}
+            long bytes,
+            long heldBack) {
+
+        /** Totals with nothing held back. */
+        public Counts(
+                long copied,
+                long filtered,
+                long looped,
+                long deadLettered,
+                long skipped,
+                long missing,
+                long errors,
+                long bytes) {
+            this(copied, filtered, looped, deadLettered, skipped, missing, errors, bytes, 0);
+        }
+    }
 
     /** The latest failure, which may be over. */
     public record LastError(Instant time, String message) {}
@@ -67,6 +123,7 @@ public record RouteStatus(
      * One source partition.
      *
      * @param position every record below this offset is delivered; -1 until it is known
+     * @param lag -1 while it is not known
      */
     public record Partition(
             String topic,
@@ -80,7 +137,14 @@ public record RouteStatus(
      *
      * @param read how many of the route's dead letters it has read
      * @param problem why it does not move, or why it ended early
+     * @param heldBack how many of them it left out, because a later record of their key had been delivered
      */
     public record ReplayStatus(
-            boolean running, long read, @Nullable String problem) {}
+            boolean running, long read, @Nullable String problem, long heldBack) {
+
+        /** A replay with nothing held back. */
+        public ReplayStatus(boolean running, long read, @Nullable String problem) {
+            this(running, read, problem, 0);
+        }
+    }
 }

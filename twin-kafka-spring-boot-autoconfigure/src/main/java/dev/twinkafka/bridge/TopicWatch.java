@@ -1,21 +1,27 @@
 package dev.twinkafka.bridge;
 
-import dev.twinkafka.cluster.Cluster;
+import dev.twinkafka.cluster.PinnedCluster;
 import dev.twinkafka.mirror.AdminCalls;
+import dev.twinkafka.mirror.OffsetNote;
 import dev.twinkafka.mirror.Problem;
 import dev.twinkafka.mirror.SourceTopic;
 import dev.twinkafka.mirror.SourceView;
+import dev.twinkafka.mirror.TargetCluster;
 import dev.twinkafka.mirror.TargetTopics;
 import dev.twinkafka.route.OnGap;
 import dev.twinkafka.route.Route;
 import dev.twinkafka.route.Start;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +50,15 @@ final class TopicWatch implements Feed {
 
     private volatile boolean identified;
 
+    private volatile @Nullable TargetCluster targetCluster;
+
+    /** Whether the group's offsets are for this route's target, or for none yet. */
+    private volatile boolean ownsGroup;
+
+    private volatile Map<TopicPartition, OffsetAndMetadata> groupOffsets = Map.of();
+
+    private volatile @Nullable Problem conflict;
+
     private volatile @Nullable Problem sourceProblem;
 
     private volatile @Nullable Problem targetProblem;
@@ -69,13 +84,25 @@ final class TopicWatch implements Feed {
         targetLooks.nudge();
     }
 
+    void refreshSource() {
+        sourceLooks.nudge();
+    }
+
     private Duration lookAtSource() {
-        Cluster cluster = context.source();
+        PinnedCluster cluster = context.source();
         try {
+            Admin admin = cluster.readingAdmin();
             SourceView before = view;
-            SourceView current = SourceView.look(cluster.readingAdmin(), source);
+            SourceView current = SourceView.look(admin, source);
+            Map<TopicPartition, OffsetAndMetadata> offsets = AdminCalls.committed(admin, source.group());
+            if (before != null && !current.equals(before)) {
+                cluster.confirm(admin);
+            }
+            if (cluster.clusterId().isEmpty()) {
+                return Duration.ofMillis(100);
+            }
+            checkOwner(current, offsets);
             if (!current.equals(before)) {
-                context.targets().pairings().recall(AdminCalls.committed(cluster.readingAdmin(), source.group()));
                 if (before == null) {
                     firstPartitions = current.partitions(source.partitions());
                 }
@@ -86,7 +113,7 @@ final class TopicWatch implements Feed {
             sourceProblem = current.denied().isEmpty()
                     ? null
                     : Problem.outage(cluster, "not authorized to read " + current.denied());
-            return current.topics().isEmpty() || !current.missing().isEmpty() || sourceProblem != null
+            return current.topics().isEmpty() || !current.missing().isEmpty() || sourceProblem != null || !ownsGroup
                     ? SOON
                     : context.idlePace().look();
         } catch (KafkaException e) {
@@ -95,12 +122,34 @@ final class TopicWatch implements Feed {
         }
     }
 
+    /** At each look, since two copies to different clusters may have begun at the same moment. */
+    private void checkOwner(SourceView current, Map<TopicPartition, OffsetAndMetadata> offsets) {
+        TargetCluster own = targetCluster;
+        boolean owns = TargetCluster.mayAdopt(own, offsets, current.topics().keySet());
+        boolean news = owns && (!ownsGroup || !current.equals(view));
+        if (news) {
+            context.targets().pairings().recall(offsets);
+            context.targets().pairings().forgetReplaced(current);
+            context.targets()
+                    .renamedTargets(current)
+                    .forEach(message -> context.notices().warn(message, message));
+        }
+        groupOffsets = offsets;
+        conflict =
+                owns || own == null ? null : Problem.blocked(TargetCluster.conflict(context.route(), context.target()));
+        ownsGroup = owns;
+        if (news) {
+            targetLooks.nudge();
+        }
+    }
+
     private Duration lookAtTarget() {
         SourceView current = view;
         try {
-            if (!identify() || current == null) {
-                return targetProblem == null ? Duration.ofMillis(20) : SOON;
+            if (!identify() || current == null || !mayRead()) {
+                return targetProblem == null && problems().findAny().isEmpty() ? Duration.ofMillis(20) : SOON;
             }
+            context.checkpointTopic().look();
             TargetTopics.Progress progress = context.targets().refresh(current);
             targetProblem = null;
             return switch (progress) {
@@ -115,31 +164,64 @@ final class TopicWatch implements Feed {
     }
 
     private boolean identify() {
-        if (identified) {
-            return true;
-        }
+        // Asking for it checks that the address leads to the cluster that it first did.
+        context.target().writingAdmin();
+
         Optional<String> ofSource = context.source().identity();
         Optional<String> ofTarget = context.target().identity();
-        if (ofTarget.isEmpty()) {
-            // Only to learn why, if it does not answer.
-            AdminCalls.get(context.target()
-                    .writingAdmin()
-                    .describeCluster(new DescribeClusterOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                    .clusterId());
-        } else if (ofTarget.equals(ofSource)) {
+        if (ofTarget.isPresent() && ofTarget.equals(ofSource)) {
             targetProblem = Problem.blocked(
                     "Both clusters have the identity '" + ofTarget.get()
                             + "', so a copy could not be told from its original. "
                             + "If they really are two, set kafka.cluster.identity and secondary.kafka.cluster.identity to different names.");
-        } else {
+        } else if (!identified || !mayRead()) {
             targetProblem = null;
-            identified = ofSource.isPresent();
+            if (!identified && ofSource.isPresent() && ofTarget.isPresent()) {
+                targetCluster = TargetCluster.of(context.target());
+                identified = true;
+                sourceLooks.nudge();
+            }
         }
         return identified;
     }
 
+    /** Whether both clusters are known, and their addresses still lead to them. */
     boolean clustersIdentified() {
-        return identified;
+        return identified
+                && context.source().replacement() == null
+                && context.target().replacement() == null;
+    }
+
+    /** Null until the target has answered, and where it is the source itself. */
+    @Nullable
+    TargetCluster targetCluster() {
+        return targetCluster;
+    }
+
+    /** The group's offsets, while the route waits to learn whether they are for its target. */
+    @Nullable
+    Map<TopicPartition, OffsetAndMetadata> offsetsAwaitingTarget() {
+        return !ownsGroup && targetCluster == null && view != null ? groupOffsets : null;
+    }
+
+    Set<String> topicNames() {
+        SourceView current = view;
+        return current == null ? Set.of() : current.topics().keySet();
+    }
+
+    @Override
+    public boolean mayRead() {
+        return view != null && ownsGroup && context.source().replacement() == null;
+    }
+
+    @Override
+    public OffsetNote noteFor(TopicPartition partition, OffsetNote usual) {
+        return usual;
+    }
+
+    @Override
+    public boolean clears(Lane lane, Transfer transfer) {
+        return true;
     }
 
     @Nullable
@@ -148,7 +230,15 @@ final class TopicWatch implements Feed {
     }
 
     Stream<Problem> problems() {
-        return Stream.of(sourceProblem, targetProblem).filter(Objects::nonNull);
+        Stream<Problem> replaced = Stream.of(context.source(), context.target())
+                .flatMap(cluster ->
+                        Stream.ofNullable(cluster.replacement()).map(error -> Problem.outage(cluster, error)));
+        return Stream.of(
+                        replaced,
+                        Stream.of(conflict, sourceProblem, targetProblem).filter(Objects::nonNull),
+                        sourceLooks.failure(),
+                        targetLooks.failure())
+                .flatMap(Function.identity());
     }
 
     /** Whether this process has seen the group with offsets. If they vanish, their topics were made again and the start no longer applies. */

@@ -18,6 +18,8 @@ final class Transactions implements Outgoing.FailureListener {
 
     private final String id;
 
+    private final Codec codec;
+
     private final Producer<byte[], byte[]> producer;
 
     private Rejections rejections = new Rejections();
@@ -25,9 +27,11 @@ final class Transactions implements Outgoing.FailureListener {
     private boolean open;
 
     /** @throws KafkaException if the target does not answer or does not allow transactions */
-    Transactions(RouteContext context, String clientId, String id) {
+    Transactions(RouteContext context, String clientId, String id, Codec codec) {
         this.id = id;
-        this.producer = context.target().createProducer(context.tuning().transactional(clientId, id, MAX_BLOCK));
+        this.codec = codec;
+        this.producer = context.target()
+                .createProducer(codec.appliedTo(context.tuning().transactional(clientId, id, MAX_BLOCK)));
         try {
             producer.initTransactions();
         } catch (KafkaException e) {
@@ -38,6 +42,10 @@ final class Transactions implements Outgoing.FailureListener {
 
     String id() {
         return id;
+    }
+
+    Codec codec() {
+        return codec;
     }
 
     Rejections rejections() {

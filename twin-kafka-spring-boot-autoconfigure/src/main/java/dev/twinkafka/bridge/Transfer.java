@@ -67,7 +67,7 @@ final class Transfer {
         this.record = record;
         this.topic = topic;
         this.replayed = replayed;
-        this.weight = OVERHEAD_BYTES + RecordSize.of(record.key(), record.value(), record.headers());
+        this.weight = OVERHEAD_BYTES + RecordSize.inMemory(record);
         this.arrivedAt = now;
     }
 
@@ -113,6 +113,15 @@ final class Transfer {
     void leaveOut(Outcome outcome) {
         result = Result.leftOut(outcome);
         error = null;
+    }
+
+    void keepOnly(List<Outgoing> outputs) {
+        result = new Result(outputs, Outcome.COPIED);
+    }
+
+    /** As messages name a record. */
+    String name() {
+        return record.topic() + "-" + record.partition() + "@" + record.offset();
     }
 
     boolean acknowledged() {

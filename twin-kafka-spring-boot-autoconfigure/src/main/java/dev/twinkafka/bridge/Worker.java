@@ -25,6 +25,8 @@ final class Worker {
      */
     record Seat(String name, int index, int of, @Nullable String memberId, DeliveryMode delivery) {}
 
+    private static final long SINGLE_RECORDS_NANOS = TimeUnit.MINUTES.toNanos(10);
+
     private final RouteContext context;
 
     private final Feed feed;
@@ -36,6 +38,9 @@ final class Worker {
     private final CountDownLatch stopping = new CountDownLatch(1);
 
     private final Map<TopicPartition, Positioner.Leftover> leftovers = new HashMap<>();
+
+    /** Until when polls give one record, after one ran out of memory; null otherwise. */
+    private @Nullable Long singleRecordsUntil;
 
     private volatile @Nullable Membership membership;
 
@@ -57,8 +62,10 @@ final class Worker {
     private void run() {
         try {
             // Not before the source answers, so that the group protocol is chosen with knowledge of it.
-            while (!stopping.await(feed.view() == null ? 10 : 0, TimeUnit.MILLISECONDS)) {
-                if (feed.view() != null && !serve()) {
+            while (!stopping.await(feed.mayRead() ? 0 : 10, TimeUnit.MILLISECONDS)) {
+                if (!feed.mayRead()) {
+                    problem = null;
+                } else if (!serve()) {
                     stopping.await(2, TimeUnit.SECONDS);
                 }
             }
@@ -67,28 +74,46 @@ final class Worker {
         }
     }
 
-    /** Returns whether it ended because it was told to. */
+    /** Returns whether a new membership may follow at once. */
     private boolean serve() {
-        try (Membership current = new Membership(context, feed, seat, leftovers)) {
+        boolean singleRecords = wantsSingleRecords();
+        try (Membership current = new Membership(context, feed, seat, leftovers, singleRecords)) {
             membership = current;
-            while (stopping.getCount() > 0) {
+            while (stopping.getCount() > 0
+                    && feed.mayRead()
+                    && !current.spent()
+                    && singleRecords == wantsSingleRecords()) {
                 current.turn();
                 if (problem != null && current.joined()) {
                     problem = null;
                 }
             }
             return true;
+        } catch (OutOfMemoryError e) {
+            singleRecordsUntil = System.nanoTime() + SINGLE_RECORDS_NANOS;
+            problem = context.report(Problem.blocked("The application ran out of memory while " + seat.name()
+                    + " was reading. It goes on one record at a time."));
+            return !singleRecords;
+        } catch (KafkaException e) {
+            problem = stopping.getCount() > 0 ? context.outage(context.source(), e) : null;
+            return false;
         } catch (RuntimeException | Error e) {
             if (stopping.getCount() > 0) {
-                if (!(e instanceof KafkaException) && problem == null) {
+                if (problem == null) {
                     LOG.error("{} failed, and starts again from its committed offsets", seat.name(), e);
                 }
-                problem = context.outage(context.source(), e);
+                problem = context.report(Problem.blocked(seat.name() + " failed, and starts again: "
+                        + context.target()
+                                .describe(new KafkaException(context.source().describe(e)))));
             }
             return false;
         } finally {
             membership = null;
         }
+    }
+
+    private boolean wantsSingleRecords() {
+        return singleRecordsUntil != null && System.nanoTime() - singleRecordsUntil < 0;
     }
 
     void requestStop() {

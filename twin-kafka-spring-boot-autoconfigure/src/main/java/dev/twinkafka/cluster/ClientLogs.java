@@ -51,7 +51,8 @@ public final class ClientLogs {
         if (named ? clientIds.getIfPresent(prefix.group(1)) == null : building.get() == null) {
             return false;
         }
-        if (!warning) {
+        // A deserializer's exception is how a poll is held to its size in bytes.
+        if (!warning || message.contains("Deserializers with error")) {
             return true;
         }
         String kind = message.substring(named ? prefix.end() : 0).replaceAll("\\([^)]*\\)|-?\\d+", "");

@@ -25,6 +25,12 @@ public interface Cluster {
      */
     Optional<String> identity();
 
+    /** Kafka's cluster id, or the address where the cluster gives none. It is as unknown at first as {@link #identity}. */
+    Optional<String> clusterId();
+
+    /** What {@code kafka.cluster.identity} says. */
+    Optional<String> configuredIdentity();
+
     /** Asks the cluster whether it answers, and waits for as long as the health timeout. It needs no ACL. */
     Reachability probe();
 

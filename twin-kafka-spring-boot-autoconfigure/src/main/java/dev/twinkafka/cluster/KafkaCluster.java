@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.springframework.kafka.core.ConsumerFactory;
@@ -105,7 +106,12 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
         return settings.identity().or(probe::clusterId);
     }
 
-    /** Kafka's cluster id, once it is known. Never blocks. */
+    @Override
+    public Optional<String> configuredIdentity() {
+        return settings.identity();
+    }
+
+    @Override
     public Optional<String> clusterId() {
         return probe.clusterId();
     }
@@ -213,6 +219,8 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
         }
         Map<String, Object> values = new HashMap<>(effective(role));
         values.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
+        values.remove(ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG);
+        values.remove(ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG);
         values.put(
                 CommonClientConfigs.CLIENT_ID_CONFIG,
                 "twin-kafka-" + side().label() + "-" + role.label() + "-" + UNNAMED.incrementAndGet());

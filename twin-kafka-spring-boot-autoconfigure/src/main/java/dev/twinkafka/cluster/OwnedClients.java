@@ -82,8 +82,8 @@ final class OwnedClients {
                 .meterRegistry()
                 .ifPresent(registry -> listeners.add(factories.clientMeters().forConsumer(registry, tags)));
         Map<String, Object> values = new HashMap<>(settings);
-        values.put(ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class);
-        values.put(ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class);
+        values.putIfAbsent(ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class);
+        values.putIfAbsent(ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class);
         String id = listenerId(values);
         Consumer<Object, Object> built = new KafkaConsumer<>(values) {
             private final AtomicBoolean closed = new AtomicBoolean();

@@ -3,6 +3,7 @@ package dev.twinkafka.listener;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.twinkafka.Internal;
+import dev.twinkafka.route.ApplicationFault;
 import dev.twinkafka.route.JsonLimits;
 import dev.twinkafka.route.RecordFault;
 import dev.twinkafka.route.Text;
@@ -26,7 +27,7 @@ import tools.jackson.databind.json.JsonMapper;
  * @param json the application's mapper
  */
 @Internal
-public record Conversions(JsonMapper json, Schemas schemas) {
+public record Conversions(JsonMapper json, Schemas schemas, JsonLimits limits) {
 
     /** Reads bytes as a type; the function throws a {@link RecordFault} where they do not fit it. */
     Function<byte[], @Nullable Object> reader(ResolvableType type) {
@@ -40,9 +41,11 @@ public record Conversions(JsonMapper json, Schemas schemas) {
         }
         ObjectReader reader = json.readerFor(javaType(type)).with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
         return bytes -> {
-            JsonLimits.check(bytes);
+            limits.check(bytes);
             try {
                 return reader.readValue(bytes);
+            } catch (tools.jackson.databind.exc.InvalidDefinitionException e) {
+                throw new ApplicationFault(JsonMismatch.describe(e), null);
             } catch (JacksonException e) {
                 throw RecordFault.permanent(
                         "The record is not JSON for " + raw.getSimpleName() + ": " + JsonMismatch.describe(e));

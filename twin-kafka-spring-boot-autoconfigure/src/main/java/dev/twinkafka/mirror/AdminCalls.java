@@ -4,6 +4,7 @@ import dev.twinkafka.Internal;
 import dev.twinkafka.route.Start;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -12,28 +13,42 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.AlterConfigsOptions;
+import org.apache.kafka.clients.admin.AlterConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.DescribeConfigsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsResult;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.InvalidRequestException;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.jspecify.annotations.Nullable;
 
 /** The admin requests that routes make, each with a deadline. Failures come as Kafka's own unchecked exceptions. */
@@ -62,17 +77,24 @@ public final class AdminCalls {
      * What a cluster says of some topics. One that is in neither part does not exist.
      *
      * @param denied those that the credentials may not describe
+     * @param leaderless partitions about which any question would only time out
      */
     @Internal
-    public record Described(Map<String, SourceTopic> found, Set<String> denied) {}
+    public record Described(Map<String, SourceTopic> found, Set<String> denied, Set<TopicPartition> leaderless) {}
 
     public static Described describe(Admin admin, Collection<String> topics) {
-        Described described = new Described(new TreeMap<>(), new TreeSet<>());
+        Described described = new Described(new TreeMap<>(), new TreeSet<>(), new HashSet<>());
         admin.describeTopics(topics, new DescribeTopicsOptions().timeoutMs(READ_TIMEOUT_MS))
                 .topicNameValues()
                 .forEach((name, future) -> {
                     try {
-                        described.found().put(name, SourceTopic.of(get(future)));
+                        TopicDescription topic = get(future);
+                        described.found().put(name, SourceTopic.of(topic));
+                        topic.partitions().stream()
+                                .filter(partition -> partition.leader() == null
+                                        || partition.leader().isEmpty())
+                                .forEach(partition ->
+                                        described.leaderless().add(new TopicPartition(name, partition.partition())));
                     } catch (TopicAuthorizationException e) {
                         described.denied().add(name);
                     } catch (UnknownTopicOrPartitionException e) {
@@ -82,44 +104,71 @@ public final class AdminCalls {
         return described;
     }
 
-    /** Each topic's effective settings. A topic is left out if the cluster will not tell them. */
-    public static Map<String, Map<String, String>> settings(Admin admin, Collection<String> topics) {
-        List<ConfigResource> resources = topics.stream()
-                .map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic))
-                .toList();
-        Map<String, Map<String, String>> settings = new HashMap<>();
-        admin.describeConfigs(resources, new DescribeConfigsOptions().timeoutMs(READ_TIMEOUT_MS))
-                .values()
-                .forEach((resource, future) -> {
-                    Config config = orNull(future);
-                    if (config != null) {
-                        settings.put(
-                                resource.name(),
-                                config.entries().stream()
-                                        .filter(entry -> entry.value() != null)
-                                        .collect(Collectors.toMap(ConfigEntry::name, ConfigEntry::value)));
-                    }
-                });
-        return settings;
+    /** A topic that has just been created, once the brokers have heard of it. */
+    public static SourceTopic describeNew(Admin admin, String topic) {
+        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(READ_TIMEOUT_MS);
+        while (System.nanoTime() - deadline < 0) {
+            SourceTopic found = describe(admin, List.of(topic)).found().get(topic);
+            if (found != null) {
+                return found;
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(20));
+        }
+        throw new UnknownTopicOrPartitionException("The topic " + topic + " was created, and does not show");
     }
 
-    /** Where a {@code read_committed} reader of each partition would stop. */
-    public static Map<TopicPartition, Long> ends(Admin admin, Collection<TopicPartition> partitions) {
+    public static Answers<String, TopicSettings> settings(Admin admin, Collection<String> topics) {
+        Map<String, KafkaFuture<Config>> asked = new HashMap<>();
+        if (!topics.isEmpty()) {
+            admin.describeConfigs(
+                            topics.stream().map(AdminCalls::resourceOf).toList(),
+                            new DescribeConfigsOptions().timeoutMs(READ_TIMEOUT_MS))
+                    .values()
+                    .forEach((resource, future) -> asked.put(resource.name(), future));
+        }
+        return Answers.of(asked, TopicSettings::of);
+    }
+
+    /** Sets some of a topic's settings; returns why that failed, if it did. */
+    public static @Nullable KafkaException alter(Admin admin, String topic, Map<String, String> settings) {
+        List<AlterConfigOp> changes = settings.entrySet().stream()
+                .map(setting -> new AlterConfigOp(
+                        new ConfigEntry(setting.getKey(), setting.getValue()), AlterConfigOp.OpType.SET))
+                .toList();
+        return failureOf(admin.incrementalAlterConfigs(
+                        Map.of(resourceOf(topic), changes), new AlterConfigsOptions().timeoutMs(READ_TIMEOUT_MS))
+                .all());
+    }
+
+    private static ConfigResource resourceOf(String topic) {
+        return new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    }
+
+    /** Each partition's high watermark, which counts open transactions and what follows them, and its leader's epoch. */
+    public static Answers<TopicPartition, LogPosition> ends(Admin admin, Collection<TopicPartition> partitions) {
+        return Answers.of(
+                listOffsets(admin, partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED),
+                end -> new LogPosition(end.offset(), end.leaderEpoch().orElse(null)));
+    }
+
+    /** Where a {@code read_committed} reader of each partition would stop: before the first open transaction. */
+    public static Answers<TopicPartition, Long> stableEnds(Admin admin, Collection<TopicPartition> partitions) {
         return offsets(admin, partitions, OffsetSpec.latest());
     }
 
-    public static Map<TopicPartition, Long> beginnings(Admin admin, Collection<TopicPartition> partitions) {
+    public static Answers<TopicPartition, Long> beginnings(Admin admin, Collection<TopicPartition> partitions) {
         return offsets(admin, partitions, OffsetSpec.earliest());
     }
 
     /** Where a new group would begin. */
     public static Map<TopicPartition, Long> starts(Admin admin, Collection<TopicPartition> partitions, Start start) {
         if (start.equals(Start.EARLIEST)) {
-            return beginnings(admin, partitions);
+            return beginnings(admin, partitions).all();
         }
-        Map<TopicPartition, Long> starts = new HashMap<>(ends(admin, partitions));
+        Map<TopicPartition, Long> starts = stableEnds(admin, partitions).all();
         if (!start.equals(Start.LATEST)) {
             offsets(admin, partitions, OffsetSpec.forTimestamp(start.instant().toEpochMilli()))
+                    .all()
                     .forEach((partition, offset) -> {
                         if (offset >= 0) {
                             starts.put(partition, offset);
@@ -129,30 +178,56 @@ public final class AdminCalls {
         return starts;
     }
 
-    static Map<TopicPartition, Long> offsets(Admin admin, Collection<TopicPartition> partitions, OffsetSpec spec) {
+    static Answers<TopicPartition, Long> offsets(Admin admin, Collection<TopicPartition> partitions, OffsetSpec spec) {
+        return Answers.of(
+                listOffsets(admin, partitions, spec, IsolationLevel.READ_COMMITTED),
+                ListOffsetsResult.ListOffsetsResultInfo::offset);
+    }
+
+    private static Map<TopicPartition, KafkaFuture<ListOffsetsResult.ListOffsetsResultInfo>> listOffsets(
+            Admin admin, Collection<TopicPartition> partitions, OffsetSpec spec, IsolationLevel isolation) {
         if (partitions.isEmpty()) {
             return Map.of();
         }
         Map<TopicPartition, OffsetSpec> request = new HashMap<>();
         partitions.forEach(partition -> request.put(partition, spec));
-        Map<TopicPartition, Long> offsets = new HashMap<>();
-        get(admin.listOffsets(request, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED).timeoutMs(READ_TIMEOUT_MS))
-                        .all())
-                .forEach((partition, info) -> offsets.put(partition, info.offset()));
-        return offsets;
+        ListOffsetsResult result =
+                admin.listOffsets(request, new ListOffsetsOptions(isolation).timeoutMs(READ_TIMEOUT_MS));
+        return request.keySet().stream().collect(Collectors.toMap(Function.identity(), result::partitionResult));
     }
 
+    /** Empty for a group that does not exist. */
     public static Map<TopicPartition, OffsetAndMetadata> committed(Admin admin, String group) {
-        Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-        try {
-            offsets.putAll(get(admin.listConsumerGroupOffsets(
-                            group, new ListConsumerGroupOffsetsOptions().timeoutMs(READ_TIMEOUT_MS))
-                    .partitionsToOffsetAndMetadata()));
-        } catch (GroupIdNotFoundException newGroup) {
-            return offsets;
+        return committed(admin, List.of(group)).get(group);
+    }
+
+    /** The offsets of many groups, with one request to each coordinator. */
+    static Answers<String, Map<TopicPartition, OffsetAndMetadata>> committed(Admin admin, Collection<String> groups) {
+        Map<String, KafkaFuture<Map<TopicPartition, OffsetAndMetadata>>> asked = new HashMap<>();
+        if (!groups.isEmpty()) {
+            ListConsumerGroupOffsetsResult result = admin.listConsumerGroupOffsets(
+                    groups.stream()
+                            .collect(
+                                    Collectors.toMap(Function.identity(), group -> new ListConsumerGroupOffsetsSpec())),
+                    new ListConsumerGroupOffsetsOptions().timeoutMs(READ_TIMEOUT_MS));
+            groups.forEach(group -> asked.put(group, result.partitionsToOffsetAndMetadata(group)));
         }
-        offsets.values().removeIf(Objects::isNull);
-        return offsets;
+        Answers<String, Map<TopicPartition, OffsetAndMetadata>> answers = Answers.of(asked, HashMap::new);
+        answers.found().values().forEach(offsets -> offsets.values().removeIf(Objects::isNull));
+        for (String group : groups) {
+            if (answers.failed().get(group) instanceof GroupIdNotFoundException) {
+                answers.failed().remove(group);
+                answers.found().put(group, new HashMap<>());
+            }
+        }
+        return answers;
+    }
+
+    /** Writes the offsets of a group that has no members. It does not wait for the answer. */
+    public static KafkaFuture<Void> commit(Admin admin, String group, Map<TopicPartition, OffsetAndMetadata> offsets) {
+        return admin.alterConsumerGroupOffsets(
+                        group, offsets, new AlterConsumerGroupOffsetsOptions().timeoutMs(READ_TIMEOUT_MS))
+                .all();
     }
 
     /** Creates topics with the cluster's own replication; returns why each one that is still missing was refused. */
@@ -173,16 +248,22 @@ public final class AdminCalls {
         return new NewTopic(name, Optional.of(partitions), Optional.empty()).configs(settings);
     }
 
+    /** Whether the cluster turned down the right or the kind of request, so that asking again will not help. */
+    public static boolean isRefusal(@Nullable KafkaException error) {
+        return error instanceof AuthorizationException
+                || error instanceof UnsupportedVersionException
+                || error instanceof PolicyViolationException
+                || error instanceof InvalidRequestException;
+    }
+
     static @Nullable KafkaException failureOf(KafkaFuture<?> future) {
         try {
             get(future);
             return null;
+        } catch (InterruptException e) {
+            throw e;
         } catch (KafkaException e) {
             return e;
         }
-    }
-
-    private static <T> @Nullable T orNull(KafkaFuture<T> future) {
-        return failureOf(future) == null ? get(future) : null;
     }
 }

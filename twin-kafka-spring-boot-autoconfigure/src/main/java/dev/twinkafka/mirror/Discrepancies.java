@@ -1,41 +1,39 @@
 package dev.twinkafka.mirror;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** Counts what a comparison finds. Its memory is bounded, whatever the topic's size. */
 final class Discrepancies {
 
     private static final int MAX_EXAMPLES = 5;
 
-    /** How many missing records are remembered, in case a replay or compaction explains them. */
+    /** How many missing or differing records are remembered, in case a later copy explains them. */
     private static final int MAX_REMEMBERED = 100_000;
 
     private record Position(int partition, long offset) {}
 
-    private record Absent(long content, long key) {}
+    /** @param differs whether some copy of it was found */
+    private record Wanted(long content, boolean differs) {}
 
     private final String topic;
 
-    private final Map<Position, Absent> absent = new LinkedHashMap<>();
-
-    private final Map<Long, List<Position>> absentByKey = new HashMap<>();
+    private final Map<Position, Wanted> wanted = new LinkedHashMap<>();
 
     private final Map<Position, Long> replayed = new HashMap<>();
 
-    private final List<String> differences = new ArrayList<>();
+    private final List<String> missingExamples = new ArrayList<>();
+
+    private final List<String> differingExamples = new ArrayList<>();
 
     private long records;
 
-    private long forgotten;
+    private long missing;
 
     private long repeated;
 
@@ -45,63 +43,65 @@ final class Discrepancies {
         this.topic = topic;
     }
 
-    /** @param supersedes whether the target is compacted, so that this copy may have removed earlier ones of its key */
-    void found(ConsumerRecord<byte[], byte[]> record, boolean equal, boolean supersedes) {
+    /** Counts a source record that should have been copied. */
+    void expected() {
         records++;
-        if (!equal) {
-            differs(new Position(record.partition(), record.offset()));
-        }
-        if (supersedes && !absentByKey.isEmpty()) {
-            requireNonNullElse(absentByKey.remove(keyOf(record)), List.<Position>of())
-                    .forEach(absent::remove);
+    }
+
+    /** A record whose copy was not in its place, or was not equal to it. */
+    void notMatched(int partition, long offset, long content, boolean differs) {
+        if (wanted.size() < MAX_REMEMBERED) {
+            wanted.put(new Position(partition, offset), new Wanted(content, differs));
+        } else if (differs) {
+            differs(partition, offset, "differs");
+        } else {
+            missing(partition, offset);
         }
     }
 
-    void notFound(ConsumerRecord<byte[], byte[]> record, long content) {
-        records++;
-        if (absent.size() >= MAX_REMEMBERED) {
-            forgotten++;
-            return;
-        }
-        Position position = new Position(record.partition(), record.offset());
-        absent.put(position, new Absent(content, keyOf(record)));
-        absentByKey.computeIfAbsent(keyOf(record), key -> new ArrayList<>()).add(position);
-    }
-
-    /** A copy that is out of order: one from a replay, or a repeat. */
-    void late(Provenance copy, long content) {
-        if (!copy.replayed()
+    /** A copy that is out of order: from a replay, a repeat, or of an offset that a truncated source used again. */
+    void late(Provenance copy, LongSupplier content) {
+        Position position = new Position(copy.partition(), copy.offset());
+        Wanted original = wanted.get(position);
+        if (original != null && original.content() == content.getAsLong()) {
+            wanted.remove(position);
+        } else if (!copy.replayed()
                 || replayed.size() >= MAX_REMEMBERED
-                || replayed.put(new Position(copy.partition(), copy.offset()), content) != null) {
+                || replayed.put(position, content.getAsLong()) != null) {
             repeated++;
         }
     }
 
-    Comparison result(String targetTopic) {
-        replayed.forEach((position, content) -> {
-            Absent original = absent.remove(position);
-            if (original != null && original.content() != content) {
-                differs(position);
-            }
-        });
-        List<String> examples = Stream.concat(
-                        differences.stream(), absent.keySet().stream().map(position -> name(position) + " is missing"))
-                .limit(MAX_EXAMPLES)
-                .toList();
-        return new Comparison(topic, targetTopic, records, absent.size() + forgotten, repeated, differing, examples);
-    }
-
-    private void differs(Position position) {
-        if (differing++ < MAX_EXAMPLES) {
-            differences.add(name(position) + " differs");
+    void missing(int partition, long offset) {
+        if (missing++ < MAX_EXAMPLES) {
+            missingExamples.add(topic + "-" + partition + "@" + offset + " is missing");
         }
     }
 
-    private String name(Position position) {
-        return topic + "-" + position.partition() + "@" + position.offset();
+    void differs(int partition, long offset, String how) {
+        if (differing++ < MAX_EXAMPLES) {
+            differingExamples.add(topic + "-" + partition + "@" + offset + " " + how);
+        }
     }
 
-    private static long keyOf(ConsumerRecord<byte[], byte[]> record) {
-        return Place.hash(record.partition() + Arrays.toString(record.key()));
+    /** Nothing more can explain the records of the partition that was just read. */
+    void endPartition() {
+        wanted.forEach((position, original) -> {
+            Long replay = replayed.get(position);
+            if (replay == null && !original.differs()) {
+                missing(position.partition(), position.offset());
+            } else if (replay == null || replay != original.content()) {
+                differs(position.partition(), position.offset(), "differs");
+            }
+        });
+        wanted.clear();
+        replayed.clear();
+    }
+
+    Comparison result(String targetTopic) {
+        List<String> examples = Stream.concat(differingExamples.stream(), missingExamples.stream())
+                .limit(MAX_EXAMPLES)
+                .toList();
+        return new Comparison(topic, targetTopic, records, missing, repeated, differing, examples);
     }
 }

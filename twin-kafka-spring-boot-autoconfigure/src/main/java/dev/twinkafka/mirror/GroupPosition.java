@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
  * @param sourceOffset null if the group has none for that partition
  * @param targetOffset null if the group has none for that partition
  * @param note why the target's position is not moved further, if something holds it
+ * @param ready whether the group can move to the target now; the same for all of its partitions
+ * @param reason why it is not ready
  */
 public record GroupPosition(
         String group,
@@ -16,4 +18,24 @@ public record GroupPosition(
         int partition,
         @Nullable Long sourceOffset,
         @Nullable Long targetOffset,
-        @Nullable String note) {}
+        @Nullable String note,
+        boolean ready,
+        @Nullable String reason) {
+
+    /** A position that is ready unless it has a note. */
+    public GroupPosition(
+            String group,
+            String topic,
+            String targetTopic,
+            int partition,
+            @Nullable Long sourceOffset,
+            @Nullable Long targetOffset,
+            @Nullable String note) {
+        this(group, topic, targetTopic, partition, sourceOffset, targetOffset, note, note == null, note);
+    }
+
+    GroupPosition notReadyBecause(@Nullable String why) {
+        return new GroupPosition(
+                group, topic, targetTopic, partition, sourceOffset, targetOffset, note, why == null, why);
+    }
+}

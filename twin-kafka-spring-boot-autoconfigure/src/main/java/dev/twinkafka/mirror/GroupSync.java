@@ -1,99 +1,40 @@
 package dev.twinkafka.mirror;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.Internal;
 import dev.twinkafka.cluster.Cluster;
-import dev.twinkafka.cluster.Clusters;
-import dev.twinkafka.cluster.Side;
+import dev.twinkafka.route.Printable;
 import dev.twinkafka.route.Route;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.function.Predicate;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.AlterConsumerGroupOffsetsOptions;
-import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
-import org.apache.kafka.clients.admin.GroupListing;
-import org.apache.kafka.clients.admin.ListGroupsOptions;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Writes consumer groups' source positions to the target. Each round walks on from where a group stands
- * there, so the target is read about once in all, and groups that are close share the reading.
- */
+/** Writes consumer groups' source positions to the target, a round at a time, and says which groups are ready to move. */
 @Internal
 public final class GroupSync implements AutoCloseable {
 
-    /** A long way behind is made up in steps, each of which is written. */
-    private static final long MAX_RECORDS_PER_ROUND = 2_000_000;
+    private record Spot(String group, SourceTopic source, SourceTopic target, int partition) {}
 
-    private static final String LIVE = "The group has members on the target, so it is left alone";
+    /** With the same commit and the same start, a final placement needs no reading. */
+    private record Placed(int fingerprint, Placement placement) {}
 
-    private static final String FOREIGN =
-            "The next record on the target is not a copy from the source, and the group has not read it";
-
-    private record Spot(String group, String sourceTopic, TopicPartition target) {}
-
-    /** What a spot's last walk began from and came to; with the same inputs there is nothing to do. */
-    private record Walked(
-            Map<Integer, Long> source, long position, boolean stopped, boolean foreign, boolean lookedAhead) {}
-
-    /** One group in one round. */
-    private record Group(
-            String id,
-            Map<TopicPartition, OffsetAndMetadata> onSource,
-            Map<TopicPartition, OffsetAndMetadata> onTarget,
-            boolean live) {
-
-        Map<Integer, Long> positionsIn(String topic) {
-            return onSource.entrySet().stream()
-                    .filter(entry -> entry.getKey().topic().equals(topic))
-                    .collect(Collectors.toMap(
-                            entry -> entry.getKey().partition(),
-                            entry -> entry.getValue().offset()));
-        }
-    }
-
-    private static final class Walker {
-
-        final Spot spot;
-
-        final Map<Integer, Long> source;
-
-        final long from;
-
-        final boolean looksAhead;
-
-        final PositionWalk walk;
-
-        final ReadOnSource judge;
-
-        boolean foreign;
-
-        Walker(Spot spot, Map<Integer, Long> source, long from, boolean looksAhead, ReadOnSource judge) {
-            this.spot = spot;
-            this.source = source;
-            this.from = from;
-            this.looksAhead = looksAhead;
-            this.walk = new PositionWalk(from, looksAhead);
-            this.judge = judge;
-        }
-    }
+    private record Reader(GroupProgress progress, SourceCommit commit) {}
 
     private final Route route;
 
@@ -103,253 +44,263 @@ public final class GroupSync implements AutoCloseable {
 
     private final TargetTopics targets;
 
-    private final Map<Side, PartitionReader> readers = new EnumMap<>(Side.class);
+    private final GroupPlacer placer;
 
-    private Map<Spot, Walked> walked = new HashMap<>();
+    private final CarriedCommits carried;
 
-    private volatile List<GroupPosition> positions = List.of();
+    private Map<Spot, Placed> placed = Map.of();
 
-    public GroupSync(Route route, Clusters clusters, TargetTopics targets) {
+    public GroupSync(Route route, Cluster source, Cluster target, TargetTopics targets) {
         this.route = route;
-        this.source = clusters.get(route.from());
-        this.target = clusters.get(route.to());
+        this.source = source;
+        this.target = target;
         this.targets = targets;
-    }
-
-    public List<GroupPosition> positions() {
-        return positions;
+        this.placer = new GroupPlacer(route, source, target);
+        this.carried = new CarriedCommits(targets.pairings());
     }
 
     /**
+     * A group or a partition that fails is reported, and the rest go on.
+     *
      * @param last whether no round will follow, so that this one must go all the way
-     * @throws KafkaException if a cluster does not allow it
+     * @throws KafkaException if a cluster does not answer at all
      */
-    public synchronized void sync(SourceView view, Predicate<String> sourceTopics, boolean last) {
-        try {
-            List<TopicPair> pairs = pairs(view, sourceTopics);
-            List<Group> groups = groups(pairs);
-            Map<Spot, Walked> results = new HashMap<>();
-            List<GroupPosition> shown = new ArrayList<>();
-            KafkaException failure = null;
-            for (TopicPair pair : pairs) {
-                List<Group> readersOfTopic = groups.stream()
-                        .filter(group ->
-                                !group.positionsIn(pair.source().name()).isEmpty())
-                        .toList();
-                walk(
-                        pair,
-                        readersOfTopic.stream().filter(group -> !group.live()).toList(),
-                        last,
-                        results);
+    public synchronized SyncReport sync(List<SourceTopic> topics, boolean last) {
+        SyncedGroups groups = SyncedGroups.ask(
+                source,
+                target,
+                requireNonNull(route.syncGroups()),
+                topics.stream().map(SourceTopic::name).collect(Collectors.toSet()));
+        List<GroupProgress> progress =
+                groups.groups().stream().map(GroupProgress::new).toList();
+        Map<SourceTopic, List<Reader>> readers = readersOf(topics, progress);
+        // Before the target's ends are asked for, so that all which these offsets cover lies below them.
+        Map<TopicPartition, OffsetAndMetadata> copiedUpTo =
+                AdminCalls.committed(source.readingAdmin(), route.source().group());
+        TargetLogs logs = new TargetLogs(
+                source,
+                target,
+                readers.keySet().stream().collect(Collectors.toMap(Function.identity(), targets::knownTargetsOf)));
+
+        Map<Spot, Placed> results = new HashMap<>();
+        readers.forEach((topic, ofTopic) -> {
+            List<Reader> moving = ofTopic.stream()
+                    .filter(reader -> isToBePlaced(reader, logs, copiedUpTo))
+                    .toList();
+            for (TopicPair pair : logs.pairsOf(topic)) {
+                pair.target()
+                        .partitions(List.of())
+                        .forEach(partition -> place(pair, partition, moving, logs, last, results));
             }
-            for (Group group : groups) {
-                KafkaException refused = write(group, results);
-                failure = failure != null ? failure : refused;
-                pairs.forEach(pair -> show(group, pair, results, shown));
-            }
-            walked = results;
-            positions = List.copyOf(shown);
-            if (failure != null) {
-                throw failure;
-            }
-        } catch (KafkaException e) {
-            close();
-            throw e;
+        });
+        placed = results;
+        Map<String, String> failures = new TreeMap<>(groups.failures());
+        write(progress, failures);
+
+        for (SourceTopic topic : topics) {
+            carried.update(
+                    topic,
+                    readers.getOrDefault(topic, List.of()).stream()
+                            .collect(Collectors.toMap(
+                                    Reader::commit,
+                                    reader -> !reader.progress().live()
+                                            && reader.progress().isReadyIn(topic))),
+                    groups.complete());
         }
+        carried.retain(readers.values().stream()
+                .flatMap(List::stream)
+                .map(Reader::commit)
+                .toList());
+        return report(groups, readers, logs, failures);
     }
 
-    private List<TopicPair> pairs(SourceView view, Predicate<String> sourceTopics) {
-        Map<SourceTopic, Set<String>> names = new LinkedHashMap<>();
-        view.topics().values().stream()
-                .filter(topic -> sourceTopics.test(topic.name()))
-                .forEach(topic -> names.put(topic, targets.knownTargetsOf(topic)));
-        Map<String, SourceTopic> existing = AdminCalls.describe(
-                        target.writingAdmin(),
-                        names.values().stream().flatMap(Set::stream).distinct().toList())
-                .found();
-        List<TopicPair> pairs = new ArrayList<>();
-        names.forEach((topic, ofTopic) -> ofTopic.stream()
-                .map(existing::get)
-                .filter(Objects::nonNull)
-                .forEach(copy -> pairs.add(TopicPair.of(source, topic, target, copy))));
-        return pairs;
-    }
-
-    private List<Group> groups(List<TopicPair> pairs) {
-        Set<String> topics = pairs.stream().map(pair -> pair.source().name()).collect(Collectors.toSet());
-        ListGroupsOptions options = new ListGroupsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS);
-        List<Group> groups = new ArrayList<>();
-        for (String id : new TreeSet<>(
-                AdminCalls.get(source.readingAdmin().listGroups(options).all()).stream()
-                        .map(GroupListing::groupId)
-                        .toList())) {
-            if (!requireNonNull(route.syncGroups()).matcher(id).matches()) {
-                continue;
-            }
-            Map<TopicPartition, OffsetAndMetadata> onSource = AdminCalls.committed(source.readingAdmin(), id);
-            // A bridge's own position must never become that of a bridge the other way.
-            boolean bridge = onSource.values().stream()
-                    .anyMatch(offset -> OffsetNote.parse(offset.metadata()) != OffsetNote.NONE);
-            if (!bridge && onSource.keySet().stream().anyMatch(partition -> topics.contains(partition.topic()))) {
-                groups.add(new Group(id, onSource, AdminCalls.committed(target.readingAdmin(), id), hasMembers(id)));
+    private Map<SourceTopic, List<Reader>> readersOf(List<SourceTopic> topics, List<GroupProgress> groups) {
+        long targetCluster = Place.hash(target.identity().orElseThrow());
+        Map<SourceTopic, List<Reader>> readers = new LinkedHashMap<>();
+        for (SourceTopic topic : topics) {
+            for (GroupProgress progress : groups) {
+                Map<Integer, OffsetAndMetadata> offsets =
+                        progress.group().onSource().get(topic.name());
+                if (offsets != null) {
+                    readers.computeIfAbsent(topic, key -> new ArrayList<>())
+                            .add(new Reader(
+                                    progress, SourceCommit.of(progress.group().id(), topic, offsets, targetCluster)));
+                }
             }
         }
-        return groups;
+        return readers;
     }
 
-    private boolean hasMembers(String group) {
-        try {
-            DescribeConsumerGroupsOptions options =
-                    new DescribeConsumerGroupsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS);
-            return AdminCalls.get(target.readingAdmin()
-                            .describeConsumerGroups(List.of(group), options)
-                            .all())
-                    .values()
-                    .stream()
-                    .anyMatch(found -> !found.members().isEmpty());
-        } catch (GroupIdNotFoundException absent) {
+    private boolean isToBePlaced(Reader reader, TargetLogs logs, Map<TopicPartition, OffsetAndMetadata> copiedUpTo) {
+        SourceCommit commit = reader.commit();
+        GroupProgress progress = reader.progress();
+        if (progress.live()) {
+            carried.runsOnTarget(commit);
             return false;
         }
+        String absent = logs.absentTargetOf(commit.topic());
+        progress.notReady(
+                commit.topic(),
+                absent == null ? null : "The topic " + absent + " does not exist on the target, or may not be read");
+        progress.notReady(
+                commit.topic(), commit.uncopied(copiedUpTo, route.source().partitions()));
+        if (commit.offsets().isEmpty() && progress.group().onTarget().isEmpty()) {
+            progress.notReady(
+                    commit.topic(), "Its position came from the target, which no longer has one. Set it there by hand");
+        }
+        return !commit.offsets().isEmpty();
     }
 
-    private void walk(TopicPair pair, List<Group> groups, boolean last, Map<Spot, Walked> results) {
-        List<TopicPartition> partitions =
-                groups.isEmpty() ? List.of() : pair.target().partitions(List.of());
-        Map<TopicPartition, Long> beginnings = AdminCalls.beginnings(target.readingAdmin(), partitions);
-        AdminCalls.ends(target.readingAdmin(), partitions).forEach((partition, end) -> {
-            List<Walker> walkers = new ArrayList<>();
-            for (Group group : groups) {
-                Spot spot = new Spot(group.id(), pair.source().name(), partition);
-                OffsetAndMetadata stands = group.onTarget().get(partition);
-                long from = Math.max(requireNonNull(beginnings.get(partition)), stands == null ? 0 : stands.offset());
-                Map<Integer, Long> onSource = group.positionsIn(pair.source().name());
-                Walked before = walked.get(spot);
-                boolean atRest = before != null && before.source().equals(onSource);
+    private void place(
+            TopicPair pair,
+            TopicPartition partition,
+            List<Reader> readers,
+            TargetLogs logs,
+            boolean last,
+            Map<Spot, Placed> results) {
+        long sourceCluster = pair.sourcePlace().cluster();
+        try {
+            TargetLogs.Bounds bounds = logs.boundsOf(partition);
+            Map<String, Placement> placements = new HashMap<>();
+            List<GroupPlacer.Request> requests = new ArrayList<>();
+            for (Reader reader : readers) {
+                SourceCommit commit = reader.commit();
+                OffsetAndMetadata stands = reader.progress().group().onTarget().get(partition);
+                SyncMark mark = ownMark(stands, sourceCluster);
+                if (stands != null && mark == null && carried.contains(commit)) {
+                    continue;
+                }
+                long from = Math.max(bounds.beginning(), stands == null ? 0 : stands.offset());
+                Placed before =
+                        placed.get(new Spot(commit.group(), pair.source(), pair.target(), partition.partition()));
+                Placement known = before != null && before.placement().position() == from ? before.placement() : null;
                 if (before != null
-                        && atRest
-                        && before.position() == from
-                        && before.stopped()
-                        && before.lookedAhead()
+                        && known != null
+                        && before.fingerprint() == commit.fingerprint()
+                        && known.stop().isFinal()
                         && !last) {
-                    results.put(spot, before);
+                    placements.put(commit.group(), known);
                 } else {
-                    // Looking ahead costs reading, and matters only where a group has come to rest.
-                    walkers.add(new Walker(
-                            spot,
-                            onSource,
-                            from,
-                            atRest || last,
-                            new ReadOnSource(pair, group.onSource(), () -> reader(source), source.readingAdmin())));
+                    Map<Integer, Long> passed =
+                            mark != null && mark.topicId() == pair.source().shortId()
+                                    ? mark.passed()
+                                    : known != null ? known.passed() : from == bounds.beginning() ? Map.of() : null;
+                    requests.add(new GroupPlacer.Request(commit, from, passed, last || carried.isAtRest(commit)));
                 }
             }
-            walk(pair, partition, end, walkers, last ? Long.MAX_VALUE : MAX_RECORDS_PER_ROUND);
-            walkers.forEach(walker -> results.put(
-                    walker.spot,
-                    new Walked(
-                            walker.source,
-                            walker.walk.position(),
-                            walker.walk.stopped(),
-                            walker.foreign,
-                            walker.looksAhead)));
+            placements.putAll(placer.place(pair, partition, bounds.end(), requests, last));
+            for (Reader reader : readers) {
+                SourceCommit commit = reader.commit();
+                Placement placement = placements.get(commit.group());
+                if (placement != null) {
+                    results.put(
+                            new Spot(commit.group(), pair.source(), pair.target(), partition.partition()),
+                            new Placed(commit.fingerprint(), placement));
+                    boolean hasMovedOn = placement.stop() == Placement.Stop.AHEAD
+                            && carried.ranOnTargetAfter(commit)
+                            && ownMark(reader.progress().group().onTarget().get(partition), sourceCluster) == null;
+                    if (!hasMovedOn) {
+                        reader.progress().placed(commit, partition, placement, sourceCluster, bounds.endsEarly());
+                    }
+                }
+            }
+        } catch (InterruptException e) {
+            throw e;
+        } catch (KafkaException e) {
+            placer.close();
+            String reason = "Its position in " + partition + " on the target could not be worked out: " + describe(e);
+            readers.forEach(reader -> reader.progress().notReady(pair.source(), reason));
+        }
+    }
+
+    /** The mark of a position that was carried from this route's source. */
+    private static @Nullable SyncMark ownMark(@Nullable OffsetAndMetadata position, long sourceCluster) {
+        SyncMark mark = SyncMark.of(position);
+        return mark != null && mark.lastCameFrom(sourceCluster) ? mark : null;
+    }
+
+    private void write(List<GroupProgress> groups, Map<String, String> failures) {
+        List<GroupProgress> moved =
+                groups.stream().filter(progress -> !progress.moves().isEmpty()).toList();
+        // The walk may have taken long enough for a group to come and go on the target.
+        Answers<String, Map<TopicPartition, OffsetAndMetadata>> current = AdminCalls.committed(
+                target.readingAdmin(),
+                moved.stream().map(progress -> progress.group().id()).toList());
+        Map<GroupProgress, KafkaFuture<Void>> writes = new HashMap<>();
+        for (GroupProgress progress : moved) {
+            Map<TopicPartition, OffsetAndMetadata> now =
+                    current.found().get(progress.group().id());
+            if (now != null
+                    && progress.moves().keySet().stream()
+                            .allMatch(partition -> Objects.equals(
+                                    now.get(partition),
+                                    progress.group().onTarget().get(partition)))) {
+                writes.put(
+                        progress,
+                        AdminCalls.commit(
+                                target.readingAdmin(), progress.group().id(), progress.moves()));
+            } else {
+                progress.failed(
+                        "Its offsets on the target have just changed, or could not be read. Wait for the next round");
+            }
+        }
+        writes.forEach((progress, write) -> {
+            KafkaException refused = AdminCalls.failureOf(write);
+            if (refused == null) {
+                progress.written();
+            } else if (refused instanceof UnknownMemberIdException) {
+                progress.turnedLive();
+            } else {
+                progress.failed("Writing its position to the target failed: " + describe(refused));
+                failures.put(progress.group().id(), describe(refused));
+            }
         });
     }
 
-    private void walk(TopicPair pair, TopicPartition partition, long end, List<Walker> walkers, long budget) {
-        List<Walker> walking = new ArrayList<>(walkers);
-        walking.removeIf(walker -> walker.from >= end);
-        walking.sort(Comparator.comparingLong(walker -> walker.from));
-        PartitionReader.Cursor cursor =
-                walking.isEmpty() ? null : reader(target).cursor(partition, 0, end);
-        for (long left = budget; cursor != null && !walking.isEmpty() && left > 0; left--) {
-            cursor.skipTo(walking.get(0).from);
-            ConsumerRecord<byte[], byte[]> record = cursor.next();
-            if (record == null) {
-                walking.forEach(walker -> walker.walk.reachEnd(end));
-                return;
+    private SyncReport report(
+            SyncedGroups groups,
+            Map<SourceTopic, List<Reader>> readers,
+            TargetLogs logs,
+            Map<String, String> failures) {
+        List<GroupPosition> positions = new ArrayList<>();
+        readers.forEach((topic, ofTopic) -> ofTopic.forEach(reader -> {
+            logs.pairsOf(topic)
+                    .forEach(pair -> reader.progress()
+                            .positions(
+                                    topic, pair.target().name(), pair.target().partitionCount())
+                            .forEach(positions::add));
+            if (logs.pairsOf(topic).isEmpty()) {
+                reader.progress()
+                        .positions(topic, requireNonNullElse(logs.absentTargetOf(topic), ""), 0)
+                        .forEach(positions::add);
             }
-            Provenance copy = pair.copyOf(record);
-            for (Walker walker : walking) {
-                if (record.offset() >= walker.from) {
-                    boolean wasStopped = walker.walk.stopped();
-                    walker.foreign |=
-                            !walker.judge.show(record, copy, walker.walk) && !wasStopped && walker.walk.stopped();
-                }
-            }
-            walking.removeIf(walker -> !walker.walk.wantsMore());
+        }));
+        positions.sort(Comparator.comparing(GroupPosition::group));
+        List<String> failed = new ArrayList<>();
+        failures.forEach(
+                (group, why) -> failed.add("the group " + Printable.quoted(group) + " could not be synced: " + why));
+        if (groups.listFailure() != null) {
+            failed.add("some groups could not be listed: " + groups.listFailure());
         }
+        List<String> warnings = groups.listFailure() != null
+                ? List.of()
+                : route.syncGroupEntries().stream()
+                        .filter(entry -> groups.listed().stream().noneMatch(entry.asMatchPredicate()))
+                        .map(entry -> "sync-groups has '" + entry
+                                + "', which matches no group that the route may describe on the source")
+                        .toList();
+        return new SyncReport(List.copyOf(positions), failed, warnings);
     }
 
-    /** Returns why the target refused, unless it is that the group has just got members. */
-    private @Nullable KafkaException write(Group group, Map<Spot, Walked> results) {
-        Map<TopicPartition, OffsetAndMetadata> moves = new HashMap<>();
-        results.forEach((spot, result) -> {
-            if (spot.group().equals(group.id())) {
-                moves.merge(
-                        spot.target(),
-                        new OffsetAndMetadata(result.position()),
-                        (one, other) -> one.offset() > other.offset() ? one : other);
-            }
-        });
-        Predicate<Map.Entry<TopicPartition, OffsetAndMetadata>> notForward =
-                move -> group.onTarget().containsKey(move.getKey())
-                        && requireNonNull(group.onTarget().get(move.getKey())).offset()
-                                >= move.getValue().offset();
-        moves.entrySet().removeIf(notForward);
-        if (!moves.isEmpty()) {
-            // The walk may have taken long enough for the group to come and go on the target.
-            group.onTarget().putAll(AdminCalls.committed(target.readingAdmin(), group.id()));
-            moves.entrySet().removeIf(notForward);
-        }
-        if (moves.isEmpty()) {
-            return null;
-        }
-        AlterConsumerGroupOffsetsOptions options =
-                new AlterConsumerGroupOffsetsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS);
-        KafkaException refused = AdminCalls.failureOf(target.readingAdmin()
-                .alterConsumerGroupOffsets(group.id(), moves, options)
-                .all());
-        if (refused == null) {
-            group.onTarget().putAll(moves);
-        }
-        return refused instanceof UnknownMemberIdException ? null : refused;
-    }
-
-    private static void show(Group group, TopicPair pair, Map<Spot, Walked> results, List<GroupPosition> shown) {
-        Map<Integer, Long> onSource = group.positionsIn(pair.source().name());
-        for (int i = 0;
-                !onSource.isEmpty()
-                        && i
-                                < Math.max(
-                                        pair.source().partitionCount(),
-                                        pair.target().partitionCount());
-                i++) {
-            TopicPartition partition = new TopicPartition(pair.target().name(), i);
-            OffsetAndMetadata onTarget = group.onTarget().get(partition);
-            Walked result = results.get(new Spot(group.id(), pair.source().name(), partition));
-            String note = group.live() ? LIVE : result != null && result.foreign() ? FOREIGN : null;
-            shown.add(new GroupPosition(
-                    group.id(),
-                    pair.source().name(),
-                    partition.topic(),
-                    i,
-                    onSource.get(i),
-                    onTarget == null ? null : onTarget.offset(),
-                    note));
-        }
-    }
-
-    private PartitionReader reader(Cluster cluster) {
-        return readers.computeIfAbsent(
-                cluster.side(),
-                side -> new PartitionReader(
-                        cluster, "twin-kafka-" + route.id() + "-groups", IsolationLevel.READ_COMMITTED));
+    /** An error of either cluster, free of the secrets of both. */
+    public String describe(KafkaException error) {
+        return target.describe(new KafkaException(source.describe(error)));
     }
 
     @Override
     public synchronized void close() {
         boolean interrupted = Thread.interrupted();
-        readers.values().forEach(PartitionReader::close);
-        readers.clear();
+        placer.close();
         if (interrupted) {
             Thread.currentThread().interrupt();
         }

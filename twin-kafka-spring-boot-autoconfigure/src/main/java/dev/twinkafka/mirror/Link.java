@@ -12,9 +12,10 @@ public final class Link {
      * A target that exists.
      *
      * @param samePartitions whether it began with its source's partition count; this never flips as either grows
+     * @param topicId its short id
      */
     @Internal
-    public record Shape(int partitions, boolean samePartitions, TopicLimits limits) {}
+    public record Shape(long topicId, int partitions, boolean samePartitions, TopicLimits limits) {}
 
     private final String source;
 
@@ -26,6 +27,8 @@ public final class Link {
 
     private final boolean keysKept;
 
+    private final Runnable onWithdrawal;
+
     private volatile @Nullable Shape shape;
 
     private volatile @Nullable Problem problem;
@@ -34,9 +37,12 @@ public final class Link {
 
     private volatile boolean awaited;
 
+    private volatile boolean lost;
+
     private List<String> differingSettings = List.of();
 
-    Link(String source, String target, Place place, boolean mayCreate, boolean keysKept) {
+    Link(String source, String target, Place place, boolean mayCreate, boolean keysKept, Runnable onWithdrawal) {
+        this.onWithdrawal = onWithdrawal;
         this.source = source;
         this.target = target;
         this.place = place;
@@ -80,6 +86,16 @@ public final class Link {
         differingSettings = settings;
     }
 
+    /** Whether the target was deleted with copies in it, and that holds the route. */
+    boolean lost() {
+        return lost;
+    }
+
+    void lose(Problem why) {
+        update(null, why, null);
+        lost = true;
+    }
+
     /** Notes that a record is waiting for the target to exist. */
     public void await() {
         awaited = true;
@@ -99,8 +115,13 @@ public final class Link {
 
     void update(@Nullable Shape newShape, @Nullable Problem newProblem, @Nullable String newDifference) {
         awaited &= newShape == null;
+        lost = false;
         problem = newProblem;
         difference = newDifference;
+        boolean withdrawn = shape != null && newShape == null;
         shape = newShape;
+        if (withdrawn) {
+            onWithdrawal.run();
+        }
     }
 }

@@ -2,8 +2,10 @@ package dev.twinkafka.mirror;
 
 import dev.twinkafka.Internal;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -15,6 +17,8 @@ public final class Pairings {
     private record Incarnation(String topic, Uuid id) {}
 
     private final Map<Incarnation, Map<String, OffsetNote.Pairing>> decided = new ConcurrentHashMap<>();
+
+    private final Map<Incarnation, Set<Integer>> carried = new ConcurrentHashMap<>();
 
     private final AtomicInteger revision = new AtomicInteger();
 
@@ -28,6 +32,28 @@ public final class Pairings {
 
     public Map<String, OffsetNote.Pairing> of(SourceTopic topic) {
         return of(topic.name(), topic.id());
+    }
+
+    /** The fingerprints of the commits in this topic that group sync has carried to the target. */
+    public Set<Integer> carried(SourceTopic topic) {
+        return carried.getOrDefault(new Incarnation(topic.name(), topic.id()), Set.of());
+    }
+
+    public void carried(SourceTopic topic, Set<Integer> commits) {
+        if (!commits.equals(carried(topic))) {
+            carried.put(new Incarnation(topic.name(), topic.id()), commits);
+            revision.incrementAndGet();
+        }
+    }
+
+    /** Drops what is known of topics that have been made again since. */
+    public void forgetReplaced(SourceView view) {
+        Predicate<Incarnation> replaced = known -> {
+            SourceTopic current = view.topics().get(known.topic());
+            return current != null && current.replaces(known.id());
+        };
+        decided.keySet().removeIf(replaced);
+        carried.keySet().removeIf(replaced);
     }
 
     /** Changes whenever a decision does, so that it gets committed. */

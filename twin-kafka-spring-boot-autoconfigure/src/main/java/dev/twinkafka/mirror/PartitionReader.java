@@ -1,32 +1,58 @@
 package dev.twinkafka.mirror;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.twinkafka.Internal;
 import dev.twinkafka.cluster.Cluster;
+import dev.twinkafka.route.Route;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RecordDeserializationException;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
-/** Reads stretches of partitions, outside any group. One thread uses it. */
+/** Reads stretches of partitions, outside any group, within a route's limits on memory. One thread uses it. */
 @Internal
 public final class PartitionReader implements AutoCloseable {
 
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
-    private final Consumer<byte[], byte[]> consumer;
+    /** Roughly what a record takes beside its key and value. */
+    private static final int RECORD_OVERHEAD_BYTES = 300;
+
+    private final Cluster cluster;
+
+    private final Map<String, Object> settings;
+
+    private final PollBudget budget;
+
+    private final long maxBufferBytes;
+
+    /** The cursors that hold records, the one that fetched longest ago first. */
+    private final Set<Cursor> holding = new LinkedHashSet<>();
+
+    private @Nullable Consumer<byte[], byte[]> consumer;
 
     private @Nullable TopicPartition assigned;
 
-    public PartitionReader(Cluster cluster, String clientId, IsolationLevel isolation) {
-        Map<String, Object> settings = faithfulReading(clientId);
+    public PartitionReader(Cluster cluster, String clientId, IsolationLevel isolation, Route.Pace limits) {
+        this.cluster = cluster;
+        this.budget = new PollBudget(limits.maxRecordBytes());
+        this.maxBufferBytes = limits.maxBufferBytes();
+        this.settings = faithfulReading(clientId);
         settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, isolation.toString());
         settings.put(ConsumerConfig.GROUP_ID_CONFIG, null);
         settings.put(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, null);
@@ -35,7 +61,7 @@ public final class PartitionReader implements AutoCloseable {
         settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 5_000);
         // The fetch that goes ahead for one partition must not keep the next one waiting.
         settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10);
-        this.consumer = cluster.createConsumer(settings, Map.of());
+        budget.addTo(settings);
     }
 
     /** The consumer settings that no user's may override: committed records only, and no offset moved unasked. */
@@ -49,17 +75,43 @@ public final class PartitionReader implements AutoCloseable {
         return settings;
     }
 
-    /** The records from one offset up to another that exists. Several cursors may be open at once. */
+    /** The records from one offset up to another that exists. Any number of cursors may be open at once. */
     public Cursor cursor(TopicPartition partition, long from, long end) {
         return new Cursor(partition, from, end);
     }
 
+    /** Lets go of the consumer and of all records. The next read makes a new one. */
     @Override
     public void close() {
-        consumer.close(CloseOptions.timeout(Duration.ofSeconds(1)));
+        List.copyOf(holding).forEach(Cursor::giveBack);
+        Consumer<byte[], byte[]> open = consumer;
+        consumer = null;
+        assigned = null;
+        if (open != null) {
+            open.close(CloseOptions.timeout(Duration.ofSeconds(1)));
+        }
     }
 
-    /** Holds at most one poll's records. Its methods throw a KafkaException if the cluster stops answering. */
+    private void makeRoom() {
+        long held = holding.stream().mapToLong(cursor -> cursor.bytes).sum();
+        while (held > maxBufferBytes / 2) {
+            Cursor oldest = holding.iterator().next();
+            held -= oldest.bytes;
+            oldest.giveBack();
+        }
+    }
+
+    /** What a record takes in memory. */
+    static long weightOf(ConsumerRecord<byte[], byte[]> record) {
+        long bytes = RECORD_OVERHEAD_BYTES + record.serializedKeySize() + record.serializedValueSize();
+        for (Header header : record.headers()) {
+            byte[] value = header.value();
+            bytes += PollBudget.HEADER_OVERHEAD_BYTES + header.key().length() + (value == null ? 0 : value.length);
+        }
+        return bytes;
+    }
+
+    /** Its methods throw a KafkaException if the cluster stops answering or a record is too large. */
     @Internal
     public final class Cursor {
 
@@ -68,6 +120,9 @@ public final class PartitionReader implements AutoCloseable {
         private final long end;
 
         private final ArrayDeque<ConsumerRecord<byte[], byte[]>> buffer = new ArrayDeque<>();
+
+        /** What the buffer weighed when it was filled. */
+        private long bytes;
 
         private long fetchedUpTo;
 
@@ -83,43 +138,99 @@ public final class PartitionReader implements AutoCloseable {
             return buffer.pollFirst();
         }
 
-        @Nullable
-        ConsumerRecord<byte[], byte[]> peek() {
-            long deadline = System.nanoTime() + TIMEOUT.toNanos();
-            while (buffer.isEmpty() && fetchedUpTo < end) {
-                if (fetch()) {
-                    deadline = System.nanoTime() + TIMEOUT.toNanos();
-                } else if (System.nanoTime() - deadline > 0) {
-                    throw new org.apache.kafka.common.errors.TimeoutException(
-                            "Reading " + partition + " made no progress at offset " + fetchedUpTo);
-                }
+        public @Nullable ConsumerRecord<byte[], byte[]> peek() {
+            if (buffer.isEmpty()) {
+                holding.remove(this);
+                fill();
             }
             return buffer.peekFirst();
         }
 
         /** Skips to an offset, unless it is past it. */
-        void skipTo(long offset) {
+        public void skipTo(long offset) {
             while (!buffer.isEmpty() && buffer.getFirst().offset() < offset) {
                 buffer.removeFirst();
             }
             fetchedUpTo = Math.max(fetchedUpTo, offset);
         }
 
-        private boolean fetch() {
-            if (!partition.equals(assigned)) {
-                consumer.assign(List.of(partition));
-                assigned = partition;
-                consumer.seek(partition, fetchedUpTo);
-            } else if (consumer.position(partition, TIMEOUT) != fetchedUpTo) {
-                consumer.seek(partition, fetchedUpTo);
+        private void giveBack() {
+            if (!buffer.isEmpty()) {
+                fetchedUpTo = buffer.getFirst().offset();
+                buffer.clear();
             }
-            for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
-                if (record.offset() >= fetchedUpTo && record.offset() < end) {
-                    buffer.addLast(record);
+            holding.remove(this);
+        }
+
+        private void fill() {
+            long deadline = System.nanoTime() + TIMEOUT.toNanos();
+            while (buffer.isEmpty() && fetchedUpTo < end) {
+                if (fetchOrExplain()) {
+                    deadline = System.nanoTime() + TIMEOUT.toNanos();
+                } else if (System.nanoTime() - deadline > 0) {
+                    throw new org.apache.kafka.common.errors.TimeoutException(
+                            "Reading " + partition + " made no progress at offset " + fetchedUpTo);
                 }
             }
+        }
+
+        private boolean fetchOrExplain() {
+            try {
+                return fetch();
+            } catch (RecordDeserializationException e) {
+                close();
+                if (e.offset() < end) {
+                    throw tooLarge(
+                            e.offset(),
+                            String.valueOf(requireNonNullElse(e.getCause(), e).getMessage()));
+                }
+                fetchedUpTo = end;
+                return true;
+            } catch (OutOfMemoryError e) {
+                // Kafka shows no deserializer a record of headers alone, and allocates one before showing it.
+                close();
+                if (Objects.equals(settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 1), 1)) {
+                    throw tooLarge(fetchedUpTo, "is too large for the heap");
+                }
+                return true;
+            }
+        }
+
+        private KafkaException tooLarge(long offset, String why) {
+            return new KafkaException("The record at " + partition + "@" + offset + " " + why);
+        }
+
+        private boolean fetch() {
+            Consumer<byte[], byte[]> reader = consumer != null ? consumer : cluster.createConsumer(settings, Map.of());
+            consumer = reader;
+            if (!partition.equals(assigned)) {
+                reader.assign(List.of(partition));
+                assigned = partition;
+                reader.seek(partition, fetchedUpTo);
+            } else if (reader.position(partition, TIMEOUT) != fetchedUpTo) {
+                reader.seek(partition, fetchedUpTo);
+            }
+            makeRoom();
+            // Cursors that are read in turn each take a share, or they would keep pushing each other out.
+            long share = maxBufferBytes / 4 / (holding.size() + 1);
+            budget.allow(share);
+            long reached = Long.MAX_VALUE;
+            bytes = 0;
+            for (ConsumerRecord<byte[], byte[]> record : reader.poll(Duration.ofMillis(100))) {
+                if (record.offset() >= fetchedUpTo && record.offset() < end) {
+                    if (bytes > share) {
+                        reached = record.offset();
+                        break;
+                    }
+                    buffer.addLast(record);
+                    bytes += weightOf(record);
+                }
+            }
+            if (!buffer.isEmpty()) {
+                holding.add(this);
+            }
             long before = fetchedUpTo;
-            fetchedUpTo = Math.max(before, consumer.position(partition, TIMEOUT));
+            fetchedUpTo = Math.max(before, Math.min(reached, reader.position(partition, TIMEOUT)));
             return fetchedUpTo > before;
         }
     }

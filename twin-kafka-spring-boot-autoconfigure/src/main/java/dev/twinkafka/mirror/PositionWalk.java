@@ -1,7 +1,10 @@
 package dev.twinkafka.mirror;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Moves one group's position along one target partition, past the records that it has read on the
@@ -13,7 +16,21 @@ final class PositionWalk {
     /** More than a crash can repeat in one partition. */
     static final int LOOK_AHEAD = 100_000;
 
-    private final boolean looksAhead;
+    /** The same, for large records. */
+    static final long LOOK_AHEAD_BYTES = 128L * 1024 * 1024;
+
+    /** How far to look past the first unread record for a repeat of it after a crash. */
+    enum LookAhead {
+        NONE,
+
+        /** Only whether there is one. This takes no memory, so any number of groups can share a reading. */
+        FOR_A_REPEAT,
+
+        /** Where the position may go, for which every unread record is remembered. */
+        THROUGH_REPEATS
+    }
+
+    private final LookAhead lookAhead;
 
     /** Each unread record from the first one on, in order of first arrival, with the offset of its last. */
     private final Map<Object, Long> unread = new LinkedHashMap<>();
@@ -24,10 +41,13 @@ final class PositionWalk {
 
     private boolean stopped;
 
-    /** @param looksAhead whether to look past the first unread record for a repeat of it after a crash */
-    PositionWalk(long from, boolean looksAhead) {
+    private @Nullable Object firstUnread;
+
+    private boolean repeated;
+
+    PositionWalk(long from, LookAhead lookAhead) {
         this.position = from;
-        this.looksAhead = looksAhead;
+        this.lookAhead = lookAhead;
     }
 
     /**
@@ -41,7 +61,9 @@ final class PositionWalk {
         }
         if (stopped) {
             seenAhead++;
-            if (!read) {
+            repeated |= origin.equals(firstUnread);
+            firstUnread = requireNonNullElse(firstUnread, origin);
+            if (!read && lookAhead == LookAhead.THROUGH_REPEATS) {
                 unread.put(origin, offset);
             }
         }
@@ -55,7 +77,12 @@ final class PositionWalk {
     }
 
     boolean wantsMore() {
-        return !stopped || (looksAhead && seenAhead < LOOK_AHEAD);
+        return !stopped || (lookAhead != LookAhead.NONE && seenAhead < LOOK_AHEAD);
+    }
+
+    /** Whether the first unread record came again. Otherwise looking through repeats would change nothing. */
+    boolean sawRepeat() {
+        return repeated;
     }
 
     boolean stopped() {

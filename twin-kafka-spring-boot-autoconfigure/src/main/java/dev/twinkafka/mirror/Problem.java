@@ -2,6 +2,7 @@ package dev.twinkafka.mirror;
 
 import dev.twinkafka.Internal;
 import dev.twinkafka.cluster.Cluster;
+import dev.twinkafka.cluster.OtherClusterException;
 import dev.twinkafka.cluster.Side;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,8 @@ public record Problem(@Nullable Side outage, String message) {
     }
 
     public static Problem outage(Cluster cluster, Throwable error) {
-        return outage(cluster, cluster.describe(error));
+        return error instanceof OtherClusterException
+                ? blocked(String.valueOf(error.getMessage()))
+                : outage(cluster, cluster.describe(error));
     }
 }

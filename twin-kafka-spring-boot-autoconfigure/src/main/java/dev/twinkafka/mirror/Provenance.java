@@ -122,7 +122,7 @@ public final class Provenance {
     }
 
     /** Whether the record was last copied from this incarnation of that topic. */
-    boolean cameFrom(Place place, SourceTopic topic) {
+    public boolean cameFrom(Place place, SourceTopic topic) {
         return source().equals(place) && bytes.getLong(TOPIC_ID) == topic.shortId();
     }
 
@@ -130,16 +130,16 @@ public final class Provenance {
         return place(places() - 1);
     }
 
-    int partition() {
+    public int partition() {
         return bytes.getInt(PARTITION);
     }
 
-    long offset() {
+    public long offset() {
         return bytes.getLong(tail());
     }
 
     /** Whether it came by way of the dead-letter topic, and so out of order. */
-    boolean replayed() {
+    public boolean replayed() {
         return (bytes.get(FLAGS) & REPLAYED) != 0;
     }
 

@@ -33,7 +33,8 @@ public record SourceTopic(String name, Uuid id, int partitionCount) {
         return !id.equals(earlier) && !id.equals(Uuid.ZERO_UUID) && !earlier.equals(Uuid.ZERO_UUID);
     }
 
-    long shortId() {
+    /** What stored formats keep of the id; 0 where the broker has none. */
+    public long shortId() {
         return id.getMostSignificantBits() ^ id.getLeastSignificantBits();
     }
 }

@@ -1,23 +1,25 @@
 package dev.twinkafka.mirror;
 
-import dev.twinkafka.cluster.Cluster;
+import static java.util.Objects.requireNonNull;
+
+import dev.twinkafka.cluster.PinnedCluster;
+import dev.twinkafka.route.OnGap;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.AlterConfigsOptions;
-import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.CreatePartitionsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
@@ -29,27 +31,42 @@ final class TargetShaping {
 
     private static final Logger LOG = LoggerFactory.getLogger(TargetShaping.class);
 
-    private final Cluster source;
+    /** Stands for the id of a target that was seen to be gone before its id was ever stored. */
+    private static final long GONE = 1;
 
-    private final Cluster target;
+    private final PinnedCluster source;
+
+    private final PinnedCluster target;
 
     private final SourceView view;
 
     private final Pairings pairings;
 
+    private final OnGap onGap;
+
+    private final TargetEvents events;
+
     private final Map<String, SourceTopic> existing = new HashMap<>();
 
-    private final Map<String, Map<String, String>> sourceSettings = new HashMap<>();
+    private Answers<String, TopicSettings> sourceSettings = new Answers<>(Map.of(), Map.of());
 
-    private final Map<String, Map<String, String>> targetSettings = new HashMap<>();
+    private Answers<String, TopicSettings> targetSettings = sourceSettings;
 
     private boolean changed;
 
-    TargetShaping(Cluster source, Cluster target, SourceView view, Pairings pairings) {
+    TargetShaping(
+            PinnedCluster source,
+            PinnedCluster target,
+            SourceView view,
+            Pairings pairings,
+            OnGap onGap,
+            TargetEvents events) {
         this.source = source;
         this.target = target;
         this.view = view;
         this.pairings = pairings;
+        this.onGap = onGap;
+        this.events = events;
     }
 
     /**
@@ -57,69 +74,76 @@ final class TargetShaping {
      * @throws KafkaException if the target does not answer
      */
     boolean shape(List<Link> links, boolean settingsDue) {
-        AdminCalls.Described described = AdminCalls.describe(target.writingAdmin(), names(links, Link::target));
+        Admin admin = target.writingAdmin();
+        AdminCalls.Described described = AdminCalls.describe(admin, names(links, Link::target));
         existing.putAll(described.found());
+        List<Link> vanished = links.stream()
+                .filter(link -> link.shape() != null && !isAsKnown(link))
+                .toList();
+        if (!vanished.isEmpty()) {
+            target.confirm(admin);
+            // At once, so that nothing more is sent to them while the rest is found out.
+            vanished.forEach(link -> link.update(null, null, null));
+        }
         List<Link> unread = links.stream()
                 .filter(link ->
                         existing.containsKey(link.target()) ? settingsDue || link.shape() == null : link.mayCreate())
                 .toList();
         if (!unread.isEmpty()) {
-            sourceSettings.putAll(AdminCalls.settings(source.readingAdmin(), names(unread, Link::source)));
+            sourceSettings = AdminCalls.settings(source.readingAdmin(), names(unread, Link::source));
             Set<String> present = names(unread, Link::target);
             present.retainAll(existing.keySet());
-            targetSettings.putAll(AdminCalls.settings(target.writingAdmin(), present));
+            targetSettings = AdminCalls.settings(admin, present);
         }
         List<Link> missing = new ArrayList<>();
         for (Link link : links) {
             SourceTopic topic = existing.get(link.target());
             if (described.denied().contains(link.target())) {
                 link.update(null, Problem.outage(target, "not authorized to write the topic " + link.target()), null);
-            } else if (topic == null) {
-                missing.add(link);
-            } else {
+            } else if (topic != null) {
                 follow(link, topic);
+            } else if (!holdsForDeletion(link)) {
+                missing.add(link);
             }
         }
-        create(missing);
-        return changed;
+        return new TargetCreation(source, target, view, sourceSettings, events).create(missing) || changed;
     }
 
-    /** Links get their shape on the next pass, when the brokers have heard of the new topics. */
-    private void create(List<Link> missing) {
-        Map<String, NewTopic> wanted = new HashMap<>();
-        for (Link link : missing) {
-            if (link.mayCreate()) {
-                wanted.putIfAbsent(
-                        link.target(),
-                        AdminCalls.newTopic(
-                                link.target(),
-                                sourceOf(link).partitionCount(),
-                                settingsFor(link).values()));
-            }
+    private boolean isAsKnown(Link link) {
+        SourceTopic actual = existing.get(link.target());
+        return actual != null
+                && actual.shortId() == requireNonNull(link.shape()).topicId();
+    }
+
+    /**
+     * A broker may not yet have heard of a topic that exists. So where the route would make it again, only the new id
+     * shows that the old one was deleted.
+     */
+    private boolean holdsForDeletion(Link link) {
+        SourceTopic from = sourceOf(link);
+        OffsetNote.Pairing pairing = pairings.of(from).get(link.target());
+        if (pairing != null && pairing.targetId() == 0) {
+            pairings.decide(
+                    from, link.target(), new OffsetNote.Pairing(pairing.samePartitions(), pairing.settings(), GONE));
         }
-        Map<String, KafkaException> refused =
-                wanted.isEmpty() ? Map.of() : AdminCalls.create(target.writingAdmin(), wanted.values());
-        for (Link link : missing) {
-            KafkaException error = refused.get(link.target());
-            if (error instanceof RetriableException) {
-                link.update(null, Problem.outage(target, error), null);
-            } else if (error != null || !wanted.containsKey(link.target())) {
-                String why = error == null
-                        ? "this route does not create it"
-                        : "creating it was refused (" + target.describe(error) + ")";
-                link.update(
-                        null,
-                        Problem.blocked("The topic " + link.target() + " does not exist on the " + target.alias()
-                                + " cluster, and " + why + ". Create it with "
-                                + sourceOf(link).partitionCount() + " partitions."),
-                        null);
-            } else {
-                changed = true;
-                link.update(null, null, null);
-                pairings.of(sourceOf(link)).remove(link.target());
-                LOG.debug("Created {} on the {} cluster", link.target(), target.alias());
-            }
+        return pairing != null && (onGap == OnGap.BLOCK || !link.mayCreate()) && holdsForLoss(link, null);
+    }
+
+    private boolean holdsForLoss(Link link, @Nullable SourceTopic replacement) {
+        Optional<String> loss;
+        try {
+            loss = events.targetDeleted(sourceOf(link), link.target(), replacement);
+        } catch (RetriableException e) {
+            link.update(null, Problem.outage(source, e), null);
+            return true;
         }
+        if (loss.isEmpty() || onGap != OnGap.BLOCK) {
+            return false;
+        }
+        link.lose(Problem.blocked(loss.get()
+                + ". To go on without them, set on-gap: continue. To copy them again, stop the route and reset its group's offsets in "
+                + link.source() + "."));
+        return true;
     }
 
     private void follow(Link link, SourceTopic actual) {
@@ -132,9 +156,73 @@ final class TargetShaping {
                     null);
             return;
         }
-        OffsetNote.Pairing pairing = pairings.of(from)
-                .getOrDefault(
-                        link.target(), new OffsetNote.Pairing(actual.partitionCount() == from.partitionCount(), 0));
+        OffsetNote.Pairing pairing = pairings.of(from).get(link.target());
+        if (pairing != null
+                && pairing.targetId() != 0
+                && actual.shortId() != 0
+                && pairing.targetId() != actual.shortId()) {
+            if (replacesDefaults(link, actual) || holdsForLoss(link, actual)) {
+                return;
+            }
+            pairing = null;
+        }
+        follow(
+                link,
+                actual,
+                pairing != null
+                        ? pairing
+                        : new OffsetNote.Pairing(actual.partitionCount() == from.partitionCount(), 0, 0));
+    }
+
+    /**
+     * Kafka's producer cannot be told not to create topics, so a broker that allows it may have made a deleted target
+     * again with its defaults.
+     *
+     * @return whether the link must wait for the next pass
+     */
+    private boolean replacesDefaults(Link link, SourceTopic actual) {
+        if (!link.mayCreate() || !view.topics().containsKey(link.source())) {
+            return false;
+        }
+        try {
+            TopicSettings settings = targetSettings.unlessRefused(link.target()).orElse(null);
+            if (settings == null || settings.customized()) {
+                return false;
+            }
+            FollowedSettings wanted = FollowedSettings.of(
+                    sourceSettings
+                            .unlessRefused(link.source())
+                            .map(TopicSettings::values)
+                            .orElse(Map.of()),
+                    link.keysKept());
+            int partitions = sourceOf(link).partitionCount();
+            boolean grown = actual.partitionCount() < partitions
+                    && actual.partitionCount()
+                            == TopicDefaults.ask(
+                                            target.writingAdmin(),
+                                            Uuid.randomUuid().toString(),
+                                            null)
+                                    .partitions()
+                    && grow(link, true, partitions, actual.partitionCount()) == null;
+            Map<String, String> overrides = new TopicDefaults(partitions, settings.values()).overridesFor(wanted);
+            // Not along with the growth: a topic that has settings of its own is not looked at here again.
+            KafkaException failure = grown || overrides.isEmpty() ? null : alter(link, overrides);
+            if (failure instanceof RetriableException) {
+                throw failure;
+            }
+            boolean repaired = grown || (failure == null && !overrides.isEmpty());
+            changed |= repaired;
+            return repaired;
+        } catch (InterruptException e) {
+            throw e;
+        } catch (KafkaException e) {
+            link.update(null, Problem.outage(target, e), null);
+            return true;
+        }
+    }
+
+    private void follow(Link link, SourceTopic actual, OffsetNote.Pairing pairing) {
+        SourceTopic from = sourceOf(link);
         List<String> differences = new ArrayList<>();
         Problem problem = null;
         if (actual.partitionCount() < from.partitionCount()) {
@@ -146,16 +234,17 @@ final class TargetShaping {
         }
         Link.Shape before = link.shape();
         TopicLimits limits = before == null ? TopicLimits.ASSUMED : before.limits();
-        Map<String, String> settings = targetSettings.get(link.target());
+        TopicSettings settings = targetSettings.found().get(link.target());
         int fingerprint = pairing.settings();
         if (settings != null) {
             limits = TopicLimits.of(settings);
             fingerprint = followSettings(link, settings, fingerprint);
         }
         differences.addAll(link.differingSettings());
-        pairings.decide(from, link.target(), new OffsetNote.Pairing(pairing.samePartitions(), fingerprint));
+        pairings.decide(
+                from, link.target(), new OffsetNote.Pairing(pairing.samePartitions(), fingerprint, actual.shortId()));
         link.update(
-                new Link.Shape(actual.partitionCount(), pairing.samePartitions(), limits),
+                new Link.Shape(actual.shortId(), actual.partitionCount(), pairing.samePartitions(), limits),
                 problem,
                 differences.isEmpty()
                         ? null
@@ -177,6 +266,9 @@ final class TargetShaping {
                 changed = true;
                 return null;
             }
+            if (error instanceof RetriableException) {
+                return Problem.outage(target, error);
+            }
             why = ", and growing it was refused (" + target.describe(error) + ")";
         }
         return Problem.blocked("The topic " + link.target() + " on the " + target.alias() + " cluster has " + actual
@@ -188,45 +280,44 @@ final class TargetShaping {
      *
      * @return the fingerprint to remember
      */
-    private int followSettings(Link link, Map<String, String> settings, int lastShared) {
-        if (!sourceSettings.containsKey(link.source())) {
+    private int followSettings(Link link, TopicSettings settings, int lastShared) {
+        List<String> notes = new ArrayList<>();
+        if (settings.restamps()) {
+            notes.add("message.timestamp.type=LogAppendTime, which replaces the records' timestamps");
+        }
+        TopicSettings ofSource = sourceSettings.found().get(link.source());
+        if (ofSource == null) {
+            link.differingSettings(link.shape() == null ? notes : link.differingSettings());
             return lastShared;
         }
-        FollowedSettings wanted = settingsFor(link);
-        FollowedSettings actual = wanted.on(settings);
-        List<String> differing = wanted.keysThatDifferFrom(actual);
-        if (!differing.isEmpty()
-                && link.mayCreate()
-                && actual.fingerprint() == lastShared
-                && alter(link, wanted, differing)) {
-            differing = List.of();
+        FollowedSettings wanted = FollowedSettings.of(ofSource.values(), link.keysKept());
+        FollowedSettings actual = wanted.on(settings.values());
+        Map<String, String> differing = new TreeMap<>(wanted.values());
+        differing.keySet().retainAll(wanted.keysThatDifferFrom(actual));
+        boolean follows = !differing.isEmpty() && link.mayCreate() && actual.fingerprint() == lastShared;
+        KafkaException failure = follows ? alter(link, differing) : null;
+        if (follows && failure == null) {
+            differing.clear();
         }
-        link.differingSettings(differing.stream()
-                .map(key -> key + "=" + actual.values().get(key) + ", not "
-                        + wanted.values().get(key))
-                .toList());
+        differing.forEach((key, value) -> notes.add(key + "=" + actual.values().get(key) + ", not " + value));
+        if (failure != null) {
+            notes.add("changing that failed (" + target.describe(failure) + ")");
+        }
+        link.differingSettings(notes);
         return differing.isEmpty() ? wanted.fingerprint() : lastShared;
     }
 
-    private boolean alter(Link link, FollowedSettings wanted, List<String> keys) {
-        List<AlterConfigOp> changes = keys.stream()
-                .map(key ->
-                        new AlterConfigOp(new ConfigEntry(key, wanted.values().get(key)), AlterConfigOp.OpType.SET))
-                .toList();
-        boolean done = AdminCalls.failureOf(target.writingAdmin()
-                        .incrementalAlterConfigs(
-                                Map.of(new ConfigResource(ConfigResource.Type.TOPIC, link.target()), changes),
-                                new AlterConfigsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                        .all())
-                == null;
-        if (done) {
-            LOG.info("Set {} of {} on the {} cluster as on {}", keys, link.target(), target.alias(), link.source());
+    private @Nullable KafkaException alter(Link link, Map<String, String> settings) {
+        KafkaException failure = AdminCalls.alter(target.writingAdmin(), link.target(), settings);
+        if (failure == null) {
+            LOG.info(
+                    "Set {} of {} on the {} cluster as on {}",
+                    settings.keySet(),
+                    link.target(),
+                    target.alias(),
+                    link.source());
         }
-        return done;
-    }
-
-    private FollowedSettings settingsFor(Link link) {
-        return FollowedSettings.of(sourceSettings.getOrDefault(link.source(), Map.of()), link.keysKept());
+        return failure;
     }
 
     /** A source that is gone, with records still to deliver or replay, is taken to match its target. */

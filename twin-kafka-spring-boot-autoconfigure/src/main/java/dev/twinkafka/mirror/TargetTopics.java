@@ -5,17 +5,21 @@ import static java.util.Objects.requireNonNull;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.twinkafka.Internal;
-import dev.twinkafka.cluster.Cluster;
-import dev.twinkafka.cluster.Clusters;
+import dev.twinkafka.cluster.PinnedCluster;
 import dev.twinkafka.route.Destination;
 import dev.twinkafka.route.Route;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The targets that one route writes. Any thread may ask for a link. */
 @Internal
@@ -34,11 +38,13 @@ public final class TargetTopics {
 
     private final Route route;
 
-    private final Cluster source;
+    private final PinnedCluster source;
 
-    private final Cluster target;
+    private final PinnedCluster target;
 
-    private final Runnable askForRefresh;
+    private final TargetEvents events;
+
+    private final AtomicInteger withdrawals = new AtomicInteger();
 
     private final Map<String, Map<String, Link>> links = new ConcurrentHashMap<>();
 
@@ -47,13 +53,45 @@ public final class TargetTopics {
 
     private final Pairings pairings = new Pairings();
 
+    private volatile boolean checked;
+
     private long settingsReadAt = System.nanoTime();
 
-    public TargetTopics(Route route, Clusters clusters, Runnable askForRefresh) {
+    public TargetTopics(Route route, PinnedCluster source, PinnedCluster target, TargetEvents events) {
         this.route = route;
-        this.source = clusters.get(route.from());
-        this.target = clusters.get(route.to());
-        this.askForRefresh = askForRefresh;
+        this.source = source;
+        this.target = target;
+        this.events = events;
+    }
+
+    /**
+     * Changes whenever a target that was in use is gone or was made again. A producer that knew it must then be closed:
+     * what it has proved of the order no longer holds, and it would have the broker create the topic.
+     */
+    public int withdrawals() {
+        return withdrawals.get();
+    }
+
+    /** Whether the targets have been looked at, so that one which was deleted has been noticed. */
+    public boolean checked() {
+        return checked;
+    }
+
+    /** The short id of a topic's target; 0 while it is not known to exist. */
+    public long idOf(String sourceTopic, String targetTopic) {
+        Link link = links.getOrDefault(sourceTopic, Map.of()).get(targetTopic);
+        Link.Shape shape = link == null ? null : link.shape();
+        return shape == null ? 0 : shape.topicId();
+    }
+
+    /** The deleted targets that hold the route, whether or not a record waits for them. */
+    public Stream<Problem> losses() {
+        return links().stream().filter(Link::lost).map(Link::problem).filter(Objects::nonNull);
+    }
+
+    /** Why each target that is wanted is missing or too narrow. */
+    public List<Problem> problems() {
+        return links().stream().map(Link::problem).filter(Objects::nonNull).toList();
     }
 
     public Pairings pairings() {
@@ -69,8 +107,9 @@ public final class TargetTopics {
             boolean keysKept = destination.key() == null && !destination.handlerChoosesTopic();
             Place place = placeOf(targetTopic);
             link = ofSource.computeIfAbsent(
-                    targetTopic, name -> new Link(sourceTopic, name, place, mayCreate, keysKept));
-            askForRefresh.run();
+                    targetTopic,
+                    name -> new Link(sourceTopic, name, place, mayCreate, keysKept, withdrawals::incrementAndGet));
+            events.refreshWanted();
         }
         return link;
     }
@@ -85,6 +124,20 @@ public final class TargetTopics {
         return fixed != null ? Set.of(fixed) : Set.copyOf(pairings.of(topic).keySet());
     }
 
+    /** A warning for each topic whose stored position was made for other targets than the one that it has now. */
+    public List<String> renamedTargets(SourceView view) {
+        List<String> warnings = new ArrayList<>();
+        for (SourceTopic topic : view.topics().values()) {
+            String fixed = route.fixedTarget(topic.name(), source.alias());
+            Set<String> earlier = new TreeSet<>(pairings.of(topic).keySet());
+            if (fixed != null && !earlier.isEmpty() && !earlier.contains(fixed)) {
+                warnings.add(topic.name() + " was copied to " + String.join(", ", earlier) + " so far, and " + fixed
+                        + " gets only what follows. To copy all of it, give the route a new group");
+            }
+        }
+        return warnings;
+    }
+
     private List<Link> links() {
         return links.values().stream()
                 .flatMap(ofSource -> ofSource.values().stream())
@@ -93,10 +146,16 @@ public final class TargetTopics {
 
     public List<String> differences() {
         return links().stream()
-                .map(Link::difference)
+                .map(link -> link.shape() == null && !link.lost() && !link.awaited() && link.problem() != null
+                        ? messageOf(link.problem())
+                        : link.difference())
                 .filter(Objects::nonNull)
                 .sorted()
                 .toList();
+    }
+
+    private static @Nullable String messageOf(@Nullable Problem problem) {
+        return problem == null ? null : problem.message();
     }
 
     /** Creates, grows and reconfigures targets to follow their sources. */
@@ -107,9 +166,13 @@ public final class TargetTopics {
         Map<Boolean, List<Link>> byUse = links().stream()
                 .collect(Collectors.partitioningBy(
                         link -> link.awaited() || view.topics().containsKey(link.source())));
+
         requireNonNull(byUse.get(false)).forEach(link -> link.update(null, null, null));
         List<Link> all = requireNonNull(byUse.get(true));
-        boolean changed = new TargetShaping(source, target, view, pairings).shape(all, settingsDue);
+        boolean changed = new TargetShaping(
+                        source, target, view, pairings, route.source().onGap(), events)
+                .shape(all, settingsDue);
+        checked |= !changed;
         if (settingsDue) {
             settingsReadAt = System.nanoTime();
         }

@@ -15,12 +15,12 @@ public record TopicLimits(int maxBytes, boolean needsKey, long maxAheadMs, long 
     /** Allows for the two clocks, and for the time that a record spends in flight. */
     private static final long CLOCK_MARGIN_MS = 5_000;
 
-    static TopicLimits of(Map<String, String> settings) {
-        boolean restamps = "LogAppendTime".equals(settings.get(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG));
+    static TopicLimits of(TopicSettings topic) {
+        Map<String, String> settings = topic.values();
+        boolean restamps = topic.restamps();
         return new TopicLimits(
                 (int) number(settings, TopicConfig.MAX_MESSAGE_BYTES_CONFIG, ASSUMED.maxBytes),
-                settings.getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "")
-                        .contains(TopicConfig.CLEANUP_POLICY_COMPACT),
+                topic.compacted(),
                 restamps
                         ? Long.MAX_VALUE
                         : number(settings, TopicConfig.MESSAGE_TIMESTAMP_AFTER_MAX_MS_CONFIG, Long.MAX_VALUE),

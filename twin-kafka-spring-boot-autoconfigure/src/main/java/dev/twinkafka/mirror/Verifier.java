@@ -10,25 +10,29 @@ import dev.twinkafka.cluster.HeaderNames;
 import dev.twinkafka.route.Destination;
 import dev.twinkafka.route.Partitioning;
 import dev.twinkafka.route.Route;
-import java.util.Arrays;
+import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
-import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** Compares a route's source topics with their copies, reading both as streams. It changes nothing. */
 @Internal
 public final class Verifier implements AutoCloseable {
+
+    private static final Duration LOOK = Duration.ofMillis(250);
 
     private final Route route;
 
@@ -43,12 +47,18 @@ public final class Verifier implements AutoCloseable {
     /** Headers that a bridge rewrites or renames. */
     private final Set<String> contextHeaders = new HashSet<>(Set.of(HeaderNames.STANDARD_TRACEPARENT));
 
-    public Verifier(Route route, Clusters clusters) {
+    /** How much longer open transactions are waited for, over all topics. */
+    private Duration patience;
+
+    public Verifier(Route route, Clusters clusters, Duration patience) {
         this.route = route;
         this.source = clusters.get(route.from());
         this.target = clusters.get(route.to());
-        this.sourceReader = new PartitionReader(source, "twin-kafka-verify", IsolationLevel.READ_COMMITTED);
-        this.targetReader = new PartitionReader(target, "twin-kafka-verify", IsolationLevel.READ_COMMITTED);
+        this.sourceReader =
+                new PartitionReader(source, "twin-kafka-verify", IsolationLevel.READ_COMMITTED, route.pace());
+        this.targetReader =
+                new PartitionReader(target, "twin-kafka-verify", IsolationLevel.READ_COMMITTED, route.pace());
+        this.patience = patience;
         for (HeaderNames names : List.of(route.headerNames(), target.headerNames())) {
             Stream.of(names.correlationId(), names.traceId(), names.traceparent())
                     .filter(Objects::nonNull)
@@ -68,7 +78,7 @@ public final class Verifier implements AutoCloseable {
         return route.writesProvenance() ? null : "with loop-prevention off, its copies do not say where they came from";
     }
 
-    /** @throws org.apache.kafka.common.KafkaException if either cluster cannot be read */
+    /** @throws KafkaException if either side cannot be read to its end */
     public Comparison compare(SourceTopic topic) {
         String name = requireNonNullElse(route.fixedTarget(topic.name(), source.alias()), "");
         AdminCalls.Described described =
@@ -77,26 +87,67 @@ public final class Verifier implements AutoCloseable {
             throw new TopicAuthorizationException(described.denied());
         }
         SourceTopic copy = described.found().getOrDefault(name, new SourceTopic(name, Uuid.ZERO_UUID, 0));
-        Map<String, String> settings = copy.partitionCount() == 0
-                ? Map.of()
-                : AdminCalls.settings(target.readingAdmin(), List.of(name)).getOrDefault(name, Map.of());
+        // Where the target's settings may not be read, it is taken to be what the route would have made.
+        Optional<TopicSettings> settings = copy.partitionCount() == 0
+                ? Optional.empty()
+                : AdminCalls.settings(target.readingAdmin(), List.of(name)).unlessRefused(name);
+        boolean compacted = settings.or(() -> AdminCalls.settings(source.readingAdmin(), List.of(topic.name()))
+                        .unlessRefused(topic.name()))
+                .filter(TopicSettings::compacted)
+                .isPresent();
         // The source's ends first: on a running route, each record before them has then had some time to cross.
-        Map<TopicPartition, Long> sourceEnds = AdminCalls.ends(
-                source.readingAdmin(), topic.partitions(route.source().partitions()));
-        Map<TopicPartition, Long> targetEnds = AdminCalls.ends(target.readingAdmin(), copy.partitions(List.of()));
+        Map<TopicPartition, Long> sourceEnds =
+                readableEnds(source, topic.partitions(route.source().partitions()));
+        Map<TopicPartition, Long> targetEnds = readableEnds(target, copy.partitions(List.of()));
+        Answers<TopicPartition, Long> beginnings = AdminCalls.beginnings(source.readingAdmin(), sourceEnds.keySet());
         OffsetNote.Pairing pairing = pairingOf(topic, name);
         Partitioning partitioning = requireNonNull(route.fixedDestination()).partitioning();
         boolean preserved = partitioning == Partitioning.PRESERVE
                 || (partitioning == Partitioning.AUTO && pairing != null && pairing.samePartitions());
-        Pass pass = new Pass(TopicPair.of(source, topic, target, copy), settings);
-        sourceEnds.forEach((partition, end) -> pass.compare(
-                sourceReader.cursor(partition, 0, end),
-                partition.partition(),
-                targetEnds.entrySet().stream()
-                        .filter(other -> !preserved || other.getKey().partition() == partition.partition())
-                        .map(other -> targetReader.cursor(other.getKey(), 0, other.getValue()))
-                        .toList()));
-        return pass.found.result(name);
+        PartitionComparison.Rules rules = new PartitionComparison.Rules(
+                TopicPair.of(source, topic, target, copy),
+                new LoopGuard(
+                        route,
+                        topic.name(),
+                        source.identity().orElseThrow(),
+                        target.identity().orElseThrow()),
+                contextHeaders,
+                compacted,
+                settings.filter(TopicSettings::restamps).isPresent(),
+                route.pace().maxBufferBytes());
+        Discrepancies found = new Discrepancies(topic.name());
+        sourceEnds.forEach((partition, end) -> {
+            PartitionComparison.Logs logs = new PartitionComparison.Logs(
+                    partition.partition(),
+                    beginnings.get(partition),
+                    end,
+                    () -> sourceReader.cursor(partition, 0, end),
+                    () -> targetEnds.entrySet().stream()
+                            .filter(other -> !preserved || other.getKey().partition() == partition.partition())
+                            .map(other -> targetReader.cursor(other.getKey(), 0, other.getValue()))
+                            .toList());
+            new PartitionComparison(rules, logs, found).run();
+        });
+        return found.result(name);
+    }
+
+    /** The high watermarks as they are now, once the transactions that are open below them have ended. */
+    private Map<TopicPartition, Long> readableEnds(Cluster cluster, List<TopicPartition> partitions) {
+        Map<TopicPartition, Long> ends = new TreeMap<>(Comparator.comparingInt(TopicPartition::partition));
+        AdminCalls.ends(cluster.readingAdmin(), partitions)
+                .all()
+                .forEach((partition, end) -> ends.put(partition, end.offset()));
+        for (Map<TopicPartition, String> open = OpenTransactions.before(cluster.readingAdmin(), ends);
+                !open.isEmpty();
+                open = OpenTransactions.before(cluster.readingAdmin(), ends)) {
+            if (patience.isNegative()) {
+                throw new KafkaException("On the " + cluster.alias() + " cluster, "
+                        + open.values().iterator().next());
+            }
+            LockSupport.parkNanos(LOOK.toNanos());
+            patience = patience.minus(LOOK);
+        }
+        return ends;
     }
 
     private OffsetNote.@Nullable Pairing pairingOf(SourceTopic topic, String targetTopic) {
@@ -110,118 +161,5 @@ public final class Verifier implements AutoCloseable {
     public void close() {
         sourceReader.close();
         targetReader.close();
-    }
-
-    /** A merge by source offset: in each target partition, first copies stand in source order. */
-    private final class Pass {
-
-        private final TopicPair pair;
-
-        private final LoopGuard loops;
-
-        private final Discrepancies found;
-
-        private final boolean compacted;
-
-        private final boolean restamped;
-
-        Pass(TopicPair pair, Map<String, String> settings) {
-            this.pair = pair;
-            this.loops = new LoopGuard(
-                    route,
-                    pair.source().name(),
-                    source.identity().orElseThrow(),
-                    target.identity().orElseThrow());
-            this.found = new Discrepancies(pair.source().name());
-            this.compacted = TopicLimits.of(settings).needsKey();
-            this.restamped = "LogAppendTime".equals(settings.get(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG));
-        }
-
-        void compare(PartitionReader.Cursor originals, int partition, List<PartitionReader.Cursor> targets) {
-            List<Copies> copies = targets.stream()
-                    .map(cursor -> new Copies(cursor, partition))
-                    .toList();
-            for (ConsumerRecord<byte[], byte[]> record = originals.next(); record != null; record = originals.next()) {
-                Provenance history = loops.history(record);
-                if (loops.barsCluster(history) || loops.bars(history, pair.targetPlace())) {
-                    continue;
-                }
-                ConsumerRecord<byte[], byte[]> copy = null;
-                for (int i = 0; i < copies.size() && copy == null; i++) {
-                    copy = copies.get(i).take(record.offset());
-                }
-                if (copy == null) {
-                    found.notFound(record, digest(record));
-                } else {
-                    found.found(record, isEqual(record, copy), compacted);
-                }
-            }
-            copies.forEach(rest -> rest.take(Long.MAX_VALUE));
-        }
-
-        private boolean isEqual(ConsumerRecord<byte[], byte[]> record, ConsumerRecord<byte[], byte[]> copy) {
-            return Arrays.equals(record.key(), copy.key())
-                    && Arrays.equals(record.value(), copy.value())
-                    && headersOf(record).equals(headersOf(copy))
-                    && (restamped || record.timestamp() < 0 || record.timestamp() == copy.timestamp());
-        }
-
-        private long digest(ConsumerRecord<byte[], byte[]> record) {
-            return ((long) Arrays.hashCode(record.value()) << Integer.SIZE)
-                    ^ (31L * Arrays.hashCode(record.key()) + headersOf(record).hashCode());
-        }
-
-        private List<Header> headersOf(ConsumerRecord<byte[], byte[]> record) {
-            return Arrays.stream(record.headers().toArray())
-                    .filter(header -> !header.key().equals(Provenance.HEADER) && !contextHeaders.contains(header.key()))
-                    .toList();
-        }
-
-        /** The copies of one source partition in one target partition. */
-        private final class Copies {
-
-            private final PartitionReader.Cursor cursor;
-
-            private final int partition;
-
-            private long highest = -1;
-
-            private long nextOffset = -1;
-
-            Copies(PartitionReader.Cursor cursor, int partition) {
-                this.cursor = cursor;
-                this.partition = partition;
-            }
-
-            /** The copy of a source offset, if it is the next here. Passes over all that comes before it. */
-            @Nullable
-            ConsumerRecord<byte[], byte[]> take(long offset) {
-                for (ConsumerRecord<byte[], byte[]> record = cursor.peek();
-                        record != null && nextOffset <= offset;
-                        record = cursor.peek()) {
-                    Provenance claim = Provenance.of(record);
-                    if (claim != null
-                            && claim.cameFrom(pair.sourcePlace(), pair.source())
-                            && claim.partition() == partition) {
-                        boolean intact = claim.isCopyAt(pair.targetPlace());
-                        if (claim.replayed() || claim.offset() <= highest) {
-                            if (intact) {
-                                found.late(claim, digest(record));
-                            }
-                        } else if (claim.offset() > offset) {
-                            nextOffset = claim.offset();
-                            return null;
-                        } else {
-                            highest = claim.offset();
-                            if (highest == offset) {
-                                return cursor.next();
-                            }
-                        }
-                    }
-                    cursor.next();
-                }
-                return null;
-            }
-        }
     }
 }

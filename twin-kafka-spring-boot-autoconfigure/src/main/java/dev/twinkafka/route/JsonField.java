@@ -19,11 +19,11 @@ final class JsonField {
      * @param path field names and array indexes
      * @throws RecordFault if the JSON passes a limit
      */
-    static @Nullable String text(byte[] body, List<Object> path) {
+    static @Nullable String text(byte[] body, List<Object> path, JsonLimits limits) {
         if (!opensJson(body)) {
             return null;
         }
-        try (JsonParser parser = JsonMapper.shared().createParser(JsonLimits.check(body))) {
+        try (JsonParser parser = JsonMapper.shared().createParser(limits.check(body))) {
             parser.nextToken();
             String text = find(parser, path, 0);
             return parser.nextToken() == null ? text : null;

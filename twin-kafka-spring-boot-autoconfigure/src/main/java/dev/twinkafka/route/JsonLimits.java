@@ -4,22 +4,21 @@ import dev.twinkafka.Internal;
 
 /** How large and how deep the JSON in a record may be. */
 @Internal
-public final class JsonLimits {
+public record JsonLimits(long maxBytes) {
 
-    static final int MAX_BYTES = 16 * 1024 * 1024;
+    public static final JsonLimits DEFAULT = new JsonLimits(16 * 1024 * 1024);
 
     static final int MAX_DEPTH = 200;
-
-    private JsonLimits() {}
 
     /**
      * Refuses JSON past the limits in one pass and with no allocation, whichever mapper reads it afterwards.
      *
      * @throws RecordFault if it is too large or too deep
      */
-    public static byte[] check(byte[] json) {
-        if (json.length > MAX_BYTES) {
-            throw RecordFault.permanent("The JSON has " + json.length + " bytes, and the limit is " + MAX_BYTES);
+    public byte[] check(byte[] json) {
+        if (json.length > maxBytes) {
+            throw RecordFault.permanent("The JSON has " + json.length + " bytes, and the limit is " + maxBytes
+                    + " (twin-kafka.max-json-size)");
         }
         int depth = 0;
         boolean inString = false;

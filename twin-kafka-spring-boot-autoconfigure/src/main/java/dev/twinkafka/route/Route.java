@@ -76,7 +76,8 @@ public record Route(
             @Nullable Integer maxPollRecords,
             long maxBytesPerSecond,
             long maxRecordBytes,
-            long maxBufferBytes) {}
+            long maxBufferBytes,
+            JsonLimits json) {}
 
     public Side to() {
         return from.other();

@@ -19,11 +19,14 @@ public final class RuleInput {
 
     private final Map<List<Object>, Optional<String>> texts = new HashMap<>();
 
+    private final JsonLimits limits;
+
     private boolean fetched;
 
     private byte @Nullable [] body;
 
-    public RuleInput(ConsumerRecord<byte[], byte[]> record, Supplier<byte @Nullable []> body) {
+    public RuleInput(ConsumerRecord<byte[], byte[]> record, Supplier<byte @Nullable []> body, JsonLimits limits) {
+        this.limits = limits;
         this.record = record;
         this.fetchBody = body;
     }
@@ -44,7 +47,7 @@ public final class RuleInput {
         byte[] json = body();
         return json == null
                 ? null
-                : texts.computeIfAbsent(path, steps -> Optional.ofNullable(JsonField.text(json, steps)))
+                : texts.computeIfAbsent(path, steps -> Optional.ofNullable(JsonField.text(json, steps, limits)))
                         .orElse(null);
     }
 

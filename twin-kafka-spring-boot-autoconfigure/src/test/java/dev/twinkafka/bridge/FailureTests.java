@@ -39,9 +39,12 @@ class FailureTests {
 
         final Set<String> forgiven = ConcurrentHashMap.newKeySet();
 
+        volatile java.util.function.Consumer<String> before = value -> {};
+
         @Bean
         Function<String, String> check() {
             return value -> {
+                before.accept(value);
                 seen.add(value);
                 if (value.equals("hang")) {
                     new CompletableFuture<Void>()

@@ -1,11 +1,14 @@
 package dev.twinkafka.bridge;
 
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.twinkafka.mirror.LogPosition;
 import dev.twinkafka.mirror.SourceTopic;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
@@ -29,13 +32,16 @@ class LaneTests {
             List<Transfer> inFlight = new ArrayList<>();
             List<Long> settled = new ArrayList<>();
             Lane lane = new Lane(new TopicPartition("t", 0));
-            lane.standAt(TOPIC, 0);
-            lane.openAt(0);
+            lane.standAt(TOPIC, new LogPosition(0, 0));
+            lane.openAt(new LogPosition(0, 0));
             for (int step = 0; step < 5_000 && lane.settled() < 80; step++) {
                 long before = lane.settled();
                 act(random, lane, log, inFlight, undelivered);
                 lane.settle(
                         transfer -> !undelivered.contains(transfer.offset), transfer -> settled.add(transfer.offset));
+                assertThat(lane.positionAt(lane.settled()).leaderEpoch())
+                        .as("the epoch of the last record that is done with, seed %d", seed)
+                        .isEqualTo((int) (requireNonNullElse(log.lower(lane.settled()), 0L) / 16));
                 assertThat(lane.settled())
                         .as("seed %d", seed)
                         .isBetween(before, undelivered.isEmpty() ? 80 : undelivered.first());
@@ -53,6 +59,7 @@ class LaneTests {
         if (choice < 10 && next == null) {
             lane.readUpTo(80);
         } else if (choice < 10) {
+            lane.epochBefore(next + 1, Optional.of((int) (next / 16)));
             lane.add(new Transfer(next, new ConsumerRecord<>("t", 0, next, null, new byte[3]), TOPIC, false, 0));
         } else if (choice < 20 && lane.head() != null) {
             lane.head().begin();

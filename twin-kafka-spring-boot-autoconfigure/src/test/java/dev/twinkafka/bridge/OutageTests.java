@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.util.unit.DataSize;
 
 class OutageTests {
 
@@ -64,7 +65,7 @@ class OutageTests {
 
         rig.b.stop();
         String padding = "x".repeat(10_000);
-        int backlog = (int) (3 * Backpressure.WORKER_BYTES / padding.length());
+        int backlog = (int) (3 * DataSize.ofMegabytes(32).toBytes() / padding.length());
         rig.send(
                 rig.a,
                 numbers(0, backlog).stream()
@@ -85,7 +86,8 @@ class OutageTests {
                 .tag("cluster", "primary")
                 .functionCounter()
                 .count();
-        assertThat(read).as("bytes read from the source").isBetween(1.0, (double) Backpressure.WORKER_BYTES);
+        assertThat(read).as("bytes read from the source").isBetween(1.0, (double)
+                DataSize.ofMegabytes(32).toBytes());
 
         rig.b.start();
         rig.awaitCommitted(topic, 0, backlog + 1);

@@ -8,8 +8,13 @@ import dev.twinkafka.actuate.BridgesHealthIndicator;
 import dev.twinkafka.autoconfigure.BridgesAutoConfiguration;
 import dev.twinkafka.autoconfigure.ClustersAutoConfiguration;
 import dev.twinkafka.autoconfigure.SchemaRegistryAutoConfiguration;
+import dev.twinkafka.cluster.Clusters;
 import dev.twinkafka.mirror.AdminCalls;
+import dev.twinkafka.mirror.Comparison;
 import dev.twinkafka.mirror.SourceTopic;
+import dev.twinkafka.mirror.TopicSettings;
+import dev.twinkafka.mirror.Verifier;
+import dev.twinkafka.route.Route;
 import dev.twinkafka.test.LocalCluster;
 import dev.twinkafka.test.TwinClusters;
 import java.net.URI;
@@ -257,9 +262,9 @@ public final class Rig implements AfterEachCallback {
     }
 
     public String setting(LocalCluster cluster, String topic, String key) {
-        return AdminCalls.settings(cluster.admin(), List.of(topic))
-                .getOrDefault(topic, Map.of())
-                .get(key);
+        TopicSettings settings =
+                AdminCalls.settings(cluster.admin(), List.of(topic)).found().get(topic);
+        return settings == null ? null : settings.values().get(key);
     }
 
     /** Zero if the topic does not exist. */
@@ -275,9 +280,17 @@ public final class Rig implements AfterEachCallback {
                 .all());
     }
 
-    public void recreate(LocalCluster cluster, String topic) {
+    /** Returns once the topic is gone, or a broker has made it again for a producer. */
+    public void delete(LocalCluster cluster, String topic) {
+        SourceTopic before =
+                AdminCalls.describe(cluster.admin(), List.of(topic)).found().get(topic);
         get(cluster.admin().deleteTopics(List.of(topic)).all());
-        await().until(() -> partitions(cluster, topic) == 0);
+        await().until(() ->
+                !AdminCalls.describe(cluster.admin(), List.of(topic)).found().containsValue(before));
+    }
+
+    public void recreate(LocalCluster cluster, String topic) {
+        delete(cluster, topic);
         cluster.createTopic(topic, 1);
         producers.remove(cluster);
     }
@@ -336,6 +349,23 @@ public final class Rig implements AfterEachCallback {
 
         public RouteStatus awaitState(RouteStatus.State state) {
             return awaitStatus(status -> status.state() == state);
+        }
+
+        /** Compares a topic of the route {@code r} with its copy, and waits for no transaction. */
+        public Comparison verify(String topic) {
+            Route route = context.getBean(BridgeEngine.class).routes().stream()
+                    .filter(each -> each.id().equals("r"))
+                    .findFirst()
+                    .orElseThrow();
+            Clusters clusters = context.getBean(Clusters.class);
+            await().until(() -> clusters.primary().identity().isPresent()
+                    && clusters.secondary().identity().isPresent());
+            try (Verifier verifier = new Verifier(route, clusters, Duration.ZERO)) {
+                return verifier.compare(
+                        AdminCalls.describe(clusters.get(route.from()).readingAdmin(), List.of(topic))
+                                .found()
+                                .get(topic));
+            }
         }
 
         public String health() {

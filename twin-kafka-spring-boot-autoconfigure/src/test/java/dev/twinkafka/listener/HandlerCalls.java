@@ -5,6 +5,7 @@ import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
 
+import dev.twinkafka.route.JsonLimits;
 import dev.twinkafka.route.RecordHandler;
 import dev.twinkafka.schema.Schemas;
 import dev.twinkafka.schema.codec.JsonValues;
@@ -21,7 +22,7 @@ final class HandlerCalls {
     static RecordHandler handler(Object bean, String method, JsonMapper mapper) {
         Schemas schemas = mock(Schemas.class);
         when(schemas.json(any())).then(call -> new JsonValues(() -> mapper).json(call.getArgument(0)));
-        return new Handlers(new DefaultListableBeanFactory(), new Conversions(mapper, schemas))
+        return new Handlers(new DefaultListableBeanFactory(), new Conversions(mapper, schemas, JsonLimits.DEFAULT))
                 .ofMethod(
                         bean,
                         Arrays.stream(bean.getClass().getDeclaredMethods())

@@ -120,8 +120,11 @@ class GroupSyncTests {
         await().until(() -> rig.committed(rig.b, rig.name("g"), topic, 0) == 20);
 
         rig.commit(rig.a, rig.name("g"), topic, 0, 3);
-        app.awaitStatus(
-                status -> status.groups().contains(new GroupPosition(rig.name("g"), topic, topic, 0, 3L, 20L, null)));
+        app.awaitStatus(status -> status.groups().stream()
+                .anyMatch(group -> group.sourceOffset() == 3
+                        && group.targetOffset() == 20
+                        && !group.ready()
+                        && group.reason().contains("is ahead")));
     }
 
     @Test
@@ -230,7 +233,7 @@ class GroupSyncTests {
         Rig.App app = rig.start(List.of(Twins.class));
         rig.awaitCommitted(topic, 0, 2);
 
-        app.context().getBean(BridgeEngine.class).finishUp();
+        app.context().getBean(BridgeEngine.class).finishUp("r");
 
         assertThat(unread(rig.b, "g", topic, 0)).containsExactly("unread", "unread");
     }

@@ -110,7 +110,7 @@ class MirroringTests {
         Rig.get(rig.b.admin().deleteTopics(List.of(topic)).all());
         await().until(() -> rig.partitions(rig.b, topic) == 0);
 
-        app.context().getBean(BridgeEngine.class).finishUp();
+        app.context().getBean(BridgeEngine.class).finishUp("r");
         assertThat(rig.partitions(rig.b, topic)).isZero();
 
         rig.send(rig.a, rig.topic(rig.a, "in", 6), 5, List.of("again"));
@@ -165,11 +165,12 @@ class MirroringTests {
         Rig.App app = own.start(".topic-pattern=~.*");
 
         await().atMost(Duration.ofMinutes(3)).until(() -> app.status().counts().copied() == 1000);
-        assertThat(AdminCalls.ends(
+        assertThat(AdminCalls.stableEnds(
                                 own.b.admin(),
                                 topics.stream()
                                         .map(topic -> new TopicPartition(topic, 0))
                                         .toList())
+                        .all()
                         .values())
                 .hasSize(1000)
                 .containsOnly(1L);

@@ -66,7 +66,8 @@ class PositionWalkTests {
     }
 
     private static int walk(List<Integer> log, int committed, boolean looksAhead) {
-        PositionWalk walk = new PositionWalk(0, looksAhead);
+        PositionWalk walk =
+                new PositionWalk(0, looksAhead ? PositionWalk.LookAhead.THROUGH_REPEATS : PositionWalk.LookAhead.NONE);
         for (int i = 0; i < log.size() && walk.wantsMore(); i++) {
             walk.see(i, log.get(i), log.get(i) < committed);
         }

@@ -8,8 +8,14 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Test;
 
@@ -65,14 +71,91 @@ class StoredFormatTests {
         OffsetNote note = new OffsetNote(
                 TOPIC.id(),
                 -2L,
-                Map.of("orders", new OffsetNote.Pairing(true, -1), "all", new OffsetNote.Pairing(false, 0)));
+                Map.of("orders", new OffsetNote.Pairing(true, -1, 0), "all", new OffsetNote.Pairing(false, 0, 0)));
         String stored = "twin1 AAAAAAAAAAMAAAAAAAAABg fffffffffffffffe all:k:0 orders:p:ffffffff";
 
-        assertThat(note.format()).isEqualTo(stored);
         assertThat(OffsetNote.parse(stored)).isEqualTo(note);
         assertThat(Stream.of("", null, "other tool", "twin1 x y", stored + " broken")
                         .map(OffsetNote::parse))
                 .containsOnly(OffsetNote.NONE);
+    }
+
+    @Test
+    void offsetNoteVersionTwo() {
+        OffsetNote note = new OffsetNote(
+                TOPIC.id(),
+                null,
+                Map.of("orders", new OffsetNote.Pairing(true, 1, 10)),
+                new TargetCluster(-1, 0),
+                new LastCopy(new TopicPartition("orders", 2), 10, 78, 0),
+                new OffsetNote.ReplayOwner("r", 4),
+                Set.of(1, -1));
+        String stored =
+                "twin1 AAAAAAAAAAMAAAAAAAAABg - orders:p:1:a __twin2:k:0:ffffffffffffffff,0:orders,2,a,78,0:r,4://///wAAAAE=";
+
+        assertThat(note.format()).isEqualTo(stored);
+        assertThat(OffsetNote.parse(stored)).isEqualTo(note);
+        assertThat(OffsetNote.parse("twin1 AAAAAAAAAAMAAAAAAAAABg - __twin2:k:0 orders:p:1"))
+                .as("as the first release writes it back")
+                .isEqualTo(new OffsetNote(TOPIC.id(), null, Map.of("orders", new OffsetNote.Pairing(true, 1, 0))));
+    }
+
+    @Test
+    void offsetNoteFitsABrokerAndNoDamageThrows() {
+        for (int seed = 0; seed < 300; seed++) {
+            Random random = new Random(seed);
+            Map<String, OffsetNote.Pairing> pairings = random.ints(random.nextInt(300))
+                    .boxed()
+                    .collect(Collectors.toMap(
+                            name -> "t" + name, name -> new OffsetNote.Pairing(true, name, random.nextLong())));
+            OffsetNote note = new OffsetNote(
+                    Uuid.randomUuid(),
+                    random.nextLong(),
+                    pairings,
+                    new TargetCluster(random.nextLong(), random.nextLong()),
+                    new LastCopy(new TopicPartition("x".repeat(249), 1), random.nextLong(), Long.MAX_VALUE, 1),
+                    null,
+                    random.ints(random.nextInt(1_000)).boxed().collect(Collectors.toSet()));
+            String stored = note.format();
+
+            OffsetNote read = OffsetNote.parse(stored);
+            assertThat(stored).hasSizeLessThanOrEqualTo(4096);
+            assertThat(Arrays.asList(read.target(), read.lastCopy(), read.era()))
+                    .containsExactly(note.target(), note.lastCopy(), note.era());
+            assertThat(note.carried()).containsAll(read.carried());
+            assertThat(OffsetNote.parse(stored.substring(0, random.nextInt(stored.length()))))
+                    .isNotNull();
+        }
+    }
+
+    @Test
+    void positionIsForOneClusterIdAndForOneIdentityWhereBothHaveOne() {
+        Function<TargetCluster, OffsetNote> notedFor =
+                target -> new OffsetNote(TOPIC.id(), null, Map.of(), target, null, null, Set.of());
+        Predicate<TargetCluster> adopts =
+                stored -> TargetCluster.mayAdopt(new TargetCluster(1, 5), notedFor.apply(stored));
+
+        assertThat(Arrays.asList(null, new TargetCluster(1, 5), new TargetCluster(1, 0)))
+                .allMatch(adopts);
+        assertThat(List.of(new TargetCluster(2, 5), new TargetCluster(1, 6))).noneMatch(adopts);
+        assertThat(TargetCluster.mayAdopt(null, notedFor.apply(new TargetCluster(1, 5))))
+                .isFalse();
+    }
+
+    @Test
+    void syncMarkVersionOne() {
+        SyncMark mark = new SyncMark(10, List.of(-1L, 2L), Map.of(0, 77L, 3, 5L));
+        String stored = "twin-sync1 80 a ffffffffffffffff,2 0:77 3:5";
+
+        assertThat(mark.at(80)).isEqualTo(new OffsetAndMetadata(80, stored));
+        assertThat(SyncMark.of(new OffsetAndMetadata(80, stored))).isEqualTo(mark);
+        assertThat(Stream.of(
+                                new OffsetAndMetadata(81, stored),
+                                new OffsetAndMetadata(80, stored + " x"),
+                                new OffsetAndMetadata(80, "twin-sync1 80 a ,"),
+                                new OffsetAndMetadata(80))
+                        .map(SyncMark::of))
+                .containsOnlyNulls();
     }
 
     private static ConsumerRecord<byte[], byte[]> record(byte[] provenance) {

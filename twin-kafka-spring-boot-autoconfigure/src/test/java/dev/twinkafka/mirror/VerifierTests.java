@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.twinkafka.bridge.BridgeEngine;
 import dev.twinkafka.bridge.Rig;
-import dev.twinkafka.cluster.Clusters;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -44,10 +44,42 @@ class VerifierTests {
                         List.of(topic + "-0@50 differs", topic + "-0@51 is missing", topic + "-0@52 is missing")));
     }
 
+    @Test
+    void compactedTargetMustEndWithEachKeysLastValue() {
+        String topic = rig.topic(rig.a, "in", 1, "cleanup.policy=compact");
+        rig.send(
+                rig.a,
+                List.of(
+                        Rig.record(topic, 0, "k1", "OLD"),
+                        Rig.record(topic, 0, "k2", "X"),
+                        Rig.record(topic, 0, "k1", "NEW"),
+                        Rig.record(topic, 0, "k2", null)));
+        rig.commit(rig.a, rig.group(), topic, 0, 2);
+        assertThat(copyAndCompare(topic))
+                .as("earlier records of a key need not be there")
+                .isEqualTo(new Comparison(topic, topic, 4, 0, 0, 0, List.of()));
+
+        rig.send(
+                rig.b,
+                rig.read(rig.a, topic).subList(0, 2).stream()
+                        .map(original -> copy(original, original.value(), true))
+                        .toList());
+
+        assertThat(copyAndCompare(topic).examples())
+                .containsExactlyInAnyOrder(
+                        topic + "-0@2 is its key's last record, and the target's last is another",
+                        topic + "-0@3 is its key's last record, and the target's last is another");
+    }
+
     private ProducerRecord<byte[], byte[]> altered(String topic, int offset) {
-        ConsumerRecord<byte[], byte[]> original = rig.read(rig.a, topic).get(offset);
+        return copy(rig.read(rig.a, topic).get(offset), Rig.bytes("altered"), false);
+    }
+
+    private ProducerRecord<byte[], byte[]> copy(
+            ConsumerRecord<byte[], byte[]> original, byte[] value, boolean replayed) {
+        String topic = original.topic();
         ProducerRecord<byte[], byte[]> copy =
-                new ProducerRecord<>(topic, 0, original.timestamp(), original.key(), Rig.bytes("altered"));
+                new ProducerRecord<>(topic, 0, original.timestamp(), original.key(), value);
         copy.headers()
                 .add(
                         Provenance.HEADER,
@@ -56,7 +88,7 @@ class VerifierTests {
                                 describe(topic),
                                 Place.of(rig.a.clusterId(), topic),
                                 original,
-                                Provenance.flags(false, 0),
+                                Provenance.flags(replayed, 0),
                                 Place.of(rig.b.clusterId(), topic),
                                 original.key(),
                                 original.value()));
@@ -70,11 +102,7 @@ class VerifierTests {
     private Comparison copyAndCompare(String topic) {
         try (Rig.App app = rig.start(".topics=~in")) {
             rig.awaitCommitted(topic, 0, rig.read(rig.a, topic).size());
-            try (Verifier verifier = new Verifier(
-                    app.context().getBean(BridgeEngine.class).routes().get(0),
-                    app.context().getBean(Clusters.class))) {
-                return verifier.compare(describe(topic));
-            }
+            return app.verify(topic);
         }
     }
 

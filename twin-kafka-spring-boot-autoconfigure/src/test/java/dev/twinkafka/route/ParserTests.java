@@ -149,7 +149,7 @@ class ParserTests {
                 .hasMessageContaining("too many steps");
         assertThatThrownBy(() -> match("input.key(regex: (a|b)*)", "a".repeat(500_000)))
                 .isInstanceOf(RecordFault.class);
-        assertThatThrownBy(() -> match("input.body.a(x)", "[" + " ".repeat(JsonLimits.MAX_BYTES)))
+        assertThatThrownBy(() -> match("input.body.a(x)", "[" + " ".repeat((int) JsonLimits.DEFAULT.maxBytes())))
                 .hasMessageContaining("the limit is 16777216");
         assertThat(match("input.body.a(*)", "{\"a\":\"\\\"" + "[".repeat(1000) + "\"}"))
                 .isNotNull();
@@ -165,6 +165,6 @@ class ParserTests {
         byte[] bytes = value.getBytes(UTF_8);
         return RuleSyntax.parse(condition + " -> drop")
                 .condition()
-                .match(new RuleInput(new ConsumerRecord<>("t", 0, 0, bytes, bytes), () -> bytes));
+                .match(new RuleInput(new ConsumerRecord<>("t", 0, 0, bytes, bytes), () -> bytes, JsonLimits.DEFAULT));
     }
 }

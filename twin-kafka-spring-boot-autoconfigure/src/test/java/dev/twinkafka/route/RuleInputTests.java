@@ -132,6 +132,6 @@ class RuleInputTests {
     }
 
     private static RuleInput input(byte[] body) {
-        return new RuleInput(new ConsumerRecord<>("t", 0, 0, null, body), () -> body);
+        return new RuleInput(new ConsumerRecord<>("t", 0, 0, null, body), () -> body, JsonLimits.DEFAULT);
     }
 }

@@ -1,5 +1,6 @@
 package dev.twinkafka.schema.rest;
 
+import dev.twinkafka.schema.RegistryOutage;
 import dev.twinkafka.schema.RegistryUnavailableException;
 import dev.twinkafka.schema.SchemaException;
 import java.io.IOException;
@@ -58,8 +59,12 @@ final class RegistryTransport {
     /** The endpoint that answered last. */
     private volatile int preferred;
 
-    RegistryTransport(String name, RegistrySettings settings, @Nullable SslBundles bundles, ClassLoader loader) {
+    private final String cluster;
+
+    RegistryTransport(
+            String cluster, String name, RegistrySettings settings, @Nullable SslBundles bundles, ClassLoader loader) {
         RegistryKeys keys = settings.keys();
+        this.cluster = cluster;
         this.name = name;
         this.settings = settings;
         this.http = new Http(keys, new Patience(keys, settings.endpoints().size()), Tls.context(keys, bundles));
@@ -83,7 +88,7 @@ final class RegistryTransport {
     }
 
     RegistryUnavailableException unavailable(String problem) {
-        return new RegistryUnavailableException(StringUtils.capitalize(name) + " " + problem + ".", null);
+        return new RegistryOutage(cluster, StringUtils.capitalize(name) + " " + problem + ".");
     }
 
     private Answer exchange(String path, @Nullable Object body, int retries) {

@@ -55,7 +55,7 @@ public final class RestRegistryClient implements SchemaRegistryClient {
             String cluster, RegistrySettings settings, @Nullable SslBundles bundles, ClassLoader loader) {
         this.name = "the " + cluster + " schema registry (" + settings.href() + ")";
         this.settings = settings;
-        this.transport = new RegistryTransport(name, settings, bundles, loader);
+        this.transport = new RegistryTransport(cluster, name, settings, bundles, loader);
         this.context = settings.contextPrefix();
         this.settled = cache(settings.cacheTtl());
         this.latest = cache(Collections.min(

@@ -1,0 +1,78 @@
+package dev.twinkafka.mirror;
+
+import dev.twinkafka.cluster.Cluster;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.LeaderNotAvailableException;
+import org.jspecify.annotations.Nullable;
+
+/** The target topics of one round of group sync, and how far each of their partitions can be read. */
+final class TargetLogs {
+
+    private final Map<SourceTopic, List<TopicPair>> pairs = new HashMap<>();
+
+    private final Map<SourceTopic, String> absent = new HashMap<>();
+
+    private final Set<TopicPartition> leaderless;
+
+    private final Answers<TopicPartition, Long> beginnings;
+
+    private final Answers<TopicPartition, LogPosition> ends;
+
+    private final Answers<TopicPartition, Long> stableEnds;
+
+    /** @param targets the names of each source topic's targets */
+    TargetLogs(Cluster source, Cluster target, Map<SourceTopic, Set<String>> targets) {
+        AdminCalls.Described described = AdminCalls.describe(
+                target.writingAdmin(),
+                targets.values().stream().flatMap(Set::stream).distinct().toList());
+        targets.forEach((topic, names) -> names.forEach(name -> {
+            SourceTopic copy = described.found().get(name);
+            if (copy == null) {
+                absent.put(topic, name);
+            } else {
+                pairs.computeIfAbsent(topic, key -> new ArrayList<>()).add(TopicPair.of(source, topic, target, copy));
+            }
+        }));
+        this.leaderless = described.leaderless();
+        List<TopicPartition> partitions = described.found().values().stream()
+                .flatMap(topic -> topic.partitions(List.of()).stream())
+                .filter(partition -> !leaderless.contains(partition))
+                .toList();
+        Admin admin = target.readingAdmin();
+        this.beginnings = AdminCalls.beginnings(admin, partitions);
+        // Without a second wait for those that did not answer. The stable ends come last, so that only a transaction
+        // which was open all along leaves them lower.
+        this.ends = AdminCalls.ends(admin, beginnings.found().keySet());
+        this.stableEnds = AdminCalls.stableEnds(admin, ends.found().keySet());
+    }
+
+    List<TopicPair> pairsOf(SourceTopic topic) {
+        return pairs.getOrDefault(topic, List.of());
+    }
+
+    /** A target of the topic that does not exist or may not be seen. */
+    @Nullable
+    String absentTargetOf(SourceTopic topic) {
+        return absent.get(topic);
+    }
+
+    /** @param endsEarly whether an open transaction hides records behind the end */
+    record Bounds(long beginning, long end, boolean endsEarly) {}
+
+    /** @throws KafkaException if the partition did not answer */
+    Bounds boundsOf(TopicPartition partition) {
+        if (leaderless.contains(partition)) {
+            throw new LeaderNotAvailableException("it has no leader");
+        }
+        long beginning = beginnings.get(partition);
+        long highWatermark = ends.get(partition).offset();
+        long end = stableEnds.get(partition);
+        return new Bounds(beginning, end, end < highWatermark);
+    }
+}
