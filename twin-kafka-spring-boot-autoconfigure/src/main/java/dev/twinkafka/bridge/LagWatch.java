@@ -6,6 +6,7 @@ import dev.twinkafka.mirror.LastCopy;
 import dev.twinkafka.mirror.LogPosition;
 import dev.twinkafka.mirror.OpenTransactions;
 import dev.twinkafka.mirror.Problem;
+import dev.twinkafka.mirror.SourceTopic;
 import dev.twinkafka.route.Route;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -196,12 +197,21 @@ final class LagWatch {
                     .found();
             for (Written each : written) {
                 LogPosition end = ends.get(each.copy().partition());
-                if (end != null) {
+                if (end != null && end.offset() < each.copy().end() && isStillTheTopicOf(each.copy())) {
                     each.lane().targetLoss.targetEndsAt(each.copy(), end.offset(), each.position());
                 }
             }
         } catch (KafkaException e) {
             context.watch().refreshTargets();
         }
+    }
+
+    /** A topic that was deleted and made again also ends early, and is reported as deleted. */
+    private boolean isStillTheTopicOf(LastCopy copy) {
+        String name = copy.partition().topic();
+        SourceTopic topic = AdminCalls.describe(context.target().writingAdmin(), List.of(name))
+                .found()
+                .get(name);
+        return topic != null && topic.shortId() == copy.topicId();
     }
 }

@@ -8,6 +8,7 @@ import dev.twinkafka.mirror.AdminCalls;
 import dev.twinkafka.mirror.LastCopy;
 import dev.twinkafka.mirror.LogPosition;
 import dev.twinkafka.mirror.SourceTopic;
+import dev.twinkafka.mirror.TargetEvents;
 import dev.twinkafka.route.Route;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +18,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /** Counts and reports what a route's clusters have lost. Each loss counts once, however often it is found. */
 final class Losses {
@@ -85,16 +85,20 @@ final class Losses {
     }
 
     /** See {@link TargetEvents#targetDeleted}. */
-    Optional<String> targetDeleted(SourceTopic topic, String name, @Nullable SourceTopic replacement) {
+    Optional<String> targetDeleted(SourceTopic topic, String name) {
         Map<TopicPartition, OffsetAndMetadata> copied =
                 AdminCalls.committed(source.readingAdmin(), route.source().group());
         copied.keySet().retainAll(Set.copyOf(topic.partitions(route.source().partitions())));
         Map<TopicPartition, Long> beginnings =
                 AdminCalls.beginnings(source.readingAdmin(), copied.keySet()).all();
-        // A topic that a broker made again for the producer may already hold the latest copies.
+        // A topic that a broker made again for the producer may already hold the latest copies. It is looked
+        // for after the offsets, so that it has all that they cover.
+        SourceTopic replacement = AdminCalls.describe(target.writingAdmin(), List.of(name))
+                .found()
+                .get(name);
         Map<TopicPartition, LogPosition> kept = AdminCalls.ends(
                         target.writingAdmin(), replacement == null ? List.of() : replacement.partitions(List.of()))
-                .found();
+                .all();
         long lost = 0;
         for (Map.Entry<TopicPartition, OffsetAndMetadata> position : copied.entrySet()) {
             long from = requireNonNull(beginnings.get(position.getKey()));

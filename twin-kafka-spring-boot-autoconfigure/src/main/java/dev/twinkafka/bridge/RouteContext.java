@@ -140,8 +140,8 @@ final class RouteContext implements TargetEvents {
     }
 
     @Override
-    public Optional<String> targetDeleted(SourceTopic topic, String name, @Nullable SourceTopic replacement) {
-        return losses.targetDeleted(topic, name, replacement);
+    public Optional<String> targetDeleted(SourceTopic topic, String name) {
+        return losses.targetDeleted(topic, name);
     }
 
     Losses losses() {

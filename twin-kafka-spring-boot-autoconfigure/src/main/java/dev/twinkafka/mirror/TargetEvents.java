@@ -2,7 +2,7 @@ package dev.twinkafka.mirror;
 
 import dev.twinkafka.Internal;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import org.apache.kafka.common.KafkaException;
 
 /** What a route is told of its target topics. */
 @Internal
@@ -16,9 +16,8 @@ public interface TargetEvents {
     /**
      * Counts and reports the copies that went with a deleted target.
      *
-     * @param replacement the topic that has its name now, if any
      * @return what was reported; empty if nothing had been copied to it
      * @throws KafkaException if a cluster does not answer
      */
-    Optional<String> targetDeleted(SourceTopic source, String target, @Nullable SourceTopic replacement);
+    Optional<String> targetDeleted(SourceTopic source, String target);
 }

@@ -126,13 +126,13 @@ final class TargetShaping {
             pairings.decide(
                     from, link.target(), new OffsetNote.Pairing(pairing.samePartitions(), pairing.settings(), GONE));
         }
-        return pairing != null && (onGap == OnGap.BLOCK || !link.mayCreate()) && holdsForLoss(link, null);
+        return pairing != null && (onGap == OnGap.BLOCK || !link.mayCreate()) && holdsForLoss(link);
     }
 
-    private boolean holdsForLoss(Link link, @Nullable SourceTopic replacement) {
+    private boolean holdsForLoss(Link link) {
         Optional<String> loss;
         try {
-            loss = events.targetDeleted(sourceOf(link), link.target(), replacement);
+            loss = events.targetDeleted(sourceOf(link), link.target());
         } catch (RetriableException e) {
             link.update(null, Problem.outage(source, e), null);
             return true;
@@ -161,7 +161,7 @@ final class TargetShaping {
                 && pairing.targetId() != 0
                 && actual.shortId() != 0
                 && pairing.targetId() != actual.shortId()) {
-            if (replacesDefaults(link, actual) || holdsForLoss(link, actual)) {
+            if (replacesDefaults(link, actual) || holdsForLoss(link)) {
                 return;
             }
             pairing = null;

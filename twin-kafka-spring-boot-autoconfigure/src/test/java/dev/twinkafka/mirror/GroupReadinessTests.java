@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.twinkafka.bridge.Rig;
+import dev.twinkafka.bridge.RouteStatus;
 import dev.twinkafka.bridge.Troubled;
 import dev.twinkafka.test.LocalCluster;
 import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -51,10 +51,10 @@ class GroupReadinessTests {
             assertThat(rig.committed(rig.a, rig.name(group), topic, 0))
                     .as(group)
                     .isEqualTo(200);
-            assertThat(awaitGroup(app, group, false)).contains("is ahead of the source's");
+            awaitNotReady(app, group, "is ahead of the source's");
         }
         rig.commit(rig.a, rig.name("gSynced"), topic, 0, 1000);
-        awaitGroup(app, "gSynced", true);
+        awaitReady(app, "gSynced");
     }
 
     @Test
@@ -66,7 +66,7 @@ class GroupReadinessTests {
         List<Rig.App> ring = Stream.of(List.of(rig.a, rig.b), List.of(rig.b, c), List.of(c, rig.a))
                 .map(pair -> rig.start(
                         ".topics=~in",
-                        ".sync-groups=~g",
+                        ".sync-groups=~g.*",
                         "spring.kafka.bootstrap-servers=" + pair.get(0).bootstrapServers(),
                         "secondary.kafka.bootstrap-servers=" + pair.get(1).bootstrapServers()))
                 .toList();
@@ -74,8 +74,11 @@ class GroupReadinessTests {
 
         rig.commit(rig.a, rig.name("g"), topic, 0, 2);
 
-        assertThat(awaitGroup(ring.get(0), "g", false)).contains("is ahead");
-        awaitGroup(ring.get(2), "g", true);
+        awaitNotReady(ring.get(0), "g", "is ahead");
+        // A new group goes round the ring's last step, so that step has had a whole round since the rewind.
+        rig.commit(c, rig.name("gLater"), topic, 0, 0);
+        awaitPosition(rig.a, "gLater", 0);
+        awaitReady(ring.get(2), "g");
         assertThat(rig.committed(rig.a, rig.name("g"), topic, 0)).isEqualTo(2);
     }
 
@@ -89,10 +92,10 @@ class GroupReadinessTests {
         rig.send(rig.a, topic, 0, numbers(10, 30));
         rig.commit(rig.a, rig.name("g"), topic, 0, 30);
 
-        assertThat(awaitGroup(app, "g", false)).contains("up to offset 30", "has only reached 10");
+        awaitNotReady(app, "g", "up to offset 30, and the copy has only reached 10");
         app.bridges().resume("r");
 
-        awaitGroup(app, "g", true);
+        awaitReady(app, "g");
         assertThat(rig.committed(rig.b, rig.name("g"), topic, 0)).isEqualTo(30);
     }
 
@@ -109,13 +112,13 @@ class GroupReadinessTests {
         rig.commit(rig.a, rig.name("gBefore"), topic, 0, 1);
         rig.commit(rig.a, rig.name("gBeyond"), topic, 0, 650);
 
-        awaitGroup(app, "gBefore", true);
+        awaitReady(app, "gBefore");
+        awaitNotReady(app, "gBeyond", topic + "-0@1");
         assertThat(app.status().groups())
                 .extracting(GroupPosition::note)
                 .satisfiesExactly(
                         note -> assertThat(note).isNull(),
                         note -> assertThat(note).contains("not a copy from the source"));
-        assertThat(awaitGroup(app, "gBeyond", false)).contains(topic + "-0@1");
     }
 
     @Test
@@ -156,16 +159,17 @@ class GroupReadinessTests {
         await().until(() -> rig.committed(cluster, rig.name(group), rig.name("in"), 0) == offset);
     }
 
-    /** Returns the reason. */
-    private String awaitGroup(Rig.App app, String group, boolean ready) {
-        return await().until(
-                        () -> app.status().groups().stream()
-                                .filter(position ->
-                                        position.group().equals(rig.name(group)) && position.ready() == ready)
-                                .findFirst(),
-                        Optional::isPresent)
-                .get()
-                .reason();
+    private void awaitReady(Rig.App app, String group) {
+        app.awaitStatus(status -> positionsOf(status, group).anyMatch(GroupPosition::ready));
+    }
+
+    private void awaitNotReady(Rig.App app, String group, String reason) {
+        app.awaitStatus(status -> positionsOf(status, group)
+                .anyMatch(position -> !position.ready() && position.reason().contains(reason)));
+    }
+
+    private Stream<GroupPosition> positionsOf(RouteStatus status, String group) {
+        return status.groups().stream().filter(position -> position.group().equals(rig.name(group)));
     }
 
     /** Until each direction has carried the commit of a new group, and so has had a whole round. */
