@@ -7,10 +7,10 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Marks a type or method that is public only so that another twin-kafka package can use it. It may change or
- * go in any release.
+ * Marks what is public only so that twin-kafka's own packages can share it. It may change in any release. On a package,
+ * it marks every type in it, and every package under {@code dev.twinkafka.internal} has it.
  */
 @Documented
 @Retention(RetentionPolicy.CLASS)
-@Target({ElementType.TYPE, ElementType.METHOD})
+@Target({ElementType.PACKAGE, ElementType.TYPE, ElementType.METHOD})
 public @interface Internal {}

@@ -6,16 +6,45 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
-import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.Comparator;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTests {
 
+    private static final String INTERNAL = "dev.twinkafka.internal.";
+
+    /** A package may import only from those after it. A package that is not listed counts as its parent. */
     private static final List<String> TOP_DOWN = List.of(
-            "autoconfigure", "actuate", "listener", "bridge", "mirror", "publish", "route", "schema", "cluster");
+            "autoconfigure.schema",
+            "autoconfigure.cluster",
+            "autoconfigure.route",
+            "autoconfigure.properties",
+            "actuate",
+            "operations",
+            "runtime",
+            "sync",
+            "worker",
+            "path",
+            "path.intake",
+            "path.failure",
+            "path.delivery",
+            "path.transform",
+            "path.buffer",
+            "topic",
+            "checkpoint",
+            "provenance",
+            "status",
+            "tracing",
+            "listener",
+            "publish",
+            "route",
+            "schema",
+            "cluster",
+            "config",
+            "support");
 
     private static final JavaClasses LIBRARY = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -23,64 +52,83 @@ class ArchitectureTests {
             .importPackages("dev.twinkafka");
 
     @Test
-    void dependenciesPointOneWay() {
-        for (int layer = 1; layer < TOP_DOWN.size(); layer++) {
-            String[] above = TOP_DOWN.subList(0, layer).stream()
-                    .map(name -> "dev.twinkafka." + name + "..")
-                    .toArray(String[]::new);
-            noClasses()
-                    .that()
-                    .resideInAPackage("dev.twinkafka." + TOP_DOWN.get(layer) + "..")
-                    .should()
-                    .dependOnClassesThat()
-                    .resideInAnyPackage(above)
-                    .allowEmptyShould(true)
-                    .check(LIBRARY);
-        }
+    void importsPointDownTheList() {
+        assertThat(LIBRARY.stream()
+                        .filter(ArchitectureTests::isInternal)
+                        .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                        .filter(use -> isInternal(use.getTargetClass())
+                                && layerOf(use.getTargetClass()) < layerOf(use.getOriginClass()))
+                        .map(Object::toString))
+                .isEmpty();
     }
 
-    /** What is listed here is kept working in every later release. */
-    @Test
-    void onlyTheApiIsPublicWithoutBeingMarkedInternal() {
-        assertThat(LIBRARY.stream()
-                        .filter(type -> type.isTopLevelClass()
-                                && type.getModifiers().contains(JavaModifier.PUBLIC)
-                                && !type.isAnnotatedWith(Internal.class))
-                        .map(JavaClass::getSimpleName)
-                        .filter(name -> !name.endsWith("AutoConfiguration")))
-                .containsExactlyInAnyOrder(
-                        "Internal",
-                        "Side",
-                        "BridgeListener",
-                        "Bridges",
-                        "RouteStatus",
-                        "GroupPosition",
-                        "KafkaPublisher",
-                        "Publication",
-                        "SchemaRegistryClient",
-                        "RegisteredSchema",
-                        "SchemaDefinition",
-                        "SchemaReference",
-                        "SchemaType",
-                        "SchemaException",
-                        "SchemaNotFoundException",
-                        "RegistryUnavailableException");
+    private static boolean isInternal(JavaClass type) {
+        return type.getPackageName().startsWith(INTERNAL);
+    }
+
+    private static int layerOf(JavaClass type) {
+        return TOP_DOWN.stream()
+                .filter(layer -> (type.getPackageName() + ".").startsWith(INTERNAL + layer + "."))
+                .max(Comparator.comparingInt(String::length))
+                .map(TOP_DOWN::indexOf)
+                .orElseThrow(() -> new AssertionError(type.getPackageName() + " has no place in the list"));
     }
 
     @Test
     void packagesHaveNoCycles() {
-        slices().matching("dev.twinkafka.(**)").should().beFreeOfCycles().check(LIBRARY);
+        slices().matching(INTERNAL + "(**)").should().beFreeOfCycles().check(LIBRARY);
     }
 
     @Test
-    void routesDoNoInputOrOutput() {
+    void everyInternalPackageIsMarked() {
+        assertThat(LIBRARY.stream()
+                        .filter(ArchitectureTests::isInternal)
+                        .map(JavaClass::getPackage)
+                        .distinct())
+                .allMatch(each -> each.isAnnotatedWith(Internal.class));
+    }
+
+    @Test
+    void onlyTheAutoConfigurationsReachIntoTheInternals() {
         noClasses()
                 .that()
-                .resideInAPackage("dev.twinkafka.route..")
+                .resideOutsideOfPackages(INTERNAL + ".", "dev.twinkafka.autoconfigure")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(INTERNAL + ".")
+                .check(LIBRARY);
+    }
+
+    @Test
+    void workerSeesLanesAndNeverRecords() {
+        noClasses()
+                .that()
+                .resideInAPackage(INTERNAL + "worker")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(".*\\.path\\.(?!PartitionPath$|buffer\\.Lane(\\$.*)?$|buffer\\.TargetLoss$).*")
+                .check(LIBRARY);
+    }
+
+    @Test
+    void oneClassReachesSpringsPrivateFields() {
+        noClasses()
+                .that()
+                .doNotHaveSimpleName("SpringInternals")
+                .should()
+                .dependOnClassesThat()
+                .haveSimpleName("DirectFieldAccessor")
+                .check(LIBRARY);
+    }
+
+    @Test
+    void routesAndBuffersDoNoInputOrOutput() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(INTERNAL + "route..", INTERNAL + "path.buffer..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("java.net..", "java.nio.file..", "org.apache.kafka.clients.admin..")
-                .allowEmptyShould(true)
                 .check(LIBRARY);
     }
 }

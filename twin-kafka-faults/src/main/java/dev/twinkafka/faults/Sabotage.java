@@ -54,7 +54,7 @@ enum Sabotage {
                     Map.of("twin-kafka.routes." + Kind.EXACTLY_ONCE + ".commit-interval", "2s"));
             ClassFileLocator classes = ClassFileLocator.ForClassLoader.ofSystemLoader();
             TypeDescription log = TypePool.Default.of(classes)
-                    .describe("dev.twinkafka.bridge.CheckpointLog")
+                    .describe("dev.twinkafka.internal.path.delivery.CheckpointLog")
                     .resolve();
             byte[] patched = new ByteBuddy()
                     .redefine(log, classes)
@@ -64,7 +64,8 @@ enum Sabotage {
                     .intercept(StubMethod.INSTANCE)
                     .make()
                     .getBytes();
-            MethodHandles.privateLookupIn(Class.forName("dev.twinkafka.bridge.Bridges"), MethodHandles.lookup())
+            MethodHandles.privateLookupIn(
+                            Class.forName("dev.twinkafka.internal.path.delivery.Delivery"), MethodHandles.lookup())
                     .defineClass(patched);
         }
     };

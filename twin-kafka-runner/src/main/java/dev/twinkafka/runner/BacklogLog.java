@@ -2,16 +2,15 @@ package dev.twinkafka.runner;
 
 import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.bridge.RouteStatus;
+import dev.twinkafka.internal.sync.Job;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /** Logs the rate, the lag and the time left of each route that is far behind. */
-final class BacklogLog implements Runnable {
+final class BacklogLog implements Job {
 
     private static final Logger LOG = LoggerFactory.getLogger(BacklogLog.class);
 
@@ -23,28 +22,12 @@ final class BacklogLog implements Runnable {
 
     private final Map<String, RouteStatus> previous = new HashMap<>();
 
-    private BacklogLog(Bridges bridges) {
+    BacklogLog(Bridges bridges) {
         this.bridges = bridges;
     }
 
-    static void watch(Bridges bridges) {
-        CustomizableThreadFactory threads = new CustomizableThreadFactory("twin-kafka-backlog-");
-        threads.setDaemon(true);
-        Executors.newSingleThreadScheduledExecutor(threads)
-                .scheduleAtFixedRate(new BacklogLog(bridges), SECONDS / 2, SECONDS, TimeUnit.SECONDS);
-    }
-
     @Override
-    public void run() {
-        try {
-            log();
-        } catch (RuntimeException e) {
-            // The scheduler would never run it again.
-            LOG.warn("The backlog could not be logged", e);
-        }
-    }
-
-    private void log() {
+    public Duration run() {
         for (RouteStatus now : bridges.statuses()) {
             RouteStatus before = previous.put(now.id(), now);
             if (before != null
@@ -61,6 +44,7 @@ final class BacklogLog implements Runnable {
                 }
             }
         }
+        return Duration.ofSeconds(SECONDS);
     }
 
     private static long done(RouteStatus status) {

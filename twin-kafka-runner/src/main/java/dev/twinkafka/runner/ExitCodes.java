@@ -1,5 +1,7 @@
 package dev.twinkafka.runner;
 
+import dev.twinkafka.internal.operations.Verdict;
+
 /** What a script can rely on. */
 final class ExitCodes {
 
@@ -18,4 +20,12 @@ final class ExitCodes {
     static final int INCOMPLETE = 3;
 
     private ExitCodes() {}
+
+    static int of(Verdict verdict) {
+        return switch (verdict) {
+            case OK -> OK;
+            case DATA_PROBLEM -> DATA;
+            case INCOMPLETE -> INCOMPLETE;
+        };
+    }
 }

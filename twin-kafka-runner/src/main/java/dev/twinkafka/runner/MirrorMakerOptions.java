@@ -2,12 +2,12 @@ package dev.twinkafka.runner;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.twinkafka.cluster.Addresses;
-import dev.twinkafka.cluster.InvalidSettingException;
-import dev.twinkafka.cluster.PropertyFile;
-import dev.twinkafka.cluster.SettingReader;
-import dev.twinkafka.cluster.TextFile;
-import dev.twinkafka.route.RegexList;
+import dev.twinkafka.internal.cluster.settings.Addresses;
+import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.config.PropertyFile;
+import dev.twinkafka.internal.config.SettingReader;
+import dev.twinkafka.internal.config.TextFile;
+import dev.twinkafka.internal.route.RegexList;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -15,24 +15,25 @@ final class Progress implements AutoCloseable {
 
     private final boolean terminal;
 
-    private final long total;
+    /** What was left at the first update. */
+    private long total = -1;
 
     private final long startedAt = System.nanoTime();
 
     private long printedAt = startedAt;
 
-    Progress(PrintWriter out, boolean terminal, long total) {
+    Progress(PrintWriter out, boolean terminal) {
         this.out = out;
-        this.terminal = terminal && total > 0;
-        this.total = total;
+        this.terminal = terminal;
     }
 
     void update(long left) {
+        total = total < 0 ? left : total;
         long now = System.nanoTime();
         long done = Math.max(0, total - left);
         double rate = done * 1e9 / (now - startedAt);
         String line = (total == 0 ? 100 : done * 100 / total) + "% " + describe(left, rate, rate);
-        if (terminal) {
+        if (terminal && total > 0) {
             int filled = (int) (done * BAR_WIDTH / total);
             out.print("\r[" + "#".repeat(filled) + "-".repeat(BAR_WIDTH - filled) + "] " + line + "\033[K");
         } else if (now - printedAt >= LINE_NANOS) {

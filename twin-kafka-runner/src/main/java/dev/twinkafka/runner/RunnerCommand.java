@@ -3,10 +3,13 @@ package dev.twinkafka.runner;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.twinkafka.bridge.BridgeEngine;
-import dev.twinkafka.cluster.Clusters;
-import dev.twinkafka.cluster.InvalidSettingException;
-import dev.twinkafka.route.Printable;
+import dev.twinkafka.internal.cluster.Clusters;
+import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.operations.CatchUp;
+import dev.twinkafka.internal.operations.Plan;
+import dev.twinkafka.internal.operations.Verification;
+import dev.twinkafka.internal.runtime.BridgeEngine;
+import dev.twinkafka.internal.support.Printable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,7 +33,6 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 import picocli.CommandLine.Unmatched;
-import tools.jackson.databind.json.JsonMapper;
 
 /** The command line. Whatever looks like one of Spring's {@code --key=value} arguments is passed on to it. */
 @Command(
@@ -110,25 +112,25 @@ final class RunnerCommand implements Callable<Integer> {
         }
         BridgeEngine engine = context.getBean(BridgeEngine.class);
         if (!reports) {
-            BacklogLog.watch(engine);
+            engine.scheduler().schedule("backlog log", new BacklogLog(engine));
             return ExitCodes.STILL_RUNNING;
         }
         try (context) {
-            Clusters clusters = context.getBean(Clusters.class);
-            Report report = action == null
-                    ? new CatchUp(engine, clusters, line.getErr()).run()
-                    : action == Action.PLAN
-                            ? Plan.of(engine.routes(), clusters)
-                            : Verification.of(engine.routes(), clusters);
-            line.getOut()
-                    .println(
-                            json
-                                    ? JsonMapper.shared()
-                                            .writerWithDefaultPrettyPrinter()
-                                            .writeValueAsString(report)
-                                    : report.text().stripTrailing());
+            Report report = report(action, engine, context.getBean(Clusters.class), line);
+            line.getOut().println(json ? report.json() : report.text().stripTrailing());
             line.getOut().flush();
             return report.exitCode();
+        }
+    }
+
+    private static Report report(@Nullable Action action, BridgeEngine engine, Clusters clusters, CommandLine line) {
+        if (action != null) {
+            return action == Action.PLAN
+                    ? Report.of(Plan.of(engine.routes(), clusters))
+                    : Report.of(Verification.of(engine.routes(), clusters));
+        }
+        try (Progress progress = new Progress(line.getErr(), System.console() != null)) {
+            return Report.of(new CatchUp(engine, clusters, progress::update).run());
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.twinkafka.runner;
 
-import dev.twinkafka.route.Printable;
+import dev.twinkafka.internal.support.Printable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

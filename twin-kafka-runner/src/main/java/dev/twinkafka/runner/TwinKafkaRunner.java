@@ -1,7 +1,7 @@
 package dev.twinkafka.runner;
 
-import dev.twinkafka.bridge.BridgeEngine;
-import dev.twinkafka.cluster.InvalidSettingException;
+import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.runtime.BridgeEngine;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;

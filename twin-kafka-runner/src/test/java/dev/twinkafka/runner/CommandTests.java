@@ -135,8 +135,8 @@ class CommandTests {
         StringWriter terminal = new StringWriter();
         StringWriter file = new StringWriter();
 
-        new Progress(new PrintWriter(terminal), true, 4_000).update(3_000);
-        new Progress(new PrintWriter(file), false, 4_000).update(3_000);
+        List.of(4_000, 3_000).forEach(new Progress(new PrintWriter(terminal), true)::update);
+        List.of(4_000, 3_000).forEach(new Progress(new PrintWriter(file), false)::update);
 
         assertThat(terminal.toString())
                 .startsWith("\r[######------------------] 25% ")

@@ -3,7 +3,7 @@ package dev.twinkafka.runner;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.twinkafka.cluster.InvalidSettingException;
+import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.test.TwinClusters;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,14 +1,17 @@
 package dev.twinkafka.autoconfigure;
 
-import dev.twinkafka.actuate.BridgesEndpoint;
-import dev.twinkafka.actuate.BridgesHealthIndicator;
-import dev.twinkafka.bridge.BridgeEngine;
-import dev.twinkafka.bridge.BridgeServices;
-import dev.twinkafka.bridge.BridgeTracing;
-import dev.twinkafka.cluster.Clusters;
-import dev.twinkafka.cluster.HeaderNames;
-import dev.twinkafka.cluster.InvalidSettingException;
-import dev.twinkafka.schema.Schemas;
+import dev.twinkafka.internal.actuate.BridgesEndpoint;
+import dev.twinkafka.internal.actuate.BridgesHealthIndicator;
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
+import dev.twinkafka.internal.autoconfigure.properties.KeyChecks;
+import dev.twinkafka.internal.autoconfigure.route.DeclaredRoutes;
+import dev.twinkafka.internal.cluster.Clusters;
+import dev.twinkafka.internal.cluster.settings.HeaderNames;
+import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.runtime.BridgeEngine;
+import dev.twinkafka.internal.runtime.BridgeServices;
+import dev.twinkafka.internal.schema.Schemas;
+import dev.twinkafka.internal.tracing.BridgeTracing;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.observation.ObservationRegistry;

@@ -1,7 +1,19 @@
 package dev.twinkafka.autoconfigure;
 
-import dev.twinkafka.cluster.Clusters;
 import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.autoconfigure.cluster.ClientLogFilter;
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterHealthConfiguration;
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterIsolationPostProcessor;
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterStartup;
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
+import dev.twinkafka.internal.autoconfigure.cluster.DisabledClientCheck;
+import dev.twinkafka.internal.autoconfigure.cluster.MissingQualifierCheck;
+import dev.twinkafka.internal.autoconfigure.cluster.OnDefaultRetryComponentsCondition;
+import dev.twinkafka.internal.autoconfigure.cluster.PrimaryBeansPostProcessor;
+import dev.twinkafka.internal.autoconfigure.cluster.SecondaryBeansRegistrar;
+import dev.twinkafka.internal.autoconfigure.cluster.SecondaryClusterConfiguration;
+import dev.twinkafka.internal.autoconfigure.cluster.SideAwareRetryTopics;
+import dev.twinkafka.internal.cluster.Clusters;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;

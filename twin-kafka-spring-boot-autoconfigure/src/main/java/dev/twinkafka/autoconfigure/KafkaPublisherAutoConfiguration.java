@@ -1,10 +1,11 @@
 package dev.twinkafka.autoconfigure;
 
-import dev.twinkafka.cluster.Cluster;
-import dev.twinkafka.cluster.Clusters;
-import dev.twinkafka.publish.ClusterPublisher;
+import dev.twinkafka.internal.autoconfigure.cluster.SideBeans;
+import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.Clusters;
+import dev.twinkafka.internal.publish.ClusterPublisher;
+import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.publish.KafkaPublisher;
-import dev.twinkafka.schema.Schemas;
 import io.micrometer.observation.ObservationRegistry;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Qualifier;

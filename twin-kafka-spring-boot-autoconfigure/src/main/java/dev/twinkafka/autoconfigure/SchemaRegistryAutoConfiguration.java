@@ -1,9 +1,15 @@
 package dev.twinkafka.autoconfigure;
 
-import dev.twinkafka.cluster.ClientRole;
 import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
+import dev.twinkafka.internal.autoconfigure.cluster.SideBeans;
+import dev.twinkafka.internal.autoconfigure.schema.ClusterRegistries;
+import dev.twinkafka.internal.autoconfigure.schema.ConditionalOnRegistry;
+import dev.twinkafka.internal.autoconfigure.schema.ConfluentClientRegistrar;
+import dev.twinkafka.internal.autoconfigure.schema.RegistryHealthConfiguration;
+import dev.twinkafka.internal.cluster.settings.ClientRole;
+import dev.twinkafka.internal.schema.codec.JsonValues;
 import dev.twinkafka.schema.SchemaRegistryClient;
-import dev.twinkafka.schema.codec.JsonValues;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.autoconfigure.AutoConfiguration;

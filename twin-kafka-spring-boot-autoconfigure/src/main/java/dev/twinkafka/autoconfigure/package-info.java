@@ -1,4 +1,4 @@
-/** Spring wiring, properties, conditions and failure analyzers. */
+/** The auto-configuration classes. */
 @NullMarked
 package dev.twinkafka.autoconfigure;
 

@@ -1,4 +1,4 @@
-/** Runs a route: poll, send, acknowledge, commit, retry and dead-letter. */
+/** Watching and steering an application's bridges. */
 @NullMarked
 package dev.twinkafka.bridge;
 

@@ -1,4 +1,4 @@
-/** One Kafka cluster: its side, settings, clients, identity and probe. */
+/** Naming one of an application's clusters. */
 @NullMarked
 package dev.twinkafka.cluster;
 

@@ -1,4 +1,4 @@
-/** Bridges in code: the {@link dev.twinkafka.listener.BridgeListener} annotation, and adapting a method into a handler. */
+/** Bridges in code. */
 @NullMarked
 package dev.twinkafka.listener;
 

@@ -34,7 +34,7 @@ public record GroupPosition(
         this(group, topic, targetTopic, partition, sourceOffset, targetOffset, note, note == null, note);
     }
 
-    GroupPosition notReadyBecause(@Nullable String why) {
+    public GroupPosition notReadyBecause(@Nullable String why) {
         return new GroupPosition(
                 group, topic, targetTopic, partition, sourceOffset, targetOffset, note, why == null, why);
     }

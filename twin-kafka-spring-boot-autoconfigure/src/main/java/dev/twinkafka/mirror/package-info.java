@@ -1,4 +1,4 @@
-/** What follows the records: provenance, topic shape, group positions and verification. */
+/** Where synced consumer groups stand. */
 @NullMarked
 package dev.twinkafka.mirror;
 

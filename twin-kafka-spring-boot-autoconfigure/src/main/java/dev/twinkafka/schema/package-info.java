@@ -1,4 +1,4 @@
-/** Schema registries: the client, the wire format, codecs and id translation. */
+/** The client of a cluster's schema registry. */
 @NullMarked
 package dev.twinkafka.schema;
 

@@ -3,9 +3,10 @@ package dev.twinkafka.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.twinkafka.cluster.Cluster;
-import dev.twinkafka.cluster.Clusters;
-import dev.twinkafka.cluster.InvalidSettingException;
+import dev.twinkafka.internal.autoconfigure.cluster.SideAwareRetryTopics;
+import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.Clusters;
+import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.test.LocalCluster;
 import java.util.List;
 import java.util.Map;

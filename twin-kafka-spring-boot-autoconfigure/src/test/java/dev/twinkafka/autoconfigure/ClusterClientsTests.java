@@ -3,8 +3,8 @@ package dev.twinkafka.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.twinkafka.cluster.Cluster;
-import dev.twinkafka.cluster.Clusters;
+import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.test.TwinClusters;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;

@@ -2,12 +2,12 @@ package dev.twinkafka.autoconfigure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.twinkafka.cluster.ClientRole;
-import dev.twinkafka.cluster.Clusters;
-import dev.twinkafka.cluster.HealthSettings;
-import dev.twinkafka.cluster.InvalidSettingException;
-import dev.twinkafka.cluster.KafkaCluster;
-import dev.twinkafka.cluster.SerializerSettings;
+import dev.twinkafka.internal.cluster.Clusters;
+import dev.twinkafka.internal.cluster.KafkaCluster;
+import dev.twinkafka.internal.cluster.settings.ClientRole;
+import dev.twinkafka.internal.cluster.settings.HealthSettings;
+import dev.twinkafka.internal.cluster.settings.SerializerSettings;
+import dev.twinkafka.internal.config.InvalidSettingException;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -187,7 +187,7 @@ class ClusterSettingsTests {
                         .containsEntry("sasl.jaas.config", PLAIN + "password=\"a$b;c=\\\"d\" username=\"KEY\";")
                         .doesNotContainKeys("sasl.password", "sasl.mechanisms");
             }
-            assertThat(clusters.primary().registryKeys(ClientRole.PRODUCER))
+            assertThat(clusters.primary().settings().client(ClientRole.PRODUCER).registryKeys())
                     .containsExactly(Map.entry("basic.auth.user.info", "user:secret"));
             assertThat(clusters.secondary().producerSettings())
                     .containsOnlyKeys("bootstrap.servers", "key.serializer", "value.serializer");

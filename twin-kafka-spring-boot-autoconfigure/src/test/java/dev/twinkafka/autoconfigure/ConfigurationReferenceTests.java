@@ -2,6 +2,8 @@ package dev.twinkafka.autoconfigure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.twinkafka.internal.autoconfigure.properties.KnownKeys;
+import dev.twinkafka.internal.autoconfigure.properties.TwinKafkaProperties;
 import java.io.IOException;
 import java.lang.reflect.Parameter;
 import java.nio.file.Files;

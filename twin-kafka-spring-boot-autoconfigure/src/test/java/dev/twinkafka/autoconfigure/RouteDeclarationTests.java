@@ -3,7 +3,10 @@ package dev.twinkafka.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.twinkafka.bridge.BridgeEngine;
+import dev.twinkafka.internal.autoconfigure.properties.InvalidSettingFailureAnalyzer;
+import dev.twinkafka.internal.autoconfigure.properties.KnownKeys;
+import dev.twinkafka.internal.autoconfigure.properties.TwinKafkaProperties;
+import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.listener.BridgeListener;
 import dev.twinkafka.test.LocalCluster;
 import java.io.IOException;
@@ -106,8 +109,8 @@ class RouteDeclarationTests {
         with(settings)
                 .run(context -> assertThat(context.getBean(BridgeEngine.class).routes())
                         .extracting(
-                                route -> route.pace().maxRecordBytes(),
-                                route -> route.pace().maxBufferBytes())
+                                route -> route.limits().maxRecordBytes(),
+                                route -> route.limits().maxBufferBytes())
                         .containsExactly(tuple(record, buffer)));
     }
 
@@ -183,7 +186,7 @@ class RouteDeclarationTests {
                         .extracting(
                                 route -> KnownKeys.squash(route.source().group()),
                                 route -> route.source().topics().names(),
-                                route -> route.pace().concurrency(),
+                                route -> route.limits().concurrency(),
                                 route -> route.failures().deadLetterTopic(),
                                 route -> route.failures().maxRetries())
                         .containsExactly(

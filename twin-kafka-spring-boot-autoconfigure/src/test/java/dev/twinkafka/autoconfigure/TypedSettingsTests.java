@@ -3,9 +3,9 @@ package dev.twinkafka.autoconfigure;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.twinkafka.bridge.BridgeEngine;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.listener.BridgeListener;
-import dev.twinkafka.route.Route;
 import dev.twinkafka.test.LocalCluster;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -6,7 +6,7 @@ import static dev.twinkafka.bridge.Rig.values;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.twinkafka.mirror.Comparison;
+import dev.twinkafka.internal.operations.verify.Comparison;
 import dev.twinkafka.test.TwinClusters;
 import java.nio.ByteBuffer;
 import java.time.Duration;

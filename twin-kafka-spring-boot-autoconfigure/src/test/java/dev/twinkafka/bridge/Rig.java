@@ -4,17 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.twinkafka.actuate.BridgesHealthIndicator;
 import dev.twinkafka.autoconfigure.BridgesAutoConfiguration;
 import dev.twinkafka.autoconfigure.ClustersAutoConfiguration;
 import dev.twinkafka.autoconfigure.SchemaRegistryAutoConfiguration;
-import dev.twinkafka.cluster.Clusters;
-import dev.twinkafka.mirror.AdminCalls;
-import dev.twinkafka.mirror.Comparison;
-import dev.twinkafka.mirror.SourceTopic;
-import dev.twinkafka.mirror.TopicSettings;
-import dev.twinkafka.mirror.Verifier;
-import dev.twinkafka.route.Route;
+import dev.twinkafka.internal.actuate.BridgesHealthIndicator;
+import dev.twinkafka.internal.cluster.Clusters;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.cluster.admin.TopicSettings;
+import dev.twinkafka.internal.operations.verify.Comparison;
+import dev.twinkafka.internal.operations.verify.Verifier;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.test.LocalCluster;
 import dev.twinkafka.test.TwinClusters;
 import java.net.URI;
@@ -263,14 +264,14 @@ public final class Rig implements AfterEachCallback {
 
     public String setting(LocalCluster cluster, String topic, String key) {
         TopicSettings settings =
-                AdminCalls.settings(cluster.admin(), List.of(topic)).found().get(topic);
+                new AdminCalls(cluster.admin()).settings(List.of(topic)).found().get(topic);
         return settings == null ? null : settings.values().get(key);
     }
 
     /** Zero if the topic does not exist. */
     public int partitions(LocalCluster cluster, String topic) {
-        SourceTopic found =
-                AdminCalls.describe(cluster.admin(), List.of(topic)).found().get(topic);
+        TopicInfo found =
+                new AdminCalls(cluster.admin()).describe(List.of(topic)).found().get(topic);
         return found == null ? 0 : found.partitionCount();
     }
 
@@ -282,11 +283,13 @@ public final class Rig implements AfterEachCallback {
 
     /** Returns once the topic is gone, or a broker has made it again for a producer. */
     public void delete(LocalCluster cluster, String topic) {
-        SourceTopic before =
-                AdminCalls.describe(cluster.admin(), List.of(topic)).found().get(topic);
+        TopicInfo before =
+                new AdminCalls(cluster.admin()).describe(List.of(topic)).found().get(topic);
         get(cluster.admin().deleteTopics(List.of(topic)).all());
-        await().until(() ->
-                !AdminCalls.describe(cluster.admin(), List.of(topic)).found().containsValue(before));
+        await().until(() -> !new AdminCalls(cluster.admin())
+                .describe(List.of(topic))
+                .found()
+                .containsValue(before));
     }
 
     public void recreate(LocalCluster cluster, String topic) {
@@ -361,10 +364,11 @@ public final class Rig implements AfterEachCallback {
             await().until(() -> clusters.primary().identity().isPresent()
                     && clusters.secondary().identity().isPresent());
             try (Verifier verifier = new Verifier(route, clusters, Duration.ZERO)) {
-                return verifier.compare(
-                        AdminCalls.describe(clusters.get(route.from()).readingAdmin(), List.of(topic))
-                                .found()
-                                .get(topic));
+                return verifier.compare(clusters.get(route.from())
+                        .readingAdmin()
+                        .describe(List.of(topic))
+                        .found()
+                        .get(topic));
             }
         }
 

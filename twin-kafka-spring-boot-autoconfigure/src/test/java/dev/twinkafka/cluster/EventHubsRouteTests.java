@@ -3,6 +3,7 @@ package dev.twinkafka.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.test.LocalCluster;
 import dev.twinkafka.test.TwinClusters;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package dev.twinkafka.cluster;
 
+import dev.twinkafka.internal.config.TokenEndpoints;
 import dev.twinkafka.test.LocalCluster;
 import java.io.IOException;
 import java.io.UncheckedIOException;

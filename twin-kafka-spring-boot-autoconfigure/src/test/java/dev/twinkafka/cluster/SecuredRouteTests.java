@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.bridge.RouteStatus;
-import dev.twinkafka.route.TopicNames;
+import dev.twinkafka.internal.route.TopicNames;
 import dev.twinkafka.test.LocalCluster;
 import java.time.Duration;
 import java.util.ArrayList;

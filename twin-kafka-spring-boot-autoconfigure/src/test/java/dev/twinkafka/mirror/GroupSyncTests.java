@@ -5,8 +5,8 @@ import static dev.twinkafka.bridge.Rig.values;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.twinkafka.bridge.BridgeEngine;
 import dev.twinkafka.bridge.Rig;
+import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.listener.BridgeListener;
 import dev.twinkafka.test.LocalCluster;
 import java.time.Duration;
@@ -233,7 +233,7 @@ class GroupSyncTests {
         Rig.App app = rig.start(List.of(Twins.class));
         rig.awaitCommitted(topic, 0, 2);
 
-        app.context().getBean(BridgeEngine.class).finishUp("r");
+        app.context().getBean(BridgeEngine.class).runLastRound("r");
 
         assertThat(unread(rig.b, "g", topic, 0)).containsExactly("unread", "unread");
     }

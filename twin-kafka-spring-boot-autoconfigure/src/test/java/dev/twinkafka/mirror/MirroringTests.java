@@ -5,8 +5,9 @@ import static dev.twinkafka.bridge.Rig.values;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.twinkafka.bridge.BridgeEngine;
 import dev.twinkafka.bridge.Rig;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.test.LocalCluster;
 import java.time.Duration;
 import java.util.List;
@@ -44,7 +45,7 @@ class MirroringTests {
                     .singleElement()
                     .asString()
                     .contains(chosen, "1 partitions, not 2", "retention.ms=9000000, not 5000000");
-            await().until(() -> String.valueOf(AdminCalls.committed(rig.a.admin(), rig.group()))
+            await().until(() -> String.valueOf(new AdminCalls(rig.a.admin()).committed(rig.group()))
                     .contains(topic + ":p:"));
         }
         assertThat(rig.partitions(rig.b, topic)).isEqualTo(3);
@@ -110,7 +111,7 @@ class MirroringTests {
         Rig.get(rig.b.admin().deleteTopics(List.of(topic)).all());
         await().until(() -> rig.partitions(rig.b, topic) == 0);
 
-        app.context().getBean(BridgeEngine.class).finishUp("r");
+        app.context().getBean(BridgeEngine.class).runLastRound("r");
         assertThat(rig.partitions(rig.b, topic)).isZero();
 
         rig.send(rig.a, rig.topic(rig.a, "in", 6), 5, List.of("again"));
@@ -158,18 +159,18 @@ class MirroringTests {
                 .all());
         Producer<byte[], byte[]> producer = own.producer(own.a, Map.of());
         await().ignoreExceptions()
-                .until(() -> AdminCalls.describe(own.a.admin(), topics).found().size() == 1000);
+                .until(() ->
+                        new AdminCalls(own.a.admin()).describe(topics).found().size() == 1000);
         topics.forEach(topic -> producer.send(Rig.record(topic, 0, "k", topic)));
         producer.flush();
 
         Rig.App app = own.start(".topic-pattern=~.*");
 
         await().atMost(Duration.ofMinutes(3)).until(() -> app.status().counts().copied() == 1000);
-        assertThat(AdminCalls.stableEnds(
-                                own.b.admin(),
-                                topics.stream()
-                                        .map(topic -> new TopicPartition(topic, 0))
-                                        .toList())
+        assertThat(new AdminCalls(own.b.admin())
+                        .stableEnds(topics.stream()
+                                .map(topic -> new TopicPartition(topic, 0))
+                                .toList())
                         .all()
                         .values())
                 .hasSize(1000)

@@ -3,6 +3,13 @@ package dev.twinkafka.mirror;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.twinkafka.bridge.Rig;
+import dev.twinkafka.internal.checkpoint.LastCopy;
+import dev.twinkafka.internal.checkpoint.OffsetNote;
+import dev.twinkafka.internal.checkpoint.TargetCluster;
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.provenance.Provenance;
+import dev.twinkafka.internal.provenance.TopicLocation;
+import dev.twinkafka.internal.sync.group.SyncMark;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -22,11 +29,11 @@ import org.junit.jupiter.api.Test;
 /** What users have stored must stay readable, so these bytes may never change. */
 class StoredFormatTests {
 
-    private static final Place SOURCE = Place.of("on-prem", "orders");
+    private static final TopicLocation SOURCE = TopicLocation.of("on-prem", "orders");
 
-    private static final Place TARGET = Place.of("cloud", "orders");
+    private static final TopicLocation TARGET = TopicLocation.of("cloud", "orders");
 
-    private static final SourceTopic TOPIC = new SourceTopic("orders", new Uuid(3, 6), 4);
+    private static final TopicInfo TOPIC = new TopicInfo("orders", new Uuid(3, 6), 4);
 
     private static final String PROVENANCE_V1 =
             "0100000000000000000500000002c8f0f70303d016f41c168adb00d208e4000000000000004d0f9ee31a";
@@ -120,8 +127,8 @@ class StoredFormatTests {
 
             OffsetNote read = OffsetNote.parse(stored);
             assertThat(stored).hasSizeLessThanOrEqualTo(4096);
-            assertThat(Arrays.asList(read.target(), read.lastCopy(), read.era()))
-                    .containsExactly(note.target(), note.lastCopy(), note.era());
+            assertThat(Arrays.asList(read.target(), read.lastCopy(), read.checkpointEpoch()))
+                    .containsExactly(note.target(), note.lastCopy(), note.checkpointEpoch());
             assertThat(note.carried()).containsAll(read.carried());
             assertThat(OffsetNote.parse(stored.substring(0, random.nextInt(stored.length()))))
                     .isNotNull();

@@ -3,8 +3,14 @@ package dev.twinkafka.mirror;
 import static dev.twinkafka.bridge.Rig.numbers;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.twinkafka.bridge.BridgeEngine;
 import dev.twinkafka.bridge.Rig;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.operations.verify.Comparison;
+import dev.twinkafka.internal.operations.verify.Verifier;
+import dev.twinkafka.internal.provenance.Provenance;
+import dev.twinkafka.internal.provenance.TopicLocation;
+import dev.twinkafka.internal.runtime.BridgeEngine;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -86,17 +92,17 @@ class VerifierTests {
                         Provenance.write(
                                 null,
                                 describe(topic),
-                                Place.of(rig.a.clusterId(), topic),
+                                TopicLocation.of(rig.a.clusterId(), topic),
                                 original,
                                 Provenance.flags(replayed, 0),
-                                Place.of(rig.b.clusterId(), topic),
+                                TopicLocation.of(rig.b.clusterId(), topic),
                                 original.key(),
                                 original.value()));
         return copy;
     }
 
-    private SourceTopic describe(String topic) {
-        return AdminCalls.describe(rig.a.admin(), List.of(topic)).found().get(topic);
+    private TopicInfo describe(String topic) {
+        return new AdminCalls(rig.a.admin()).describe(List.of(topic)).found().get(topic);
     }
 
     private Comparison copyAndCompare(String topic) {

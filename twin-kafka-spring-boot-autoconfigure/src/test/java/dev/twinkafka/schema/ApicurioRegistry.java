@@ -38,7 +38,7 @@ final class ApicurioRegistry implements AutoCloseable {
         SchemaRegistryClient client = Fixtures.client(url());
         await().atMost(Duration.ofSeconds(120))
                 .failFast("Apicurio exited", () -> !process.isAlive())
-                .ignoreException(RegistryUnavailableException.class)
+                .ignoreExceptionsInstanceOf(RegistryUnavailableException.class)
                 .untilAsserted(client::subjects);
         return client;
     }

@@ -16,7 +16,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.twinkafka.cluster.Side;
-import dev.twinkafka.schema.wire.Part;
+import dev.twinkafka.internal.schema.RegistryLag;
+import dev.twinkafka.internal.schema.Schemas;
+import dev.twinkafka.internal.schema.ValueCodec;
+import dev.twinkafka.internal.schema.wire.Part;
 import dev.twinkafka.test.LocalRegistry;
 import java.util.List;
 import java.util.Map;

@@ -6,6 +6,7 @@ import static dev.twinkafka.schema.Fixtures.quoted;
 import static dev.twinkafka.schema.Fixtures.utf8;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import dev.twinkafka.internal.schema.ValueCodec;
 import dev.twinkafka.test.LocalRegistry;
 import java.nio.ByteBuffer;
 import org.apache.avro.Schema;

@@ -17,6 +17,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import dev.twinkafka.internal.schema.DecodedValue;
+import dev.twinkafka.internal.schema.ValueCodec;
 import dev.twinkafka.test.LocalRegistry;
 import java.time.Instant;
 import java.util.Arrays;

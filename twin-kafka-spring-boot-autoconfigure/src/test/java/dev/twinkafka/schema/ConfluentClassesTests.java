@@ -15,6 +15,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.schema.RecordingSerde.Call;
 import dev.twinkafka.test.LocalRegistry;
 import java.io.IOException;

@@ -10,7 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
-import dev.twinkafka.schema.wire.Part;
+import dev.twinkafka.internal.schema.IdTranslator;
+import dev.twinkafka.internal.schema.wire.Part;
 import dev.twinkafka.test.LocalRegistry;
 import java.util.List;
 import java.util.Map;

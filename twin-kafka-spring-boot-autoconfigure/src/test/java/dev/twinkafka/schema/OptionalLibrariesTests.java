@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.test.LocalRegistry;
 import java.io.File;
 import java.net.URL;

@@ -13,7 +13,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
-import dev.twinkafka.cluster.InvalidSettingException;
+import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.test.LocalCluster;
 import dev.twinkafka.test.LocalRegistry;
 import java.io.IOException;

@@ -9,10 +9,11 @@ import static dev.twinkafka.schema.Fixtures.withoutBrokers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.twinkafka.actuate.RegistryHealthIndicator;
 import dev.twinkafka.autoconfigure.KafkaPublisherAutoConfiguration;
-import dev.twinkafka.cluster.InvalidSettingException;
 import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.actuate.RegistryHealthIndicator;
+import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.publish.KafkaPublisher;
 import dev.twinkafka.test.LocalCluster;
 import dev.twinkafka.test.LocalRegistry;

@@ -11,6 +11,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.schema.Schemas;
+import dev.twinkafka.internal.schema.ValueCodec;
 import dev.twinkafka.test.LocalRegistry;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -14,7 +14,8 @@ import static dev.twinkafka.schema.Fixtures.withRoutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.twinkafka.cluster.InvalidSettingException;
+import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.listener.BridgeListener;
 import dev.twinkafka.test.LocalRegistry;
 import dev.twinkafka.test.TwinClusters;
@@ -47,7 +48,7 @@ import org.springframework.context.ApplicationContext;
 @ExtendWith(OutputCaptureExtension.class)
 class SchemaRoutesTests {
 
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
     private final TwinClusters clusters = TwinClusters.shared();
 
@@ -124,7 +125,7 @@ class SchemaRoutesTests {
                 .run(context -> {
                     TopicPartition expected = new TopicPartition(
                             out, partitioning.equals("auto") ? nativePartition : 1 - nativePartition);
-                    await().atMost(PATIENCE)
+                    await().atMost(TIMEOUT)
                             .ignoreExceptions()
                             .until(() -> clusters.secondary()
                                             .admin()
@@ -318,7 +319,7 @@ class SchemaRoutesTests {
 
     private static void awaitHealthMentions(ApplicationContext context, String text) {
         HealthIndicator bridges = context.getBean("bridgesHealthIndicator", HealthIndicator.class);
-        await().atMost(PATIENCE)
+        await().atMost(TIMEOUT)
                 .untilAsserted(() -> assertThat(bridges.health()).asString().contains(text));
     }
 

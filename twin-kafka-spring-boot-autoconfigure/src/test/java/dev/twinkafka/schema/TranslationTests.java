@@ -17,11 +17,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
-import dev.twinkafka.schema.translate.CachingIdTranslator;
-import dev.twinkafka.schema.translate.SchemaCarrier;
-import dev.twinkafka.schema.translate.SubjectStrategy;
-import dev.twinkafka.schema.wire.Part;
-import dev.twinkafka.schema.wire.RecordNames;
+import dev.twinkafka.internal.schema.IdTranslator;
+import dev.twinkafka.internal.schema.Schemas;
+import dev.twinkafka.internal.schema.translate.CachingIdTranslator;
+import dev.twinkafka.internal.schema.translate.SchemaCarrier;
+import dev.twinkafka.internal.schema.translate.SubjectStrategy;
+import dev.twinkafka.internal.schema.wire.Part;
+import dev.twinkafka.internal.schema.wire.RecordNames;
 import dev.twinkafka.test.LocalRegistry;
 import java.time.Duration;
 import java.util.Base64;

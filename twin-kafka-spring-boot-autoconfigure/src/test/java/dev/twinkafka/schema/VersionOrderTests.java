@@ -12,7 +12,8 @@ import static dev.twinkafka.schema.Fixtures.translator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import dev.twinkafka.schema.wire.Part;
+import dev.twinkafka.internal.schema.IdTranslator;
+import dev.twinkafka.internal.schema.wire.Part;
 import dev.twinkafka.test.LocalRegistry;
 import java.nio.ByteBuffer;
 import java.util.List;

@@ -1,0 +1,88 @@
+package dev.twinkafka.internal.actuate;
+
+import dev.twinkafka.bridge.Bridges;
+import dev.twinkafka.bridge.RouteStatus;
+import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.cluster.KafkaCluster;
+import dev.twinkafka.mirror.GroupPosition;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.boot.health.contributor.Status;
+
+/** Says whether the routes move. It reads what they last knew, and asks no broker. */
+public final class BridgesHealthIndicator implements HealthIndicator {
+
+    private static final List<Status> WORST_FIRST =
+            List.of(Status.DOWN, ClusterHealthIndicator.DEGRADED, Status.UNKNOWN, Status.UP);
+
+    private final Bridges bridges;
+
+    private final Function<Side, KafkaCluster> clusters;
+
+    private final long createdAt = System.nanoTime();
+
+    public BridgesHealthIndicator(Bridges bridges, Function<Side, KafkaCluster> clusters) {
+        this.bridges = bridges;
+        this.clusters = clusters;
+    }
+
+    @Override
+    public Health health() {
+        List<RouteStatus> routes = bridges.statuses();
+        Health.Builder health = Health.status(worst(routes.stream().map(this::statusOf)));
+        for (RouteStatus route : routes) {
+            Map<String, Object> details = new LinkedHashMap<>();
+            details.put("state", route.state());
+            details.put("lag", route.lag() < 0 ? "unknown" : route.lag());
+            if (!route.problems().isEmpty()) {
+                details.put("problems", route.problems());
+            }
+            if (route.counts().missing() > 0) {
+                details.put("missing", route.counts().missing());
+            }
+            long notReady = route.groups().stream()
+                    .filter(position -> !position.ready())
+                    .map(GroupPosition::group)
+                    .distinct()
+                    .count();
+            if (notReady > 0) {
+                details.put("groupsNotReady", notReady);
+            }
+            if (!route.notices().isEmpty()) {
+                details.put("notices", route.notices());
+            }
+            health.withDetail(route.id(), details);
+        }
+        return health.build();
+    }
+
+    private Status statusOf(RouteStatus route) {
+        return switch (route.state()) {
+            case RUNNING, PAUSED -> Status.UP;
+            case STARTING, STOPPED -> Status.UNKNOWN;
+            case BLOCKED -> Status.DOWN;
+            case WAITING -> worst(route.waitingFor().stream().map(clusters).map(this::whileWaitingFor));
+        };
+    }
+
+    private Status whileWaitingFor(KafkaCluster cluster) {
+        if (!cluster.everAnswered()
+                && Duration.ofNanos(System.nanoTime() - createdAt)
+                                .compareTo(cluster.settings().health().startupGrace())
+                        < 0) {
+            return Status.UNKNOWN;
+        }
+        return cluster.settings().health().required() ? Status.DOWN : ClusterHealthIndicator.DEGRADED;
+    }
+
+    private static Status worst(Stream<Status> statuses) {
+        return statuses.min(Comparator.comparingInt(WORST_FIRST::indexOf)).orElse(Status.UP);
+    }
+}

@@ -1,0 +1,82 @@
+package dev.twinkafka.internal.actuate;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.twinkafka.internal.cluster.settings.HealthSettings;
+import dev.twinkafka.internal.schema.rest.RestRegistryClient;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.boot.health.contributor.Status;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+
+/** Says whether one cluster's schema registry answers, and takes each identity's credentials. */
+public final class RegistryHealthIndicator implements HealthIndicator {
+
+    private final List<RestRegistryClient> identities;
+
+    private final Duration timeout;
+
+    private final boolean required;
+
+    private final long graceEnds;
+
+    private final SimpleAsyncTaskExecutor threads = new SimpleAsyncTaskExecutor("twin-kafka-registry-probe-");
+
+    private CompletableFuture<Void> probe = CompletableFuture.completedFuture(null);
+
+    private volatile boolean everAnswered;
+
+    /** @param cluster the health settings of the registry's cluster */
+    public RegistryHealthIndicator(List<RestRegistryClient> identities, HealthSettings cluster) {
+        this.identities = identities;
+        this.timeout = cluster.timeout();
+        this.required = identities.get(0).settings().required().orElse(cluster.required());
+        this.graceEnds = System.nanoTime() + TimeUnit.NANOSECONDS.convert(cluster.startupGrace());
+        threads.setDaemon(true);
+    }
+
+    @Override
+    public Health health() {
+        Health.Builder health =
+                Health.up().withDetail("href", identities.get(0).settings().href());
+        error().ifPresent(error -> health.status(failing()).withDetail("error", error));
+        return health.build();
+    }
+
+    private Optional<String> error() {
+        try {
+            currentProbe().get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+            everAnswered = true;
+            return Optional.empty();
+        } catch (ExecutionException ex) {
+            return Optional.of(
+                    String.valueOf(requireNonNullElse(ex.getCause(), ex).getMessage()));
+        } catch (java.util.concurrent.TimeoutException ex) {
+            return Optional.of("No answer within " + timeout.toMillis() + " ms.");
+        } catch (InterruptedException ex) {
+            Thread.currentThread().interrupt();
+            return Optional.of("Interrupted.");
+        }
+    }
+
+    /** Callers share a probe that is under way, so a registry that hangs holds one thread. */
+    private synchronized CompletableFuture<Void> currentProbe() {
+        if (probe.isDone()) {
+            probe = CompletableFuture.runAsync(() -> identities.forEach(RestRegistryClient::probe), threads);
+        }
+        return probe;
+    }
+
+    private Status failing() {
+        if (!everAnswered && System.nanoTime() - graceEnds < 0) {
+            return Status.UNKNOWN;
+        }
+        return required ? Status.DOWN : ClusterHealthIndicator.DEGRADED;
+    }
+}

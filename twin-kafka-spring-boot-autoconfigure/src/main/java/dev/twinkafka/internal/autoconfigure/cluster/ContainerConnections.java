@@ -1,0 +1,110 @@
+package dev.twinkafka.internal.autoconfigure.cluster;
+
+import dev.twinkafka.cluster.Side;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.boot.autoconfigure.service.connection.ConnectionDetails;
+import org.springframework.boot.autoconfigure.service.connection.ConnectionDetailsFactory;
+import org.springframework.boot.kafka.autoconfigure.KafkaConnectionDetails;
+import org.springframework.boot.origin.OriginProvider;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.core.io.support.SpringFactoriesLoader;
+
+/**
+ * Lets two Kafka containers be service connections. Boot keeps only the first connection of a type and drops its
+ * qualifier, so each side's container is also offered under a type of its own, which then replaces Boot's choice.
+ * Testcontainers need not be on the class path.
+ */
+final class ContainerConnections {
+
+    private static final String PACKAGE = "org.springframework.boot.testcontainers.service.connection.";
+
+    private ContainerConnections() {}
+
+    /** Where a container is the secondary's, gives each side the details of its own container. */
+    static void assign(ConfigurableListableBeanFactory beans, BeanDefinitionRegistry registry) {
+        if (beans.getBeanNamesForType(SecondaryContainer.class, true, false).length == 0) {
+            return;
+        }
+        for (String name : beans.getBeanNamesForType(KafkaConnectionDetails.class, true, false)) {
+            if (registry.containsBeanDefinition(name)
+                    && registry.getBeanDefinition(name).hasAttribute(PACKAGE + "ServiceConnection")) {
+                registry.removeBeanDefinition(name);
+            }
+        }
+        register(beans, registry, Side.PRIMARY, PrimaryContainer.class, "kafkaConnectionDetails");
+        register(beans, registry, Side.SECONDARY, SecondaryContainer.class, "secondaryKafkaConnectionDetails");
+    }
+
+    private static void register(
+            ConfigurableListableBeanFactory beans,
+            BeanDefinitionRegistry registry,
+            Side side,
+            Class<? extends Supplier<KafkaConnectionDetails>> container,
+            String name) {
+        if (beans.getBeanNamesForType(container, true, false).length > 0
+                && !registry.containsBeanDefinition(name)
+                && new SideBeans(beans)
+                        .names(side, KafkaConnectionDetails.class)
+                        .isEmpty()) {
+            registry.registerBeanDefinition(
+                    name,
+                    new RootBeanDefinition(
+                            KafkaConnectionDetails.class,
+                            () -> beans.getBean(container).get()));
+        }
+    }
+
+    /** What Boot's own Kafka factories make of a container, if it belongs to this side. */
+    @SuppressWarnings("unchecked")
+    private static Optional<KafkaConnectionDetails> details(Object source, Side side) {
+        if (!source.getClass().getName().equals(PACKAGE + "ContainerConnectionSource") || sideOf(source) != side) {
+            return Optional.empty();
+        }
+        List<?> factories = SpringFactoriesLoader.forDefaultResourceLocation()
+                .load(
+                        ConnectionDetailsFactory.class,
+                        SpringFactoriesLoader.FailureHandler.handleMessage((message, failure) -> {}));
+        return factories.stream()
+                .filter(factory ->
+                        factory.getClass().getName().startsWith("org.springframework.boot.kafka.testcontainers."))
+                .map(factory -> ((ConnectionDetailsFactory<Object, ?>) factory).getConnectionDetails(source))
+                .filter(KafkaConnectionDetails.class::isInstance)
+                .map(KafkaConnectionDetails.class::cast)
+                .findFirst();
+    }
+
+    private static Side sideOf(Object source) {
+        MergedAnnotations annotations = SpringInternals.annotationsOf(source);
+        boolean qualified = annotations != null
+                && annotations.stream(Qualifier.class)
+                        .anyMatch(qualifier -> qualifier.getString("value").equals(SideBeans.QUALIFIER));
+        return qualified ? Side.SECONDARY : Side.PRIMARY;
+    }
+
+    record PrimaryContainer(KafkaConnectionDetails get)
+            implements ConnectionDetails, Supplier<KafkaConnectionDetails> {}
+
+    record SecondaryContainer(KafkaConnectionDetails get)
+            implements ConnectionDetails, Supplier<KafkaConnectionDetails> {}
+
+    static final class PrimaryFactory implements ConnectionDetailsFactory<OriginProvider, PrimaryContainer> {
+        @Override
+        public @Nullable PrimaryContainer getConnectionDetails(OriginProvider source) {
+            return details(source, Side.PRIMARY).map(PrimaryContainer::new).orElse(null);
+        }
+    }
+
+    static final class SecondaryFactory implements ConnectionDetailsFactory<OriginProvider, SecondaryContainer> {
+        @Override
+        public @Nullable SecondaryContainer getConnectionDetails(OriginProvider source) {
+            return details(source, Side.SECONDARY).map(SecondaryContainer::new).orElse(null);
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package dev.twinkafka.internal.autoconfigure.cluster;
+
+import dev.twinkafka.cluster.Side;
+import dev.twinkafka.publish.KafkaPublisher;
+import dev.twinkafka.schema.SchemaRegistryClient;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.AbstractBeanDefinition;
+import org.springframework.beans.factory.support.AutowireCandidateQualifier;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.boot.kafka.autoconfigure.DefaultKafkaConsumerFactoryCustomizer;
+import org.springframework.boot.kafka.autoconfigure.DefaultKafkaProducerFactoryCustomizer;
+import org.springframework.boot.kafka.autoconfigure.KafkaConnectionDetails;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.core.type.AnnotationMetadata;
+import org.springframework.kafka.config.ContainerCustomizer;
+import org.springframework.kafka.config.KafkaListenerContainerFactory;
+import org.springframework.kafka.core.ConsumerFactory;
+import org.springframework.kafka.core.KafkaAdmin;
+import org.springframework.kafka.core.KafkaOperations;
+import org.springframework.kafka.core.ProducerFactory;
+import org.springframework.kafka.listener.AfterRollbackProcessor;
+import org.springframework.kafka.listener.BatchInterceptor;
+import org.springframework.kafka.listener.CommonErrorHandler;
+import org.springframework.kafka.listener.ConsumerAwareRebalanceListener;
+import org.springframework.kafka.listener.RecordInterceptor;
+import org.springframework.kafka.listener.adapter.RecordFilterStrategy;
+import org.springframework.kafka.support.ProducerListener;
+import org.springframework.kafka.support.converter.BatchMessageConverter;
+import org.springframework.kafka.support.converter.RecordMessageConverter;
+import org.springframework.kafka.support.micrometer.KafkaListenerObservationConvention;
+import org.springframework.kafka.support.micrometer.KafkaTemplateObservationConvention;
+import org.springframework.kafka.transaction.KafkaAwareTransactionManager;
+
+/**
+ * Hides the application's own secondary beans from plain injection, before Boot's conditions run. Otherwise Boot would
+ * take one for the primary's, back off, and hand it to every unqualified injection point.
+ */
+public final class SecondaryBeansRegistrar implements ImportBeanDefinitionRegistrar {
+
+    /** Beans that are the secondary's by their name alone. */
+    static final Set<String> NAMES = Set.of(
+            "secondaryKafkaProducerFactory",
+            "secondaryKafkaConsumerFactory",
+            "secondaryKafkaTemplate",
+            "secondaryKafkaAdmin",
+            "secondaryKafkaListenerContainerFactory",
+            "secondaryKafkaTransactionManager",
+            "secondaryKafkaConnectionDetails",
+            "secondaryKafkaPublisher",
+            "secondarySchemaRegistryClient");
+
+    private static final List<Class<?>> TYPES = List.of(
+            ProducerFactory.class,
+            ConsumerFactory.class,
+            KafkaOperations.class,
+            KafkaAdmin.class,
+            KafkaPublisher.class,
+            SchemaRegistryClient.class,
+            KafkaListenerContainerFactory.class,
+            KafkaAwareTransactionManager.class,
+            KafkaConnectionDetails.class,
+            DefaultKafkaProducerFactoryCustomizer.class,
+            DefaultKafkaConsumerFactoryCustomizer.class,
+            CommonErrorHandler.class,
+            AfterRollbackProcessor.class,
+            ConsumerAwareRebalanceListener.class,
+            ContainerCustomizer.class,
+            RecordInterceptor.class,
+            BatchInterceptor.class,
+            RecordFilterStrategy.class,
+            RecordMessageConverter.class,
+            BatchMessageConverter.class,
+            ProducerListener.class,
+            KafkaTemplateObservationConvention.class,
+            KafkaListenerObservationConvention.class);
+
+    @Override
+    public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
+        if (!(registry instanceof ConfigurableListableBeanFactory beans)) {
+            return;
+        }
+        ContainerConnections.assign(beans, registry);
+        SideBeans sides = new SideBeans(beans);
+        Set<String> names = new HashSet<>(NAMES);
+        TYPES.forEach(type -> names.addAll(sides.names(Side.SECONDARY, type)));
+        for (String name : names) {
+            if (beans.containsBeanDefinition(name)
+                    && beans.getBeanDefinition(name) instanceof AbstractBeanDefinition definition) {
+                definition.setDefaultCandidate(false);
+                definition.addQualifier(new AutowireCandidateQualifier(Qualifier.class, SideBeans.QUALIFIER));
+            }
+        }
+        beans.clearMetadataCache();
+    }
+
+    /** Imported first, so that the registrar runs before the importing class's own conditions. */
+    @Configuration(proxyBeanMethods = false)
+    @Import(SecondaryBeansRegistrar.class)
+    public static final class Early {}
+}

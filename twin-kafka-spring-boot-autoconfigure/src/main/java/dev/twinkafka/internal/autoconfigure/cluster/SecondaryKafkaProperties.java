@@ -1,0 +1,116 @@
+package dev.twinkafka.internal.autoconfigure.cluster;
+
+import dev.twinkafka.internal.config.InvalidSettingException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.support.ResourceEditorRegistrar;
+import org.springframework.boot.context.properties.bind.BindContext;
+import org.springframework.boot.context.properties.bind.BindException;
+import org.springframework.boot.context.properties.bind.BindHandler;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
+import org.springframework.boot.context.properties.source.ConfigurationProperty;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
+import org.springframework.boot.convert.ApplicationConversionService;
+import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
+import org.springframework.core.env.Environment;
+import org.springframework.core.io.ResourceLoader;
+
+/** Binds Boot's {@link KafkaProperties} under {@code secondary.kafka}. As a bean it would displace the primary's. */
+final class SecondaryKafkaProperties {
+
+    private static final Logger LOG = LoggerFactory.getLogger(SecondaryKafkaProperties.class);
+
+    private static final ConfigurationPropertyName PREFIX = ConfigurationPropertyName.of("secondary.kafka");
+
+    /** Each is a file's location, and also the prefix of Boot's map; bound together, one of the two is lost. */
+    private static final Pattern FILE_LOCATION =
+            Pattern.compile("secondary\\.kafka\\.(producer|consumer)\\.properties(\\[\\d+])?");
+
+    /** The keys that twin-kafka reads itself, without their dots and dashes. */
+    private static final Pattern OWN_KEYS = Pattern.compile(
+            "secondarykafka((producer|consumer)?bootstrapservers\\d*|(producer|consumer)enabled|cluster(alias|identity|vendor)"
+                    + "|health(timeout|startupgrace|required)|(correlationid|traceid|traceparent)header)");
+
+    private SecondaryKafkaProperties() {}
+
+    static KafkaProperties bind(Environment environment, ResourceLoader loader) {
+        List<ConfigurationPropertySource> sources = new ArrayList<>();
+        ConfigurationPropertySources.get(environment)
+                .forEach(source -> sources.add(source.filter(
+                        name -> !FILE_LOCATION.matcher(name.toString()).matches())));
+        refuse(
+                sources,
+                "jaas",
+                "it would set the login of the whole JVM, the primary's too",
+                "Use secondary.kafka.properties.sasl.jaas.config.");
+        refuse(
+                sources,
+                "streams",
+                "Kafka Streams runs on the primary cluster only",
+                "Remove it, or declare a StreamsBuilderFactoryBean of your own.");
+        Set<String> bound = new HashSet<>();
+        BindHandler recorder = new BindHandler() {
+            @Override
+            public Object onSuccess(
+                    ConfigurationPropertyName name, Bindable<?> target, BindContext context, Object result) {
+                bound.add(squeeze(name));
+                return result;
+            }
+        };
+        Binder binder = new Binder(
+                sources,
+                new PropertySourcesPlaceholdersResolver(environment),
+                ApplicationConversionService.getSharedInstance(),
+                editors -> new ResourceEditorRegistrar(loader, environment).registerCustomEditors(editors));
+        try {
+            KafkaProperties properties = binder.bindOrCreate(PREFIX, Bindable.of(KafkaProperties.class), recorder);
+            under(sources, PREFIX)
+                    .filter(name -> !bound.contains(squeeze(name))
+                            && !OWN_KEYS.matcher(squeeze(name)).matches())
+                    .distinct()
+                    .forEach(name -> LOG.warn(
+                            "{} is not a setting, and is ignored. Kafka's own keys go under secondary.kafka.properties",
+                            name));
+            return properties;
+        } catch (BindException e) {
+            ConfigurationProperty property = e.getProperty();
+            boolean secret = e.getName().toString().matches(".*(password|key-store-key|properties).*");
+            throw InvalidSettingException.of(
+                    e.getName().toString(),
+                    secret || property == null ? "(hidden)" : property.getValue(),
+                    "it is not a valid " + e.getTarget().getType().toClass().getSimpleName(),
+                    "Use a value that the same key takes under spring.kafka.");
+        }
+    }
+
+    private static void refuse(List<ConfigurationPropertySource> sources, String group, String reason, String fix) {
+        under(sources, PREFIX.append(group)).findFirst().ifPresent(name -> {
+            throw new InvalidSettingException(name + " is set, but " + reason + ".", fix);
+        });
+    }
+
+    private static Stream<ConfigurationPropertyName> under(
+            List<ConfigurationPropertySource> sources, ConfigurationPropertyName prefix) {
+        return sources.stream()
+                .flatMap(source -> source instanceof IterableConfigurationPropertySource iterable
+                        ? iterable.stream()
+                        : Stream.empty())
+                .filter(prefix::isAncestorOf);
+    }
+
+    private static String squeeze(ConfigurationPropertyName name) {
+        return name.toString().replaceAll("[^A-Za-z0-9]", "").toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,117 @@
+package dev.twinkafka.internal.autoconfigure.cluster;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.BeansException;
+import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.boot.kafka.autoconfigure.ConcurrentKafkaListenerContainerFactoryConfigurer;
+import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.kafka.config.AbstractKafkaListenerContainerFactory;
+import org.springframework.kafka.core.KafkaAdmin;
+import org.springframework.kafka.core.KafkaOperations;
+import org.springframework.kafka.listener.AbstractMessageListenerContainer;
+import org.springframework.kafka.listener.FailedRecordProcessor;
+import org.springframework.kafka.retrytopic.DestinationTopic;
+import org.springframework.kafka.retrytopic.RetryTopicConfiguration;
+
+/**
+ * All that twin-kafka reads and writes of Spring's private fields. Where one keeps a cluster's records or credentials
+ * from the other, a Spring version without it fails start-up. Where it only feeds a check, the check is left out.
+ */
+final class SpringInternals {
+
+    private static final Logger LOG = LoggerFactory.getLogger(SpringInternals.class);
+
+    private SpringInternals() {}
+
+    static boolean hasAdmin(AbstractKafkaListenerContainerFactory<?, ?, ?> factory) {
+        return required(factory, "kafkaAdmin") != null;
+    }
+
+    static @Nullable Object consumerFactoryOf(AbstractMessageListenerContainer<?, ?> container) {
+        return required(container, "consumerFactory");
+    }
+
+    @SuppressWarnings("unchecked")
+    static @Nullable Predicate<NewTopic> topicFilterOf(KafkaAdmin admin) {
+        return (Predicate<NewTopic>) required(admin, "createOrModifyTopic");
+    }
+
+    static Stream<NewTopic> topicsIn(KafkaAdmin.NewTopics group) {
+        return required(group, "newTopics") instanceof Collection<?> topics
+                ? topics.stream().map(NewTopic.class::cast)
+                : Stream.empty();
+    }
+
+    /** A retry topic as its configuration would create it; null if that creates none. */
+    static @Nullable NewTopic retryTopic(RetryTopicConfiguration configuration, String name) {
+        Object creation = configuration.forKafkaTopicAutoCreation();
+        return Boolean.TRUE.equals(required(creation, "shouldCreateTopics"))
+                        && required(creation, "numPartitions") instanceof Integer partitions
+                        && required(creation, "replicationFactor") instanceof Short replicas
+                ? new NewTopic(name, partitions, replicas)
+                : null;
+    }
+
+    static void setTemplate(DestinationTopic.Properties topic, KafkaOperations<?, ?> template) {
+        new DirectFieldAccessor(topic).setPropertyValue("kafkaOperations", template);
+    }
+
+    static void setProperties(
+            ConcurrentKafkaListenerContainerFactoryConfigurer configurer, KafkaProperties properties) {
+        new DirectFieldAccessor(configurer).setPropertyValue("properties", properties);
+    }
+
+    /** Those on the field or method that declares a service connection. */
+    static @Nullable MergedAnnotations annotationsOf(Object connectionSource) {
+        return (MergedAnnotations) required(connectionSource, "annotations");
+    }
+
+    /** The names of the factory's collaborators that write or commit, among some beans. */
+    static List<String> collaboratorsAmong(AbstractKafkaListenerContainerFactory<?, ?, ?> factory, List<Object> beans) {
+        return Stream.of("replyTemplate", "commonErrorHandler", "containerProperties.kafkaAwareTransactionManager")
+                .filter(field -> beans.stream().anyMatch(bean -> bean == optional(factory, field)))
+                .toList();
+    }
+
+    /** The templates that a container's dead letters go through, as far as that can be told before a record fails. */
+    static Stream<Object> deadLetterTemplatesOf(AbstractMessageListenerContainer<?, ?> container) {
+        return Stream.of(container.getCommonErrorHandler(), optional(container, "afterRollbackProcessor"))
+                .filter(FailedRecordProcessor.class::isInstance)
+                .map(handler -> optional(handler, "failureTracker.recoverer.templateResolver"))
+                .flatMap(resolver -> Stream.ofNullable(templateFrom(resolver)));
+    }
+
+    @SuppressWarnings("unchecked")
+    private static @Nullable Object templateFrom(@Nullable Object resolver) {
+        try {
+            return resolver instanceof Function<?, ?> function
+                    ? ((Function<Object, ?>) function).apply(new ProducerRecord<>("", new byte[0]))
+                    : null;
+        } catch (RuntimeException picksByTheRecord) {
+            return null;
+        }
+    }
+
+    private static @Nullable Object required(Object target, String field) {
+        return new DirectFieldAccessor(target).getPropertyValue(field);
+    }
+
+    static @Nullable Object optional(Object target, String path) {
+        try {
+            return required(target, path);
+        } catch (BeansException e) {
+            LOG.debug("{} has no {}, so a check is left out", target.getClass().getName(), path);
+            return null;
+        }
+    }
+}

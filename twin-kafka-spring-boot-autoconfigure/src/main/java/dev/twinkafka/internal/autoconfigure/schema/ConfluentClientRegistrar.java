@@ -1,0 +1,63 @@
+package dev.twinkafka.internal.autoconfigure.schema;
+
+import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.autoconfigure.cluster.SideBeans;
+import dev.twinkafka.internal.cluster.settings.ClientRole;
+import dev.twinkafka.internal.schema.confluent.ConfluentClasses;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.AutowireCandidateQualifier;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.core.env.Environment;
+import org.springframework.core.io.ResourceLoader;
+import org.springframework.core.type.AnnotationMetadata;
+
+/** Offers Confluent's own registry client for each cluster, where the application has that class and no such bean. */
+public final class ConfluentClientRegistrar implements ImportBeanDefinitionRegistrar {
+
+    private final ConfigurableListableBeanFactory beans;
+
+    private final Environment environment;
+
+    private final ResourceLoader loader;
+
+    private final ConfluentClasses confluent;
+
+    ConfluentClientRegistrar(
+            BeanFactory beans, Environment environment, ResourceLoader loader, ClassLoader classLoader) {
+        this.beans = (ConfigurableListableBeanFactory) beans;
+        this.environment = environment;
+        this.loader = loader;
+        this.confluent = new ConfluentClasses(classLoader);
+    }
+
+    @Override
+    public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
+        confluent.clientType().ifPresent(type -> {
+            for (Side side : Side.values()) {
+                if (OnRegistryCondition.hasUrl(side, environment, loader)
+                        && new SideBeans(beans).names(side, type).isEmpty()) {
+                    registry.registerBeanDefinition(
+                            side.label() + "ConfluentSchemaRegistryClient", definition(side, type));
+                }
+            }
+        });
+    }
+
+    private RootBeanDefinition definition(Side side, Class<?> type) {
+        RootBeanDefinition definition = new RootBeanDefinition(type);
+        definition.setInstanceSupplier(() -> confluent.newClient(
+                beans.getBean(ClusterRegistries.class).get(side).serializerSettings(ClientRole.PRODUCER)));
+        definition.setLazyInit(true);
+        if (side == Side.PRIMARY) {
+            definition.setPrimary(true);
+        } else {
+            definition.setDefaultCandidate(false);
+            definition.addQualifier(new AutowireCandidateQualifier(Qualifier.class, SideBeans.QUALIFIER));
+        }
+        return definition;
+    }
+}

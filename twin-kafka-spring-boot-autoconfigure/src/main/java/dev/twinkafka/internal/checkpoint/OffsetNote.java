@@ -1,0 +1,168 @@
+package dev.twinkafka.internal.checkpoint;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
+import java.util.Base64;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a route stores beside each committed offset. The layout is in docs/formats.md. Version 2 is written so that a
+ * reader of version 1 still finds all that it knows, since the two run side by side in a rolling upgrade.
+ *
+ * @param checkpointEpoch ties an exactly-once checkpoint to this offset; null where no checkpoint may outrank it
+ * @param pairings what was decided for each target of this source topic
+ * @param target the cluster that the offset is for; null in version 1, and until the target has first answered
+ * @param replay whose offset this is, in a dead-letter topic
+ * @param carried fingerprints of the synced groups' commits that the target already has
+ */
+public record OffsetNote(
+        Uuid topicId,
+        @Nullable Long checkpointEpoch,
+        Map<String, Pairing> pairings,
+        @Nullable TargetCluster target,
+        @Nullable LastCopy lastCopy,
+        @Nullable ReplayOwner replay,
+        Set<Integer> carried) {
+
+    /** What an offset committed by anything else says. */
+    public static final OffsetNote NONE = new OffsetNote(Uuid.ZERO_UUID, null, Map.of());
+
+    private static final String PREFIX = "twin1";
+
+    /** To a reader of version 1 this begins one more target, whose further parts it ignores. */
+    private static final String VERSION_2 = "__twin2";
+
+    private static final String ABSENT = "-";
+
+    /** For the pairings as version 1 has them. */
+    private static final int MAX_PAIRINGS_LENGTH = 2048;
+
+    /** What brokers accept by default. */
+    private static final int MAX_LENGTH = 4096;
+
+    /**
+     * How a target stood to its source. It is stored so that a restart decides as before.
+     *
+     * @param samePartitions whether the two began with the same partition count
+     * @param settings a hash of the source's followed settings when the target last had the same; 0 if never
+     * @param targetId the target topic's short id; 0 where it is not known
+     */
+    public record Pairing(boolean samePartitions, int settings, long targetId) {}
+
+    /**
+     * The route whose replays a group's offset counts.
+     *
+     * @param since where the offset stood before it was any one route's
+     */
+    public record ReplayOwner(String route, long since) {}
+
+    public OffsetNote(Uuid topicId, @Nullable Long checkpointEpoch, Map<String, Pairing> pairings) {
+        this(topicId, checkpointEpoch, pairings, null, null, null, Set.of());
+    }
+
+    public OffsetNote withReplay(ReplayOwner owner) {
+        return new OffsetNote(topicId, checkpointEpoch, pairings, target, lastCopy, owner, carried);
+    }
+
+    public static OffsetNote parse(@Nullable String text) {
+        String[] fields = text == null ? new String[0] : text.split(" ");
+        if (fields.length < 3 || !fields[0].equals(PREFIX)) {
+            return NONE;
+        }
+        try {
+            Map<String, Pairing> pairings = new TreeMap<>();
+            String[] added = {};
+            for (int i = 3; i < fields.length; i++) {
+                String[] parts = fields[i].split(":");
+                if (parts[0].equals(VERSION_2)) {
+                    added = parts;
+                } else {
+                    pairings.put(
+                            parts[0],
+                            new Pairing(
+                                    parts[1].equals("p"),
+                                    Integer.parseUnsignedInt(parts[2], 16),
+                                    parts.length > 3 ? hex(parts[3]) : 0));
+                }
+            }
+            return new OffsetNote(
+                    Uuid.fromString(fields[1]),
+                    fields[2].equals(ABSENT) ? null : hex(fields[2]),
+                    pairings,
+                    part(added, 3, values -> new TargetCluster(hex(values[0]), hex(values[1]))),
+                    part(
+                            added,
+                            4,
+                            values -> new LastCopy(
+                                    new TopicPartition(values[0], Integer.parseInt(values[1])),
+                                    hex(values[2]),
+                                    Long.parseLong(values[3]),
+                                    Long.parseLong(values[4]))),
+                    part(added, 5, values -> new ReplayOwner(values[0], Long.parseLong(values[1]))),
+                    requireNonNullElse(part(added, 6, values -> unpack(values[0])), Set.of()));
+        } catch (IllegalArgumentException | IndexOutOfBoundsException damaged) {
+            return NONE;
+        }
+    }
+
+    public String format() {
+        StringBuilder text = new StringBuilder(
+                PREFIX + " " + topicId + " " + (checkpointEpoch == null ? ABSENT : Long.toHexString(checkpointEpoch)));
+        String added = " " + VERSION_2 + ":k:0:"
+                + (target == null ? ABSENT : Long.toHexString(target.id()) + "," + Long.toHexString(target.identity()))
+                + ":"
+                + (lastCopy == null
+                        ? ABSENT
+                        : lastCopy.partition().topic() + ","
+                                + lastCopy.partition().partition() + "," + Long.toHexString(lastCopy.topicId()) + ","
+                                + lastCopy.end() + "," + lastCopy.lost())
+                + ":"
+                + (replay == null ? ABSENT : replay.route() + "," + replay.since()) + ":";
+        int plainLength = text.length();
+        // Whatever the plain pairings leave free goes to their ids, and what is left then to the carried commits.
+        int roomForIds = MAX_LENGTH - MAX_PAIRINGS_LENGTH - added.length() - ABSENT.length();
+        for (Map.Entry<String, Pairing> entry : new TreeMap<>(pairings).entrySet()) {
+            Pairing pairing = entry.getValue();
+            String plain = " " + entry.getKey() + (pairing.samePartitions() ? ":p:" : ":k:")
+                    + Integer.toHexString(pairing.settings());
+            String id = ":" + Long.toHexString(pairing.targetId());
+            if (plainLength + plain.length() <= MAX_PAIRINGS_LENGTH) {
+                plainLength += plain.length();
+                roomForIds -= id.length();
+                text.append(plain).append(roomForIds >= 0 ? id : "");
+            }
+        }
+        text.append(added);
+        return text.append(pack(carried, MAX_LENGTH - text.length())).toString();
+    }
+
+    private static <T> @Nullable T part(String[] parts, int index, Function<String[], T> read) {
+        return index >= parts.length || parts[index].equals(ABSENT) ? null : read.apply(parts[index].split(","));
+    }
+
+    private static long hex(String text) {
+        return Long.parseUnsignedLong(text, 16);
+    }
+
+    private static String pack(Set<Integer> numbers, int maxLength) {
+        ByteBuffer bytes =
+                ByteBuffer.allocate(Math.min(numbers.size(), maxLength / 4 * 3 / Integer.BYTES) * Integer.BYTES);
+        numbers.stream().sorted().limit(bytes.capacity() / Integer.BYTES).forEach(bytes::putInt);
+        return bytes.capacity() == 0 ? ABSENT : Base64.getEncoder().encodeToString(bytes.array());
+    }
+
+    private static Set<Integer> unpack(String text) {
+        IntBuffer numbers = ByteBuffer.wrap(Base64.getDecoder().decode(text)).asIntBuffer();
+        return IntStream.range(0, numbers.limit()).mapToObj(numbers::get).collect(Collectors.toUnmodifiableSet());
+    }
+}

@@ -1,0 +1,247 @@
+package dev.twinkafka.internal.cluster;
+
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.client.ClientFactories;
+import dev.twinkafka.internal.cluster.client.ClientLogs;
+import dev.twinkafka.internal.cluster.client.ClusterProbe;
+import dev.twinkafka.internal.cluster.client.OwnedClients;
+import dev.twinkafka.internal.cluster.client.Reachability;
+import dev.twinkafka.internal.cluster.client.SharedAdmins;
+import dev.twinkafka.internal.cluster.settings.Addresses;
+import dev.twinkafka.internal.cluster.settings.ClientRole;
+import dev.twinkafka.internal.cluster.settings.ClientSettings;
+import dev.twinkafka.internal.cluster.settings.ClusterSettings;
+import dev.twinkafka.internal.cluster.settings.ConnectionKeys;
+import dev.twinkafka.internal.cluster.settings.GroupProtocol;
+import io.micrometer.core.instrument.Tag;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.springframework.kafka.core.ConsumerFactory;
+import org.springframework.kafka.core.ProducerFactory;
+
+/**
+ * A real cluster. Its clients follow the application's own factories, so whatever a customizer or a declared factory
+ * sets reaches them too. Nothing connects until it is first needed.
+ */
+public final class KafkaCluster implements Cluster, AutoCloseable {
+
+    private static final AtomicInteger UNNAMED = new AtomicInteger();
+
+    private final ClusterSettings settings;
+
+    private final ClientFactories factories;
+
+    private final ClientLogs logs = new ClientLogs();
+
+    private final SharedAdmins admins;
+
+    private final OwnedClients clients;
+
+    private final ClusterProbe probe;
+
+    private final GroupProtocol groupProtocol;
+
+    public KafkaCluster(ClusterSettings settings, ClientFactories factories) {
+        this.settings = settings;
+        this.factories = factories;
+        this.admins = new SharedAdmins(settings.side(), logs);
+        this.clients = new OwnedClients(factories, settings.alias());
+        this.probe = new ClusterProbe(settings.alias(), settings.health().timeout(), this::logins, admins);
+        this.groupProtocol = new GroupProtocol(settings.alias(), probe::groupVersion, this::describe);
+    }
+
+    /** The tags that tell one cluster's client metrics from the other's. */
+    public static List<Tag> metricTags(String alias) {
+        return List.of(Tag.of("cluster", alias));
+    }
+
+    @Override
+    public ClusterSettings settings() {
+        return settings;
+    }
+
+    public ClientLogs logs() {
+        return logs;
+    }
+
+    @Override
+    public String bootstrapServers() {
+        return Stream.of(reading(), writing())
+                .flatMap(client -> Addresses.in(client).stream())
+                .distinct()
+                .collect(Collectors.joining(","));
+    }
+
+    /** Where {@link #bootstrapServers()} came from. */
+    public String addressOrigin() {
+        return Stream.of(ClientRole.values())
+                .map(role -> {
+                    ClientSettings client = settings.client(orOther(role));
+                    return Addresses.in(client.values()).equals(Addresses.in(effective(orOther(role))))
+                            ? client.addressOrigin()
+                            : "the application's own factory or customizer";
+                })
+                .distinct()
+                .collect(Collectors.joining(" and "));
+    }
+
+    /** Whether nothing gave this cluster an address, not even its environment variable. */
+    public boolean hasBuiltInAddress() {
+        return addressOrigin().equals(ClusterSettings.BUILT_IN);
+    }
+
+    @Override
+    public Optional<String> identity() {
+        return settings.identity().or(probe::clusterId);
+    }
+
+    @Override
+    public Optional<String> clusterId() {
+        return probe.clusterId();
+    }
+
+    @Override
+    public Reachability probe() {
+        return probe.check();
+    }
+
+    /** Probes with a client of its own that is closed afterwards, so health and the cluster's id are untouched. */
+    Reachability probeWith(Map<String, Object> client) {
+        try (SharedAdmins own = new SharedAdmins(side(), logs)) {
+            return ClusterProbe.once(alias(), settings.health().timeout(), client, own);
+        }
+    }
+
+    /** Whether any probe has succeeded since start-up. */
+    public boolean everAnswered() {
+        return probe.everAnswered();
+    }
+
+    @Override
+    public boolean createsTopics() {
+        return settings.vendor(writing()).createsTopics();
+    }
+
+    @Override
+    public Map<String, Object> producerSettings() {
+        return effective(ClientRole.PRODUCER);
+    }
+
+    @Override
+    public Map<String, Object> consumerSettings() {
+        return effective(ClientRole.CONSUMER);
+    }
+
+    @Override
+    public Producer<byte[], byte[]> createProducer(Map<String, Object> overrides) {
+        return logs.build(owned(ClientRole.PRODUCER, overrides), clients::producer);
+    }
+
+    @Override
+    public Consumer<byte[], byte[]> createConsumer(Map<String, Object> overrides, Map<String, Object> classicDefaults) {
+        Map<String, Object> values = resolveGroupProtocol(owned(ClientRole.CONSUMER, overrides));
+        if (GroupProtocol.isClassic(values)) {
+            classicDefaults.forEach(values::putIfAbsent);
+        }
+        return logs.build(values, clients::consumer);
+    }
+
+    /** A copy of a consumer's settings in which {@code group.protocol=auto} is decided. It may wait for the cluster. */
+    public Map<String, Object> resolveGroupProtocol(Map<String, Object> consumerSettings) {
+        return groupProtocol.resolve(consumerSettings);
+    }
+
+    @Override
+    public AdminCalls readingAdmin() {
+        return new AdminCalls(admins.get(reading()));
+    }
+
+    @Override
+    public AdminCalls writingAdmin() {
+        return new AdminCalls(admins.get(writing()));
+    }
+
+    @Override
+    public void close() {
+        probe.close();
+        admins.close();
+    }
+
+    private Map<String, Object> owned(ClientRole role, Map<String, Object> overrides) {
+        if (!settings.client(role).enabled()) {
+            throw role.disabled(side(), role == ClientRole.PRODUCER ? "Sending a record" : "Reading records");
+        }
+        Map<String, Object> values = new HashMap<>(effective(role));
+        values.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
+        values.remove(ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG);
+        values.remove(ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG);
+        values.put(
+                CommonClientConfigs.CLIENT_ID_CONFIG,
+                "twin-kafka-" + side().label() + "-" + role.label() + "-" + UNNAMED.incrementAndGet());
+        values.putAll(overrides);
+        values.values().removeIf(Objects::isNull);
+        return values;
+    }
+
+    private List<Map<String, Object>> logins() {
+        Map<String, Object> reading = reading();
+        Map<String, Object> writing = writing();
+        if (ConnectionKeys.isUnusedBeside(reading, writing)) {
+            return List.of(writing);
+        }
+        return ConnectionKeys.of(reading).equals(ConnectionKeys.of(writing))
+                        || ConnectionKeys.isUnusedBeside(writing, reading)
+                ? List.of(reading)
+                : List.of(reading, writing);
+    }
+
+    private Map<String, Object> reading() {
+        return effective(orOther(ClientRole.CONSUMER));
+    }
+
+    private Map<String, Object> writing() {
+        return effective(orOther(ClientRole.PRODUCER));
+    }
+
+    private ClientRole orOther(ClientRole role) {
+        return settings.client(role).enabled() ? role : role.other();
+    }
+
+    private Map<String, Object> effective(ClientRole role) {
+        Map<String, Object> values = declared(role);
+        ClientSettings configured = settings.client(role);
+        // An application that declared only its producer factory has still said where the cluster is.
+        if (configured.addressIsDefault() && Addresses.in(values).equals(Addresses.in(configured.values()))) {
+            Map<String, Object> other = declared(role.other());
+            if (!Addresses.in(other).equals(Addresses.in(values))) {
+                values = ConnectionKeys.borrow(values, other);
+            }
+        }
+        return Collections.unmodifiableMap(settings.vendor(values).withLimits(values, role));
+    }
+
+    private Map<String, Object> declared(ClientRole role) {
+        try {
+            Optional<Map<String, Object>> values = role == ClientRole.PRODUCER
+                    ? factories.producerFactory().map(ProducerFactory::getConfigurationProperties)
+                    : factories.consumerFactory().map(ConsumerFactory::getConfigurationProperties);
+            return values.filter(map -> map.containsKey(Addresses.KEY))
+                    .orElse(settings.client(role).values());
+        } catch (UnsupportedOperationException e) {
+            // A factory need not reveal its settings.
+            return settings.client(role).values();
+        }
+    }
+}

@@ -1,0 +1,192 @@
+package dev.twinkafka.internal.cluster.settings;
+
+import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.config.SettingReader;
+import dev.twinkafka.internal.config.TokenEndpoints;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
+import org.springframework.core.env.Environment;
+import org.springframework.core.io.ResourceLoader;
+
+/** Everything that configuration says about one cluster, read and checked before any client is built. */
+public final class ClusterSettings {
+
+    /** The origin of an address that nothing set. */
+    public static final String BUILT_IN = "the default";
+
+    private final Side side;
+
+    private final SettingReader reader;
+
+    private final SpringSettings spring;
+
+    private final String alias;
+
+    private final @Nullable String identity;
+
+    private final HeaderNames headerNames;
+
+    private final HealthSettings health;
+
+    private final @Nullable Vendor declaredVendor;
+
+    private final ClientSettings producer;
+
+    private final ClientSettings consumer;
+
+    public ClusterSettings(Side side, SpringSettings spring, Environment environment, ResourceLoader loader) {
+        this.side = side;
+        this.reader = new SettingReader(environment);
+        this.spring = spring;
+        this.alias = readAlias();
+        this.identity = reader.text(side.key("kafka.cluster.identity")).orElse(null);
+        this.headerNames = new HeaderNames(
+                inherited("kafka.correlation.id.header", reader::text).orElse(HeaderNames.DEFAULTS.correlationId()),
+                inherited("kafka.trace.id.header", reader::text).orElse(null),
+                inherited("kafka.traceparent.header", reader::text).orElse(HeaderNames.STANDARD_TRACEPARENT));
+        this.health = new HealthSettings(
+                inherited("kafka.health.timeout", this::readTimeout).orElse(Duration.ofSeconds(5)),
+                inherited("kafka.health.startup.grace", reader::duration).orElse(Duration.ofSeconds(30)),
+                reader.flag(side.key("kafka.health.required")).orElse(true));
+        this.declaredVendor = reader.get(
+                        side.key("kafka.cluster.vendor"), Vendor.class, "apache, confluent, msk or event-hubs")
+                .orElse(null);
+        ClientSettingsReader clients = new ClientSettingsReader(side, spring, environment, loader);
+        ClientSettings ownProducer = clients.read(ClientRole.PRODUCER);
+        ClientSettings ownConsumer = clients.read(ClientRole.CONSUMER);
+        this.producer = complete(ClientRole.PRODUCER, ownProducer, ownConsumer, environment);
+        this.consumer = complete(ClientRole.CONSUMER, ownConsumer, ownProducer, environment);
+    }
+
+    public Side side() {
+        return side;
+    }
+
+    public String alias() {
+        return alias;
+    }
+
+    public SpringSettings spring() {
+        return spring;
+    }
+
+    public HealthSettings health() {
+        return health;
+    }
+
+    public ClientSettings client(ClientRole role) {
+        return role == ClientRole.PRODUCER ? producer : consumer;
+    }
+
+    /** Boot's admin settings, completed from the producer's, or from the consumer's where the producer is off. */
+    public Map<String, Object> admin(KafkaProperties.SimpleAdmin properties) {
+        Map<String, Object> client = (producer.enabled() ? producer : consumer).values();
+        Map<String, Object> admin;
+        try {
+            admin = ClientValues.tidy(
+                    spring.admin(properties),
+                    AdminClientConfig.configDef(),
+                    client.getOrDefault(ClientValues.MECHANISM, ""));
+        } catch (InvalidSettingException e) {
+            throw e.in(spring.prefix() + " (admin)");
+        }
+        // Another address may be another listener, with other security.
+        if (!admin.containsKey(Addresses.KEY) || Addresses.in(admin).equals(Addresses.in(client))) {
+            admin = ConnectionKeys.borrow(admin, client);
+        }
+        admin.put(Addresses.KEY, Addresses.in(admin));
+        TokenEndpoints.allow(admin);
+        return vendor(admin).withLimits(admin, ClientRole.CONSUMER);
+    }
+
+    public Optional<String> identity() {
+        return Optional.ofNullable(identity);
+    }
+
+    public HeaderNames headerNames() {
+        return headerNames;
+    }
+
+    public Vendor vendor(Map<String, Object> client) {
+        return declaredVendor != null ? declaredVendor : Vendor.at(Addresses.in(client));
+    }
+
+    /** Fills in what is lowest in precedence: the other client's connection, the default address, the vendor's limits. */
+    private ClientSettings complete(
+            ClientRole role, ClientSettings client, ClientSettings other, Environment environment) {
+        ClientSettings addressed = client;
+        if (!client.hasAddress()) {
+            addressed = other.hasAddress()
+                    ? new ClientSettings(
+                            client.enabled(),
+                            ConnectionKeys.borrow(client.values(), other.values()),
+                            other.addressOrigin(),
+                            false,
+                            client.registryKeys())
+                    : withDefaultAddress(role, client, environment);
+        }
+        Vendor vendor = vendor(addressed.values());
+        vendor.warnAboveLimits(addressed.values(), side.label() + " " + role.label());
+        TokenEndpoints.allow(addressed.values());
+        return addressed.withValues(vendor.withLimits(addressed.values(), role));
+    }
+
+    private ClientSettings withDefaultAddress(ClientRole role, ClientSettings client, Environment environment) {
+        String variable = side == Side.PRIMARY ? "KAFKA_BOOTSTRAP_SERVERS" : "SECONDARY_KAFKA_BOOTSTRAP_SERVERS";
+        Map<String, Object> values = new HashMap<>(client.values());
+        Optional<String> shared = client.enabled() ? Optional.empty() : spring.addressOrigin(role);
+        if (shared.isPresent()) {
+            // Both clients are off, but health still needs a way in.
+            values.putAll(ConnectionKeys.of(spring.client(role)));
+            return new ClientSettings(false, values, shared.get(), false, Map.of());
+        }
+        String address = environment.getProperty(variable, "");
+        boolean unset = address.isBlank();
+        if (unset
+                && client.enabled()
+                && !client.addressOrigin().isEmpty()
+                && !reader.list(role.fileKey(side)).isEmpty()) {
+            throw new InvalidSettingException(
+                    client.addressOrigin() + ": " + Addresses.KEY + " is not set, here or anywhere else.",
+                    "Add it to the file, or set " + spring.prefix() + ".bootstrap-servers.");
+        }
+        values.put(Addresses.KEY, unset ? "127.0.0.1:" + (side == Side.PRIMARY ? 9092 : 8092) : address);
+        Addresses.check(variable, values.get(Addresses.KEY));
+        values.put(Addresses.KEY, Addresses.in(values));
+        return new ClientSettings(client.enabled(), values, unset ? BUILT_IN : variable, true, client.registryKeys());
+    }
+
+    private <T> Optional<T> inherited(String key, Function<String, Optional<T>> read) {
+        return read.apply(side.key(key)).or(() -> read.apply(key));
+    }
+
+    private Optional<Duration> readTimeout(String key) {
+        Optional<Duration> timeout = reader.duration(key);
+        if (timeout.filter(value -> value.toMillis() == 0 || value.toHours() > 0)
+                .isPresent()) {
+            throw InvalidSettingException.of(
+                    key,
+                    reader.text(key).orElse(""),
+                    "it must be at least 1ms and below an hour",
+                    "Use a duration such as 5s.");
+        }
+        return timeout;
+    }
+
+    private String readAlias() {
+        String key = side.key("kafka.cluster.alias");
+        String name = reader.text(key).orElse(side.label());
+        if (!name.matches("[A-Za-z0-9._-]+")) {
+            throw InvalidSettingException.of(
+                    key, name, "it becomes part of topic names", "Use letters, digits, '.', '_' and '-'.");
+        }
+        return name;
+    }
+}

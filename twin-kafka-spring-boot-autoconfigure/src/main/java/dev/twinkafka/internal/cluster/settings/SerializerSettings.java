@@ -1,0 +1,14 @@
+package dev.twinkafka.internal.cluster.settings;
+
+import dev.twinkafka.cluster.Side;
+import java.util.Map;
+
+/**
+ * A bean of this type hands extra settings to the producer and consumer factories that twin-kafka declares, for their
+ * serializers. What the user set for that client wins.
+ */
+@FunctionalInterface
+public interface SerializerSettings {
+
+    Map<String, ?> of(Side side, ClientRole role);
+}

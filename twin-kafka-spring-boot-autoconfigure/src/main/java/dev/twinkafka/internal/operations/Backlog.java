@@ -1,0 +1,143 @@
+package dev.twinkafka.internal.operations;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.twinkafka.bridge.RouteStatus;
+import dev.twinkafka.internal.checkpoint.OffsetNote;
+import dev.twinkafka.internal.checkpoint.TargetCluster;
+import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.OpenTransactions;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.topic.SourceView;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+
+/** What a route has yet to copy, by its group's offsets, and so over all its instances. */
+final class Backlog {
+
+    private final AdminCalls admin;
+
+    private final Route route;
+
+    private final SourceView view;
+
+    private final Map<TopicPartition, Long> ends = new HashMap<>();
+
+    /** Fixes the topics and their high watermarks as they are now. */
+    Backlog(Route route, Cluster source) {
+        this.admin = source.readingAdmin();
+        this.route = route;
+        this.view = viewOf(route, source);
+        admin.ends(view.partitions(route.source().partitions()))
+                .all()
+                .forEach((partition, end) -> ends.put(partition, end.offset()));
+    }
+
+    static SourceView viewOf(Route route, Cluster source) {
+        SourceView view = SourceView.look(source.readingAdmin(), route.source());
+        if (!view.denied().isEmpty()) {
+            throw new TopicAuthorizationException(view.denied());
+        }
+        return view;
+    }
+
+    /** What the route names or matches and the source does not have. */
+    static List<String> absences(Route route, SourceView view) {
+        return route.source().topics().isPattern() && view.topics().isEmpty()
+                ? List.of("Route " + route.id() + ": " + route.source().topics() + " matches no topic on the source.")
+                : view.missing().stream()
+                        .map(topic -> "Route " + route.id() + ": " + topic + " does not exist on the source.")
+                        .toList();
+    }
+
+    SourceView view() {
+        return view;
+    }
+
+    /** Why the route may not use its group's offsets, if they are for another target. */
+    Optional<String> conflict(Cluster target) {
+        return TargetCluster.mayAdopt(
+                        TargetCluster.of(target),
+                        admin.committed(route.source().group()),
+                        view.topics().keySet())
+                ? Optional.empty()
+                : Optional.of("Route " + route.id() + ": " + TargetCluster.conflict(route, target));
+    }
+
+    /** The offsets left in each topic. */
+    Map<String, Long> lag() {
+        Map<String, Long> lag = new TreeMap<>();
+        positions()
+                .forEach((partition, position) -> lag.merge(partition.topic(), left(partition, position), Long::sum));
+        return lag;
+    }
+
+    /** The same by what an instance has checked against the log, which may be less than the group has stored. */
+    long lag(RouteStatus status) {
+        return status.partitions().stream()
+                .filter(partition -> partition.position() >= 0)
+                .mapToLong(partition ->
+                        left(new TopicPartition(partition.topic(), partition.partition()), partition.position()))
+                .sum();
+    }
+
+    private long left(TopicPartition partition, long position) {
+        return Math.max(0, ends.getOrDefault(partition, 0L) - position);
+    }
+
+    /** What on the source keeps the route from the ends: open transactions that it has reached, and logs that no longer go that far. */
+    List<String> obstacles() {
+        Map<TopicPartition, Long> next = positions();
+        next.entrySet().removeIf(position -> left(position.getKey(), position.getValue()) == 0);
+        next.replaceAll((partition, position) -> position + 1);
+        List<String> obstacles =
+                new ArrayList<>(OpenTransactions.before(admin, next).values());
+        admin.ends(next.keySet()).all().forEach((partition, end) -> {
+            if (end.offset() < requireNonNull(ends.get(partition))) {
+                obstacles.add(partition + " was truncated or made again during this run. Run it again");
+            }
+        });
+        return obstacles.stream()
+                .sorted()
+                .map(text -> "Route " + route.id() + ": " + text + ".")
+                .toList();
+    }
+
+    private Map<TopicPartition, Long> positions() {
+        Map<TopicPartition, OffsetAndMetadata> committed =
+                admin.committed(route.source().group());
+        committed
+                .entrySet()
+                .removeIf(entry -> !ends.containsKey(entry.getKey())
+                        || requireNonNull(view.topics().get(entry.getKey().topic()))
+                                .replaces(OffsetNote.parse(entry.getValue().metadata())
+                                        .topicId()));
+        List<TopicPartition> fresh = ends.keySet().stream()
+                .filter(partition -> !committed.containsKey(partition))
+                .toList();
+        Map<TopicPartition, Long> positions = new HashMap<>(
+                committed.isEmpty()
+                        ? SourceView.starts(admin, fresh, route.source().start())
+                        : admin.beginnings(fresh).all());
+        committed.forEach((partition, offset) -> positions.put(partition, offset.offset()));
+        return positions;
+    }
+
+    /** The partitions whose stored offsets lie beyond their ends, so that their lag of 0 means nothing. */
+    List<TopicPartition> overrun() {
+        Map<TopicPartition, Long> positions = positions();
+        return admin.ends(positions.keySet()).all().entrySet().stream()
+                .filter(end -> requireNonNull(positions.get(end.getKey()))
+                        > end.getValue().offset())
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+}

@@ -1,0 +1,68 @@
+package dev.twinkafka.internal.operations;
+
+import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.Clusters;
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.operations.verify.Comparison;
+import dev.twinkafka.internal.operations.verify.Verifier;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.topic.SourceView;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.kafka.common.KafkaException;
+
+/** Each route's topics, compared with their copies. */
+public record Verification(Map<String, List<Comparison>> routes, Map<String, String> notCompared, List<String> errors) {
+
+    public static Verification of(List<Route> routes, Clusters clusters) {
+        Verification result = new Verification(
+                new TreeMap<>(), new TreeMap<>(), new ArrayList<>(ClusterState.errors(ClusterState.of(clusters))));
+        if (result.errors.isEmpty()) {
+            routes.forEach(route -> result.add(route, clusters));
+        }
+        if (result.errors.isEmpty() && result.routes.values().stream().allMatch(List::isEmpty)) {
+            result.errors.add("Nothing was compared.");
+        }
+        return result;
+    }
+
+    private void add(Route route, Clusters clusters) {
+        String obstacle = clusters.get(route.to()).consumerEnabled()
+                ? Verifier.obstacle(route)
+                : route.to().key("kafka.consumer.enabled") + " is false, so its target cannot be read";
+        if (obstacle != null) {
+            notCompared.put(route.id(), obstacle);
+            return;
+        }
+        Cluster source = clusters.get(route.from());
+        Cluster target = clusters.get(route.to());
+        try (Verifier verifier = new Verifier(route, clusters, CatchUp.TIMEOUT)) {
+            SourceView view = Backlog.viewOf(route, source);
+            errors.addAll(Backlog.absences(route, view));
+            List<Comparison> comparisons = new ArrayList<>();
+            routes.put(route.id(), comparisons);
+            for (TopicInfo topic : view.topics().values()) {
+                try {
+                    comparisons.add(verifier.compare(topic));
+                } catch (KafkaException e) {
+                    errors.add("Route " + route.id() + ": " + topic.name() + " was not compared: "
+                            + source.describe(e, target));
+                    // Where a whole cluster has gone, each further topic would only time out too.
+                    if (!ClusterState.errors(ClusterState.of(clusters)).isEmpty()) {
+                        return;
+                    }
+                }
+            }
+        } catch (KafkaException e) {
+            errors.add("Route " + route.id() + ": " + source.describe(e, target));
+        }
+    }
+
+    public Verdict verdict() {
+        return Verdict.of(
+                !routes.values().stream().flatMap(List::stream).allMatch(Comparison::intact),
+                !errors.isEmpty() || !notCompared.isEmpty());
+    }
+}

@@ -1,0 +1,169 @@
+package dev.twinkafka.internal.operations.verify;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.twinkafka.internal.checkpoint.OffsetNote;
+import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.Clusters;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.Answers;
+import dev.twinkafka.internal.cluster.admin.OpenTransactions;
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.cluster.admin.TopicSettings;
+import dev.twinkafka.internal.cluster.settings.HeaderNames;
+import dev.twinkafka.internal.provenance.LoopGuard;
+import dev.twinkafka.internal.provenance.TopicPair;
+import dev.twinkafka.internal.route.Destination;
+import dev.twinkafka.internal.route.Partitioning;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.topic.Pairings;
+import dev.twinkafka.internal.topic.PartitionReader;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.jspecify.annotations.Nullable;
+
+/** Compares a route's source topics with their copies, reading both as streams. It changes nothing. */
+public final class Verifier implements AutoCloseable {
+
+    private static final Duration LOOK = Duration.ofMillis(250);
+
+    private final Route route;
+
+    private final Cluster source;
+
+    private final Cluster target;
+
+    private final PartitionReader sourceReader;
+
+    private final PartitionReader targetReader;
+
+    /** Headers that a bridge rewrites or renames. */
+    private final Set<String> contextHeaders = new HashSet<>(Set.of(HeaderNames.STANDARD_TRACEPARENT));
+
+    /** How much longer open transactions are waited for, over all topics. */
+    private Duration timeout;
+
+    public Verifier(Route route, Clusters clusters, Duration timeout) {
+        this.route = route;
+        this.source = clusters.get(route.from());
+        this.target = clusters.get(route.to());
+        this.sourceReader =
+                new PartitionReader(source, "twin-kafka-verify", IsolationLevel.READ_COMMITTED, route.limits());
+        this.targetReader =
+                new PartitionReader(target, "twin-kafka-verify", IsolationLevel.READ_COMMITTED, route.limits());
+        this.timeout = timeout;
+        for (HeaderNames names : List.of(route.headerNames(), target.headerNames())) {
+            Stream.of(names.correlationId(), names.traceId(), names.traceparent())
+                    .filter(Objects::nonNull)
+                    .forEach(contextHeaders::add);
+        }
+    }
+
+    /** Why a route's copies cannot be compared with their originals; null if they can. */
+    public static @Nullable String obstacle(Route route) {
+        Destination destination = route.fixedDestination();
+        if (route.mayBlock() || (destination != null && destination.key() != null)) {
+            return "it transforms or filters records";
+        }
+        if (destination == null) {
+            return "its records choose their own targets";
+        }
+        return route.writesProvenance() ? null : "with loop-prevention off, its copies do not say where they came from";
+    }
+
+    /** @throws KafkaException if either side cannot be read to its end */
+    public Comparison compare(TopicInfo topic) {
+        String name = requireNonNullElse(route.fixedTarget(topic.name(), source.alias()), "");
+        AdminCalls.Described described = target.readingAdmin().describe(name.isEmpty() ? List.of() : List.of(name));
+        if (!described.denied().isEmpty()) {
+            throw new TopicAuthorizationException(described.denied());
+        }
+        TopicInfo copy = described.found().getOrDefault(name, new TopicInfo(name, Uuid.ZERO_UUID, 0));
+        // Where the target's settings may not be read, it is taken to be what the route would have made.
+        Optional<TopicSettings> settings = copy.partitionCount() == 0
+                ? Optional.empty()
+                : target.readingAdmin().settings(List.of(name)).unlessRefused(name);
+        boolean compacted = settings.or(() ->
+                        source.readingAdmin().settings(List.of(topic.name())).unlessRefused(topic.name()))
+                .filter(TopicSettings::compacted)
+                .isPresent();
+        // The source's ends first: on a running route, each record before them has then had some time to cross.
+        Map<TopicPartition, Long> sourceEnds =
+                readableEnds(source, topic.partitions(route.source().partitions()));
+        Map<TopicPartition, Long> targetEnds = readableEnds(target, copy.partitions(List.of()));
+        Answers<TopicPartition, Long> beginnings = source.readingAdmin().beginnings(sourceEnds.keySet());
+        OffsetNote.Pairing pairing = pairingOf(topic, name);
+        Partitioning partitioning = requireNonNull(route.fixedDestination()).partitioning();
+        boolean preserved = partitioning == Partitioning.PRESERVE
+                || (partitioning == Partitioning.AUTO && pairing != null && pairing.samePartitions());
+        PartitionComparison.Rules rules = new PartitionComparison.Rules(
+                TopicPair.of(source, topic, target, copy),
+                new LoopGuard(
+                        route,
+                        topic.name(),
+                        source.identity().orElseThrow(),
+                        target.identity().orElseThrow()),
+                contextHeaders,
+                compacted,
+                settings.filter(TopicSettings::restamps).isPresent(),
+                route.limits().maxBufferBytes());
+        Discrepancies found = new Discrepancies(topic.name());
+        sourceEnds.forEach((partition, end) -> {
+            PartitionComparison.Logs logs = new PartitionComparison.Logs(
+                    partition.partition(),
+                    beginnings.get(partition),
+                    end,
+                    () -> sourceReader.cursor(partition, 0, end),
+                    () -> targetEnds.entrySet().stream()
+                            .filter(other -> !preserved || other.getKey().partition() == partition.partition())
+                            .map(other -> targetReader.cursor(other.getKey(), 0, other.getValue()))
+                            .toList());
+            new PartitionComparison(rules, logs, found).run();
+        });
+        return found.result(name);
+    }
+
+    /** The high watermarks as they are now, once the transactions that are open below them have ended. */
+    private Map<TopicPartition, Long> readableEnds(Cluster cluster, List<TopicPartition> partitions) {
+        Map<TopicPartition, Long> ends = new TreeMap<>(Comparator.comparingInt(TopicPartition::partition));
+        cluster.readingAdmin().ends(partitions).all().forEach((partition, end) -> ends.put(partition, end.offset()));
+        for (Map<TopicPartition, String> open = OpenTransactions.before(cluster.readingAdmin(), ends);
+                !open.isEmpty();
+                open = OpenTransactions.before(cluster.readingAdmin(), ends)) {
+            if (timeout.isNegative()) {
+                throw new KafkaException("On the " + cluster.alias() + " cluster, "
+                        + open.values().iterator().next());
+            }
+            LockSupport.parkNanos(LOOK.toNanos());
+            timeout = timeout.minus(LOOK);
+        }
+        return ends;
+    }
+
+    private OffsetNote.@Nullable Pairing pairingOf(TopicInfo topic, String targetTopic) {
+        Pairings pairings = new Pairings();
+        pairings.recall(source.readingAdmin().committed(route.source().group()));
+        return pairings.of(topic).get(targetTopic);
+    }
+
+    @Override
+    public void close() {
+        sourceReader.close();
+        targetReader.close();
+    }
+}

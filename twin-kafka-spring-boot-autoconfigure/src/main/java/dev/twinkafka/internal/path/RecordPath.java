@@ -1,0 +1,155 @@
+package dev.twinkafka.internal.path;
+
+import dev.twinkafka.internal.checkpoint.OffsetNote;
+import dev.twinkafka.internal.cluster.ClusterPair;
+import dev.twinkafka.internal.cluster.admin.LogPosition;
+import dev.twinkafka.internal.path.buffer.BufferedRecord;
+import dev.twinkafka.internal.path.buffer.Lane;
+import dev.twinkafka.internal.path.buffer.RecordBuffer;
+import dev.twinkafka.internal.path.delivery.Delivery;
+import dev.twinkafka.internal.path.intake.Intake;
+import dev.twinkafka.internal.path.intake.PositionGuard;
+import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.topic.SourceView;
+import dev.twinkafka.internal.topic.TargetTopics;
+import io.micrometer.core.instrument.Clock;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Copies partitions record by record: intake, then transform, then delivery. */
+public final class RecordPath implements PartitionPath {
+
+    private static final long REVIEW_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private final Collection<Lane> lanes;
+    private final ClusterPair clusters;
+    private final Intake intake;
+    private final PositionGuard guard;
+    private final RecordSender sender;
+    private final Delivery delivery;
+    private final TargetTopics targets;
+    private final Clock clock;
+
+    private long reviewedAt;
+    private volatile @Nullable Problem stall;
+
+    public RecordPath(
+            Collection<Lane> lanes,
+            ClusterPair clusters,
+            Intake intake,
+            PositionGuard guard,
+            RecordSender sender,
+            Delivery delivery,
+            TargetTopics targets,
+            Clock clock) {
+        this.lanes = lanes;
+        this.clusters = clusters;
+        this.intake = intake;
+        this.guard = guard;
+        this.sender = sender;
+        this.delivery = delivery;
+        this.targets = targets;
+        this.clock = clock;
+        this.reviewedAt = clock.monotonicTime();
+    }
+
+    @Override
+    public @Nullable Long checkpointEpochAfter(@Nullable OffsetNote stored) {
+        return delivery.checkpointEpochAfter(stored);
+    }
+
+    @Override
+    public Map<TopicPartition, LogPosition> takeOver(List<Lane> taken) {
+        return delivery.takeOver(taken);
+    }
+
+    @Override
+    public void open(Lane lane, LogPosition position) {
+        lane.open(position);
+        guard.seek(lane);
+    }
+
+    @Override
+    public void topicsChanged(SourceView view) {
+        lanes.forEach(lane ->
+                guard.checkTopicId(lane, view.topics().get(lane.partition().topic())));
+    }
+
+    @Override
+    public boolean advance(Duration timeout) {
+        boolean moved = intake.read(timeout, clusters.identified());
+        long now = clock.monotonicTime();
+        moved |= move(lanes, now);
+        delivery.settle(now, false);
+        if (now - reviewedAt >= REVIEW_NANOS) {
+            reviewedAt = now;
+            lanes.forEach(guard::review);
+            // A target that neither takes nor refuses records raises no error, so the silence is the sign.
+            stall = lanes.stream().anyMatch(lane -> lane.records().unansweredFor(now) > STALL_NANOS)
+                    ? Problem.outage(clusters.target(), "it has not acknowledged records for over 5 s")
+                    : null;
+        }
+        return moved;
+    }
+
+    private boolean move(Collection<Lane> moving, long now) {
+        boolean moved = false;
+        for (Lane lane : clusters.identified() ? moving : List.<Lane>of()) {
+            moved |= sender.advance(lane, now);
+        }
+        return moved;
+    }
+
+    @Override
+    public void drain(List<Lane> revoked) {
+        List<Lane> leaving = revoked.stream().filter(lane -> !lane.revoked()).toList();
+        leaving.forEach(Lane::revoke);
+        long deadline = clock.monotonicTime() + DRAIN.toNanos();
+        for (long now = clock.monotonicTime();
+                !leaving.isEmpty()
+                        && now - deadline < 0
+                        && !Thread.currentThread().isInterrupted();
+                now = clock.monotonicTime()) {
+            move(leaving, now);
+            delivery.settle(now, true);
+            if (leaving.stream().map(Lane::records).noneMatch(this::isBusy)) {
+                return;
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+        }
+    }
+
+    private boolean isBusy(RecordBuffer records) {
+        BufferedRecord head = records.head();
+        boolean headMayMove = records.problem() == null && !records.backoff().waiting() && targets.outage() == null;
+        return records.oldestSent() != null
+                || (head != null && (headMayMove || head.deadLetter != null))
+                || records.hasRecordsInFlight();
+    }
+
+    @Override
+    public void release(List<Lane> released) {
+        delivery.release(released);
+    }
+
+    @Override
+    public Stream<Problem> problems() {
+        return Stream.of(stall, delivery.problem()).filter(Objects::nonNull);
+    }
+
+    @Override
+    public void close() {
+        try (sender) {
+            delivery.close();
+        }
+    }
+}

@@ -1,0 +1,229 @@
+package dev.twinkafka.internal.path.buffer;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.twinkafka.internal.cluster.admin.LogPosition;
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.support.Backoff;
+import io.micrometer.core.instrument.Clock;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One source partition that a worker holds: its state, its position and its records. It does no I/O. The poll thread
+ * owns it; other threads may ask only for {@link #settled}, {@link #validated}, {@link #problems} and the last copy.
+ */
+public final class Lane {
+
+    /** Any state leads back to the first by {@link #reset}. */
+    public enum State {
+        /** Nothing is read until {@link #open}. */
+        UNPOSITIONED,
+        READING,
+        /** The source's log was cut back. The lane delivers what it has, and then reads on from the cut. */
+        TRUNCATED,
+        /** The topic was deleted and made again. The lane delivers what it has, and is then replaced. */
+        RECREATED
+    }
+
+    private static final long OUTAGE_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long OUTAGE_SHOWN_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private final TopicPartition partition;
+    private final Clock clock;
+    private final TargetLoss targetLoss = new TargetLoss();
+    private final RecordBuffer records;
+    private final Backoff positioning;
+
+    private State state = State.UNPOSITIONED;
+    private @Nullable TopicInfo topic;
+    private @Nullable Long checkpointEpoch;
+    private @Nullable LogPosition cut;
+    private long committed = -1;
+    private boolean revoked;
+    private boolean fetching;
+    private boolean held;
+    private long outageAt;
+    private volatile boolean validated;
+    private volatile @Nullable Problem sourceProblem;
+
+    public Lane(TopicPartition partition, Clock clock) {
+        this.partition = partition;
+        this.clock = clock;
+        this.records = new RecordBuffer(targetLoss, new Backoff(clock));
+        this.positioning = new Backoff(clock);
+    }
+
+    /** Notes the group's offset, for lag, before the delivery has said where to begin. */
+    public void setGroupOffset(TopicInfo source, LogPosition position, @Nullable Long checkpointEpoch) {
+        if (topic != null && source.replaces(topic.id())) {
+            records.forgetSuspects();
+        }
+        topic = source;
+        checkpointEpoch = checkpointEpoch;
+        records.beginAt(position);
+    }
+
+    public void open(LogPosition position) {
+        state = State.READING;
+        records.beginAt(position);
+        sourceProblem = held ? sourceProblem : null;
+        positioning.reset();
+    }
+
+    public void truncatedTo(LogPosition position) {
+        state = State.TRUNCATED;
+        cut = position;
+        validated = false;
+    }
+
+    /** Takes a truncated lane back to the cut once it has delivered all that it had read, and returns whether it did. */
+    public boolean rewindIfDrained() {
+        boolean due = state == State.TRUNCATED && drained();
+        if (due) {
+            open(requireNonNull(cut));
+        }
+        return due;
+    }
+
+    public void topicRecreated() {
+        state = State.RECREATED;
+    }
+
+    /** From now on the lane only finishes what it has begun. */
+    public void revoke() {
+        revoked = true;
+        // In other states its records are no longer at the source.
+        if (state == State.READING) {
+            records.dropUnstarted();
+        }
+    }
+
+    /** Forgets all that is in memory. */
+    public void reset() {
+        state = State.UNPOSITIONED;
+        records.clear();
+        held = false;
+        validated = false;
+        sourceProblem = null;
+    }
+
+    /** Reads no more until someone acts. */
+    public void hold(String why) {
+        held = true;
+        sourceProblem = Problem.blocked(why);
+    }
+
+    /** The source will not serve the partition for now. */
+    public void waitForSource(Problem why) {
+        if (!held) {
+            sourceProblem = why;
+            outageAt = clock.monotonicTime();
+        }
+    }
+
+    public void sourceAnswered() {
+        sourceProblem = null;
+        validated = true;
+    }
+
+    /** Whether the source is to be asked for more. An outage that has not come again for a while is forgotten. */
+    public boolean mayFetch(long now) {
+        if (held || state == State.UNPOSITIONED) {
+            return false;
+        }
+        if (sourceProblem != null && now - outageAt > OUTAGE_SHOWN_NANOS) {
+            sourceProblem = null;
+        }
+        return state == State.READING && (sourceProblem == null || now - outageAt >= OUTAGE_PAUSE_NANOS);
+    }
+
+    /** Notes whether the consumer is to fetch the partition, and returns whether that is a change. */
+    public boolean fetching(boolean value) {
+        boolean changed = fetching != value;
+        fetching = value;
+        return changed;
+    }
+
+    /** Whether the source has confirmed that its log still leads up to the position that the lane began at. */
+    public boolean validated() {
+        return validated;
+    }
+
+    public void validated(boolean value) {
+        validated = value;
+    }
+
+    /** The offset that the group has; -1 if it must be committed in any case. */
+    public long committed() {
+        return committed;
+    }
+
+    public void committed(long offset) {
+        committed = offset;
+    }
+
+    /** Every record below this offset is acknowledged, dead-lettered or left out by configuration. */
+    public long settled() {
+        return records.settled();
+    }
+
+    public LogPosition settledPosition() {
+        return records.positionAt(settled());
+    }
+
+    /** Whether all that was read is settled. */
+    public boolean drained() {
+        return records.isEmpty() && settled() == records.readUpTo();
+    }
+
+    public Stream<Problem> problems() {
+        return Stream.of(records.problem(), sourceProblem).filter(Objects::nonNull);
+    }
+
+    public TopicPartition partition() {
+        return partition;
+    }
+
+    public State state() {
+        return state;
+    }
+
+    public boolean positioned() {
+        return state != State.UNPOSITIONED;
+    }
+
+    public boolean held() {
+        return held;
+    }
+
+    public boolean revoked() {
+        return revoked;
+    }
+
+    public TopicInfo topic() {
+        return requireNonNull(topic);
+    }
+
+    /** Ties the group's offset to exactly-once checkpoints; null under at-least-once. */
+    public @Nullable Long checkpointEpoch() {
+        return checkpointEpoch;
+    }
+
+    public RecordBuffer records() {
+        return records;
+    }
+
+    public TargetLoss targetLoss() {
+        return targetLoss;
+    }
+
+    /** Spaces out the tries to position it. */
+    public Backoff positioning() {
+        return positioning;
+    }
+}

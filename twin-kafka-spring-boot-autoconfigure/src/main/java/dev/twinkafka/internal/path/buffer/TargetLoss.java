@@ -1,0 +1,86 @@
+package dev.twinkafka.internal.path.buffer;
+
+import dev.twinkafka.internal.checkpoint.LastCopy;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows where one lane's copies land. Each lands behind the one before, unless the target's log has been cut back.
+ * The poll thread owns it, but for the two methods that say otherwise. It does no I/O.
+ */
+public final class TargetLoss {
+
+    /** @param sourceOffset the lost copies are of records below it */
+    public record Found(LastCopy copy, long sourceOffset) {}
+
+    private final AtomicReference<@Nullable Found> found = new AtomicReference<>();
+
+    private volatile @Nullable LastCopy published;
+
+    private String topic = "";
+
+    private long topicId;
+
+    private int partition;
+
+    private long end;
+
+    public void beginAt(@Nullable LastCopy stored, long sourceOffset) {
+        topic = stored == null ? "" : stored.partition().topic();
+        topicId = stored == null ? 0 : stored.topicId();
+        partition = stored == null ? 0 : stored.partition().partition();
+        end = stored == null ? 0 : stored.end();
+        published = stored == null ? null : stored.withLost(0);
+        found.set(stored != null && stored.lost() > 0 ? new Found(stored, sourceOffset) : null);
+    }
+
+    void written(long sourceOffset, String toTopic, long toTopicId, int toPartition, long offset) {
+        if (offset < 0) {
+            return;
+        }
+        if (offset < end && toPartition == partition && toTopicId == topicId && toTopic.equals(topic)) {
+            found.compareAndSet(null, new Found(current().withLost(end - offset), sourceOffset));
+        }
+        topic = toTopic;
+        topicId = toTopicId;
+        partition = toPartition;
+        end = offset + 1;
+    }
+
+    /** Shows other threads what has been written. */
+    void publish() {
+        published = end == 0 ? null : current();
+    }
+
+    /** Any thread may ask. */
+    public @Nullable LastCopy lastCopy() {
+        return published;
+    }
+
+    /** Any thread may tell where the target ended, some time after it asked for the last copy. */
+    public void targetEndsAt(LastCopy copy, long targetEnd, long sourceOffset) {
+        if (targetEnd < copy.end()) {
+            found.compareAndSet(null, new Found(copy.withLost(copy.end() - targetEnd), sourceOffset));
+        }
+    }
+
+    public @Nullable Found found() {
+        return found.get();
+    }
+
+    /** What to store with the lane's offset. A loss that was not accepted is found again after a restart. */
+    public @Nullable LastCopy toStore() {
+        Found loss = found.get();
+        return loss != null ? loss.copy() : published;
+    }
+
+    /** Goes on without what was lost. */
+    public void accept() {
+        beginAt(null, 0);
+    }
+
+    private LastCopy current() {
+        return new LastCopy(new TopicPartition(topic, partition), topicId, end, 0);
+    }
+}

@@ -1,0 +1,134 @@
+package dev.twinkafka.internal.path.failure;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.path.buffer.BufferedRecord;
+import dev.twinkafka.internal.path.buffer.HandlerQueue;
+import dev.twinkafka.internal.path.buffer.RecordBuffer;
+import dev.twinkafka.internal.route.OnFailure;
+import dev.twinkafka.internal.route.RecordFault;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.schema.RegistryOutage;
+import dev.twinkafka.internal.status.Outcome;
+import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.status.RouteErrors;
+import dev.twinkafka.internal.support.Backoff;
+import dev.twinkafka.internal.support.Printable;
+import dev.twinkafka.internal.tracing.Trace;
+import dev.twinkafka.schema.RegistryUnavailableException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what becomes of a lane's head that has failed: wait, retry, dead-letter, skip or block. */
+public final class FailureHandling {
+
+    private static final int MAX_MESSAGE = 1_000;
+
+    private final Route route;
+    private final Route.FailurePolicy policy;
+    private final Cluster source;
+    private final @Nullable DeadLetters deadLetters;
+    private final RouteErrors errors;
+
+    public FailureHandling(Route route, Cluster source, @Nullable DeadLetters deadLetters, RouteErrors errors) {
+        this.route = route;
+        this.policy = route.failures();
+        this.source = source;
+        this.deadLetters = deadLetters;
+        this.errors = errors;
+    }
+
+    /** For a failure that is not the record's fault. Always false: the record is not done with. */
+    public boolean waitOut(RecordBuffer records, Problem problem) {
+        records.problem(errors.report(problem));
+        records.backoff().waitLonger();
+        return false;
+    }
+
+    /** Returns whether the record is done with, so that the lane may go on. */
+    public boolean handle(RecordBuffer records, BufferedRecord buffered, RuntimeException error) {
+        if (!(error instanceof RecordFault fault)) {
+
+            boolean ofSource = error instanceof RegistryOutage outage
+                    ? outage.cluster().equals(source.alias())
+                    : route.schema().decode();
+            Side side = ofSource ? route.from() : route.to();
+            String message = Printable.of(String.valueOf(error.getMessage()), MAX_MESSAGE);
+            waitOut(
+                    records,
+                    error instanceof RegistryUnavailableException
+                            ? new Problem(side, "Waiting for a schema registry: " + message)
+                            : Problem.blocked("The record at " + buffered.name() + " is held up. " + message));
+            return tryAgain(records, buffered);
+        }
+        CompletableFuture<Void> write = buffered.deadLetter;
+        if (write != null) {
+            return write.isDone() && afterDeadLetter(records, buffered, fault, write);
+        }
+        errors.reportFault(describe(buffered, fault), fault);
+        Trace trace = buffered.trace;
+        if (trace != null) {
+            trace.failed(RecordFault.permanent(describe(buffered, fault)));
+        }
+        if (fault.isRetryable() && buffered.faults++ < policy.maxRetries()) {
+            records.backoff().waitFor(policy.retryBackoff());
+            return tryAgain(records, buffered);
+        }
+
+        if (deadLetters != null) {
+            buffered.deadLetter = deadLetters.write(buffered, Printable.of(fault.reason(), MAX_MESSAGE));
+            return false;
+        }
+        if (policy.onFailure() == OnFailure.SKIP) {
+            buffered.leaveOut(Outcome.SKIPPED);
+            return true;
+        }
+        return block(
+                records,
+                buffered,
+                describe(buffered, fault) + ". Fix the cause, or give the route a dlq-topic or on-failure: skip.");
+    }
+
+    private boolean afterDeadLetter(
+            RecordBuffer records, BufferedRecord buffered, RecordFault fault, CompletableFuture<Void> write) {
+        buffered.deadLetter = null;
+        try {
+            write.join();
+        } catch (CompletionException e) {
+            Throwable cause = requireNonNullElse(e.getCause(), e);
+            String why = cause instanceof java.util.concurrent.TimeoutException
+                    ? "no acknowledgement within " + policy.deadLetterTimeout().toMillis() + " ms"
+                    : source.describe(cause);
+            return block(
+                    records,
+                    buffered,
+                    describe(buffered, fault) + ". Writing it to " + policy.deadLetterTopic() + " failed: " + why);
+        }
+        buffered.leaveOut(Outcome.DEAD_LETTERED);
+        return true;
+    }
+
+    private boolean block(RecordBuffer records, BufferedRecord buffered, String message) {
+        records.problem(Problem.blocked(message));
+        records.backoff()
+                .waitLonger(policy.retryBackoff().compareTo(Backoff.FIRST) > 0 ? policy.retryBackoff() : Backoff.FIRST);
+        return tryAgain(records, buffered);
+    }
+
+    /** A record that the target refused keeps its result: only what is unacknowledged goes again. */
+    private static boolean tryAgain(RecordBuffer records, BufferedRecord buffered) {
+        buffered.clearError();
+        HandlerQueue handlers = records.handlers();
+        if (buffered.result() == null && handlers != null) {
+            handlers.retry(buffered);
+        }
+        return false;
+    }
+
+    private String describe(BufferedRecord buffered, RecordFault fault) {
+        return "The record at " + buffered.name() + " failed: " + Printable.of(fault.reason(), MAX_MESSAGE);
+    }
+}

@@ -1,0 +1,34 @@
+package dev.twinkafka.internal.path.intake;
+
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.path.buffer.BufferedRecord;
+import dev.twinkafka.internal.path.buffer.Lane;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Which of the records that a worker reads are to be delivered. A route's are all of them; a replay's are not. */
+public interface RecordFeed {
+
+    RecordFeed ALL = new RecordFeed() {};
+
+    /** The offset at which to stop reading. */
+    default long limit(TopicPartition partition) {
+        return Long.MAX_VALUE;
+    }
+
+    /** Null for a record that is not this route's to deliver. */
+    default @Nullable BufferedRecord bufferedOf(ConsumerRecord<byte[], byte[]> record, TopicInfo topic, long now) {
+        return new BufferedRecord(record.offset(), record, topic, false, now);
+    }
+
+    /**
+     * Whether a record that is addressed may go on now. This may leave out some or all of its outputs.
+     *
+     * @throws KafkaException if that cannot be found out for now
+     */
+    default boolean mayDeliver(Lane lane, BufferedRecord buffered) {
+        return true;
+    }
+}

@@ -1,0 +1,42 @@
+package dev.twinkafka.internal.path.intake;
+
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Holds a route's threads, together, to a number of bytes a second. A record may overdraw it; the next ones wait. */
+public final class Throttle {
+
+    /** How much unused allowance is kept, so that coarse wake-ups do not lower the rate. */
+    private static final long BURST_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+    private final double nanosPerByte;
+
+    private final AtomicLong freeAt = new AtomicLong(System.nanoTime());
+
+    private volatile boolean paused;
+
+    /** @param bytesPerSecond zero for no limit */
+    public Throttle(long bytesPerSecond) {
+        this.nanosPerByte = bytesPerSecond == 0 ? 0 : 1e9 / bytesPerSecond;
+    }
+
+    /** Whether an operator has stopped the reading. What has been begun is still delivered. */
+    public boolean paused() {
+        return paused;
+    }
+
+    public void pause(boolean value) {
+        paused = value;
+    }
+
+    public boolean exhausted(long now) {
+        return nanosPerByte > 0 && freeAt.get() - now > 0;
+    }
+
+    public void spend(int bytes, long now) {
+        if (nanosPerByte > 0) {
+            freeAt.updateAndGet(
+                    at -> (now - at > BURST_NANOS ? now - BURST_NANOS : at) + (long) (bytes * nanosPerByte));
+        }
+    }
+}

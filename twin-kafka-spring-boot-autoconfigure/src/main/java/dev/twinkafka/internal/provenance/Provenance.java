@@ -1,0 +1,167 @@
+package dev.twinkafka.internal.provenance;
+
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The header that says where a copy came from. The layout, version 1, is in docs/formats.md; users
+ * have it stored, so a change needs a new version.
+ */
+public final class Provenance {
+
+    public static final String HEADER = "twin.provenance";
+
+    private static final byte VERSION = 1;
+
+    private static final int FLAGS = 1;
+
+    private static final int TOPIC_ID = 2;
+
+    private static final int PARTITION = 10;
+
+    private static final int PLACES = 14;
+
+    private static final int PLACE_BYTES = 16;
+
+    /** The offset and the checksum come last, so that all before them compresses away. */
+    private static final int TAIL_BYTES = 12;
+
+    private static final int MAX_PLACES = 64;
+
+    private static final byte REPLAYED = 1;
+
+    /** The other seven bits of the flags number the results of one record; this stands for all later ones too. */
+    private static final int LAST_RESULT = 127;
+
+    private final ByteBuffer bytes;
+
+    private final int contentChecksum;
+
+    private Provenance(byte[] header, ConsumerRecord<byte[], byte[]> record) {
+        this.bytes = ByteBuffer.wrap(header);
+        this.contentChecksum = checksum(header, record.key(), record.value());
+    }
+
+    /** The record's header, which may be inherited: see {@link #isCopyAt}. Null if absent, damaged or foreign. */
+    public static @Nullable Provenance of(ConsumerRecord<byte[], byte[]> record) {
+        Header header = record.headers().lastHeader(HEADER);
+        byte[] value = header == null ? null : header.value();
+        if (value == null
+                || value.length < PLACES + PLACE_BYTES + TAIL_BYTES
+                || value[0] != VERSION
+                || (value.length - PLACES - TAIL_BYTES) % PLACE_BYTES != 0) {
+            return null;
+        }
+        return new Provenance(value, record);
+    }
+
+    /**
+     * The header for a copy of a record.
+     *
+     * @param earlier the record's own provenance, if it is a copy itself
+     */
+    public static byte[] write(
+            @Nullable Provenance earlier,
+            TopicInfo topic,
+            TopicLocation source,
+            ConsumerRecord<byte[], byte[]> record,
+            byte flags,
+            TopicLocation target,
+            byte @Nullable [] key,
+            byte @Nullable [] value) {
+        int kept = earlier == null ? 0 : Math.min(earlier.places(), MAX_PLACES - 1) * PLACE_BYTES;
+        ByteBuffer out = ByteBuffer.allocate(PLACES + kept + PLACE_BYTES + TAIL_BYTES);
+        out.put(VERSION).put(flags).putLong(topic.shortId()).putInt(record.partition());
+        if (earlier != null) {
+            out.put(earlier.bytes.array(), earlier.tail() - kept, kept);
+        }
+        out.putLong(source.cluster()).putLong(source.topic()).putLong(record.offset());
+        return out.putInt(checksum(out.array(), key, value) ^ target.checksumMask())
+                .array();
+    }
+
+    /** @param result which of its source record's results a copy is, from 0 */
+    public static byte flags(boolean replayed, int result) {
+        return (byte) (Math.min(result, LAST_RESULT) << 1 | (replayed ? REPLAYED : 0));
+    }
+
+    private static int checksum(byte[] header, byte @Nullable [] key, byte @Nullable [] value) {
+        CRC32C crc = new CRC32C();
+        crc.update(header, 0, header.length - Integer.BYTES);
+        if (key != null) {
+            crc.update(key);
+        }
+        if (value != null) {
+            crc.update(value);
+        }
+        return (int) crc.getValue() ^ (31 * (key == null ? -1 : key.length) + (value == null ? -1 : value.length));
+    }
+
+    /** Whether a bridge wrote this very record to that place. If not, the header was inherited from another. */
+    public boolean isCopyAt(TopicLocation place) {
+        return storedChecksum() == (contentChecksum ^ place.checksumMask());
+    }
+
+    /**
+     * Whether writing the record to the target would be a loop.
+     *
+     * @param anyTopic whether any earlier stay on the target's cluster counts, as it does for a pattern route
+     */
+    public boolean hasBeenIn(TopicLocation target, boolean anyTopic) {
+        for (int i = 0; i < places(); i++) {
+            TopicLocation place = place(i);
+            if (place.cluster() == target.cluster() && (anyTopic || place.topic() == target.topic())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether the record was last copied from this incarnation of that topic. */
+    public boolean cameFrom(TopicLocation place, TopicInfo topic) {
+        return source().equals(place) && bytes.getLong(TOPIC_ID) == topic.shortId();
+    }
+
+    TopicLocation source() {
+        return place(places() - 1);
+    }
+
+    public int partition() {
+        return bytes.getInt(PARTITION);
+    }
+
+    public long offset() {
+        return bytes.getLong(tail());
+    }
+
+    /** Whether it came by way of the dead-letter topic, and so out of order. */
+    public boolean replayed() {
+        return (bytes.get(FLAGS) & REPLAYED) != 0;
+    }
+
+    /** Whether it can be told from an equal result of the same source record. */
+    public boolean isNumbered() {
+        return Byte.toUnsignedInt(bytes.get(FLAGS)) >> 1 < LAST_RESULT;
+    }
+
+    public int storedChecksum() {
+        return bytes.getInt(tail() + Long.BYTES);
+    }
+
+    private TopicLocation place(int index) {
+        int at = PLACES + index * PLACE_BYTES;
+        return new TopicLocation(bytes.getLong(at), bytes.getLong(at + Long.BYTES));
+    }
+
+    private int places() {
+        return (tail() - PLACES) / PLACE_BYTES;
+    }
+
+    private int tail() {
+        return bytes.capacity() - TAIL_BYTES;
+    }
+}

@@ -1,0 +1,112 @@
+package dev.twinkafka.internal.route;
+
+import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.cluster.settings.HeaderNames;
+import java.time.Duration;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One bridge, however it was declared: what it reads, what becomes of each record, and its guarantees.
+ *
+ * @param rules decide each record's fate; a route declared without any has one that always applies
+ * @param headerNames the names that this route's source uses
+ * @param syncGroups the consumer groups whose positions follow the records
+ * @param syncGroupEntries each entry of that list on its own; empty where it is unset
+ */
+public record Route(
+        String id,
+        Side from,
+        Source source,
+        Rules rules,
+        SchemaHandling schema,
+        FailurePolicy failures,
+        Limits limits,
+        HeaderNames headerNames,
+        DeliveryMode delivery,
+        boolean loopPrevention,
+        @Nullable Pattern syncGroups,
+        List<Pattern> syncGroupEntries) {
+
+    /**
+     * @param partitions those that the route is pinned to; empty for all
+     */
+    public record Source(TopicSelection topics, List<Integer> partitions, String group, Start start, OnGap onGap) {
+
+        /** Each topic's groups are synced by the instance that holds this partition, so that no two write at once. */
+        public int firstPartition() {
+            return partitions.stream().min(Integer::compare).orElse(0);
+        }
+    }
+
+    /**
+     * @param subjectStrategy how translated schemas are named on the target
+     * @param register false where translation may only look schemas up
+     */
+    public record SchemaHandling(
+            boolean decode, boolean translateKey, boolean translateValue, String subjectStrategy, boolean register) {
+
+        public boolean any() {
+            return decode || translateKey || translateValue;
+        }
+    }
+
+    /**
+     * @param ttl the handler's deadline
+     * @param createDeadLetterTopic whether a missing dead-letter topic may be created
+     */
+    public record FailurePolicy(
+            Duration ttl,
+            int maxRetries,
+            Duration retryBackoff,
+            @Nullable String deadLetterTopic,
+            Duration deadLetterTimeout,
+            boolean createDeadLetterTopic,
+            OnFailure onFailure) {}
+
+    /**
+     * @param maxBytesPerSecond zero for no limit
+     * @param maxRecordBytes the largest record, after decompression, that the route copies
+     * @param maxBufferBytes how many bytes of records each consumer may hold
+     */
+    public record Limits(
+            int concurrency,
+            Duration commitInterval,
+            @Nullable Integer maxPollRecords,
+            long maxBytesPerSecond,
+            long maxRecordBytes,
+            long maxBufferBytes,
+            JsonLimits json) {}
+
+    public Side to() {
+        return from.other();
+    }
+
+    /** Whether copies say where they came from, which loop prevention, group sync and verification read. */
+    public boolean writesProvenance() {
+        return loopPrevention || syncGroups != null;
+    }
+
+    /** Whether a record's way may run user code, search its content or call a registry. */
+    public boolean mayBlock() {
+        return schema.any() || rules.conditional() || rules.actions().stream().anyMatch(Action::mayBlock);
+    }
+
+    /** The one destination of a route whose target follows from the source topic alone; else null. */
+    public @Nullable Destination fixedDestination() {
+        return !rules.conditional() && rules.otherwise() instanceof Destination only && only.fixedBySourceTopic()
+                ? only
+                : null;
+    }
+
+    /** The one target of a source topic; null where records decide it or the name would be illegal. */
+    public @Nullable String fixedTarget(String sourceTopic, String sourceAlias) {
+        Destination only = fixedDestination();
+        try {
+            return only == null ? null : only.topicFor(Bindings.ofTopic(sourceTopic, sourceAlias, source.topics()));
+        } catch (RecordFault illegalName) {
+            return null;
+        }
+    }
+}

@@ -1,0 +1,179 @@
+package dev.twinkafka.internal.runtime;
+
+import dev.twinkafka.bridge.Bridges;
+import dev.twinkafka.bridge.RouteStatus;
+import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.cluster.ClusterPair;
+import dev.twinkafka.internal.cluster.PinnedCluster;
+import dev.twinkafka.internal.path.intake.IdleIntervals;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.support.Printable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.kafka.common.KafkaException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.kafka.listener.AbstractMessageListenerContainer;
+
+/** Starts and stops every route with the application. */
+public final class BridgeEngine implements Bridges, SmartLifecycle, SmartInitializingSingleton, AutoCloseable {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Bridges.class);
+
+    private final Supplier<List<Route>> declared;
+
+    private final Supplier<BridgeServices> services;
+
+    private final boolean autoStartup;
+    private final JobScheduler scheduler = new JobScheduler();
+
+    private volatile Map<String, ManagedRoute> routes = Map.of();
+
+    private volatile boolean running;
+
+    /** Both suppliers are asked once all singletons exist, since any bean may declare a bridge or inject this one. */
+    public BridgeEngine(Supplier<List<Route>> declared, Supplier<BridgeServices> services, boolean autoStartup) {
+        this.declared = declared;
+        this.services = services;
+        this.autoStartup = autoStartup;
+    }
+
+    @Override
+    public void afterSingletonsInstantiated() {
+        Map<String, ManagedRoute> byId = new TreeMap<>();
+        List<Route> all = declared.get();
+        if (!all.isEmpty()) {
+            NativeLz4.load();
+            BridgeServices shared = services.get();
+            IdleIntervals idleIntervals = IdleIntervals.forRoutes(all.size());
+            all.forEach(route -> byId.put(route.id(), new ManagedRoute(route, shared, idleIntervals)));
+        }
+        routes = byId;
+    }
+
+    public JobScheduler scheduler() {
+        return scheduler;
+    }
+
+    public List<Route> routes() {
+        return routes.values().stream().map(ManagedRoute::route).toList();
+    }
+
+    /**
+     * Brings target topics and synced groups up to date now, for a run that is about to end.
+     *
+     * @throws org.apache.kafka.common.KafkaException if a cluster does not allow it
+     */
+    public LastRound runLastRound(String id) {
+        RunningRoute run = find(id).run();
+        if (run == null) {
+            throw new KafkaException("Route " + id + " was stopped");
+        }
+        return run.runLastRound();
+    }
+
+    @Override
+    public List<RouteStatus> statuses() {
+        return routes.values().stream().map(ManagedRoute::status).toList();
+    }
+
+    @Override
+    public RouteStatus status(String id) {
+        return find(id).status();
+    }
+
+    @Override
+    public void pause(String id) {
+        find(id).paused(true);
+        LOG.info("Route {} is paused", id);
+    }
+
+    @Override
+    public void resume(String id) {
+        find(id).paused(false);
+        LOG.info("Route {} is resumed", id);
+    }
+
+    @Override
+    public CompletableFuture<Long> replay(String id) {
+        ManagedRoute managed = find(id);
+        String topic = managed.route().failures().deadLetterTopic();
+        RunningRoute run = managed.run();
+        if (topic == null || run == null) {
+            throw new IllegalStateException("Route " + id + (topic == null ? " has no dlq-topic" : " is not started")
+                    + ", so there is nothing to replay");
+        }
+        return run.replay(topic);
+    }
+
+    private ManagedRoute find(String id) {
+        ManagedRoute route = routes.get(id);
+        if (route == null) {
+            throw new NoSuchElementException(
+                    "There is no route " + Printable.quoted(id) + "; there are " + routes.keySet());
+        }
+        return route;
+    }
+
+    private List<RunningRoute> runs() {
+        return routes.values().stream()
+                .map(ManagedRoute::run)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    @Override
+    public synchronized void start() {
+        if (!running) {
+            running = true;
+            Map<Side, PinnedCluster> pinned = new HashMap<>();
+            Function<Side, PinnedCluster> pin = side -> pinned.computeIfAbsent(
+                    side, key -> new PinnedCluster(services.get().clusters().get(side)));
+            routes.values()
+                    .forEach(managed -> managed.start(
+                            new ClusterPair(
+                                    pin.apply(managed.route().from()),
+                                    pin.apply(managed.route().to())),
+                            scheduler));
+        }
+    }
+
+    @Override
+    public synchronized void stop() {
+        List<RunningRoute> runs = runs();
+        runs.forEach(RunningRoute::requestStop);
+        runs.forEach(RunningRoute::awaitStop);
+        routes.values().forEach(ManagedRoute::stopped);
+        running = false;
+    }
+
+    @Override
+    public void close() {
+        scheduler.close();
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    @Override
+    public boolean isAutoStartup() {
+        return autoStartup;
+    }
+
+    /** With Spring's listener containers: after what handlers may use has started, and before it stops. */
+    @Override
+    public int getPhase() {
+        return AbstractMessageListenerContainer.DEFAULT_PHASE;
+    }
+}

@@ -1,0 +1,8 @@
+package dev.twinkafka.internal.runtime;
+
+import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.sync.group.SyncReport;
+import java.util.List;
+
+/** What a route's last round found. */
+public record LastRound(List<Problem> problems, SyncReport groups) {}

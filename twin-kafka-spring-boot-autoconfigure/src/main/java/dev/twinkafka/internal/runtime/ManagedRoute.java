@@ -1,0 +1,99 @@
+package dev.twinkafka.internal.runtime;
+
+import dev.twinkafka.bridge.RouteStatus;
+import dev.twinkafka.internal.cluster.ClusterPair;
+import dev.twinkafka.internal.path.intake.IdleIntervals;
+import dev.twinkafka.internal.path.intake.Throttle;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.status.RouteMetrics;
+import dev.twinkafka.internal.sync.LagWatch;
+import java.util.List;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** A route for the life of the application. Its meters and an operator's pause outlast a stop and a start. */
+final class ManagedRoute {
+
+    private final Route route;
+
+    private final BridgeServices services;
+
+    private final IdleIntervals idleIntervals;
+
+    private final RouteMetrics metrics;
+
+    private final Throttle throttle;
+
+    private volatile @Nullable RunningRoute run;
+
+    ManagedRoute(Route route, BridgeServices services, IdleIntervals idleIntervals) {
+        this.route = route;
+        this.idleIntervals = idleIntervals;
+        this.services = services;
+        this.throttle = new Throttle(route.limits().maxBytesPerSecond());
+        this.metrics = new RouteMetrics(services.meters(), route.id());
+        metrics.gauge("lag", "Source offsets not yet delivered", () -> {
+            long lag = measure(RunningRoute::lag, LagWatch.UNKNOWN);
+            return lag < 0 ? Double.NaN : lag;
+        });
+        metrics.gauge(
+                "blocked",
+                "Partitions held by something that a person must put right",
+                () -> measure(RunningRoute::blockedPartitions, 0));
+        metrics.gauge(
+                "running",
+                "1 while the route moves, else 0",
+                () -> measure(current -> current.state() == RouteStatus.State.RUNNING ? 1 : 0, 0));
+    }
+
+    private long measure(ToLongFunction<RunningRoute> value, long whileStopped) {
+        RunningRoute current = run;
+        return current == null ? whileStopped : value.applyAsLong(current);
+    }
+
+    Route route() {
+        return route;
+    }
+
+    void start(ClusterPair clusters, JobScheduler scheduler) {
+        RunningRoute started = new RunningRoute(route, clusters, services, scheduler, idleIntervals, metrics, throttle);
+        run = started;
+        started.start();
+    }
+
+    /** Null unless it is started. */
+    @Nullable
+    RunningRoute run() {
+        return run;
+    }
+
+    void stopped() {
+        run = null;
+    }
+
+    void paused(boolean value) {
+        throttle.pause(value);
+    }
+
+    RouteStatus status() {
+        RunningRoute current = run;
+        return current != null
+                ? current.status()
+                : new RouteStatus(
+                        route.id(),
+                        RouteStatus.State.STOPPED,
+                        route.from(),
+                        route.source().group(),
+                        route.source().topics().names(),
+                        LagWatch.UNKNOWN,
+                        metrics.counts(),
+                        List.of(),
+                        Set.of(),
+                        List.of(),
+                        null,
+                        List.of(),
+                        List.of(),
+                        null);
+    }
+}

@@ -1,0 +1,281 @@
+package dev.twinkafka.internal.runtime;
+
+import dev.twinkafka.bridge.Bridges;
+import dev.twinkafka.bridge.RouteStatus;
+import dev.twinkafka.internal.checkpoint.CheckpointTopic;
+import dev.twinkafka.internal.cluster.ClusterPair;
+import dev.twinkafka.internal.path.buffer.Lane;
+import dev.twinkafka.internal.path.failure.DeadLetters;
+import dev.twinkafka.internal.path.failure.FailureHandling;
+import dev.twinkafka.internal.path.intake.IdleIntervals;
+import dev.twinkafka.internal.path.intake.RecordFeed;
+import dev.twinkafka.internal.path.intake.Throttle;
+import dev.twinkafka.internal.path.transform.RecordTransformer;
+import dev.twinkafka.internal.route.DeliveryMode;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.runtime.replay.Replay;
+import dev.twinkafka.internal.runtime.replay.SupersededLetters;
+import dev.twinkafka.internal.status.Notices;
+import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.status.RouteErrors;
+import dev.twinkafka.internal.status.RouteMetrics;
+import dev.twinkafka.internal.sync.GroupSyncJob;
+import dev.twinkafka.internal.sync.Job;
+import dev.twinkafka.internal.sync.LagWatch;
+import dev.twinkafka.internal.sync.SourceWatch;
+import dev.twinkafka.internal.sync.TopicSync;
+import dev.twinkafka.internal.sync.group.GroupSync;
+import dev.twinkafka.internal.sync.group.SyncReport;
+import dev.twinkafka.internal.topic.Losses;
+import dev.twinkafka.internal.topic.SourceView;
+import dev.twinkafka.internal.topic.TargetTopics;
+import dev.twinkafka.internal.worker.Worker;
+import dev.twinkafka.internal.worker.WorkerSlot;
+import io.micrometer.core.instrument.Clock;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A route between one start and its stop: it builds the workers and the jobs, starts them and stops them. */
+final class RunningRoute {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Bridges.class);
+
+    private static final int MAX_PROBLEMS = 10;
+    /** The jobs that workers need until they have stopped. */
+    private static final List<Class<? extends Job>> WATCHING = List.of(SourceWatch.class, TopicSync.class);
+
+    private static final List<Class<? extends Job>> REPORTING =
+            List.of(LagWatch.class, GroupSyncJob.class, RouteMonitor.class);
+
+    private final Route route;
+    private final String name;
+    private final JobScheduler scheduler;
+    private final Map<Class<? extends Job>, JobScheduler.Scheduled> jobs = new ConcurrentHashMap<>();
+    private final Notices notices;
+    private final SourceWatch source;
+    private final TopicSync topics;
+    private final @Nullable DeadLetters deadLetters;
+    private final WorkerFactory parts;
+    private final List<Worker> workers;
+    private final LagWatch lag;
+    private final @Nullable GroupSyncJob groups;
+    private final RouteMonitor monitor;
+    private volatile @Nullable Replay replay;
+
+    RunningRoute(
+            Route route,
+            ClusterPair clusters,
+            BridgeServices services,
+            JobScheduler scheduler,
+            IdleIntervals idle,
+            RouteMetrics metrics,
+            Throttle throttle) {
+        this.route = route;
+        this.name = "twin-kafka-" + route.id();
+        this.scheduler = scheduler;
+        this.notices = new Notices(route.id());
+        RouteErrors errors = new RouteErrors(route.id(), metrics);
+        Losses losses = new Losses(route, clusters, metrics, notices);
+        TargetTopics targets = new TargetTopics(route, clusters, () -> runSoon(TopicSync.class));
+        CheckpointTopic checkpoints =
+                new CheckpointTopic(clusters.target(), route.source().group());
+        this.source = new SourceWatch(route, clusters, targets, notices, idle.look(), this::runSoon);
+        this.topics = new TopicSync(clusters, source, targets, checkpoints, losses, notices, idle.look());
+        String deadLetterTopic = route.failures().deadLetterTopic();
+        this.deadLetters = deadLetterTopic == null
+                ? null
+                : new DeadLetters(route, clusters.source(), deadLetterTopic, source::topicNames);
+        this.parts = new WorkerFactory(
+                Clock.SYSTEM,
+                route,
+                clusters,
+                idle,
+                throttle,
+                new RecordTransformer(route, clusters, services.schemas(), services.tracing(), targets, metrics),
+                new FailureHandling(route, clusters.source(), deadLetters, errors),
+                targets,
+                checkpoints,
+                losses,
+                metrics,
+                errors);
+        Object instance = services.instanceId() != null
+                ? services.instanceId()
+                : clusters.source().consumerSettings().get(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG);
+        this.workers = IntStream.range(0, route.limits().concurrency())
+                .mapToObj(index -> newWorker(index, instance))
+                .toList();
+        this.lag = new LagWatch(clusters, source, workers, targets, notices, idle.look());
+        this.groups = route.syncGroups() == null
+                ? null
+                : new GroupSyncJob(
+                        new GroupSync(route, clusters.source(), clusters.target(), targets), source, workers, notices);
+        this.monitor = new RouteMonitor(
+                route.id(),
+                this::problems,
+                () -> clusters.identified() && topics.checked(),
+                lag,
+                throttle,
+                errors,
+                idle.report());
+    }
+
+    private Worker newWorker(int index, @Nullable Object instance) {
+        String memberId = instance == null ? null : instance + "-" + route.id() + "-" + index;
+        return parts.create(
+                new WorkerSlot(name + "-" + index, index, route.limits().concurrency(), memberId, route.delivery()),
+                source,
+                RecordFeed.ALL);
+    }
+
+    void start() {
+        LOG.info(
+                "Route {} copies {} from the {} to the {} cluster, as group {}",
+                route.id(),
+                route.source().topics(),
+                parts.clusters().source().alias(),
+                parts.clusters().target().alias(),
+                route.source().group());
+        Stream.<Job>of(source, topics, lag, monitor, groups)
+                .filter(Objects::nonNull)
+                .forEach(this::schedule);
+        workers.forEach(Worker::start);
+    }
+
+    private void schedule(Job job) {
+        // While the entry is made, a job that asks for this one waits.
+        jobs.compute(job.getClass(), (type, earlier) -> scheduler.schedule(name + " " + type.getSimpleName(), job));
+    }
+
+    private void runSoon(Class<? extends Job> type) {
+        jobs.computeIfPresent(type, (key, job) -> {
+            job.runSoon();
+            return job;
+        });
+    }
+
+    private Stream<JobScheduler.Scheduled> scheduled(List<Class<? extends Job>> types) {
+        return types.stream().map(jobs::get).filter(Objects::nonNull);
+    }
+
+    void requestStop() {
+        scheduled(REPORTING).forEach(JobScheduler.Scheduled::stop);
+        workers.forEach(Worker::requestStop);
+    }
+
+    void awaitStop() {
+        Optional.ofNullable(replay).ifPresent(Replay::stop);
+        workers.forEach(Worker::awaitStop);
+        jobs.values().forEach(JobScheduler.Scheduled::stop);
+        Optional.ofNullable(deadLetters).ifPresent(DeadLetters::close);
+        Optional.ofNullable(groups).ifPresent(GroupSyncJob::close);
+    }
+
+    synchronized CompletableFuture<Long> replay(String deadLetterTopic) {
+        Replay current = replay;
+        if (current == null || current.finished()) {
+            WorkerSlot slot = new WorkerSlot(name + "-replay", 0, 1, null, DeliveryMode.AT_LEAST_ONCE);
+            current = new Replay(
+                    route,
+                    parts.clusters().source(),
+                    deadLetterTopic,
+                    source,
+                    new SupersededLetters(route, parts.clusters(), source, parts.transformer(), notices, slot.name()),
+                    parts.metrics(),
+                    letters -> parts.create(slot, letters, letters));
+            replay = current;
+            current.start();
+            schedule(current);
+        }
+        return current.result();
+    }
+
+    /** One last round for every topic, whichever instance holds it. */
+    LastRound runLastRound() {
+        SourceView view = source.viewWhileRunning();
+        if (view == null) {
+            throw new KafkaException("Route " + route.id() + " has not reached both clusters: "
+                    + problems().map(Problem::message).toList());
+        }
+        topics.finish(view);
+        SyncReport synced = groups == null ? SyncReport.NONE : groups.finish(view);
+        return new LastRound(
+                Stream.concat(problems(), parts.targets().problems().stream())
+                        .distinct()
+                        .toList(),
+                synced);
+    }
+
+    private Stream<Lane> lanes() {
+        return workers.stream().flatMap(Worker::lanes);
+    }
+
+    private Stream<Problem> problems() {
+        return Stream.of(
+                        scheduled(WATCHING).flatMap(JobScheduler.Scheduled::problems),
+                        workers.stream().flatMap(Worker::problems),
+                        lanes().flatMap(Lane::problems),
+                        scheduled(REPORTING).flatMap(JobScheduler.Scheduled::problems))
+                .flatMap(Function.identity());
+    }
+
+    RouteStatus.State state() {
+        return monitor.state();
+    }
+
+    long lag() {
+        return lag.lag();
+    }
+
+    long blockedPartitions() {
+        return lanes().filter(lane -> lane.problems().anyMatch(Problem::needsPerson))
+                .count();
+    }
+
+    RouteStatus status() {
+        SourceView view = source.view();
+        List<Problem> problems = problems().distinct().toList();
+        List<RouteStatus.Partition> partitions = lanes().map(lane -> new RouteStatus.Partition(
+                        lane.partition().topic(),
+                        lane.partition().partition(),
+                        lane.settled(),
+                        lag.lagOf(lane),
+                        lane.problems().map(Problem::message).findFirst().orElse(null)))
+                .sorted(Comparator.comparing(RouteStatus.Partition::topic)
+                        .thenComparing(RouteStatus.Partition::partition))
+                .toList();
+        Replay latest = replay;
+        long behind = lag.lag();
+        return new RouteStatus(
+                route.id(),
+                monitor.stateWith(problems, behind),
+                route.from(),
+                route.source().group(),
+                view == null
+                        ? route.source().topics().names()
+                        : List.copyOf(view.topics().keySet()),
+                behind,
+                parts.metrics().counts(),
+                problems.stream().map(Problem::message).limit(MAX_PROBLEMS).toList(),
+                problems.stream().map(Problem::outage).filter(Objects::nonNull).collect(Collectors.toSet()),
+                notices.all(),
+                parts.errors().last(),
+                partitions,
+                groups == null ? List.of() : groups.positions(),
+                latest == null ? null : latest.status(),
+                behind < 0 ? null : lag.age());
+    }
+}

@@ -1,0 +1,132 @@
+package dev.twinkafka.internal.runtime;
+
+import dev.twinkafka.internal.checkpoint.CheckpointTopic;
+import dev.twinkafka.internal.cluster.ClusterPair;
+import dev.twinkafka.internal.path.PartitionPath;
+import dev.twinkafka.internal.path.RecordPath;
+import dev.twinkafka.internal.path.RecordSender;
+import dev.twinkafka.internal.path.buffer.Lane;
+import dev.twinkafka.internal.path.delivery.AtLeastOnceDelivery;
+import dev.twinkafka.internal.path.delivery.CheckpointLog;
+import dev.twinkafka.internal.path.delivery.Delivery;
+import dev.twinkafka.internal.path.delivery.DeliveryCounts;
+import dev.twinkafka.internal.path.delivery.ExactlyOnceDelivery;
+import dev.twinkafka.internal.path.delivery.RouteProducers;
+import dev.twinkafka.internal.path.failure.FailureHandling;
+import dev.twinkafka.internal.path.intake.IdleIntervals;
+import dev.twinkafka.internal.path.intake.Intake;
+import dev.twinkafka.internal.path.intake.PositionGuard;
+import dev.twinkafka.internal.path.intake.RecordFeed;
+import dev.twinkafka.internal.path.intake.SourceConsumer;
+import dev.twinkafka.internal.path.intake.Throttle;
+import dev.twinkafka.internal.path.transform.RecordTransformer;
+import dev.twinkafka.internal.route.DeliveryMode;
+import dev.twinkafka.internal.route.OnGap;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.status.RouteErrors;
+import dev.twinkafka.internal.status.RouteMetrics;
+import dev.twinkafka.internal.topic.Losses;
+import dev.twinkafka.internal.topic.TargetTopics;
+import dev.twinkafka.internal.worker.Committer;
+import dev.twinkafka.internal.worker.PollLoop;
+import dev.twinkafka.internal.worker.Positioner;
+import dev.twinkafka.internal.worker.Subscription;
+import dev.twinkafka.internal.worker.Worker;
+import dev.twinkafka.internal.worker.WorkerSlot;
+import io.micrometer.core.instrument.Clock;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.common.TopicPartition;
+
+/** Puts a route's workers together. Each part is handed what it uses, and nothing else. */
+record WorkerFactory(
+        Clock clock,
+        Route route,
+        ClusterPair clusters,
+        IdleIntervals idle,
+        Throttle throttle,
+        RecordTransformer transformer,
+        FailureHandling failures,
+        TargetTopics targets,
+        CheckpointTopic checkpoints,
+        Losses losses,
+        RouteMetrics metrics,
+        RouteErrors errors) {
+
+    Worker create(WorkerSlot slot, Subscription subscription, RecordFeed feed) {
+        Map<TopicPartition, Positioner.UncommittedPosition> uncommittedPositions = new HashMap<>();
+        return new Worker(
+                slot.name(),
+                subscription,
+                singleRecords -> {
+                    SourceConsumer consumer = SourceConsumer.create(
+                            clusters.source(),
+                            route,
+                            idle,
+                            subscription.source().group(),
+                            slot.name(),
+                            slot.memberId(),
+                            singleRecords);
+                    Map<TopicPartition, Lane> lanes = new ConcurrentHashMap<>();
+                    PartitionPath path = recordPath(
+                            slot, consumer, lanes, feed, subscription.source().onGap());
+                    Committer committer = new Committer(
+                            route,
+                            clusters,
+                            subscription,
+                            consumer.client(),
+                            targets.pairings(),
+                            metrics,
+                            errors,
+                            clock);
+                    Positioner positioner = new Positioner(
+                            clusters,
+                            subscription,
+                            path,
+                            committer,
+                            uncommittedPositions,
+                            targets.pairings(),
+                            losses,
+                            errors,
+                            clock);
+                    return new PollLoop(
+                            slot,
+                            subscription,
+                            consumer.client(),
+                            lanes,
+                            positioner,
+                            path,
+                            committer,
+                            idle.fetchWait(),
+                            clock);
+                },
+                clusters,
+                errors);
+    }
+
+    private PartitionPath recordPath(
+            WorkerSlot slot, SourceConsumer consumer, Map<TopicPartition, Lane> lanes, RecordFeed feed, OnGap onGap) {
+        RouteProducers producers = new RouteProducers(
+                clusters.target(), slot.name(), route.limits().maxRecordBytes());
+        DeliveryCounts counts = new DeliveryCounts(metrics);
+        Delivery delivery = slot.delivery() == DeliveryMode.EXACTLY_ONCE
+                ? new ExactlyOnceDelivery(
+                        lanes.values(),
+                        route,
+                        clusters,
+                        producers,
+                        targets,
+                        new CheckpointLog(route, clusters, checkpoints, slot.name()),
+                        counts,
+                        errors,
+                        clock)
+                : new AtLeastOnceDelivery(
+                        lanes.values(), producers, targets, route.limits().maxBufferBytes(), counts, errors, clock);
+        RecordSender sender =
+                new RecordSender(route, feed, transformer, throttle, producers, delivery, failures, slot.name(), clock);
+        PositionGuard guard = new PositionGuard(consumer, clusters.source(), onGap, losses, errors, clock);
+        Intake intake = new Intake(route, lanes, consumer, feed, throttle, guard, sender::admit, errors, clock);
+        return new RecordPath(lanes.values(), clusters, intake, guard, sender, delivery, targets, clock);
+    }
+}

@@ -1,0 +1,229 @@
+package dev.twinkafka.internal.runtime.replay;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.twinkafka.bridge.RouteStatus;
+import dev.twinkafka.internal.checkpoint.OffsetNote;
+import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.path.buffer.BufferedRecord;
+import dev.twinkafka.internal.path.buffer.Lane;
+import dev.twinkafka.internal.path.failure.DeadLetterFormat;
+import dev.twinkafka.internal.path.intake.RecordFeed;
+import dev.twinkafka.internal.route.OnGap;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.route.Start;
+import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.status.RouteMetrics;
+import dev.twinkafka.internal.sync.Job;
+import dev.twinkafka.internal.sync.SourceWatch;
+import dev.twinkafka.internal.topic.SourceView;
+import dev.twinkafka.internal.worker.Subscription;
+import dev.twinkafka.internal.worker.Worker;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends a route's dead letters through it again, with the same engine. It reads as a group of its own,
+ * so it remembers how far it got, and stops at the end that it saw first, so that records which fail
+ * again are left for the next time.
+ */
+public final class Replay implements Job, Subscription, RecordFeed {
+
+    private static final Duration INTERVAL = Duration.ofMillis(200);
+
+    private final Route route;
+    private final Cluster cluster;
+    private final String topic;
+    private final SourceWatch routeSource;
+    private final RouteMetrics metrics;
+    private final Worker worker;
+
+    private final CompletableFuture<Long> result = new CompletableFuture<>();
+
+    private final AtomicLong read = new AtomicLong();
+
+    /** The worker's own: a record that is read twice counts once. */
+    private final Map<Integer, Long> readUpTo = new HashMap<>();
+
+    private volatile Map<TopicPartition, Long> ends = Map.of();
+
+    private final SupersededLetters superseded;
+
+    private final long heldBackBefore;
+
+    private volatile ReplayGroup group = new ReplayGroup("", Map.of());
+
+    private volatile @Nullable SourceView view;
+
+    private volatile @Nullable String failure;
+
+    public Replay(
+            Route route,
+            Cluster cluster,
+            String topic,
+            SourceWatch routeSource,
+            SupersededLetters superseded,
+            RouteMetrics metrics,
+            Function<Replay, Worker> workers) {
+        this.route = route;
+        this.cluster = cluster;
+        this.topic = topic;
+        this.routeSource = routeSource;
+        this.superseded = superseded;
+        this.metrics = metrics;
+        this.heldBackBefore = metrics.counts().heldBack();
+        this.worker = workers.apply(this);
+    }
+
+    public void start() {
+        worker.start();
+    }
+
+    @Override
+    public boolean finished() {
+        return result.isDone();
+    }
+
+    public void stop() {
+        finish("The route was stopped");
+    }
+
+    public CompletableFuture<Long> result() {
+        return result.copy();
+    }
+
+    public RouteStatus.ReplayStatus status() {
+        String problem = Stream.concat(worker.problems(), worker.lanes().flatMap(Lane::problems))
+                .map(Problem::message)
+                .findFirst()
+                .orElse(failure);
+        return new RouteStatus.ReplayStatus(
+                !result.isDone(), read.get(), problem, metrics.counts().heldBack() - heldBackBefore);
+    }
+
+    @Override
+    public Duration run() {
+        try {
+            AdminCalls admin = cluster.readingAdmin();
+            if (!routeSource.mayRead()) {
+                failure =
+                        routeSource.problems().map(Problem::message).findFirst().orElse(null);
+                return INTERVAL;
+            }
+            if (view == null) {
+                SourceView found = new SourceView(admin.describe(List.of(topic)).all(), Set.of(), Set.of(), Set.of());
+                Map<TopicPartition, Long> limits =
+                        admin.stableEnds(found.partitions(List.of())).all();
+                admin.beginnings(found.partitions(List.of())).all().forEach(limits::remove);
+                if (limits.isEmpty()) {
+                    finish(null);
+                    return Duration.ZERO;
+                }
+                group = ReplayGroup.claim(
+                        admin, route, requireNonNull(found.topics().get(topic)));
+                ends = limits;
+                view = found;
+            }
+            Map<TopicPartition, OffsetAndMetadata> committed = admin.committed(group.name());
+            if (ends.entrySet().stream()
+                    .allMatch(end -> committed
+                                    .getOrDefault(end.getKey(), new OffsetAndMetadata(0))
+                                    .offset()
+                            >= end.getValue())) {
+                superseded.repair();
+                finish(null);
+            }
+            failure = null;
+        } catch (AuthorizationException e) {
+            finish(cluster.describe(e));
+        } catch (KafkaException e) {
+            failure = result.isDone() ? failure : cluster.describe(e);
+        }
+        return INTERVAL;
+    }
+
+    private synchronized void finish(@Nullable String problem) {
+        if (result.isDone()) {
+            return;
+        }
+        worker.requestStop();
+        worker.awaitStop();
+        superseded.close();
+        failure = problem;
+        if (problem == null) {
+            result.complete(read.get());
+        } else {
+            result.completeExceptionally(
+                    new IllegalStateException("The replay of " + topic + " ended early: " + problem));
+        }
+    }
+
+    @Override
+    public Route.Source source() {
+        return new Route.Source(route.source().topics(), List.of(), group.name(), Start.EARLIEST, OnGap.CONTINUE);
+    }
+
+    @Override
+    public boolean mayRead() {
+        return view != null && routeSource.mayRead();
+    }
+
+    /** It names no target: the route's own group decides whether the route may run. */
+    @Override
+    public OffsetNote noteFor(TopicPartition partition, OffsetNote usual) {
+        return new OffsetNote(usual.topicId(), null, Map.of())
+                .withReplay(new OffsetNote.ReplayOwner(route.id(), group.since().getOrDefault(partition, 0L)));
+    }
+
+    @Override
+    public boolean mayDeliver(Lane lane, BufferedRecord buffered) {
+        return superseded.mayDeliver(lane, buffered);
+    }
+
+    @Override
+    public @Nullable SourceView view() {
+        return view;
+    }
+
+    @Override
+    public long limit(TopicPartition partition) {
+        return ends.getOrDefault(partition, 0L);
+    }
+
+    @Override
+    public @Nullable BufferedRecord bufferedOf(
+            ConsumerRecord<byte[], byte[]> letter, TopicInfo deadLetterTopic, long now) {
+        ConsumerRecord<byte[], byte[]> original = DeadLetterFormat.unwrap(letter, route.id());
+        if (original == null) {
+            return null;
+        }
+        if (letter.offset() > readUpTo.getOrDefault(letter.partition(), -1L)) {
+            readUpTo.put(letter.partition(), letter.offset());
+            read.incrementAndGet();
+        }
+        SourceView sources = routeSource.view();
+        TopicInfo origin = sources == null ? null : sources.topics().get(original.topic());
+        return new BufferedRecord(
+                letter.offset(),
+                original,
+                origin != null ? origin : new TopicInfo(original.topic(), Uuid.ZERO_UUID, 1),
+                true,
+                now);
+    }
+}

@@ -1,0 +1,79 @@
+package dev.twinkafka.internal.runtime.replay;
+
+import dev.twinkafka.internal.checkpoint.OffsetNote;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.Answers;
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.route.Route;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.GroupAuthorizationException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The group in which a route's replays keep their position. That is {@code <group>.replay}, unless another route with
+ * the same group and dead-letter topic has it. Then it is one of the route's own, which begins where the shared one
+ * stood before it was any one route's.
+ *
+ * @param since for each partition, that offset
+ */
+record ReplayGroup(String name, Map<TopicPartition, Long> since) {
+
+    /** Marks the group's offsets as the route's. Routes of one application take turns, so that only one gets the shared group. */
+    static synchronized ReplayGroup claim(AdminCalls admin, Route route, TopicInfo topic) {
+        String shared = route.source().group() + ".replay";
+        String own = shared + "." + route.id();
+        List<TopicPartition> partitions = topic.partitions(List.of());
+        Map<TopicPartition, OffsetAndMetadata> ofShared = offsets(admin, shared, partitions);
+        Map<TopicPartition, OffsetAndMetadata> ofOwn;
+        try {
+            ofOwn = offsets(admin, own, partitions);
+        } catch (GroupAuthorizationException e) {
+            // The least rights do not cover it. If it is needed after all, the claim below says so.
+            ofOwn = Map.of();
+        }
+        boolean useOwn = !ofOwn.isEmpty()
+                || ofShared.values().stream()
+                        .map(ReplayGroup::ownerOf)
+                        .anyMatch(owner -> owner != null && !owner.route().equals(route.id()));
+        Map<TopicPartition, OffsetAndMetadata> stored = useOwn ? ofOwn : ofShared;
+
+        Answers<TopicPartition, Long> beginnings = admin.beginnings(partitions);
+        Map<TopicPartition, Long> since = new HashMap<>();
+        Map<TopicPartition, OffsetAndMetadata> claims = new HashMap<>();
+        for (TopicPartition partition : partitions) {
+            OffsetAndMetadata common = ofShared.get(partition);
+            OffsetNote.ReplayOwner owner = ownerOf(common);
+            long offset = owner != null ? owner.since() : common != null ? common.offset() : beginnings.get(partition);
+            since.put(partition, offset);
+            if (ownerOf(stored.get(partition)) == null) {
+                OffsetAndMetadata current = stored.get(partition);
+                claims.put(
+                        partition,
+                        new OffsetAndMetadata(
+                                current != null ? current.offset() : offset,
+                                new OffsetNote(topic.id(), null, Map.of())
+                                        .withReplay(new OffsetNote.ReplayOwner(route.id(), offset))
+                                        .format()));
+            }
+        }
+        if (!claims.isEmpty()) {
+            AdminCalls.get(admin.commit(useOwn ? own : shared, claims));
+        }
+        return new ReplayGroup(useOwn ? own : shared, since);
+    }
+
+    private static Map<TopicPartition, OffsetAndMetadata> offsets(
+            AdminCalls admin, String group, List<TopicPartition> partitions) {
+        Map<TopicPartition, OffsetAndMetadata> offsets = admin.committed(group);
+        offsets.keySet().retainAll(partitions);
+        return offsets;
+    }
+
+    private static OffsetNote.@Nullable ReplayOwner ownerOf(@Nullable OffsetAndMetadata offset) {
+        return offset == null ? null : OffsetNote.parse(offset.metadata()).replay();
+    }
+}

@@ -1,0 +1,35 @@
+package dev.twinkafka.internal.schema;
+
+import dev.twinkafka.cluster.Side;
+
+/** What routes and publishers need of the two registries. */
+public interface Schemas {
+
+    /** The header that holds a value's schema id where the value itself has no frame. */
+    String VALUE_ID_HEADER = "__value_schema_id";
+
+    /** The same for a key. */
+    String KEY_ID_HEADER = "__key_schema_id";
+
+    /**
+     * Plain UTF-8 JSON for a {@link DecodedValue}, an Avro record or anything that the application's
+     * mapper can write. A {@code byte[]} is returned as it is. It needs no registry.
+     */
+    byte[] json(Object value);
+
+    boolean hasRegistry(Side side);
+
+    /** Whether both clusters have a registry, and not the same one. */
+    boolean registriesDiffer();
+
+    /** @throws dev.twinkafka.internal.config.InvalidSettingException if that cluster has no registry */
+    ValueCodec codec(Side side);
+
+    /**
+     * @param key true for keys, false for values
+     * @param strategy how the target's subjects are named: {@code topic}, {@code record} or {@code topic-record}
+     * @param register false to only look schemas up, and wait for those that are missing
+     * @throws dev.twinkafka.internal.config.InvalidSettingException if either cluster has no registry
+     */
+    IdTranslator translator(Side from, boolean key, String strategy, boolean register);
+}

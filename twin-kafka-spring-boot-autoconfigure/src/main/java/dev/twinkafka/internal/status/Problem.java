@@ -1,0 +1,34 @@
+package dev.twinkafka.internal.status;
+
+import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.OtherClusterException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why a route or one of its partitions does not move.
+ *
+ * @param outage the cluster that is, or whose registry is, down or refusing; null where a person must act
+ */
+public record Problem(@Nullable Side outage, String message) {
+
+    public boolean needsPerson() {
+        return outage == null;
+    }
+
+    public static Problem blocked(String message) {
+        return new Problem(null, message);
+    }
+
+    public static Problem outage(Cluster cluster, String what) {
+        return new Problem(
+                cluster.side(),
+                "Waiting for the " + cluster.alias() + " cluster (" + cluster.bootstrapServers() + "): " + what);
+    }
+
+    public static Problem outage(Cluster cluster, Throwable error) {
+        return error instanceof OtherClusterException
+                ? blocked(String.valueOf(error.getMessage()))
+                : outage(cluster, cluster.describe(error));
+    }
+}

@@ -1,0 +1,7 @@
+/** A route's problems, notices and meters. */
+@Internal
+@NullMarked
+package dev.twinkafka.internal.status;
+
+import dev.twinkafka.Internal;
+import org.jspecify.annotations.NullMarked;

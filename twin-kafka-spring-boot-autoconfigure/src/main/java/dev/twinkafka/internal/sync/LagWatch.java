@@ -1,0 +1,217 @@
+package dev.twinkafka.internal.sync;
+
+import dev.twinkafka.internal.checkpoint.LastCopy;
+import dev.twinkafka.internal.cluster.ClusterPair;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.Answers;
+import dev.twinkafka.internal.cluster.admin.LogPosition;
+import dev.twinkafka.internal.cluster.admin.OpenTransactions;
+import dev.twinkafka.internal.path.buffer.Lane;
+import dev.twinkafka.internal.status.Notices;
+import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.topic.TargetTopics;
+import dev.twinkafka.internal.worker.Worker;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks both clusters where a route's partitions end. The source's ends give the lag, and come from the brokers since a
+ * paused consumer no longer hears of them. The target's show whether it still has what it acknowledged.
+ */
+public final class LagWatch implements Job {
+
+    /** The lag of a partition for which there is no fresh answer. */
+    public static final long UNKNOWN = -1;
+
+    private static final Duration WHILE_BEHIND = Duration.ofSeconds(2);
+
+    /** @param positions where the route stood at the time */
+    private record Look(long at, Answers<TopicPartition, LogPosition> ends, Map<TopicPartition, Long> positions) {}
+
+    private final ClusterPair clusters;
+    private final SourceWatch source;
+    private final List<Worker> workers;
+    private final TargetTopics targets;
+    private final Notices notices;
+    private final Duration interval;
+    private volatile @Nullable Look latest;
+
+    public LagWatch(
+            ClusterPair clusters,
+            SourceWatch source,
+            List<Worker> workers,
+            TargetTopics targets,
+            Notices notices,
+            Duration interval) {
+        this.clusters = clusters;
+        this.source = source;
+        this.workers = workers;
+        this.targets = targets;
+        this.notices = notices;
+        this.interval = interval;
+    }
+
+    /** The route's. Unknown unless every worker knows its partitions, and every partition its lag. */
+    public long lag() {
+        Map<TopicPartition, Long> positions = positions();
+        if (source.offsetsAwaitingTarget() == null && !workers.stream().allMatch(Worker::joined)) {
+            return UNKNOWN;
+        }
+        LongSummaryStatistics lags = positions.entrySet().stream()
+                .mapToLong(position -> lagOf(position.getKey(), position.getValue()))
+                .summaryStatistics();
+        return lags.getMin() < 0 || fresh() == null ? UNKNOWN : lags.getSum();
+    }
+
+    public long lagOf(Lane lane) {
+        return lagOf(lane.partition(), positionOf(lane));
+    }
+
+    /** Counts up to the high watermark, so also what an open transaction holds back. */
+    private long lagOf(TopicPartition partition, long position) {
+        Look look = fresh();
+        LogPosition end = look == null ? null : look.ends().found().get(partition);
+        return end == null || position < 0 ? UNKNOWN : Math.max(0, end.offset() - position);
+    }
+
+    private static long positionOf(Lane lane) {
+        return lane.validated() ? lane.settled() : UNKNOWN;
+    }
+
+    private Map<TopicPartition, Long> positions() {
+        Map<TopicPartition, Long> positions = new HashMap<>();
+        Map<TopicPartition, OffsetAndMetadata> stored = source.offsetsAwaitingTarget();
+        if (stored != null) {
+            stored.forEach((partition, offset) -> positions.put(partition, offset.offset()));
+        }
+        lanes().forEach(lane -> positions.put(lane.partition(), positionOf(lane)));
+        Set<String> topics = source.topicNames();
+        positions.keySet().removeIf(partition -> !topics.contains(partition.topic()));
+        return positions;
+    }
+
+    private Stream<Lane> lanes() {
+        return workers.stream().flatMap(Worker::lanes);
+    }
+
+    public @Nullable Duration age() {
+        Look look = fresh();
+        return look == null ? null : Duration.ofNanos(System.nanoTime() - look.at());
+    }
+
+    private @Nullable Look fresh() {
+        Look look = latest;
+        long longest = interval.plusMillis(4L * AdminCalls.READ_TIMEOUT_MS).toNanos();
+        return look != null && System.nanoTime() - look.at() < longest ? look : null;
+    }
+
+    /** Where the whole cluster is silent, the look at its topics says so. */
+    @Override
+    public Stream<Problem> problems() {
+        Set<String> topics = source.topicNames();
+        return Stream.ofNullable(latest)
+                .flatMap(look -> look.ends().failed().entrySet().stream())
+                .filter(failure -> topics.contains(failure.getKey().topic())
+                        && !(failure.getValue() instanceof UnknownTopicOrPartitionException))
+                .limit(3)
+                .map(failure -> Problem.outage(
+                        clusters.source(),
+                        failure.getKey() + " does not tell its end offset, as when it has no leader: "
+                                + clusters.source().describe(failure.getValue())));
+    }
+
+    @Override
+    public Duration run() {
+        Map<TopicPartition, Long> positions = positions();
+        Look before = latest;
+        try {
+            long askedAt = System.nanoTime();
+            Look look = new Look(
+                    askedAt,
+                    positions.isEmpty()
+                            ? new Answers<>(Map.of(), Map.of())
+                            : clusters.source().readingAdmin().ends(positions.keySet()),
+                    positions);
+            latest = look;
+            notices.show("open transactions", before == null ? List.of() : openTransactions(before, look));
+        } catch (KafkaException e) {
+            latest = before == latest ? null : latest;
+            return WHILE_BEHIND;
+        }
+        checkTargets();
+        boolean caughtUp =
+                positions.entrySet().stream().allMatch(position -> lagOf(position.getKey(), position.getValue()) == 0);
+        return positions.isEmpty() ? SOON : caughtUp ? interval : WHILE_BEHIND;
+    }
+
+    /** Those that explain why partitions which are behind have not moved between two looks. */
+    private List<String> openTransactions(Look before, Look look) {
+        Map<TopicPartition, Long> waiting = new HashMap<>();
+        look.positions().forEach((partition, position) -> {
+            LogPosition earlierEnd = before.ends().found().get(partition);
+            if (earlierEnd != null
+                    && position >= 0
+                    && position < earlierEnd.offset()
+                    && position.equals(before.positions().get(partition))
+                    && look.at() - before.at() >= WHILE_BEHIND.toNanos()
+                    && look.ends().found().containsKey(partition)) {
+                waiting.put(partition, position + 1);
+            }
+        });
+        return waiting.isEmpty()
+                ? List.of()
+                : OpenTransactions.before(clusters.source().readingAdmin(), waiting).values().stream()
+                        .sorted()
+                        .toList();
+    }
+
+    /** A target that does not answer shows elsewhere, and is asked again next time. */
+    private void checkTargets() {
+        record Written(Lane lane, LastCopy copy, long position) {}
+        List<Written> written = new ArrayList<>();
+        lanes().forEach(lane -> {
+            LastCopy copy = lane.targetLoss().lastCopy();
+            if (copy != null
+                    && copy.topicId()
+                            == targets.idOf(
+                                    lane.partition().topic(), copy.partition().topic())) {
+                written.add(new Written(lane, copy, lane.settled()));
+            }
+        });
+        if (written.isEmpty() || targets.outage() != null) {
+            return;
+        }
+        try {
+            AdminCalls admin = clusters.target().writingAdmin();
+            Map<TopicPartition, LogPosition> ends = admin.ends(written.stream()
+                            .map(each -> each.copy().partition())
+                            .toList())
+                    .found();
+            for (Written each : written) {
+                LastCopy copy = each.copy();
+                LogPosition end = ends.get(copy.partition());
+                // A topic that was deleted and made again also ends early, and is reported as deleted.
+                if (end != null
+                        && end.offset() < copy.end()
+                        && admin.describe(copy.partition().topic())
+                                .filter(topic -> topic.shortId() == copy.topicId())
+                                .isPresent()) {
+                    each.lane().targetLoss().targetEndsAt(copy, end.offset(), each.position());
+                }
+            }
+        } catch (KafkaException e) {
+            targets.lookAgain();
+        }
+    }
+}

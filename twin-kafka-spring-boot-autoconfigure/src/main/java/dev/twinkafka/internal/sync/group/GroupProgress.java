@@ -1,0 +1,134 @@
+package dev.twinkafka.internal.sync.group;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.mirror.GroupPosition;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** What becomes of one group in one round: the positions to write, and whether it is ready. It does no I/O. */
+final class GroupProgress {
+
+    static final String LIVE = "The group has members on the target, so it is left alone";
+
+    private static final String FOREIGN =
+            "The next record on the target is not a copy from the source, and the group has not read it";
+
+    private static final String REREADS =
+            "The target holds the records in another order, so the group will read some again";
+
+    private final SyncedGroups.Group group;
+
+    private final Map<TopicPartition, OffsetAndMetadata> moves = new HashMap<>();
+
+    private final Map<TopicPartition, String> notes = new HashMap<>();
+
+    /** By source topic. */
+    private final Map<String, String> reasons = new TreeMap<>();
+
+    private boolean live;
+
+    GroupProgress(SyncedGroups.Group group) {
+        this.group = group;
+        this.live = group.live();
+    }
+
+    SyncedGroups.Group group() {
+        return group;
+    }
+
+    boolean live() {
+        return live;
+    }
+
+    /** The target refused a write because the group has just got members there. */
+    void turnedLive() {
+        live = true;
+    }
+
+    /** Keeps the first reason for each topic. */
+    void notReady(TopicInfo topic, @Nullable String reason) {
+        if (reason != null) {
+            reasons.putIfAbsent(topic.name(), reason);
+        }
+    }
+
+    void failed(String reason) {
+        group.onSource().keySet().forEach(topic -> reasons.put(topic, reason));
+    }
+
+    boolean isReadyIn(TopicInfo topic) {
+        return !reasons.containsKey(topic.name());
+    }
+
+    /** @param endsEarly whether an open transaction hides some of the target partition */
+    void placed(
+            SourceCommit commit, TopicPartition partition, Placement placement, long sourceCluster, boolean endsEarly) {
+        OffsetAndMetadata furthest =
+                moves.getOrDefault(partition, group.onTarget().get(partition));
+        if (furthest == null || furthest.offset() < placement.position()) {
+            moves.put(
+                    partition,
+                    commit.markFor(partition.partition(), placement.passed(), sourceCluster)
+                            .at(placement.position()));
+        }
+        if (placement.stop() == Placement.Stop.AT_FOREIGN || placement.stop() == Placement.Stop.BEFORE_READ_RECORDS) {
+            notes.put(partition, placement.stop() == Placement.Stop.AT_FOREIGN ? FOREIGN : REREADS);
+        }
+        String place = partition + "@" + placement.position();
+        notReady(
+                commit.topic(),
+                switch (placement.stop()) {
+                    case AT_UNREAD, BEFORE_READ_RECORDS -> null;
+                    case AT_END -> endsEarly ? "An open transaction on the target hides what follows " + place : null;
+                    case AT_FOREIGN ->
+                        "On the target it is held at " + place
+                                + ", which is not a copy from the source, and would read records again. Move it past that record by hand";
+                    case MOVING -> "Its offsets on the source have just changed. Stop it, and wait for the next round";
+                    case UNFINISHED -> "Its position on the target is still being worked out, and has reached " + place;
+                    case AHEAD ->
+                        "Its position on the target, " + place
+                                + ", is ahead of the source's, so it would skip records. Delete its offsets on the target, or on the source if it has moved for good";
+                });
+    }
+
+    Map<TopicPartition, OffsetAndMetadata> moves() {
+        return moves;
+    }
+
+    void written() {
+        group.onTarget().putAll(moves);
+    }
+
+    /** One for each partition number of a topic and its target. */
+    Stream<GroupPosition> positions(TopicInfo topic, String target, int targetPartitions) {
+        Map<Integer, OffsetAndMetadata> onSource =
+                requireNonNull(group.onSource().get(topic.name()));
+        String reason = live ? null : reasons.values().stream().findFirst().orElse(null);
+        return IntStream.range(0, Math.max(topic.partitionCount(), targetPartitions))
+                .mapToObj(number -> {
+                    TopicPartition partition = new TopicPartition(target, number);
+                    return new GroupPosition(
+                            group.id(),
+                            topic.name(),
+                            target,
+                            number,
+                            offsetOf(onSource.get(number)),
+                            offsetOf(group.onTarget().get(partition)),
+                            live ? LIVE : notes.get(partition),
+                            reason == null,
+                            reason);
+                });
+    }
+
+    private static @Nullable Long offsetOf(@Nullable OffsetAndMetadata position) {
+        return position == null ? null : position.offset();
+    }
+}

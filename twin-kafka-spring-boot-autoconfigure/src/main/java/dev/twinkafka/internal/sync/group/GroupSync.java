@@ -1,0 +1,307 @@
+package dev.twinkafka.internal.sync.group;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.Answers;
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.provenance.TopicLocation;
+import dev.twinkafka.internal.provenance.TopicPair;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.support.Printable;
+import dev.twinkafka.internal.topic.TargetTopics;
+import dev.twinkafka.mirror.GroupPosition;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.UnknownMemberIdException;
+import org.jspecify.annotations.Nullable;
+
+/** Writes consumer groups' source positions to the target, a round at a time, and says which groups are ready to move. */
+public final class GroupSync implements AutoCloseable {
+
+    private record GroupPartition(String group, TopicInfo source, TopicInfo target, int partition) {}
+
+    /** With the same commit and the same start, a final placement needs no reading. */
+    private record Placed(int fingerprint, Placement placement) {}
+
+    private record Reader(GroupProgress progress, SourceCommit commit) {}
+
+    private final Route route;
+
+    private final Cluster source;
+
+    private final Cluster target;
+
+    private final TargetTopics targets;
+
+    private final GroupPlacer placer;
+
+    private final CarriedCommits carried;
+
+    private Map<GroupPartition, Placed> placed = Map.of();
+
+    public GroupSync(Route route, Cluster source, Cluster target, TargetTopics targets) {
+        this.route = route;
+        this.source = source;
+        this.target = target;
+        this.targets = targets;
+        this.placer = new GroupPlacer(route, source, target);
+        this.carried = new CarriedCommits(targets.pairings());
+    }
+
+    /**
+     * A group or a partition that fails is reported, and the rest go on.
+     *
+     * @param last whether no round will follow, so that this one must go all the way
+     * @throws KafkaException if a cluster does not answer at all
+     */
+    public synchronized SyncReport sync(List<TopicInfo> topics, boolean last) {
+        SyncedGroups groups = SyncedGroups.ask(
+                source,
+                target,
+                requireNonNull(route.syncGroups()),
+                topics.stream().map(TopicInfo::name).collect(Collectors.toSet()));
+        List<GroupProgress> progress =
+                groups.groups().stream().map(GroupProgress::new).toList();
+        Map<TopicInfo, List<Reader>> readers = readersOf(topics, progress);
+        // Before the target's ends are asked for, so that all which these offsets cover lies below them.
+        Map<TopicPartition, OffsetAndMetadata> copiedUpTo =
+                source.readingAdmin().committed(route.source().group());
+        TargetLogs logs = new TargetLogs(
+                source,
+                target,
+                readers.keySet().stream().collect(Collectors.toMap(Function.identity(), targets::knownTargetsOf)));
+
+        Map<GroupPartition, Placed> results = new HashMap<>();
+        readers.forEach((topic, ofTopic) -> {
+            List<Reader> moving = ofTopic.stream()
+                    .filter(reader -> isToBePlaced(reader, logs, copiedUpTo))
+                    .toList();
+            for (TopicPair pair : logs.pairsOf(topic)) {
+                pair.target()
+                        .partitions(List.of())
+                        .forEach(partition -> place(pair, partition, moving, logs, last, results));
+            }
+        });
+        placed = results;
+        Map<String, String> failures = new TreeMap<>(groups.failures());
+        write(progress, failures);
+
+        for (TopicInfo topic : topics) {
+            carried.update(
+                    topic,
+                    readers.getOrDefault(topic, List.of()).stream()
+                            .collect(Collectors.toMap(
+                                    Reader::commit,
+                                    reader -> !reader.progress().live()
+                                            && reader.progress().isReadyIn(topic))),
+                    groups.complete());
+        }
+        carried.retain(readers.values().stream()
+                .flatMap(List::stream)
+                .map(Reader::commit)
+                .toList());
+        return report(groups, readers, logs, failures);
+    }
+
+    private Map<TopicInfo, List<Reader>> readersOf(List<TopicInfo> topics, List<GroupProgress> groups) {
+        long targetCluster = TopicLocation.hash(target.identity().orElseThrow());
+        Map<TopicInfo, List<Reader>> readers = new LinkedHashMap<>();
+        for (TopicInfo topic : topics) {
+            for (GroupProgress progress : groups) {
+                Map<Integer, OffsetAndMetadata> offsets =
+                        progress.group().onSource().get(topic.name());
+                if (offsets != null) {
+                    readers.computeIfAbsent(topic, key -> new ArrayList<>())
+                            .add(new Reader(
+                                    progress, SourceCommit.of(progress.group().id(), topic, offsets, targetCluster)));
+                }
+            }
+        }
+        return readers;
+    }
+
+    private boolean isToBePlaced(Reader reader, TargetLogs logs, Map<TopicPartition, OffsetAndMetadata> copiedUpTo) {
+        SourceCommit commit = reader.commit();
+        GroupProgress progress = reader.progress();
+        if (progress.live()) {
+            carried.runsOnTarget(commit);
+            return false;
+        }
+        String absent = logs.absentTargetOf(commit.topic());
+        progress.notReady(
+                commit.topic(),
+                absent == null ? null : "The topic " + absent + " does not exist on the target, or may not be read");
+        progress.notReady(
+                commit.topic(), commit.uncopied(copiedUpTo, route.source().partitions()));
+        if (commit.offsets().isEmpty() && progress.group().onTarget().isEmpty()) {
+            progress.notReady(
+                    commit.topic(), "Its position came from the target, which no longer has one. Set it there by hand");
+        }
+        return !commit.offsets().isEmpty();
+    }
+
+    private void place(
+            TopicPair pair,
+            TopicPartition partition,
+            List<Reader> readers,
+            TargetLogs logs,
+            boolean last,
+            Map<GroupPartition, Placed> results) {
+        long sourceCluster = pair.sourceLocation().cluster();
+        try {
+            TargetLogs.Bounds bounds = logs.boundsOf(partition);
+            Map<String, Placement> placements = new HashMap<>();
+            List<GroupPlacer.Request> requests = new ArrayList<>();
+            for (Reader reader : readers) {
+                SourceCommit commit = reader.commit();
+                OffsetAndMetadata stands = reader.progress().group().onTarget().get(partition);
+                SyncMark mark = ownMark(stands, sourceCluster);
+                if (stands != null && mark == null && carried.contains(commit)) {
+                    continue;
+                }
+                long from = Math.max(bounds.beginning(), stands == null ? 0 : stands.offset());
+                Placed before = placed.get(
+                        new GroupPartition(commit.group(), pair.source(), pair.target(), partition.partition()));
+                Placement known = before != null && before.placement().position() == from ? before.placement() : null;
+                if (before != null
+                        && known != null
+                        && before.fingerprint() == commit.fingerprint()
+                        && known.stop().isFinal()
+                        && !last) {
+                    placements.put(commit.group(), known);
+                } else {
+                    Map<Integer, Long> passed =
+                            mark != null && mark.topicId() == pair.source().shortId()
+                                    ? mark.passed()
+                                    : known != null ? known.passed() : from == bounds.beginning() ? Map.of() : null;
+                    requests.add(new GroupPlacer.Request(commit, from, passed, last || carried.isAtRest(commit)));
+                }
+            }
+            placements.putAll(placer.place(pair, partition, bounds.end(), requests, last));
+            for (Reader reader : readers) {
+                SourceCommit commit = reader.commit();
+                Placement placement = placements.get(commit.group());
+                if (placement != null) {
+                    results.put(
+                            new GroupPartition(commit.group(), pair.source(), pair.target(), partition.partition()),
+                            new Placed(commit.fingerprint(), placement));
+                    boolean hasMovedOn = placement.stop() == Placement.Stop.AHEAD
+                            && carried.ranOnTargetAfter(commit)
+                            && ownMark(reader.progress().group().onTarget().get(partition), sourceCluster) == null;
+                    if (!hasMovedOn) {
+                        reader.progress().placed(commit, partition, placement, sourceCluster, bounds.endsEarly());
+                    }
+                }
+            }
+        } catch (InterruptException e) {
+            throw e;
+        } catch (KafkaException e) {
+            placer.close();
+            String reason = "Its position in " + partition + " on the target could not be worked out: " + describe(e);
+            readers.forEach(reader -> reader.progress().notReady(pair.source(), reason));
+        }
+    }
+
+    /** The mark of a position that was carried from this route's source. */
+    private static @Nullable SyncMark ownMark(@Nullable OffsetAndMetadata position, long sourceCluster) {
+        SyncMark mark = SyncMark.of(position);
+        return mark != null && mark.lastCameFrom(sourceCluster) ? mark : null;
+    }
+
+    private void write(List<GroupProgress> groups, Map<String, String> failures) {
+        List<GroupProgress> moved =
+                groups.stream().filter(progress -> !progress.moves().isEmpty()).toList();
+        // The walk may have taken long enough for a group to come and go on the target.
+        Answers<String, Map<TopicPartition, OffsetAndMetadata>> current = target.readingAdmin()
+                .committed(moved.stream().map(progress -> progress.group().id()).toList());
+        Map<GroupProgress, KafkaFuture<Void>> writes = new HashMap<>();
+        for (GroupProgress progress : moved) {
+            Map<TopicPartition, OffsetAndMetadata> now =
+                    current.found().get(progress.group().id());
+            if (now != null
+                    && progress.moves().keySet().stream()
+                            .allMatch(partition -> Objects.equals(
+                                    now.get(partition),
+                                    progress.group().onTarget().get(partition)))) {
+                writes.put(
+                        progress, target.readingAdmin().commit(progress.group().id(), progress.moves()));
+            } else {
+                progress.failed(
+                        "Its offsets on the target have just changed, or could not be read. Wait for the next round");
+            }
+        }
+        writes.forEach((progress, write) -> {
+            KafkaException refused = AdminCalls.failureOf(write);
+            if (refused == null) {
+                progress.written();
+            } else if (refused instanceof UnknownMemberIdException) {
+                progress.turnedLive();
+            } else {
+                progress.failed("Writing its position to the target failed: " + describe(refused));
+                failures.put(progress.group().id(), describe(refused));
+            }
+        });
+    }
+
+    private SyncReport report(
+            SyncedGroups groups, Map<TopicInfo, List<Reader>> readers, TargetLogs logs, Map<String, String> failures) {
+        List<GroupPosition> positions = new ArrayList<>();
+        readers.forEach((topic, ofTopic) -> ofTopic.forEach(reader -> {
+            logs.pairsOf(topic)
+                    .forEach(pair -> reader.progress()
+                            .positions(
+                                    topic, pair.target().name(), pair.target().partitionCount())
+                            .forEach(positions::add));
+            if (logs.pairsOf(topic).isEmpty()) {
+                reader.progress()
+                        .positions(topic, requireNonNullElse(logs.absentTargetOf(topic), ""), 0)
+                        .forEach(positions::add);
+            }
+        }));
+        positions.sort(Comparator.comparing(GroupPosition::group));
+        List<String> failed = new ArrayList<>();
+        failures.forEach(
+                (group, why) -> failed.add("the group " + Printable.quoted(group) + " could not be synced: " + why));
+        if (groups.listFailure() != null) {
+            failed.add("some groups could not be listed: " + groups.listFailure());
+        }
+        List<String> warnings = groups.listFailure() != null
+                ? List.of()
+                : route.syncGroupEntries().stream()
+                        .filter(entry -> groups.listed().stream().noneMatch(entry.asMatchPredicate()))
+                        .map(entry -> "sync-groups has '" + entry
+                                + "', which matches no group that the route may describe on the source")
+                        .toList();
+        return new SyncReport(List.copyOf(positions), failed, warnings);
+    }
+
+    /** An error of either cluster, free of the secrets of both. */
+    public String describe(KafkaException error) {
+        return source.describe(error, target);
+    }
+
+    @Override
+    public synchronized void close() {
+        boolean interrupted = Thread.interrupted();
+        placer.close();
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

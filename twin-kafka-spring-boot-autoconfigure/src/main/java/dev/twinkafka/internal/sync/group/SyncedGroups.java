@@ -1,0 +1,117 @@
+package dev.twinkafka.internal.sync.group;
+
+import dev.twinkafka.internal.checkpoint.OffsetNote;
+import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.Answers;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
+import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
+import org.apache.kafka.clients.admin.GroupListing;
+import org.apache.kafka.clients.admin.ListGroupsOptions;
+import org.apache.kafka.clients.admin.ListGroupsResult;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What both clusters say of the groups that a route syncs, from a few requests for all of them.
+ *
+ * @param groups those that read the route's topics
+ * @param failures why a group that matches could not be asked about
+ * @param listed every group on the source
+ * @param listFailure why some may be missing from that
+ */
+record SyncedGroups(
+        List<Group> groups,
+        Map<String, String> failures,
+        Set<String> listed,
+        @Nullable String listFailure) {
+
+    /**
+     * @param onSource by topic and partition
+     * @param live whether it has members on the target
+     */
+    record Group(
+            String id,
+            Map<String, Map<Integer, OffsetAndMetadata>> onSource,
+            Map<TopicPartition, OffsetAndMetadata> onTarget,
+            boolean live) {}
+
+    /** @throws KafkaException if a cluster does not answer at all */
+    static SyncedGroups ask(Cluster source, Cluster target, Pattern wanted, Set<String> topics) {
+        ListGroupsResult listing = source.readingAdmin()
+                .client()
+                .listGroups(new ListGroupsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS));
+        Set<String> listed = AdminCalls.get(listing.valid()).stream()
+                .map(GroupListing::groupId)
+                .collect(Collectors.toCollection(TreeSet::new));
+        Answers<String, Map<TopicPartition, OffsetAndMetadata>> onSource = source.readingAdmin()
+                .committed(listed.stream().filter(wanted.asMatchPredicate()).toList());
+        Map<String, String> failures = new TreeMap<>();
+        onSource.failed().forEach((id, error) -> failures.put(id, source.describe(error)));
+        onSource.found()
+                .values()
+                .removeIf(offsets -> isBridge(offsets)
+                        || offsets.keySet().stream().noneMatch(partition -> topics.contains(partition.topic())));
+
+        Set<String> ids = new TreeSet<>(onSource.found().keySet());
+        Answers<String, Boolean> live = Answers.of(
+                ids.isEmpty()
+                        ? Map.of()
+                        : target.readingAdmin()
+                                .client()
+                                .describeConsumerGroups(
+                                        ids, new DescribeConsumerGroupsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
+                                .describedGroups(),
+                (ConsumerGroupDescription group) -> !group.members().isEmpty());
+        Answers<String, Map<TopicPartition, OffsetAndMetadata>> onTarget =
+                target.readingAdmin().committed(ids);
+        List<Group> groups = new ArrayList<>();
+        for (String id : ids) {
+            try {
+                groups.add(new Group(
+                        id,
+                        byTopic(onSource.get(id)),
+                        onTarget.get(id),
+                        !(live.failed().get(id) instanceof GroupIdNotFoundException) && live.get(id)));
+            } catch (KafkaException e) {
+                failures.put(id, target.describe(e));
+            }
+        }
+        return new SyncedGroups(
+                groups,
+                failures,
+                listed,
+                AdminCalls.get(listing.errors()).stream()
+                        .findFirst()
+                        .map(source::describe)
+                        .orElse(null));
+    }
+
+    boolean complete() {
+        return failures.isEmpty() && listFailure == null;
+    }
+
+    /** A bridge's own position must never become that of a bridge the other way. */
+    private static boolean isBridge(Map<TopicPartition, OffsetAndMetadata> offsets) {
+        return offsets.values().stream().anyMatch(offset -> OffsetNote.parse(offset.metadata()) != OffsetNote.NONE);
+    }
+
+    private static Map<String, Map<Integer, OffsetAndMetadata>> byTopic(
+            Map<TopicPartition, OffsetAndMetadata> offsets) {
+        Map<String, Map<Integer, OffsetAndMetadata>> byTopic = new TreeMap<>();
+        offsets.forEach((partition, offset) -> byTopic.computeIfAbsent(partition.topic(), topic -> new TreeMap<>())
+                .put(partition.partition(), offset));
+        return byTopic;
+    }
+}

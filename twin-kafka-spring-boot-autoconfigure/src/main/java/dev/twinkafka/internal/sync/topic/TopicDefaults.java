@@ -1,0 +1,58 @@
+package dev.twinkafka.internal.sync.topic;
+
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.TopicSettings;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import org.apache.kafka.clients.admin.CreateTopicsResult;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.record.TimestampType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a cluster gives a topic that asks for nothing.
+ *
+ * @param settings empty where the cluster will not tell
+ */
+record TopicDefaults(int partitions, Map<String, String> settings) {
+
+    /**
+     * Asks by a trial creation, which needs no right beyond the real one's.
+     *
+     * @param absentTopic a name that is free
+     * @param partitions null for the cluster's default
+     * @throws KafkaException if the cluster does not answer
+     */
+    static TopicDefaults ask(AdminCalls admin, String absentTopic, @Nullable Integer partitions) {
+        CreateTopicsResult trial = admin.client()
+                .createTopics(
+                        List.of(new NewTopic(absentTopic, Optional.ofNullable(partitions), Optional.empty())),
+                        new CreateTopicsOptions().validateOnly(true).timeoutMs(AdminCalls.READ_TIMEOUT_MS));
+        KafkaException failure = AdminCalls.failureOf(trial.config(absentTopic));
+        if (failure instanceof RetriableException) {
+            throw failure;
+        }
+        return failure != null
+                ? new TopicDefaults(1, Map.of())
+                : new TopicDefaults(
+                        AdminCalls.get(trial.numPartitions(absentTopic)),
+                        TopicSettings.of(AdminCalls.get(trial.config(absentTopic)))
+                                .values());
+    }
+
+    /** What a new target must ask for. Managed services refuse many settings even at their default values. */
+    Map<String, String> overridesFor(FollowedSettings wanted) {
+        Map<String, String> overrides = new TreeMap<>(wanted.values());
+        overrides.entrySet().removeIf(setting -> setting.getValue().equals(settings.get(setting.getKey())));
+        if (new TopicSettings(settings, false).restamps()) {
+            overrides.put(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, TimestampType.CREATE_TIME.name);
+        }
+        return overrides;
+    }
+}

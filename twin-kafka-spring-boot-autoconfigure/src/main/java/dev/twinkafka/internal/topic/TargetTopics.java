@@ -1,0 +1,190 @@
+package dev.twinkafka.internal.topic;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.twinkafka.internal.cluster.ClusterPair;
+import dev.twinkafka.internal.cluster.PinnedCluster;
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.provenance.TopicLocation;
+import dev.twinkafka.internal.route.Destination;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.status.Problem;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The targets that one route writes. Any thread may ask for a link. */
+public final class TargetTopics {
+
+    private final Route route;
+
+    private final PinnedCluster source;
+
+    private final PinnedCluster target;
+
+    private final Runnable refresh;
+
+    private final AtomicInteger deletions = new AtomicInteger();
+
+    private final Map<String, Map<String, TargetLink>> links = new ConcurrentHashMap<>();
+
+    private final Cache<String, TopicLocation> places =
+            Caffeine.newBuilder().maximumSize(10_000).build();
+
+    private final Pairings pairings = new Pairings();
+
+    private volatile @Nullable Problem outage;
+
+    public TargetTopics(Route route, ClusterPair clusters, Runnable refresh) {
+        this.route = route;
+        this.source = clusters.source();
+        this.target = clusters.target();
+        this.refresh = refresh;
+    }
+
+    /**
+     * Changes whenever a target that was in use is gone or was made again. A producer that knew it must then be closed:
+     * what it has proved of the order no longer holds, and it would have the broker create the topic.
+     */
+    public int deletions() {
+        return deletions.get();
+    }
+
+    /** Why the target cluster as a whole cannot be used; null while it answers. */
+    public @Nullable Problem outage() {
+        return outage;
+    }
+
+    public void outage(@Nullable Problem problem) {
+        outage = problem;
+    }
+
+    /** The short id of a topic's target; 0 while it is not known to exist. */
+    public long idOf(String sourceTopic, String targetTopic) {
+        TargetLink link = links.getOrDefault(sourceTopic, Map.of()).get(targetTopic);
+        TargetLink.Shape shape = link == null ? null : link.shape();
+        return shape == null ? 0 : shape.topicId();
+    }
+
+    /** The deleted targets that hold the route, whether or not a record waits for them. */
+    public Stream<Problem> losses() {
+        return links().stream()
+                .filter(TargetLink::lost)
+                .map(TargetLink::problem)
+                .filter(Objects::nonNull);
+    }
+
+    /** Why each target that is wanted is missing or too narrow. */
+    public List<Problem> problems() {
+        return links().stream()
+                .map(TargetLink::problem)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    /** Asks for the targets to be looked at soon. */
+    public void lookAgain() {
+        refresh.run();
+    }
+
+    public Pairings pairings() {
+        return pairings;
+    }
+
+    /** The link for a pair of topics, which is prepared in the background. The target's identity must be known. */
+    public TargetLink link(String sourceTopic, String targetTopic, Destination destination, boolean nameFromHandler) {
+        Map<String, TargetLink> ofSource = links.computeIfAbsent(sourceTopic, name -> new ConcurrentHashMap<>());
+        TargetLink link = ofSource.get(targetTopic);
+        if (link == null) {
+            boolean mayCreate = target.createsTopics() && destination.mayCreate(nameFromHandler);
+            boolean keysKept = destination.key() == null && !destination.handlerChoosesTopic();
+            TopicLocation place = locationOf(targetTopic);
+            link = ofSource.computeIfAbsent(
+                    targetTopic,
+                    name -> new TargetLink(sourceTopic, name, place, mayCreate, keysKept, deletions::incrementAndGet));
+            lookAgain();
+        }
+        return link;
+    }
+
+    public TopicLocation locationOf(String targetTopic) {
+        return places.get(
+                targetTopic, name -> TopicLocation.of(target.identity().orElseThrow(), name));
+    }
+
+    /** The targets that a topic has been copied to, in this run or an earlier one, or would be. */
+    public Set<String> knownTargetsOf(TopicInfo topic) {
+        String fixed = route.fixedTarget(topic.name(), source.alias());
+        return fixed != null ? Set.of(fixed) : Set.copyOf(pairings.of(topic).keySet());
+    }
+
+    /** A warning for each topic whose stored position was made for other targets than the one that it has now. */
+    public List<String> renamedTargets(SourceView view) {
+        List<String> warnings = new ArrayList<>();
+        for (TopicInfo topic : view.topics().values()) {
+            String fixed = route.fixedTarget(topic.name(), source.alias());
+            Set<String> earlier = new TreeSet<>(pairings.of(topic).keySet());
+            if (fixed != null && !earlier.isEmpty() && !earlier.contains(fixed)) {
+                warnings.add(topic.name() + " was copied to " + String.join(", ", earlier) + " so far, and " + fixed
+                        + " gets only what follows. To copy all of it, give the route a new group");
+            }
+        }
+        return warnings;
+    }
+
+    private List<TargetLink> links() {
+        return links.values().stream()
+                .flatMap(ofSource -> ofSource.values().stream())
+                .toList();
+    }
+
+    public List<String> differences() {
+        return links().stream()
+                .map(link -> link.shape() == null && !link.lost() && !link.awaited() && link.problem() != null
+                        ? messageOf(link.problem())
+                        : link.difference())
+                .filter(Objects::nonNull)
+                .sorted()
+                .toList();
+    }
+
+    private static @Nullable String messageOf(@Nullable Problem problem) {
+        return problem == null ? null : problem.message();
+    }
+
+    /** The links to look after. One whose source is gone matters only while records of it are left to deliver or replay. */
+    public List<TargetLink> linksInUse(SourceView view) {
+        linkFixedTargets(view);
+        Map<Boolean, List<TargetLink>> byUse = links().stream()
+                .collect(Collectors.partitioningBy(
+                        link -> link.awaited() || view.topics().containsKey(link.source())));
+        requireNonNull(byUse.get(false)).forEach(link -> link.update(null, null, null));
+        return requireNonNull(byUse.get(true));
+    }
+
+    /**
+     * Empty topics are mirrored too, except by a pattern that renames. With such routes both ways each
+     * new target would match the other route and breed a longer name, so these wait for a record.
+     */
+    private void linkFixedTargets(SourceView view) {
+        Destination destination = route.fixedDestination();
+        for (String topic : view.topics().keySet()) {
+            String name = links.containsKey(topic) ? null : route.fixedTarget(topic, source.alias());
+            if (destination != null
+                    && name != null
+                    && (name.equals(topic) || !route.source().topics().isPattern())) {
+                link(topic, name, destination, false);
+            }
+        }
+    }
+}

@@ -1,0 +1,203 @@
+package dev.twinkafka.internal.worker;
+
+import dev.twinkafka.internal.path.PartitionPath;
+import dev.twinkafka.internal.path.buffer.Lane;
+import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.topic.SourceView;
+import io.micrometer.core.instrument.Clock;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** One consumer's life in the group: it positions lanes, advances them and commits. One thread owns all of it. */
+public final class PollLoop implements ConsumerRebalanceListener, AutoCloseable {
+
+    private static final long MIN_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final long MAX_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private final WorkerSlot slot;
+    private final Subscription subscription;
+    private final Consumer<byte[], byte[]> consumer;
+    private final Map<TopicPartition, Lane> lanes;
+    private final Positioner positioner;
+    private final PartitionPath path;
+    private final Committer committer;
+    private final Duration idleWait;
+    private final Clock clock;
+
+    private @Nullable SourceView followed;
+    private boolean reading;
+    private long movedAt;
+    private boolean outdated;
+    private volatile boolean joined;
+
+    /** @param lanes empty, and safe for other threads to read */
+    public PollLoop(
+            WorkerSlot slot,
+            Subscription subscription,
+            Consumer<byte[], byte[]> consumer,
+            Map<TopicPartition, Lane> lanes,
+            Positioner positioner,
+            PartitionPath path,
+            Committer committer,
+            Duration idleWait,
+            Clock clock) {
+        this.slot = slot;
+        this.subscription = subscription;
+        this.consumer = consumer;
+        this.lanes = lanes;
+        this.positioner = positioner;
+        this.path = path;
+        this.committer = committer;
+        this.idleWait = idleWait;
+        this.clock = clock;
+        this.movedAt = clock.monotonicTime();
+    }
+
+    /** @throws KafkaException if the consumer is past use */
+    void pollOnce() {
+        followTopics();
+        positioner.position(lanes.values());
+        Duration timeout = reviewLanes();
+        if (!reading) {
+            LockSupport.parkNanos(timeout.toNanos());
+        } else if (path.advance(timeout)) {
+            movedAt = clock.monotonicTime();
+        }
+        committer.commitIfDue(lanes.values());
+    }
+
+    /** Acknowledgements and handlers cannot end a poll early, so it is short just after records moved, and grows from there. */
+    private Duration reviewLanes() {
+        boolean idle = reading && !committer.awaitsAnswer();
+        for (Lane lane : lanes.values()) {
+            idle &= lane.validated() && lane.positioned() && lane.drained() && lane.committed() == lane.settled();
+            outdated |= lane.state() == Lane.State.RECREATED && lane.drained();
+        }
+        long longest = idle ? idleWait.toNanos() : MAX_WAIT_NANOS;
+        return Duration.ofNanos(Math.max(MIN_WAIT_NANOS, Math.min((clock.monotonicTime() - movedAt) / 4, longest)));
+    }
+
+    /** Whether a topic was made again. The consumer remembers the old one's leader epochs, so it must be replaced. */
+    boolean outdated() {
+        return outdated;
+    }
+
+    private void followTopics() {
+        SourceView view = subscription.view();
+        SourceView before = followed;
+        if (view == null || view == before) {
+            return;
+        }
+        followed = view;
+        path.topicsChanged(view);
+        List<Integer> pinned = subscription.source().partitions();
+        if (!pinned.isEmpty()) {
+            assign(view.partitions(pinned).stream()
+                    .filter(partition -> pinned.indexOf(partition.partition()) % slot.of() == slot.index())
+                    .toList());
+        } else if (view.topics().isEmpty()) {
+            if (reading) {
+                consumer.unsubscribe();
+            }
+            reading = false;
+            joined = true;
+        } else if (before == null
+                || !before.topics().keySet().equals(view.topics().keySet())) {
+            consumer.subscribe(view.topics().keySet(), this);
+            reading = true;
+        }
+    }
+
+    private void assign(List<TopicPartition> partitions) {
+        if (!lanes.keySet().equals(Set.copyOf(partitions))) {
+            onPartitionsRevoked(lanes.keySet().stream()
+                    .filter(partition -> !partitions.contains(partition))
+                    .toList());
+            consumer.assign(partitions);
+            onPartitionsAssigned(partitions);
+        }
+        reading = !partitions.isEmpty();
+        joined = true;
+    }
+
+    @Override
+    public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+        List<TopicPartition> added = partitions.stream()
+                .filter(partition -> !lanes.containsKey(partition))
+                .toList();
+        consumer.pause(added);
+        for (TopicPartition partition : added) {
+            // Only so that the consumer looks for no position itself: nothing is read until the lane has one.
+            consumer.seek(partition, 0);
+            lanes.put(partition, new Lane(partition, clock));
+        }
+        movedAt = clock.monotonicTime();
+        joined = true;
+    }
+
+    @Override
+    public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+        List<Lane> leaving = lanesOf(partitions);
+        path.drain(leaving);
+        committer.commitLast(leaving, Duration.ZERO);
+        forget(leaving);
+    }
+
+    @Override
+    public void onPartitionsLost(Collection<TopicPartition> partitions) {
+        forget(lanesOf(partitions));
+    }
+
+    private void forget(List<Lane> gone) {
+        path.release(gone);
+        for (Lane lane : gone) {
+            positioner.rememberUncommitted(lane);
+            lane.reset();
+            lanes.remove(lane.partition());
+        }
+    }
+
+    private List<Lane> lanesOf(Collection<TopicPartition> partitions) {
+        return partitions.stream().map(lanes::get).filter(Objects::nonNull).toList();
+    }
+
+    Collection<Lane> lanes() {
+        return lanes.values();
+    }
+
+    boolean joined() {
+        return joined;
+    }
+
+    Stream<Problem> problems() {
+        return Stream.concat(
+                path.problems(),
+                Stream.of(positioner.problem(), committer.problem()).filter(Objects::nonNull));
+    }
+
+    @Override
+    public void close() {
+        // The path closes before the consumer, so that no old record can land after the next owner's.
+        try (path) {
+            path.drain(List.copyOf(lanes.values()));
+            committer.commitLast(lanes.values(), Committer.REBALANCE);
+            forget(List.copyOf(lanes.values()));
+        } finally {
+            lanes.clear();
+            consumer.close(CloseOptions.timeout(Duration.ofSeconds(2)));
+        }
+    }
+}
