@@ -36,6 +36,7 @@
     <picocli.version>4.7.7</picocli.version>
     <!-- Test JVMs are short-lived: the quick compiler alone starts them sooner. -->
     <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <excludedGroups>slow</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -188,6 +189,13 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Adds the tests that are slow by nature: they kill processes, outwait tokens or need other programs. -->
+      <id>slow</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
     <profile>
       <id>benchmark</id>
       <modules>

@@ -14,12 +14,14 @@ import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 
 /** The short run, and the proof that it can fail. Logs stay in {@code target/faults}. */
 @DisabledOnOs(value = OS.WINDOWS, disabledReason = "It needs POSIX signals")
+@Tag("slow")
 class FaultSuiteTests {
 
     private static final long SEED = 1;

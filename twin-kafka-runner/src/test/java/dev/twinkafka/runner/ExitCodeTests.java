@@ -17,10 +17,12 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Exit 0 comes only from a complete answer, and in a small heap. */
+@Tag("slow")
 class ExitCodeTests {
 
     private final TwinClusters clusters = TwinClusters.shared();

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
@@ -52,6 +53,7 @@ import org.testcontainers.kafka.KafkaContainer;
 
 /** Which bean goes where. Nothing listens at either address. */
 @ExtendWith(OutputCaptureExtension.class)
+@Isolated("It captures the log")
 class ClusterBeansTests {
 
     private static final String PRIMARY = "127.0.0.1:" + LocalCluster.freePort();

@@ -24,6 +24,7 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.kafka.autoconfigure.KafkaConnectionDetails;
@@ -37,6 +38,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** How settings are found and merged. No test here builds a client, so no address is resolved or dialled. */
 @ExtendWith(OutputCaptureExtension.class)
+@Isolated("It captures the log")
 class ClusterSettingsTests {
 
     private static final String PLAIN = "org.apache.kafka.common.security.plain.PlainLoginModule required ";

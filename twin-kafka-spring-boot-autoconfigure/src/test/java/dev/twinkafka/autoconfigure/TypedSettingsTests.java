@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
@@ -30,6 +31,7 @@ import org.springframework.core.io.ByteArrayResource;
 
 /** Settings as people type them. */
 @ExtendWith(OutputCaptureExtension.class)
+@Isolated("It captures the log")
 class TypedSettingsTests {
 
     private static final String NOWHERE = "127.0.0.1:" + LocalCluster.freePort();

@@ -22,12 +22,14 @@ import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
 
 /** Only a record's own fault may skip or dead-letter it, and no topic is made from a guess. */
+@ResourceLock(Troubled.LOCK)
 class BlameTests {
 
     private final Troubled troubled = Troubled.get();

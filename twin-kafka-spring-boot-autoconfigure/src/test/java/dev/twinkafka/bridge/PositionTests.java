@@ -14,6 +14,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -22,6 +25,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
 
 /** A position has a meaning only for one source log and one target. */
+@Execution(ExecutionMode.CONCURRENT)
 class PositionTests {
 
     private final Troubled troubled = Troubled.get();
@@ -37,6 +41,7 @@ class PositionTests {
 
     @ParameterizedTest
     @ValueSource(strings = {"at-least-once", "exactly-once"})
+    @ResourceLock(Troubled.LOCK)
     void secondTargetIsBlockedUntilItAdoptsThePosition(String delivery) {
         String topic = rig.topic(rig.a, "in", 4);
         Rig.App first = rig.start(".topics=~in", ".delivery=" + delivery);
@@ -67,6 +72,7 @@ class PositionTests {
 
     /** One power loss serves each delivery, running and stopped, with a log that grows past the position and one that does not. */
     @Test
+    @ResourceLock(Troubled.LOCK)
     void truncatedSourceIsReadOnFromWhereItWasCut() throws IOException {
         Rig own = fromTroubled;
         Map<String, Integer> added =
@@ -109,6 +115,7 @@ class PositionTests {
     }
 
     @Test
+    @ResourceLock(Troubled.LOCK)
     void truncatedTargetIsReportedLikeAGap() throws IOException {
         Rig own = toTroubled;
         List<String> names = List.of("idle", "busy", "held");
@@ -159,6 +166,7 @@ class PositionTests {
     }
 
     @Test
+    @ResourceLock(Troubled.LOCK)
     void anotherClusterBehindTheAddressBlocksAndChangesNothing() {
         String topic = rig.topic(rig.a, "in", 1);
         rig.topic(troubled.cluster, "in", 1);

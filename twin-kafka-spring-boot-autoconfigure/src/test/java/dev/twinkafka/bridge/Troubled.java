@@ -19,6 +19,9 @@ public final class Troubled {
     /** A topic with this in its name is held to a managed service's rules. */
     public static final String MANAGED = "managed";
 
+    /** Tests that use it take turns. */
+    public static final String LOCK = "troubled cluster";
+
     private static Troubled instance;
 
     public final FaultyProxy proxy;

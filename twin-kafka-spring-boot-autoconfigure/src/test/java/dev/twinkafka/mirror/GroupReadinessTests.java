@@ -15,7 +15,11 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
+@Execution(ExecutionMode.CONCURRENT)
 class GroupReadinessTests {
 
     private static final String[] BOTH_WAYS = {
@@ -58,6 +62,7 @@ class GroupReadinessTests {
     }
 
     @Test
+    @ResourceLock(Troubled.LOCK)
     void positionIsCarriedOnToAThirdClusterAndNotRoundTheRing() {
         LocalCluster c = Troubled.get().cluster;
         String topic = rig.topic(rig.a, "in", 1);
@@ -122,6 +127,7 @@ class GroupReadinessTests {
     }
 
     @Test
+    @ResourceLock(Troubled.LOCK)
     void manyGroupsTakeFewRequests() {
         Troubled troubled = Troubled.get();
         String topic = rig.topic(rig.a, "in", 1);
