@@ -21,6 +21,7 @@
     <module>twin-kafka-spring-boot-starter</module>
     <module>twin-kafka-runner</module>
     <module>twin-kafka-sample</module>
+    <module>twin-kafka-getting-started</module>
     <module>twin-kafka-faults</module>
   </modules>
 
@@ -120,7 +121,7 @@
                 <arg>-Werror</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -XepDisableAllChecks -Xep:NullAway:ERROR -Xep:RequireExplicitNullMarking:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:CustomContractAnnotations=org.springframework.lang.Contract -XepExcludedPaths:.*/generated-sources/.*</arg>
+                <arg>-Xplugin:ErrorProne -XepDisableAllChecks -Xep:SelfAssignment:ERROR -Xep:NullAway:ERROR -Xep:RequireExplicitNullMarking:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:CustomContractAnnotations=org.springframework.lang.Contract -XepExcludedPaths:.*/generated-sources/.*</arg>
               </compilerArgs>
               <annotationProcessorPaths>
                 <path>

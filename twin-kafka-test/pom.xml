@@ -44,10 +44,9 @@
       <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
-      <!-- For the program only: an application's tests keep their own logging. -->
+      <!-- For the program, and to quiet the brokers where an application's tests have it. -->
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
-      <scope>runtime</scope>
       <optional>true</optional>
     </dependency>
     <dependency>

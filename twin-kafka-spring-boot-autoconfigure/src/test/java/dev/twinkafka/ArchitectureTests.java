@@ -7,11 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.Comparator;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
+@Isolated("It reads jars through a cache that other tests close")
 class ArchitectureTests {
 
     private static final String INTERNAL = "dev.twinkafka.internal.";
@@ -46,10 +47,7 @@ class ArchitectureTests {
             "config",
             "support");
 
-    private static final JavaClasses LIBRARY = new ClassFileImporter()
-            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-            .withImportOption(location -> !location.contains("twinkafka/test/"))
-            .importPackages("dev.twinkafka");
+    private static final JavaClasses LIBRARY = new ClassFileImporter().importPath("target/classes");
 
     @Test
     void importsPointDownTheList() {

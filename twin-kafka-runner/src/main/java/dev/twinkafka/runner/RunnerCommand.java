@@ -130,7 +130,7 @@ final class RunnerCommand implements Callable<Integer> {
                     : Report.of(Verification.of(engine.routes(), clusters));
         }
         try (Progress progress = new Progress(line.getErr(), System.console() != null)) {
-            return Report.of(new CatchUp(engine, clusters, progress::update).run());
+            return Report.of(new CatchUp(engine, clusters, CatchUp.TIMEOUT, progress::update).run());
         }
     }
 

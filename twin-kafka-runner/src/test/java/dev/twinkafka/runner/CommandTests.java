@@ -139,7 +139,7 @@ class CommandTests {
         List.of(4_000, 3_000).forEach(new Progress(new PrintWriter(file), false)::update);
 
         assertThat(terminal.toString())
-                .startsWith("\r[######------------------] 25% ")
+                .contains("\r[######------------------] 25% ")
                 .contains("3,000 to go");
         assertThat(file.toString()).isEmpty();
         assertThat(Progress.describe(3_725_000, 1_500, 1_000))

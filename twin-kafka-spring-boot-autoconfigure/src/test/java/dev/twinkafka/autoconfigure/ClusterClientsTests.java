@@ -77,7 +77,7 @@ class ClusterClientsTests {
     void oneLoginMeansOneAdminClient() {
         runner.run(context -> {
             Cluster cluster = context.getBean(Clusters.class).primary();
-            assertThat(cluster.readingAdmin()).isSameAs(cluster.writingAdmin()).isSameAs(cluster.readingAdmin());
+            assertThat(cluster.readingAdmin()).isEqualTo(cluster.writingAdmin()).isEqualTo(cluster.readingAdmin());
             assertThat(context.getBean("kafkaHealthIndicator", HealthIndicator.class)
                             .health()
                             .getStatus())

@@ -118,7 +118,7 @@ class PositionTests {
     @ResourceLock(Troubled.LOCK)
     void truncatedTargetIsReportedLikeAGap() throws IOException {
         Rig own = toTroubled;
-        List<String> names = List.of("idle", "busy", "held");
+        List<String> names = List.of("idle", "busy", "held", "stopped");
         Map<String, Rig.App> apps = new HashMap<>();
         Function<String, Rig.App> start = name -> own.start(
                 ".topics=~" + name, ".group=~" + name, ".on-gap=" + (name.equals("held") ? "block" : "continue"));
@@ -131,10 +131,18 @@ class PositionTests {
             await().until(() -> own.committed(own.a, own.name(name), own.name(name), 0) == 100);
         }
         apps.get("busy").close();
+        apps.get("stopped").close();
 
         troubled.losePowerAndTruncate(90, names.stream().map(own::name).toArray(String[]::new));
         own.send(own.a, own.name("busy"), 0, numbers(100, 200));
         apps.put("busy", start.apply("busy"));
+        apps.put("stopped", start.apply("stopped"));
+        assertThat(apps.get("stopped")
+                        .awaitState(RouteStatus.State.RUNNING)
+                        .counts()
+                        .missing())
+                .as("before it is RUNNING")
+                .isEqualTo(10);
 
         apps.forEach((name, app) -> {
             RouteStatus status = app.awaitStatus(
@@ -256,6 +264,21 @@ class PositionTests {
         assertThat(values(rig.read(rig.b, topic))).containsExactly("good1", "good2");
         assertThat(values(rig.read(rig.a, rig.name("dlq")))).containsExactly("bad2");
         assertThat(rig.setting(rig.a, rig.name("dlq"), "max.message.bytes")).isEqualTo("3065536");
+    }
+
+    @Test
+    void instanceThatHeldNoPartitionReadsARecreatedTopicFromItsBeginning() {
+        String topic = rig.topic(rig.a, "in", 1);
+        Rig.App first = rig.start(".topics=~in", ".start=latest");
+        rig.awaitCommitted(topic, 0, 0);
+        rig.start(".topics=~in", ".start=latest").awaitState(RouteStatus.State.RUNNING);
+        first.bridges().pause("r");
+
+        rig.recreate(rig.a, topic);
+        rig.send(rig.a, topic, "new");
+        first.close();
+
+        assertThat(rig.awaitValues(rig.b, topic, 1)).containsExactly("new");
     }
 
     @Test

@@ -54,6 +54,23 @@ class ReplayTests {
     }
 
     @Test
+    void letterFromBeforeItsSourceWasRecreatedIsComparedByTime() {
+        String topic = rig.topic(rig.a, "in", 1, "cleanup.policy=compact");
+        rig.send(rig.a, topic, 0, numbers(0, 5));
+        rig.send(rig.a, List.of(Rig.record(topic, 0, "k", "badOLD")));
+        Rig.App app = start();
+        rig.awaitCommitted(topic, 0, 6);
+        rig.recreate(rig.a, topic);
+        rig.send(rig.a, List.of(Rig.record(topic, 0, "k", "NEW")));
+        rig.awaitRecords(rig.b, topic, 6);
+        picky(app).forgiven.add("badOLD");
+
+        Rig.get(app.bridges().replay("r"));
+
+        assertThat(values(rig.read(rig.b, topic))).endsWith("4", "NEW");
+    }
+
+    @Test
     void otherTargetsGetEveryLetter() {
         String topic = rig.topic(rig.a, "in", 1);
         rig.send(rig.a, List.of(Rig.record(topic, 0, "k", "badOLD"), Rig.record(topic, 0, "k", "NEW")));

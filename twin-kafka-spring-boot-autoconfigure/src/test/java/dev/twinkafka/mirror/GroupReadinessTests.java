@@ -7,17 +7,22 @@ import static org.awaitility.Awaitility.await;
 import dev.twinkafka.bridge.Rig;
 import dev.twinkafka.bridge.RouteStatus;
 import dev.twinkafka.bridge.Troubled;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.test.LocalCluster;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.api.parallel.ResourceLock;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Execution(ExecutionMode.CONCURRENT)
 class GroupReadinessTests {
@@ -145,6 +150,74 @@ class GroupReadinessTests {
 
         awaitPosition(troubled.cluster, "g99", 100);
         assertThat(troubled.proxy.requests(ApiKeys.OFFSET_FETCH) - before).isLessThan(10);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void groupIsNotReadyWhileTheTargetLacksWhatItHasNotRead(boolean targetHasRecords) {
+        String topic = rig.topic(rig.a, "in", 1);
+        rig.send(rig.a, topic, 0, numbers(0, 500));
+        rig.commit(rig.a, rig.name("g"), topic, 0, 10);
+        Rig.App app = rig.start(".topics=~in", ".sync-groups=~g", ".start=latest");
+        rig.awaitCommitted(topic, 0, 500);
+        if (targetHasRecords) {
+            rig.send(rig.a, topic, "500");
+        }
+
+        awaitNotReady(app, "g", "from offset 10, and the target has nothing before offset 500");
+
+        rig.commit(rig.a, rig.name("g"), topic, 0, 500);
+        awaitReady(app, "g");
+    }
+
+    @Test
+    void positionCarriesTheLeaderEpochAndIsNotReadyBeyondTheEnd() {
+        String topic = rig.topic(rig.a, "in", 1);
+        rig.send(rig.a, topic, 0, numbers(0, 10));
+        rig.commit(rig.a, rig.name("g"), topic, 0, 10);
+        rig.commit(rig.a, rig.name("gBeyond"), topic, 0, 10);
+        rig.topic(rig.b, "in", 1);
+        rig.commit(rig.b, rig.name("gBeyond"), topic, 0, 20);
+        Rig.App app = rig.start(".topics=~in", ".sync-groups=~g.*");
+
+        awaitNotReady(app, "gBeyond", "is beyond the end");
+        awaitPosition(rig.b, "g", 10);
+        assertThat(new AdminCalls(rig.b.admin()).committed(rig.name("g")).values())
+                .singleElement()
+                .extracting(OffsetAndMetadata::leaderEpoch)
+                .isEqualTo(Optional.of(0));
+    }
+
+    @Test
+    void groupIsNotReadyWhileAnotherInstanceIsBehindInOneOfItsTopics() {
+        List<String> topics = List.of(rig.topic(rig.a, "in", 1), rig.topic(rig.a, "two", 1));
+        List<Rig.App> apps = Stream.generate(() -> rig.start(".topics=~in,~two", ".sync-groups=~g"))
+                .limit(2)
+                .toList();
+        await().until(() -> apps.stream()
+                .allMatch(app ->
+                        app.status().partitions().size() == 1 && app.status().lag() == 0));
+        apps.get(1).bridges().pause("r");
+        for (String topic : topics) {
+            rig.send(rig.a, topic, "0");
+            rig.commit(rig.a, rig.name("g"), topic, 0, 1);
+        }
+        awaitNotReady(apps.get(0), "g", apps.get(1).status().partitions().get(0).topic() + "-0 up to offset 1");
+
+        apps.get(1).bridges().resume("r");
+
+        awaitReady(apps.get(0), "g");
+        assertThat(topics).allMatch(topic -> rig.committed(rig.b, rig.name("g"), topic, 0) == 1);
+    }
+
+    @Test
+    void emptyTopicThatAGroupReadsGetsItsTargetUnderARenamingPattern() {
+        String topic = rig.topic(rig.a, "in", 1);
+        rig.commit(rig.a, rig.name("g"), topic, 0, 0);
+
+        awaitReady(rig.start(".topic-pattern=~in", ".target-topic={source}.{topic}", ".sync-groups=~g"), "g");
+
+        assertThat(rig.committed(rig.b, rig.name("g"), "primary." + topic, 0)).isZero();
     }
 
     @Test

@@ -6,6 +6,7 @@ import dev.twinkafka.bridge.Rig;
 import dev.twinkafka.internal.checkpoint.LastCopy;
 import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.checkpoint.TargetCluster;
+import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicLocation;
@@ -154,7 +155,7 @@ class StoredFormatTests {
         SyncMark mark = new SyncMark(10, List.of(-1L, 2L), Map.of(0, 77L, 3, 5L));
         String stored = "twin-sync1 80 a ffffffffffffffff,2 0:77 3:5";
 
-        assertThat(mark.at(80)).isEqualTo(new OffsetAndMetadata(80, stored));
+        assertThat(mark.at(new LogPosition(80, null))).isEqualTo(new OffsetAndMetadata(80, stored));
         assertThat(SyncMark.of(new OffsetAndMetadata(80, stored))).isEqualTo(mark);
         assertThat(Stream.of(
                                 new OffsetAndMetadata(81, stored),

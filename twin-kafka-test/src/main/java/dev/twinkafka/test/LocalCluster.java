@@ -24,11 +24,15 @@ import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.FileSystemUtils;
 
 /**
@@ -168,6 +172,42 @@ public final class LocalCluster implements AutoCloseable {
             Thread.currentThread().interrupt();
             throw new IllegalStateException("Interrupted while creating topic '" + name + "'.", ex);
         }
+    }
+
+    /** Writes one record with no key, and returns once the cluster has it. */
+    public RecordMetadata send(String topic, @Nullable String value) {
+        return send(topic, null, value);
+    }
+
+    /** Writes one record, and returns once the cluster has it. */
+    public RecordMetadata send(String topic, @Nullable String key, @Nullable String value) {
+        return send(new ProducerRecord<>(topic, key, value));
+    }
+
+    /** Writes a record with its partition, timestamp and headers, and returns once the cluster has it. */
+    public RecordMetadata send(ProducerRecord<String, String> record) {
+        return ClusterRecords.send(internalBootstrapServers(), record);
+    }
+
+    /** The values of {@link #awaitRecords(String, int)}. */
+    public List<@Nullable String> awaitValues(String topic, int count) {
+        return awaitRecords(topic, count).stream()
+                .<@Nullable String>map(ConsumerRecord::value)
+                .toList();
+    }
+
+    /** As {@link #awaitRecords(String, int, Duration)}, for up to 30 seconds. */
+    public List<ConsumerRecord<String, String>> awaitRecords(String topic, int count) {
+        return awaitRecords(topic, count, Duration.ofSeconds(30));
+    }
+
+    /**
+     * Waits until a topic has at least so many committed records, and returns all that it has, partition by partition.
+     *
+     * @throws AssertionError if it has fewer after the timeout
+     */
+    public List<ConsumerRecord<String, String>> awaitRecords(String topic, int count, Duration timeout) {
+        return ClusterRecords.await(internalBootstrapServers(), topic, count, timeout);
     }
 
     /** Stops the cluster for good, and deletes its data unless the builder was given a folder. */
@@ -319,6 +359,9 @@ public final class LocalCluster implements AutoCloseable {
 
         /** Starts the cluster, and returns when it serves clients. */
         public LocalCluster start() {
+            if (ClassUtils.isPresent("ch.qos.logback.classic.LoggerContext", LocalCluster.class.getClassLoader())) {
+                BrokerLogs.quiet();
+            }
             LocalCluster cluster = new LocalCluster(this, dataDirectory != null ? dataDirectory : temporaryDirectory());
             try {
                 cluster.clientPorts.forEach(Ports::requireFree);

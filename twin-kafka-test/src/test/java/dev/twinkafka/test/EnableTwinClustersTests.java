@@ -1,7 +1,9 @@
 package dev.twinkafka.test;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
@@ -37,6 +39,20 @@ class EnableTwinClustersTests {
         clusters.primary().createTopic("only-here", 1);
         clusters.secondary().start();
         assertThat(clusters.secondary().admin().listTopics().names().get()).isEmpty();
+    }
+
+    @Test
+    void sendsAndAwaitsRecordsInOneLineEach() {
+        clusters.primary().send("lines", "one");
+        clusters.primary().send("lines", "key", null);
+
+        assertThat(clusters.primary().awaitValues("lines", 1))
+                .as("all that is there")
+                .containsExactly("one", null);
+        assertThatThrownBy(() -> clusters.primary().awaitRecords("lines", 3, Duration.ofSeconds(2)))
+                .hasMessageContaining("Expected 3 records in 'lines'");
+        assertThatThrownBy(() -> clusters.secondary().awaitRecords("lines", 1, Duration.ZERO))
+                .hasMessageContaining("the topic does not exist");
     }
 
     @Test

@@ -13,7 +13,6 @@ import dev.twinkafka.internal.cluster.settings.ClientSettings;
 import dev.twinkafka.internal.cluster.settings.ClusterSettings;
 import dev.twinkafka.internal.cluster.settings.ConnectionKeys;
 import dev.twinkafka.internal.cluster.settings.GroupProtocol;
-import io.micrometer.core.instrument.Tag;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -60,11 +59,6 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
         this.clients = new OwnedClients(factories, settings.alias());
         this.probe = new ClusterProbe(settings.alias(), settings.health().timeout(), this::logins, admins);
         this.groupProtocol = new GroupProtocol(settings.alias(), probe::groupVersion, this::describe);
-    }
-
-    /** The tags that tell one cluster's client metrics from the other's. */
-    public static List<Tag> metricTags(String alias) {
-        return List.of(Tag.of("cluster", alias));
     }
 
     @Override

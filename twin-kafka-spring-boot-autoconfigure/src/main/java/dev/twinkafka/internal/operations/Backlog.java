@@ -9,6 +9,7 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.OpenTransactions;
 import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.topic.SourceView;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -87,6 +88,20 @@ final class Backlog {
                 .mapToLong(partition ->
                         left(new TopicPartition(partition.topic(), partition.partition()), partition.position()))
                 .sum();
+    }
+
+    /** Names the partitions that have not reached their ends. */
+    Optional<String> behind() {
+        List<String> behind = positions().entrySet().stream()
+                .filter(position -> left(position.getKey(), position.getValue()) > 0)
+                .map(position -> position.getKey().toString())
+                .sorted()
+                .toList();
+        return behind.isEmpty()
+                ? Optional.empty()
+                : Optional.of("Route " + route.id() + ": " + Printable.list(behind, ", ", 10)
+                        + " did not move. Another instance in the group "
+                        + route.source().group() + " may be paused or blocked.");
     }
 
     private long left(TopicPartition partition, long position) {

@@ -24,7 +24,10 @@ import org.apache.kafka.common.errors.RetriableException;
 public final class CatchUp {
 
     /** How long routes may wait or be blocked, with nothing copied, before the command gives up. */
-    static final Duration TIMEOUT = Duration.ofSeconds(30);
+    public static final Duration TIMEOUT = Duration.ofSeconds(30);
+
+    /** The same where nothing is known to be wrong: a partition may be held by another instance, which is paused. */
+    private static final int SILENT_TIMEOUTS = 10;
 
     private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
@@ -42,13 +45,15 @@ public final class CatchUp {
     private final Clusters clusters;
 
     private final LongConsumer progress;
+    private final Duration timeout;
 
     private final Map<String, Backlog> backlogs = new TreeMap<>();
 
     private final Map<String, Long> lags = new TreeMap<>();
 
     /** @param progress is told again and again how many offsets are left, first before anything is copied */
-    public CatchUp(BridgeEngine engine, Clusters clusters, LongConsumer progress) {
+    public CatchUp(BridgeEngine engine, Clusters clusters, Duration timeout, LongConsumer progress) {
+        this.timeout = timeout;
         this.engine = engine;
         this.clusters = clusters;
         this.progress = progress;
@@ -108,6 +113,9 @@ public final class CatchUp {
         List<String> errors = new ArrayList<>(causes);
         statuses.forEach(
                 status -> status.problems().forEach(problem -> errors.add("Route " + status.id() + ": " + problem)));
+        if (errors.isEmpty()) {
+            backlogs.values().forEach(backlog -> backlog.behind().ifPresent(errors::add));
+        }
         return stop(
                 statuses.stream().flatMap(status -> status.groups().stream()).toList(),
                 List.of(),
@@ -126,6 +134,7 @@ public final class CatchUp {
     private boolean copy() {
         long left = lag();
         long movedAt = System.nanoTime();
+        long copiedAt = movedAt;
         progress.accept(left);
         engine.start();
         // Until a route runs, it has not checked its positions, stored its start, or made its empty targets.
@@ -142,14 +151,18 @@ public final class CatchUp {
                                 || !obstacles().isEmpty());
             } catch (RetriableException e) {
                 running = false;
-                if (System.nanoTime() - movedAt > TIMEOUT.toNanos()) {
+                if (System.nanoTime() - movedAt > timeout.toNanos()) {
                     throw e;
                 }
             }
             progress.accept(left);
+            copiedAt = left < before ? System.nanoTime() : copiedAt;
+            if (System.nanoTime() - copiedAt > SILENT_TIMEOUTS * timeout.toNanos()) {
+                return false;
+            }
             if (!held) {
                 movedAt = System.nanoTime();
-            } else if (System.nanoTime() - movedAt > TIMEOUT.toNanos()) {
+            } else if (System.nanoTime() - movedAt > timeout.toNanos()) {
                 return false;
             }
         }

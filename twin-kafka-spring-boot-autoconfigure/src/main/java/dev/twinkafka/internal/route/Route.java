@@ -100,6 +100,15 @@ public record Route(
                 : null;
     }
 
+    /** Whether every record goes to the partition of its own number, in a target that began with or without the source's count. */
+    public boolean keepsRecordsInPlace(boolean samePartitions) {
+        Destination only = fixedDestination();
+        return only != null
+                && only.handler() == null
+                && (only.partitioning() == Partitioning.PRESERVE
+                        || (only.partitioning() == Partitioning.AUTO && samePartitions && only.key() == null));
+    }
+
     /** The one target of a source topic; null where records decide it or the name would be illegal. */
     public @Nullable String fixedTarget(String sourceTopic, String sourceAlias) {
         Destination only = fixedDestination();

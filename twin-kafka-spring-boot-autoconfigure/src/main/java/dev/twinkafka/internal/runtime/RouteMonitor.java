@@ -63,7 +63,7 @@ final class RouteMonitor implements Job {
                     ? RouteStatus.State.BLOCKED
                     : RouteStatus.State.WAITING;
         }
-        return targetChecked.getAsBoolean() && behind != LagWatch.UNKNOWN
+        return targetChecked.getAsBoolean() && behind != LagWatch.UNKNOWN && lag.targetsIntact()
                 ? RouteStatus.State.RUNNING
                 : RouteStatus.State.STARTING;
     }

@@ -212,6 +212,11 @@ final class RunningRoute {
         }
         topics.finish(view);
         SyncReport synced = groups == null ? SyncReport.NONE : groups.finish(view);
+        if (groups != null && parts.targets().linksInUse(view).stream().anyMatch(link -> link.shape() == null)) {
+            // A group may have asked for the target of an empty topic.
+            topics.finish(view);
+            synced = groups.finish(view);
+        }
         return new LastRound(
                 Stream.concat(problems(), parts.targets().problems().stream())
                         .distinct()

@@ -125,7 +125,7 @@ record WorkerFactory(
                         lanes.values(), producers, targets, route.limits().maxBufferBytes(), counts, errors, clock);
         RecordSender sender =
                 new RecordSender(route, feed, transformer, throttle, producers, delivery, failures, slot.name(), clock);
-        PositionGuard guard = new PositionGuard(consumer, clusters.source(), onGap, losses, errors, clock);
+        PositionGuard guard = new PositionGuard(consumer, clusters.source(), onGap, losses, targets, errors, clock);
         Intake intake = new Intake(route, lanes, consumer, feed, throttle, guard, sender::admit, errors, clock);
         return new RecordPath(lanes.values(), clusters, intake, guard, sender, delivery, targets, clock);
     }

@@ -42,7 +42,7 @@ public final class GroupSyncJob implements Job, AutoCloseable {
 
     /** One whole round for every topic, whichever instance holds it. */
     public SyncReport finish(SourceView view) {
-        return sync.sync(List.copyOf(view.topics().values()), true);
+        return sync.sync(view.topics().values(), view.topics().keySet(), true);
     }
 
     @Override
@@ -63,11 +63,7 @@ public final class GroupSyncJob implements Job, AutoCloseable {
             return SOON;
         }
         try {
-            report = sync.sync(
-                    view.topics().values().stream()
-                            .filter(topic -> own.contains(topic.name()))
-                            .toList(),
-                    false);
+            report = sync.sync(view.topics().values(), own, false);
             reportedAt = System.nanoTime();
             notices.show("groups", report.failures());
             notices.show("group patterns", report.warnings());

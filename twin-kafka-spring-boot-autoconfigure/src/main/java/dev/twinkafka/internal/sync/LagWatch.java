@@ -6,6 +6,7 @@ import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Answers;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.cluster.admin.OpenTransactions;
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.Problem;
@@ -101,6 +102,11 @@ public final class LagWatch implements Job {
         return positions;
     }
 
+    /** Whether the target has been seen to hold each lane's last copy. */
+    public boolean targetsIntact() {
+        return lanes().allMatch(lane -> lane.targetLoss().intact());
+    }
+
     private Stream<Lane> lanes() {
         return workers.stream().flatMap(Worker::lanes);
     }
@@ -152,7 +158,7 @@ public final class LagWatch implements Job {
         checkTargets();
         boolean caughtUp =
                 positions.entrySet().stream().allMatch(position -> lagOf(position.getKey(), position.getValue()) == 0);
-        return positions.isEmpty() ? SOON : caughtUp ? interval : WHILE_BEHIND;
+        return positions.isEmpty() ? SOON : caughtUp && targetsIntact() ? interval : WHILE_BEHIND;
     }
 
     /** Those that explain why partitions which are behind have not moved between two looks. */
@@ -182,10 +188,7 @@ public final class LagWatch implements Job {
         List<Written> written = new ArrayList<>();
         lanes().forEach(lane -> {
             LastCopy copy = lane.targetLoss().lastCopy();
-            if (copy != null
-                    && copy.topicId()
-                            == targets.idOf(
-                                    lane.partition().topic(), copy.partition().topic())) {
+            if (copy != null) {
                 written.add(new Written(lane, copy, lane.settled()));
             }
         });
@@ -194,20 +197,25 @@ public final class LagWatch implements Job {
         }
         try {
             AdminCalls admin = clusters.target().writingAdmin();
-            Map<TopicPartition, LogPosition> ends = admin.ends(written.stream()
-                            .map(each -> each.copy().partition())
+            Map<String, TopicInfo> topics = admin.describe(written.stream()
+                            .map(each -> each.copy().partition().topic())
+                            .distinct()
                             .toList())
                     .found();
+            Answers<TopicPartition, LogPosition> ends = admin.ends(written.stream()
+                    .map(Written::copy)
+                    .filter(copy -> copy.isIn(topics.get(copy.partition().topic())))
+                    .map(LastCopy::partition)
+                    .distinct()
+                    .toList());
             for (Written each : written) {
-                LastCopy copy = each.copy();
-                LogPosition end = ends.get(copy.partition());
-                // A topic that was deleted and made again also ends early, and is reported as deleted.
-                if (end != null
-                        && end.offset() < copy.end()
-                        && admin.describe(copy.partition().topic())
-                                .filter(topic -> topic.shortId() == copy.topicId())
-                                .isPresent()) {
-                    each.lane().targetLoss().targetEndsAt(copy, end.offset(), each.position());
+                LogPosition end = ends.found().get(each.copy().partition());
+                KafkaException failure = ends.failed().get(each.copy().partition());
+                // Of a topic that is gone, or that will not tell, there is nothing more to learn here.
+                if (failure == null || AdminCalls.isRefusal(failure)) {
+                    each.lane()
+                            .targetLoss()
+                            .targetEndsAt(each.copy(), end == null ? Long.MAX_VALUE : end.offset(), each.position());
                 }
             }
         } catch (KafkaException e) {

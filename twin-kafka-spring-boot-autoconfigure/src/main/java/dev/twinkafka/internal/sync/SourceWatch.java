@@ -81,10 +81,14 @@ public final class SourceWatch implements Job, Subscription {
                 return Duration.ofMillis(100);
             }
             checkOwner(current, offsets);
+            if (before == null && !source().start().equals(Start.EARLIEST)) {
+                awaitingStart = current.partitions(source().partitions());
+            }
+            // Also on an instance that holds no partition, and may be given one later.
+            if (awaitingStart.stream().anyMatch(offsets::containsKey)) {
+                awaitingStart = List.of();
+            }
             if (!current.equals(before)) {
-                if (before == null && !source().start().equals(Start.EARLIEST)) {
-                    awaitingStart = current.partitions(source().partitions());
-                }
                 view = current;
                 announce(before, current);
                 runSoon.accept(TopicSync.class);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.checkpoint.LastCopy;
+import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
@@ -76,6 +77,14 @@ public final class Losses {
                         + "), so it is read from its new beginning");
     }
 
+    /** Whether a copy's topic is gone, which {@link #targetDeleted} reports. It then ends early too, if it was made again. */
+    public boolean wasDeleted(LastCopy copy) {
+        return !copy.isIn(target.writingAdmin()
+                .describe(List.of(copy.partition().topic()))
+                .all()
+                .get(copy.partition().topic()));
+    }
+
     /** @param sourceOffset the lost copies are of records below it */
     public String targetTruncated(TopicPartition partition, LastCopy copy, long sourceOffset) {
         count(copiesCountedUpTo, partition, Math.max(0, sourceOffset - copy.lost()), sourceOffset);
@@ -112,7 +121,9 @@ public final class Losses {
             LogPosition end =
                     kept.get(new TopicPartition(name, position.getKey().partition()));
             long copiedUpTo = position.getValue().offset();
-            long to = end == null || end.offset() >= copiedUpTo - from ? copiedUpTo : copiedUpTo - end.offset();
+            LastCopy last = OffsetNote.parse(position.getValue().metadata()).lastCopy();
+            long inReplacement = end != null && last != null && last.end() <= end.offset() ? last.end() : 0;
+            long to = inReplacement >= copiedUpTo - from ? copiedUpTo : copiedUpTo - inReplacement;
             count(copiesCountedUpTo, position.getKey(), from, to);
             lost += Math.max(0, to - from);
         }

@@ -69,13 +69,6 @@ public final class TargetTopics {
         outage = problem;
     }
 
-    /** The short id of a topic's target; 0 while it is not known to exist. */
-    public long idOf(String sourceTopic, String targetTopic) {
-        TargetLink link = links.getOrDefault(sourceTopic, Map.of()).get(targetTopic);
-        TargetLink.Shape shape = link == null ? null : link.shape();
-        return shape == null ? 0 : shape.topicId();
-    }
-
     /** The deleted targets that hold the route, whether or not a record waits for them. */
     public Stream<Problem> losses() {
         return links().stream()
@@ -164,7 +157,13 @@ public final class TargetTopics {
 
     /** The links to look after. One whose source is gone matters only while records of it are left to deliver or replay. */
     public List<TargetLink> linksInUse(SourceView view) {
-        linkFixedTargets(view);
+        // With renaming patterns both ways, each new target would match the other route and breed a longer name. So
+        // those wait for a record or a synced group, and all other topics are mirrored even while they are empty.
+        view.topics().keySet().stream()
+                .filter(topic -> !links.containsKey(topic)
+                        && (!route.source().topics().isPattern()
+                                || topic.equals(route.fixedTarget(topic, source.alias()))))
+                .forEach(this::linkFixedTarget);
         Map<Boolean, List<TargetLink>> byUse = links().stream()
                 .collect(Collectors.partitioningBy(
                         link -> link.awaited() || view.topics().containsKey(link.source())));
@@ -172,19 +171,12 @@ public final class TargetTopics {
         return requireNonNull(byUse.get(true));
     }
 
-    /**
-     * Empty topics are mirrored too, except by a pattern that renames. With such routes both ways each
-     * new target would match the other route and breed a longer name, so these wait for a record.
-     */
-    private void linkFixedTargets(SourceView view) {
+    /** Asks for a topic's target, on a route where that follows from the topic alone. */
+    public void linkFixedTarget(String topic) {
         Destination destination = route.fixedDestination();
-        for (String topic : view.topics().keySet()) {
-            String name = links.containsKey(topic) ? null : route.fixedTarget(topic, source.alias());
-            if (destination != null
-                    && name != null
-                    && (name.equals(topic) || !route.source().topics().isPattern())) {
-                link(topic, name, destination, false);
-            }
+        String name = route.fixedTarget(topic, source.alias());
+        if (destination != null && name != null) {
+            link(topic, name, destination, false);
         }
     }
 }

@@ -117,6 +117,7 @@ public final class PollLoop implements ConsumerRebalanceListener, AutoCloseable 
         } else if (before == null
                 || !before.topics().keySet().equals(view.topics().keySet())) {
             consumer.subscribe(view.topics().keySet(), this);
+            joined &= reading;
             reading = true;
         }
     }
@@ -158,6 +159,7 @@ public final class PollLoop implements ConsumerRebalanceListener, AutoCloseable 
 
     @Override
     public void onPartitionsLost(Collection<TopicPartition> partitions) {
+        joined = false;
         forget(lanesOf(partitions));
     }
 

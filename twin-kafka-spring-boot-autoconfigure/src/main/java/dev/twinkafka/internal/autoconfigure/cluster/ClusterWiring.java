@@ -90,7 +90,7 @@ public final class ClusterWiring implements AutoCloseable {
         }
         meterRegistry()
                 .ifPresent(registry -> factory.addListener(
-                        new MicrometerProducerListener<>(registry, KafkaCluster.metricTags(settings.alias()))));
+                        new MicrometerProducerListener<>(registry, ClientMeters.tags(settings.alias()))));
         sides.ordered(side, DefaultKafkaProducerFactoryCustomizer.class, PRODUCER_METRICS)
                 .forEach(customizer -> customizer.customize(factory));
         return factory;
@@ -101,7 +101,7 @@ public final class ClusterWiring implements AutoCloseable {
         ClusterConsumerFactory factory = new ClusterConsumerFactory(cluster, values(side, ClientRole.CONSUMER));
         meterRegistry()
                 .ifPresent(registry -> factory.addListener(
-                        new MicrometerConsumerListener<>(registry, KafkaCluster.metricTags(cluster.alias()))));
+                        new MicrometerConsumerListener<>(registry, ClientMeters.tags(cluster.alias()))));
         sides.ordered(side, DefaultKafkaConsumerFactoryCustomizer.class, CONSUMER_METRICS)
                 .forEach(customizer -> customizer.customize(factory));
         return factory;

@@ -30,6 +30,11 @@ public final class ClientMeters {
         this.producers = new MetricDetail("topics", limit);
     }
 
+    /** The tags that tell one cluster's client metrics from another's. */
+    public static List<Tag> tags(String alias) {
+        return List.of(Tag.of("cluster", alias));
+    }
+
     ConsumerFactory.Listener<Object, Object> forConsumer(MeterRegistry registry, List<Tag> tags) {
         return new MicrometerConsumerListener<>(registry, tags) {
             @Override

@@ -1,6 +1,5 @@
 package dev.twinkafka.internal.cluster.client;
 
-import dev.twinkafka.internal.cluster.KafkaCluster;
 import io.micrometer.core.instrument.Tag;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,7 +36,7 @@ public final class OwnedClients {
 
     public OwnedClients(ClientFactories factories, String alias) {
         this.factories = factories;
-        this.tags = KafkaCluster.metricTags(alias);
+        this.tags = ClientMeters.tags(alias);
     }
 
     @SuppressWarnings("unchecked")

@@ -1,6 +1,5 @@
 package dev.twinkafka.internal.operations.verify;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.checkpoint.OffsetNote;
@@ -15,7 +14,6 @@ import dev.twinkafka.internal.cluster.settings.HeaderNames;
 import dev.twinkafka.internal.provenance.LoopGuard;
 import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.internal.route.Destination;
-import dev.twinkafka.internal.route.Partitioning;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.topic.Pairings;
 import dev.twinkafka.internal.topic.PartitionReader;
@@ -108,9 +106,7 @@ public final class Verifier implements AutoCloseable {
         Map<TopicPartition, Long> targetEnds = readableEnds(target, copy.partitions(List.of()));
         Answers<TopicPartition, Long> beginnings = source.readingAdmin().beginnings(sourceEnds.keySet());
         OffsetNote.Pairing pairing = pairingOf(topic, name);
-        Partitioning partitioning = requireNonNull(route.fixedDestination()).partitioning();
-        boolean preserved = partitioning == Partitioning.PRESERVE
-                || (partitioning == Partitioning.AUTO && pairing != null && pairing.samePartitions());
+        boolean preserved = route.keepsRecordsInPlace(pairing != null && pairing.samePartitions());
         PartitionComparison.Rules rules = new PartitionComparison.Rules(
                 TopicPair.of(source, topic, target, copy),
                 new LoopGuard(

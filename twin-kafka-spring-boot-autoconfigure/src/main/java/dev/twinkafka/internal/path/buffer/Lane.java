@@ -64,7 +64,7 @@ public final class Lane {
             records.forgetSuspects();
         }
         topic = source;
-        checkpointEpoch = checkpointEpoch;
+        this.checkpointEpoch = checkpointEpoch;
         records.beginAt(position);
     }
 

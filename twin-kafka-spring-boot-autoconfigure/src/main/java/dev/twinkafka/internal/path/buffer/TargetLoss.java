@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Follows where one lane's copies land. Each lands behind the one before, unless the target's log has been cut back.
- * The poll thread owns it, but for the two methods that say otherwise. It does no I/O.
+ * The poll thread owns it, but for the methods that say otherwise. It does no I/O.
  */
 public final class TargetLoss {
 
@@ -18,6 +18,7 @@ public final class TargetLoss {
 
     private volatile @Nullable LastCopy published;
 
+    private volatile boolean checked = true;
     private String topic = "";
 
     private long topicId;
@@ -31,6 +32,7 @@ public final class TargetLoss {
         topicId = stored == null ? 0 : stored.topicId();
         partition = stored == null ? 0 : stored.partition().partition();
         end = stored == null ? 0 : stored.end();
+        checked = stored == null;
         published = stored == null ? null : stored.withLost(0);
         found.set(stored != null && stored.lost() > 0 ? new Found(stored, sourceOffset) : null);
     }
@@ -50,6 +52,7 @@ public final class TargetLoss {
 
     /** Shows other threads what has been written. */
     void publish() {
+        checked |= published != null && published.end() != end;
         published = end == 0 ? null : current();
     }
 
@@ -63,6 +66,12 @@ public final class TargetLoss {
         if (targetEnd < copy.end()) {
             found.compareAndSet(null, new Found(copy.withLost(copy.end() - targetEnd), sourceOffset));
         }
+        checked = true;
+    }
+
+    /** Whether the target is known to have what it acknowledged, also in an earlier run. Any thread may ask. */
+    public boolean intact() {
+        return checked && found.get() == null;
     }
 
     public @Nullable Found found() {

@@ -2,6 +2,7 @@ package dev.twinkafka.internal.path.intake;
 
 import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.path.buffer.RecordBuffer;
+import dev.twinkafka.internal.route.Route;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -25,13 +26,15 @@ final class Backpressure {
     private final RecordFeed feed;
     private final Throttle throttle;
     private final long maxBytes;
+    private final long maxBlockedBytes;
     private @Nullable Long polledAt;
 
-    Backpressure(Consumer<byte[], byte[]> consumer, RecordFeed feed, Throttle throttle, long maxBytes) {
+    Backpressure(Consumer<byte[], byte[]> consumer, RecordFeed feed, Throttle throttle, Route.Limits limits) {
         this.consumer = consumer;
         this.feed = feed;
         this.throttle = throttle;
-        this.maxBytes = maxBytes;
+        this.maxBytes = limits.maxBufferBytes();
+        this.maxBlockedBytes = limits.maxRecordBytes();
     }
 
     /** Pauses and resumes partitions, and returns whether to poll now. */
@@ -40,16 +43,21 @@ final class Backpressure {
         long maxMovingBytes = maxBytes / 2;
         long held = 0;
         long moving = 0;
+        long blocked = 0;
         boolean full = throttle.exhausted(now);
         for (Lane lane : lanes) {
             long bytes = lane.records().bytes();
             held += bytes;
+            if (lane.records().problem() != null && lane.records().stillFor(now) > STUCK_NANOS) {
+                blocked += bytes;
+            }
             if (bytes > 0 && lane.records().age(now) < SLOW_NANOS) {
                 moving += bytes;
                 full |= bytes > maxMovingBytes / 4;
             }
         }
-        full |= held > maxBytes || moving > maxMovingBytes;
+        // A record that blocks must stay, and may alone be larger than the buffer.
+        full |= held - Math.min(blocked, maxBlockedBytes) > maxBytes || moving > maxMovingBytes;
         if (full && polledAt != null && now - polledAt < MAX_POLL_GAP_NANOS) {
             return false;
         }

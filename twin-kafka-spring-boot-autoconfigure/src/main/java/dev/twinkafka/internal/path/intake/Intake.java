@@ -65,8 +65,7 @@ public final class Intake {
         this.admit = admit;
         this.errors = errors;
         this.clock = clock;
-        this.backpressure = new Backpressure(
-                consumer.client(), feed, throttle, route.limits().maxBufferBytes());
+        this.backpressure = new Backpressure(consumer.client(), feed, throttle, route.limits());
     }
 
     /**
@@ -152,7 +151,9 @@ public final class Intake {
                 refuse(lane, record.offset(), PollBudget.pastLimit(RecordSize.inMemory(record), maxRecordBytes));
                 return;
             }
-            buffer.epochBefore(record.offset() + 1, record.leaderEpoch());
+            // Where offsets are missing before a record, a position may stand right at it.
+            buffer.epochBefore(
+                    record.offset() > buffer.readUpTo() ? record.offset() : record.offset() + 1, record.leaderEpoch());
             BufferedRecord buffered = record.offset() < limit ? feed.bufferedOf(record, lane.topic(), now) : null;
             if (buffered != null) {
                 admit.accept(lane, buffered);

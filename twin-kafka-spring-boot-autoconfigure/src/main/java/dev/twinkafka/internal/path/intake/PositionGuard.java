@@ -9,6 +9,7 @@ import dev.twinkafka.internal.route.OnGap;
 import dev.twinkafka.internal.status.RouteErrors;
 import dev.twinkafka.internal.support.Backoff;
 import dev.twinkafka.internal.topic.Losses;
+import dev.twinkafka.internal.topic.TargetTopics;
 import io.micrometer.core.instrument.Clock;
 import java.time.Duration;
 import java.util.Collection;
@@ -35,7 +36,9 @@ public final class PositionGuard {
     private final PinnedCluster source;
     private final OnGap onGap;
     private final Losses losses;
+    private final TargetTopics targets;
     private final RouteErrors errors;
+    private final Backoff targetCheck;
     private final Backoff validation;
     /** The consumer's count of metadata updates when each lane's topic id was last confirmed. */
     private final Map<Lane, Long> confirmedAt = new WeakHashMap<>();
@@ -45,6 +48,7 @@ public final class PositionGuard {
             PinnedCluster source,
             OnGap onGap,
             Losses losses,
+            TargetTopics targets,
             RouteErrors errors,
             Clock clock) {
         this.consumer = consumer;
@@ -52,7 +56,9 @@ public final class PositionGuard {
         this.onGap = onGap;
         this.losses = losses;
         this.errors = errors;
+        this.targets = targets;
         this.validation = new Backoff(clock);
+        this.targetCheck = new Backoff(clock);
     }
 
     public void seek(Lane lane) {
@@ -181,7 +187,17 @@ public final class PositionGuard {
             seek(lane);
         }
         TargetLoss.Found loss = lane.targetLoss().found();
-        if (loss == null || !lane.positioned() || lane.held()) {
+        if (loss == null || !lane.positioned() || lane.held() || targetCheck.waiting()) {
+            return;
+        }
+        try {
+            if (losses.wasDeleted(loss.copy())) {
+                lane.targetLoss().accept();
+                targets.lookAgain();
+                return;
+            }
+        } catch (KafkaException e) {
+            targetCheck.waitFor(Duration.ofSeconds(5));
             return;
         }
         String message = losses.targetTruncated(lane.partition(), loss.copy(), loss.sourceOffset());

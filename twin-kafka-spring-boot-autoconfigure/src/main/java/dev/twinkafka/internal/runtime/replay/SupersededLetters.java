@@ -59,6 +59,16 @@ public final class SupersededLetters implements AutoCloseable {
     /** The keys of the letters that one lane had in memory, which share a reading of each partition. */
     private record Batch(Set<Long> keys, Map<TopicPartition, Followed> scans) {}
 
+    /** What the source has at a letter's offset. */
+    private enum Original {
+        /** Its original, or retention has removed that. */
+        IN_PLACE,
+        /** Compaction removes a record only for a later one of its key, which may be a tombstone that has itself expired. */
+        COMPACTED_AWAY,
+        /** The topic has been recreated or truncated, so the offset says nothing of the order. */
+        OF_ANOTHER_LOG
+    }
+
     private record Followed(KeyScan scan, java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> writeAgain) {}
 
     private final ClusterPair clusters;
@@ -143,9 +153,12 @@ public final class SupersededLetters implements AutoCloseable {
         if (!scans.values().stream().flatMap(List::stream).allMatch(KeyScan::advance)) {
             return false;
         }
-        KeyHistory.Version version =
-                new KeyHistory.Version(letter.record.partition(), letter.record.offset(), letter.record.timestamp());
-        boolean compactedAway = isCompactedAway(letter.record);
+        Original original = lookUp(letter.record);
+        boolean compactedAway = original == Original.COMPACTED_AWAY;
+        KeyHistory.Version version = new KeyHistory.Version(
+                original == Original.OF_ANOTHER_LOG ? -1 : letter.record.partition(),
+                letter.record.offset(),
+                letter.record.timestamp());
         List<TargetRecord> kept = new ArrayList<>(letter.outputs());
         scans.forEach((output, ofKey) -> {
             // A source key says nothing about a copy that has another.
@@ -203,25 +216,28 @@ public final class SupersededLetters implements AutoCloseable {
                         }));
     }
 
-    /** Compaction removes a record only for a later one of its key, which may be a tombstone that has itself expired. */
-    private boolean isCompactedAway(ConsumerRecord<byte[], byte[]> original) {
+    private Original lookUp(ConsumerRecord<byte[], byte[]> original) {
         TopicPartition partition = new TopicPartition(original.topic(), original.partition());
         SourceView view = routeSource.view();
         TopicInfo topic = view == null ? null : view.topics().get(original.topic());
         if (topic == null || original.partition() >= topic.partitionCount()) {
-            return false;
+            return Original.OF_ANOTHER_LOG;
         }
         AdminCalls admin = clusters.source().readingAdmin();
         if (original.offset()
                 >= sourceEnds.computeIfAbsent(
                         partition, key -> admin.stableEnds(List.of(key)).get(key))) {
-            return false;
+            return Original.OF_ANOTHER_LOG;
         }
-        return sourceReader
-                                .cursor(partition, original.offset(), original.offset() + 1)
-                                .next()
-                        == null
-                && original.offset() >= admin.beginnings(List.of(partition)).get(partition);
+        ConsumerRecord<byte[], byte[]> found = sourceReader
+                .cursor(partition, original.offset(), original.offset() + 1)
+                .next();
+        if (found != null) {
+            return found.timestamp() == original.timestamp() ? Original.IN_PLACE : Original.OF_ANOTHER_LOG;
+        }
+        return original.offset() >= admin.beginnings(List.of(partition)).get(partition)
+                ? Original.COMPACTED_AWAY
+                : Original.IN_PLACE;
     }
 
     private List<KeyScan> scansFor(Batch batch, Lane lane, TargetRecord output) {

@@ -5,6 +5,7 @@ import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.internal.topic.PartitionReader;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -16,7 +17,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class CopiesBack {
 
+    /** One of the target's own records. */
+    record Original(TopicPair back, int partition, long offset) {}
+
     private final TopicPair back;
+    private final Map<Original, Long> searchedUpTo;
 
     private final TopicPartition partition;
 
@@ -29,9 +34,20 @@ final class CopiesBack {
     private PartitionReader.@Nullable Cursor behind;
 
     private @Nullable Long firstAhead;
+    private long end;
 
-    /** @param position the group's in the source partition of this number */
-    CopiesBack(TopicPair pair, int partition, long position, PartitionReader sourceReader, AdminCalls sourceAdmin) {
+    /**
+     * @param position the group's in the source partition of this number
+     * @param searchedUpTo the source offsets below which an original has no copy, kept for all groups and rounds
+     */
+    CopiesBack(
+            TopicPair pair,
+            int partition,
+            long position,
+            PartitionReader sourceReader,
+            AdminCalls sourceAdmin,
+            Map<Original, Long> searchedUpTo) {
+        this.searchedUpTo = searchedUpTo;
         this.back = pair.reversed();
         this.partition = new TopicPartition(pair.source().name(), partition);
         this.position = position;
@@ -41,13 +57,16 @@ final class CopiesBack {
 
     /** The source offset at which the group read a copy of the record; -1 if it did not. */
     long readAt(ConsumerRecord<byte[], byte[]> original) {
+        Original key = new Original(back, original.partition(), original.offset());
+        boolean first = behind == null;
         if (behind == null) {
             // A copy keeps its timestamp, so none of this record lies before the first that is as late.
             long from = sourceAdmin
                     .offsets(List.of(partition), OffsetSpec.forTimestamp(Math.max(0, original.timestamp())))
                     .get(partition);
-            long end = Math.min(position, end());
-            behind = sourceReader.cursor(partition, from < 0 ? end : from, end);
+            end = Math.min(position, end());
+            behind = sourceReader.cursor(
+                    partition, from < 0 ? end : Math.max(from, searchedUpTo.getOrDefault(key, 0L)), end);
         }
         for (ConsumerRecord<byte[], byte[]> record = behind.peek(); record != null; record = behind.peek()) {
             Provenance copy = back.copyOf(record);
@@ -58,6 +77,9 @@ final class CopiesBack {
                 return copy.offset() == original.offset() && original.offset() < firstAhead() ? record.offset() : -1;
             }
             behind.next();
+        }
+        if (first) {
+            searchedUpTo.merge(key, end, Math::max);
         }
         return -1;
     }

@@ -1,5 +1,7 @@
 package dev.twinkafka.internal.sync.group;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicPair;
@@ -40,12 +42,20 @@ final class GroupPlacer implements AutoCloseable {
     private final PartitionReader sourceReader;
 
     private final PartitionReader targetReader;
+    private final TargetBeginnings beginnings;
+    private final Cache<CopiesBack.Original, Long> searchedUpTo =
+            Caffeine.newBuilder().maximumSize(10_000).build();
 
     GroupPlacer(Route route, Cluster source, Cluster target) {
         String clientId = "twin-kafka-" + route.id() + "-groups";
         this.source = source;
         this.sourceReader = new PartitionReader(source, clientId, IsolationLevel.READ_COMMITTED, route.limits());
         this.targetReader = new PartitionReader(target, clientId, IsolationLevel.READ_COMMITTED, route.limits());
+        this.beginnings = new TargetBeginnings(sourceReader, targetReader);
+    }
+
+    TargetBeginnings beginnings() {
+        return beginnings;
     }
 
     /**
@@ -109,8 +119,13 @@ final class GroupPlacer implements AutoCloseable {
                 lookAhead,
                 position == null
                         ? record -> -1
-                        : new CopiesBack(pair, partition.partition(), position, sourceReader, source.readingAdmin())
-                                ::readAt);
+                        : new CopiesBack(
+                                pair,
+                                partition.partition(),
+                                position,
+                                sourceReader,
+                                source.readingAdmin(),
+                                searchedUpTo.asMap())::readAt);
     }
 
     private Map<Integer, Long> passedBefore(TopicPair pair, TopicPartition partition, long position) {

@@ -2,7 +2,9 @@ package dev.twinkafka.internal.sync.group;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.mirror.GroupPosition;
 import java.util.HashMap;
 import java.util.Map;
@@ -68,26 +70,38 @@ final class GroupProgress {
         return !reasons.containsKey(topic.name());
     }
 
-    /** @param endsEarly whether an open transaction hides some of the target partition */
     void placed(
-            SourceCommit commit, TopicPartition partition, Placement placement, long sourceCluster, boolean endsEarly) {
+            SourceCommit commit,
+            TopicPartition partition,
+            Placement placement,
+            long sourceCluster,
+            TargetLogs.Bounds bounds) {
         OffsetAndMetadata furthest =
                 moves.getOrDefault(partition, group.onTarget().get(partition));
         if (furthest == null || furthest.offset() < placement.position()) {
+            // With the leader epoch, the group's consumer notices if the target is truncated before it comes.
             moves.put(
                     partition,
                     commit.markFor(partition.partition(), placement.passed(), sourceCluster)
-                            .at(placement.position()));
+                            .at(new LogPosition(
+                                    placement.position(), bounds.highWatermark().leaderEpoch())));
         }
         if (placement.stop() == Placement.Stop.AT_FOREIGN || placement.stop() == Placement.Stop.BEFORE_READ_RECORDS) {
             notes.put(partition, placement.stop() == Placement.Stop.AT_FOREIGN ? FOREIGN : REREADS);
         }
         String place = partition + "@" + placement.position();
+        if (placement.position() > bounds.highWatermark().offset()) {
+            notReady(
+                    commit.topic(),
+                    "Its position on the target, " + place
+                            + ", is beyond the end, as after a truncation. Delete its offsets on the target");
+        }
         notReady(
                 commit.topic(),
                 switch (placement.stop()) {
                     case AT_UNREAD, BEFORE_READ_RECORDS -> null;
-                    case AT_END -> endsEarly ? "An open transaction on the target hides what follows " + place : null;
+                    case AT_END ->
+                        bounds.endsEarly() ? "An open transaction on the target hides what follows " + place : null;
                     case AT_FOREIGN ->
                         "On the target it is held at " + place
                                 + ", which is not a copy from the source, and would read records again. Move it past that record by hand";
@@ -101,6 +115,17 @@ final class GroupProgress {
 
     Map<TopicPartition, OffsetAndMetadata> moves() {
         return moves;
+    }
+
+    /** For a target that another instance writes the positions of. */
+    void leaveToOthers(TopicPair pair) {
+        if (moves.keySet()
+                .removeIf(partition -> partition.topic().equals(pair.target().name()))) {
+            notReady(
+                    pair.source(),
+                    "Another instance has yet to write its position in "
+                            + pair.target().name() + ". Wait for the next round");
+        }
     }
 
     void written() {

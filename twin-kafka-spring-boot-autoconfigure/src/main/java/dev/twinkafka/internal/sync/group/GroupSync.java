@@ -3,6 +3,7 @@ package dev.twinkafka.internal.sync.group;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Answers;
@@ -14,12 +15,14 @@ import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.topic.TargetTopics;
 import dev.twinkafka.mirror.GroupPosition;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -67,21 +70,19 @@ public final class GroupSync implements AutoCloseable {
     /**
      * A group or a partition that fails is reported, and the rest go on.
      *
+     * @param own the topics whose positions this instance writes. A group is ready only if it is in the others too
      * @param last whether no round will follow, so that this one must go all the way
      * @throws KafkaException if a cluster does not answer at all
      */
-    public synchronized SyncReport sync(List<TopicInfo> topics, boolean last) {
-        SyncedGroups groups = SyncedGroups.ask(
-                source,
-                target,
-                requireNonNull(route.syncGroups()),
-                topics.stream().map(TopicInfo::name).collect(Collectors.toSet()));
+    public synchronized SyncReport sync(Collection<TopicInfo> topics, Set<String> own, boolean last) {
+        SyncedGroups groups = SyncedGroups.ask(source, target, requireNonNull(route.syncGroups()), own);
         List<GroupProgress> progress =
                 groups.groups().stream().map(GroupProgress::new).toList();
         Map<TopicInfo, List<Reader>> readers = readersOf(topics, progress);
         // Before the target's ends are asked for, so that all which these offsets cover lies below them.
         Map<TopicPartition, OffsetAndMetadata> copiedUpTo =
                 source.readingAdmin().committed(route.source().group());
+        recall(readers, own, copiedUpTo);
         TargetLogs logs = new TargetLogs(
                 source,
                 target,
@@ -95,7 +96,10 @@ public final class GroupSync implements AutoCloseable {
             for (TopicPair pair : logs.pairsOf(topic)) {
                 pair.target()
                         .partitions(List.of())
-                        .forEach(partition -> place(pair, partition, moving, logs, last, results));
+                        .forEach(partition -> place(pair, partition, moving, logs, copiedUpTo, last, results));
+                if (!own.contains(topic.name())) {
+                    moving.forEach(reader -> reader.progress().leaveToOthers(pair));
+                }
             }
         });
         placed = results;
@@ -119,7 +123,7 @@ public final class GroupSync implements AutoCloseable {
         return report(groups, readers, logs, failures);
     }
 
-    private Map<TopicInfo, List<Reader>> readersOf(List<TopicInfo> topics, List<GroupProgress> groups) {
+    private Map<TopicInfo, List<Reader>> readersOf(Collection<TopicInfo> topics, List<GroupProgress> groups) {
         long targetCluster = TopicLocation.hash(target.identity().orElseThrow());
         Map<TopicInfo, List<Reader>> readers = new LinkedHashMap<>();
         for (TopicInfo topic : topics) {
@@ -134,6 +138,42 @@ public final class GroupSync implements AutoCloseable {
             }
         }
         return readers;
+    }
+
+    /** Takes up what other instances have stored, and asks for the target of a topic that is read though it is empty. */
+    private void recall(
+            Map<TopicInfo, List<Reader>> readers, Set<String> own, Map<TopicPartition, OffsetAndMetadata> stored) {
+        targets.pairings().recall(stored);
+        readers.forEach((topic, ofTopic) -> {
+            OffsetAndMetadata first =
+                    stored.get(new TopicPartition(topic.name(), route.source().firstPartition()));
+            if (!own.contains(topic.name()) && first != null) {
+                targets.pairings()
+                        .carried(topic, OffsetNote.parse(first.metadata()).carried());
+            }
+            if (ofTopic.stream().anyMatch(reader -> !reader.commit().offsets().isEmpty())) {
+                targets.linkFixedTarget(topic.name());
+            }
+        });
+    }
+
+    /** Why a group at the target's beginning would skip records that the source still has. */
+    private @Nullable String skippedAtBeginning(
+            TopicPair pair,
+            TopicPartition partition,
+            TargetLogs.Bounds bounds,
+            SourceCommit commit,
+            Map<TopicPartition, OffsetAndMetadata> copiedUpTo) {
+        Long offset = commit.offsets().get(partition.partition());
+        OffsetAndMetadata copied =
+                copiedUpTo.get(new TopicPartition(pair.source().name(), partition.partition()));
+        OffsetNote.Pairing pairing = targets.pairings().of(pair.source()).get(partition.topic());
+        return offset == null
+                        || copied == null
+                        || pairing == null
+                        || !route.keepsRecordsInPlace(pairing.samePartitions())
+                ? null
+                : placer.beginnings().skipped(pair, partition, bounds, offset, copied.offset());
     }
 
     private boolean isToBePlaced(Reader reader, TargetLogs logs, Map<TopicPartition, OffsetAndMetadata> copiedUpTo) {
@@ -161,6 +201,7 @@ public final class GroupSync implements AutoCloseable {
             TopicPartition partition,
             List<Reader> readers,
             TargetLogs logs,
+            Map<TopicPartition, OffsetAndMetadata> copiedUpTo,
             boolean last,
             Map<GroupPartition, Placed> results) {
         long sourceCluster = pair.sourceLocation().cluster();
@@ -201,11 +242,16 @@ public final class GroupSync implements AutoCloseable {
                     results.put(
                             new GroupPartition(commit.group(), pair.source(), pair.target(), partition.partition()),
                             new Placed(commit.fingerprint(), placement));
+                    if (placement.position() == bounds.beginning()) {
+                        reader.progress()
+                                .notReady(
+                                        pair.source(), skippedAtBeginning(pair, partition, bounds, commit, copiedUpTo));
+                    }
                     boolean hasMovedOn = placement.stop() == Placement.Stop.AHEAD
                             && carried.ranOnTargetAfter(commit)
                             && ownMark(reader.progress().group().onTarget().get(partition), sourceCluster) == null;
                     if (!hasMovedOn) {
-                        reader.progress().placed(commit, partition, placement, sourceCluster, bounds.endsEarly());
+                        reader.progress().placed(commit, partition, placement, sourceCluster, bounds);
                     }
                 }
             }

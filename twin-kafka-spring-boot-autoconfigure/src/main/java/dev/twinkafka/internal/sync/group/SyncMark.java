@@ -1,5 +1,6 @@
 package dev.twinkafka.internal.sync.group;
 
+import dev.twinkafka.internal.cluster.admin.LogPosition;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -47,16 +48,15 @@ public record SyncMark(long topicId, List<Long> origins, Map<Integer, Long> pass
         }
     }
 
-    public OffsetAndMetadata at(long offset) {
-        return new OffsetAndMetadata(
-                offset,
-                VERSION + " " + offset + " " + Long.toHexString(topicId) + " "
-                        + origins.stream().map(Long::toHexString).collect(Collectors.joining(","))
-                        + new TreeMap<>(passed)
-                                .entrySet().stream()
-                                        .limit(MAX_PASSED)
-                                        .map(each -> " " + each.getKey() + ":" + each.getValue())
-                                        .collect(Collectors.joining()));
+    public OffsetAndMetadata at(LogPosition position) {
+        long offset = position.offset();
+        return position.withNote(VERSION + " " + offset + " " + Long.toHexString(topicId) + " "
+                + origins.stream().map(Long::toHexString).collect(Collectors.joining(","))
+                + new TreeMap<>(passed)
+                        .entrySet().stream()
+                                .limit(MAX_PASSED)
+                                .map(each -> " " + each.getKey() + ":" + each.getValue())
+                                .collect(Collectors.joining()));
     }
 
     boolean lastCameFrom(long cluster) {

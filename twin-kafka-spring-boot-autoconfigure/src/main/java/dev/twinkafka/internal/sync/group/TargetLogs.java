@@ -69,8 +69,13 @@ final class TargetLogs {
         return absent.get(topic);
     }
 
-    /** @param endsEarly whether an open transaction hides records behind the end */
-    record Bounds(long beginning, long end, boolean endsEarly) {}
+    /** @param end before the first open transaction */
+    record Bounds(long beginning, long end, LogPosition highWatermark) {
+
+        boolean endsEarly() {
+            return end < highWatermark.offset();
+        }
+    }
 
     /** @throws KafkaException if the partition did not answer */
     Bounds boundsOf(TopicPartition partition) {
@@ -78,8 +83,7 @@ final class TargetLogs {
             throw new LeaderNotAvailableException("it has no leader");
         }
         long beginning = beginnings.get(partition);
-        long highWatermark = ends.get(partition).offset();
-        long end = stableEnds.get(partition);
-        return new Bounds(beginning, end, end < highWatermark);
+        LogPosition highWatermark = ends.get(partition);
+        return new Bounds(beginning, stableEnds.get(partition), highWatermark);
     }
 }

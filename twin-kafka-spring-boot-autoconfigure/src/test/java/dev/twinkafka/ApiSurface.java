@@ -1,0 +1,122 @@
+package dev.twinkafka;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaMember;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.twinkafka.test.TwinClusters;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What a program can be written against, a line for each thing. */
+final class ApiSurface {
+
+    /** Begins the line of a method that users who implement or annotate with its type must supply. */
+    static final String REQUIRED = "required ";
+
+    private ApiSurface() {}
+
+    /** The public types of the library and the test kit, with their supertypes and members. */
+    static Stream<String> types() {
+        return new ClassFileImporter()
+                        .importUrls(Stream.of(Internal.class, TwinClusters.class)
+                                .map(type -> type.getProtectionDomain()
+                                        .getCodeSource()
+                                        .getLocation())
+                                .toList())
+                        .stream()
+                        .filter(ApiSurface::isOffered)
+                        .flatMap(ApiSurface::linesOf)
+                        .sorted();
+    }
+
+    private static boolean isOffered(JavaClass type) {
+        return type.getModifiers().contains(JavaModifier.PUBLIC)
+                && !type.getPackageName().startsWith("dev.twinkafka.internal")
+                && !type.isAnnotatedWith(Internal.class)
+                && type.getEnclosingClass().map(ApiSurface::isOffered).orElse(true);
+    }
+
+    private static Stream<String> linesOf(JavaClass type) {
+        String name = type.getName();
+        Stream<String> kinds = Stream.concat(
+                Stream.concat(
+                                Stream.of(
+                                        type.isAnnotation()
+                                                ? "annotation"
+                                                : type.isInterface()
+                                                        ? "interface"
+                                                        : type.isEnum()
+                                                                ? "enum"
+                                                                : type.isRecord() ? "record" : "class"),
+                                Stream.of("extendable")
+                                        .filter(word -> !type.isInterface()
+                                                && !Modifier.isFinal(
+                                                        type.reflect().getModifiers())))
+                        .map(kind -> kind + " " + name),
+                type.getClassHierarchy().stream()
+                        .skip(1)
+                        .filter(parent ->
+                                !parent.getName().matches("java\\.lang\\.(Object|Record|Enum|Throwable|Exception)"))
+                        .map(parent -> "extends " + name + " " + parent.getName()));
+        return Stream.of(
+                        kinds,
+                        type.getRawInterfaces().stream().map(parent -> "implements " + name + " " + parent.getName()),
+                        type.getMembers().stream()
+                                .filter(ApiSurface::isOffered)
+                                .flatMap(member -> linesOf(name, member)))
+                .flatMap(Function.identity());
+    }
+
+    private static boolean isOffered(JavaMember member) {
+        return (member.getModifiers().contains(JavaModifier.PUBLIC)
+                        || member.getModifiers().contains(JavaModifier.PROTECTED))
+                && !member.isAnnotatedWith(Internal.class)
+                && !member.reflect().isSynthetic();
+    }
+
+    private static Stream<String> linesOf(String type, JavaMember member) {
+        String owner = type + (Modifier.isStatic(member.reflect().getModifiers()) ? "." : "#");
+        if (member.reflect() instanceof Field field) {
+            return Stream.of("field " + owner + field.getName() + " "
+                    + field.getGenericType().getTypeName());
+        }
+        Executable executable = (Executable) member.reflect();
+        String parameters = Arrays.stream(executable.getGenericParameterTypes())
+                .map(java.lang.reflect.Type::getTypeName)
+                .collect(Collectors.joining(", ", "(", ")"));
+        String thrown = Arrays.stream(executable.getExceptionTypes())
+                .map(error -> " throws " + error.getName())
+                .collect(Collectors.joining());
+        if (!(executable instanceof Method method)) {
+            return Stream.of("new " + type + parameters + thrown);
+        }
+        String line = owner + method.getName() + parameters + " "
+                + method.getGenericReturnType().getTypeName() + thrown;
+        return Modifier.isAbstract(method.getModifiers()) && method.getDefaultValue() == null
+                ? Stream.of("method " + line, REQUIRED + line)
+                : Stream.of("method " + line);
+    }
+
+    /** The lines that the release had and are gone, and what is newly required of users of its types. */
+    static List<String> breaks(Collection<String> released, Collection<String> current) {
+        Stream<String> removed = released.stream()
+                .filter(line -> !line.startsWith(REQUIRED) && !current.contains(line))
+                .map(line -> "removed: " + line);
+        Stream<String> demanded = current.stream()
+                .filter(line -> line.startsWith(REQUIRED) && !released.contains(line))
+                .filter(line -> Stream.of("interface ", "annotation ", "extendable ")
+                        .anyMatch(
+                                kind -> released.contains(kind + line.substring(REQUIRED.length(), line.indexOf('#')))))
+                .map(line -> "needs a default: " + line);
+        return Stream.concat(removed, demanded).toList();
+    }
+}

@@ -1,0 +1,28 @@
+package dev.twinkafka.test;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.LoggerContext;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class BrokerLogsTests {
+
+    @Test
+    void brokersLogOnlyErrorsUnlessTheUserHasChosenALevel() {
+        LoggerContext logback = new LoggerContext();
+        logback.getLogger("ROOT").setLevel(Level.INFO);
+        logback.getLogger("state.change.logger").setLevel(Level.DEBUG);
+
+        new BrokerLogs().onReset(logback);
+
+        assertThat(Stream.of(
+                                "kafka.server.BrokerServer",
+                                "org.apache.kafka.raft.QuorumState",
+                                "state.change.logger",
+                                "org.apache.kafka.clients.Metadata")
+                        .map(name -> logback.getLogger(name).getEffectiveLevel()))
+                .containsExactly(Level.ERROR, Level.ERROR, Level.DEBUG, Level.INFO);
+    }
+}
