@@ -225,7 +225,7 @@ class PositionTests {
                 status -> status.notices().stream().anyMatch(notice -> notice.contains(topic + " was deleted")));
         if (onGap.equals("block")) {
             assertThat(app.awaitState(RouteStatus.State.BLOCKED).counts().missing())
-                    .isBetween(998L, 1000L);
+                    .isBetween(985L, 1000L);
             app.close();
             app = rig.start(settings);
             assertThat(app.awaitState(RouteStatus.State.BLOCKED).problems().get(0))
@@ -234,8 +234,9 @@ class PositionTests {
             app = rig.start(".topics=~in", ".delivery=" + delivery);
         }
         assertThat(rig.awaitValues(rig.b, topic, 10)).isEqualTo(numbers(1000, 1010));
-        // Transaction markers take offsets too.
-        assertThat(app.awaitState(RouteStatus.State.RUNNING).counts().missing()).isBetween(998L, 1000L);
+        // An estimate: what the new topic holds is taken off, with its markers and its copies that are not yet
+        // committed.
+        assertThat(app.awaitState(RouteStatus.State.RUNNING).counts().missing()).isBetween(985L, 1000L);
         assertThat(rig.partitions(rig.b, topic)).isEqualTo(3);
         assertThat(rig.setting(rig.b, topic, "cleanup.policy")).isEqualTo("compact");
     }

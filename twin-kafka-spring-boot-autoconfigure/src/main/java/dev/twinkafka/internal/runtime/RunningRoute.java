@@ -93,7 +93,7 @@ final class RunningRoute {
         TargetTopics targets = new TargetTopics(route, clusters, () -> runSoon(TopicSync.class));
         CheckpointTopic checkpoints =
                 new CheckpointTopic(clusters.target(), route.source().group());
-        this.source = new SourceWatch(route, clusters, targets, notices, idle.look(), this::runSoon);
+        this.source = new SourceWatch(route, clusters, targets, losses, notices, idle.look(), this::runSoon);
         this.topics = new TopicSync(clusters, source, targets, checkpoints, losses, notices, idle.look());
         String deadLetterTopic = route.failures().deadLetterTopic();
         this.deadLetters = deadLetterTopic == null

@@ -11,6 +11,7 @@ import dev.twinkafka.internal.route.TopicSelection;
 import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.Problem;
 import dev.twinkafka.internal.support.Printable;
+import dev.twinkafka.internal.topic.Losses;
 import dev.twinkafka.internal.topic.SourceView;
 import dev.twinkafka.internal.topic.TargetTopics;
 import dev.twinkafka.internal.worker.Subscription;
@@ -37,6 +38,7 @@ public final class SourceWatch implements Job, Subscription {
     private final Route route;
     private final ClusterPair clusters;
     private final TargetTopics targets;
+    private final Losses losses;
     private final Notices notices;
     private final Duration interval;
     private final Consumer<Class<? extends Job>> runSoon;
@@ -55,12 +57,14 @@ public final class SourceWatch implements Job, Subscription {
             Route route,
             ClusterPair clusters,
             TargetTopics targets,
+            Losses losses,
             Notices notices,
             Duration interval,
             Consumer<Class<? extends Job>> runSoon) {
         this.route = route;
         this.clusters = clusters;
         this.targets = targets;
+        this.losses = losses;
         this.notices = notices;
         this.interval = interval;
         this.runSoon = runSoon;
@@ -112,7 +116,7 @@ public final class SourceWatch implements Job, Subscription {
         boolean news = owns && (!ownsGroup || !current.equals(view));
         if (news) {
             targets.pairings().recall(offsets);
-            targets.pairings().forgetReplaced(current);
+            targets.pairings().forgetReplaced(current).forEach(losses::sourceRecreated);
             targets.renamedTargets(current).forEach(message -> notices.warn(message, message));
         }
         groupOffsets = offsets;

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.checkpoint.LastCopy;
-import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
@@ -121,9 +120,7 @@ public final class Losses {
             LogPosition end =
                     kept.get(new TopicPartition(name, position.getKey().partition()));
             long copiedUpTo = position.getValue().offset();
-            LastCopy last = OffsetNote.parse(position.getValue().metadata()).lastCopy();
-            long inReplacement = end != null && last != null && last.end() <= end.offset() ? last.end() : 0;
-            long to = inReplacement >= copiedUpTo - from ? copiedUpTo : copiedUpTo - inReplacement;
+            long to = end == null || end.offset() >= copiedUpTo - from ? copiedUpTo : copiedUpTo - end.offset();
             count(copiesCountedUpTo, position.getKey(), from, to);
             lost += Math.max(0, to - from);
         }

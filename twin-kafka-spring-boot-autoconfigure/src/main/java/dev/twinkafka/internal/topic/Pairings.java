@@ -2,6 +2,7 @@ package dev.twinkafka.internal.topic;
 
 import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -46,14 +47,19 @@ public final class Pairings {
         }
     }
 
-    /** Drops what is known of topics that have been made again since. */
-    public void forgetReplaced(SourceView view) {
+    /** Drops what is known of topics that have been made again since, and returns those as they are now. */
+    public List<TopicInfo> forgetReplaced(SourceView view) {
         Predicate<Incarnation> replaced = known -> {
             TopicInfo current = view.topics().get(known.topic());
             return current != null && current.replaces(known.id());
         };
+        List<TopicInfo> recreated = decided.keySet().stream()
+                .filter(replaced)
+                .map(known -> view.topics().get(known.topic()))
+                .toList();
         decided.keySet().removeIf(replaced);
         carried.keySet().removeIf(replaced);
+        return recreated;
     }
 
     /** Changes whenever a decision does, so that it gets committed. */

@@ -193,6 +193,7 @@ public final class PositionGuard {
         try {
             if (losses.wasDeleted(loss.copy())) {
                 lane.targetLoss().accept();
+                lane.committed(-1);
                 targets.lookAgain();
                 return;
             }
