@@ -49,8 +49,8 @@ final class AvroFields {
 
     /** What went wrong and where, with nothing of the value. */
     static String describe(Exception error) {
-        if (error instanceof Failure failure) {
-            return "at $" + failure.path + ", " + failure.getMessage();
+        if (error instanceof Mismatch mismatch) {
+            return "at $" + mismatch.path() + ", " + mismatch.getMessage();
         }
         // This is how Avro says that two schemas do not resolve, in the names of their types.
         String message = String.valueOf(error.getMessage());
@@ -62,10 +62,10 @@ final class AvroFields {
     private static void at(Schema.Field field, Step step) throws IOException {
         try {
             step.run();
-        } catch (Failure inner) {
-            throw new Failure("." + field.name() + inner.path, String.valueOf(inner.getMessage()));
+        } catch (Mismatch inner) {
+            throw inner.under("." + field.name());
         } catch (RuntimeException ex) {
-            throw new Failure(
+            throw new Mismatch(
                     "." + field.name(), "expected " + JsonToAvro.describe(field.schema()) + " (" + describe(ex) + ")");
         }
     }
@@ -73,17 +73,5 @@ final class AvroFields {
     private interface Step {
 
         void run() throws IOException;
-    }
-
-    private static final class Failure extends RuntimeException {
-
-        private static final long serialVersionUID = 1L;
-
-        private final String path;
-
-        Failure(String path, String reason) {
-            super(reason, null, false, false);
-            this.path = path;
-        }
     }
 }

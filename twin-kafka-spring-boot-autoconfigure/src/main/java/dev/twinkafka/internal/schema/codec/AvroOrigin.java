@@ -8,24 +8,18 @@ import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.util.Utf8;
 import org.jspecify.annotations.Nullable;
 
-/** What one place in a JSON document was in the Avro value that it came from. JSON alone forgets a union's branch. */
-final class AvroOrigin {
+/**
+ * What one place in a JSON document was in the Avro value that it came from. JSON alone forgets a union's branch.
+ *
+ * @param siblings the branches of the union that the value was in, its own included
+ */
+record AvroOrigin(
+        @Nullable Schema type,
+        List<Schema> siblings,
+        @Nullable Object datum) {
 
     /** For JSON that never was Avro. */
     static final AvroOrigin NONE = new AvroOrigin(null, List.of(), null);
-
-    private final @Nullable Schema type;
-
-    /** The branches of the union that the value was in, its own included. */
-    private final List<Schema> siblings;
-
-    private final @Nullable Object datum;
-
-    private AvroOrigin(@Nullable Schema type, List<Schema> siblings, @Nullable Object datum) {
-        this.type = type;
-        this.siblings = siblings;
-        this.datum = datum;
-    }
 
     static AvroOrigin of(Schema schema, @Nullable Object datum) {
         if (!schema.isUnion()) {

@@ -1,13 +1,16 @@
 package dev.twinkafka.internal.schema.codec;
 
 import com.github.benmanes.caffeine.cache.Cache;
+import dev.twinkafka.internal.schema.wire.RecordNames;
 import dev.twinkafka.internal.schema.wire.References;
 import dev.twinkafka.internal.schema.wire.SchemaCaches;
 import dev.twinkafka.schema.RegisteredSchema;
 import dev.twinkafka.schema.RegistryUnavailableException;
 import dev.twinkafka.schema.SchemaRegistryClient;
 import dev.twinkafka.schema.SchemaType;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** The parsed form of one registry's schemas. A schema that cannot be parsed is no fault of a record. */
 final class Formats {
@@ -45,12 +48,7 @@ final class Formats {
     }
 
     Format of(RegisteredSchema schema) {
-        Parsed known = parsed.getIfPresent(schema);
-        if (known == null) {
-            known = parse(schema);
-            parsed.put(schema, known);
-        }
-        return known.format();
+        return SchemaCaches.get(parsed, schema, () -> parse(schema)).format();
     }
 
     private Parsed parse(RegisteredSchema schema) {
@@ -62,16 +60,20 @@ final class Formats {
                     null);
         }
         if (type == SchemaType.JSON && !validatesJson) {
-            return new Parsed(new PlainJsonFormat(text, json, memory), 0);
+            return new Parsed(jsonFormat(schema, Json::countTokens), 0);
         }
         (type == SchemaType.AVRO ? Library.AVRO : Library.JSON_SCHEMA).require();
         Map<String, String> references = References.textsOf(schema, registry, maxBytes);
         return new Parsed(
                 type == SchemaType.AVRO
                         ? new AvroFormat(text, references, json, memory)
-                        : new JsonSchemaFormat(text, references, json, memory),
+                        : jsonFormat(schema, new JsonSchemaValidator(text, references, memory)::validate),
                 text.length()
                         + references.values().stream().mapToLong(String::length).sum());
+    }
+
+    private Format jsonFormat(RegisteredSchema schema, Consumer<byte[]> validator) {
+        return new JsonFormat(RecordNames.of(schema.definition(), List.of()).orElse(""), validator, json, memory);
     }
 
     private record Parsed(Format format, long chars) {}

@@ -41,7 +41,7 @@ final class JsonToAvro {
             return value(schema, document, origin, 0);
         } catch (Mismatch mismatch) {
             throw new SchemaException(
-                    "The value does not fit the schema at $" + mismatch.path + ": " + mismatch.getMessage() + ".",
+                    "The value does not fit the schema at $" + mismatch.path() + ": " + mismatch.getMessage() + ".",
                     null);
         }
     }
@@ -118,7 +118,7 @@ final class JsonToAvro {
                 }
                 return result;
             }
-            closest = mismatch.path.length() > closest.path.length() ? mismatch : closest;
+            closest = mismatch.path().length() > closest.path().length() ? mismatch : closest;
         }
         throw closest;
     }
@@ -216,8 +216,7 @@ final class JsonToAvro {
         try {
             return value(schema, node, origin, depth);
         } catch (Mismatch mismatch) {
-            String step = nameOrIndex instanceof Integer ? "[" + nameOrIndex + "]" : "." + nameOrIndex;
-            throw new Mismatch(step + mismatch.path, String.valueOf(mismatch.getMessage()));
+            throw mismatch.under(nameOrIndex instanceof Integer ? "[" + nameOrIndex + "]" : "." + nameOrIndex);
         }
     }
 
@@ -247,7 +246,7 @@ final class JsonToAvro {
                     schema, decimal, node.isString() ? new BigDecimal(node.stringValue()) : node.decimalValue());
         }
         byte[] bytes = LogicalText.kind(schema).equals("uuid")
-                ? LogicalText.uuidBytes(node.stringValue())
+                ? LogicalText.uuidBytes(schema, node.stringValue())
                 : Base64.getDecoder().decode(node.stringValue());
         if (schema.getType() == Schema.Type.FIXED && bytes.length != schema.getFixedSize()) {
             throw new IllegalArgumentException();
@@ -284,18 +283,5 @@ final class JsonToAvro {
             case ENUM -> "symbol of " + schema.getFullName();
             default -> schema.getFullName();
         };
-    }
-
-    /** Thrown for each union branch that is tried in vain, so it has no stack trace. */
-    private static final class Mismatch extends RuntimeException {
-
-        private static final long serialVersionUID = 1L;
-
-        private final String path;
-
-        Mismatch(String path, String reason) {
-            super(reason, null, false, false);
-            this.path = path;
-        }
     }
 }

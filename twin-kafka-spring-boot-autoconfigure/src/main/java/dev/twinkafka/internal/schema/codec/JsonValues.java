@@ -12,15 +12,12 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.exc.InvalidDefinitionException;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Turns what an application hands over into plain JSON. */
-public final class JsonValues {
-
-    private final Supplier<JsonMapper> mapper;
-
-    /** @param mapper the application's, so that its naming and modules apply */
-    public JsonValues(Supplier<JsonMapper> mapper) {
-        this.mapper = mapper;
-    }
+/**
+ * Turns what an application hands over into plain JSON.
+ *
+ * @param mapper the application's, so that its naming and modules apply
+ */
+public record JsonValues(Supplier<JsonMapper> mapper) {
 
     /** A {@code byte[]} is taken to be JSON already. */
     public byte[] json(Object value) {

@@ -13,10 +13,10 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import org.apache.avro.Conversions;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
@@ -83,22 +83,16 @@ final class LogicalText {
                         || (long) value.precision() - value.scale() > type.getPrecision() - type.getScale())) {
             throw new ArithmeticException();
         }
-        byte[] bytes = value.setScale(type.getScale()).unscaledValue().toByteArray();
-        if (schema.getType() != Schema.Type.FIXED) {
-            return bytes;
-        }
-        byte[] padded = new byte[schema.getFixedSize()];
-        Arrays.fill(padded, (byte) (value.signum() < 0 ? -1 : 0));
-        System.arraycopy(bytes, 0, padded, padded.length - bytes.length, bytes.length);
-        return padded;
+        Conversions.DecimalConversion conversion = new Conversions.DecimalConversion();
+        return schema.getType() == Schema.Type.FIXED
+                ? conversion.toFixed(value, schema, type).bytes()
+                : conversion.toBytes(value, schema, type).array();
     }
 
-    static byte[] uuidBytes(String text) {
-        UUID uuid = UUID.fromString(text);
-        return ByteBuffer.allocate(2 * Long.BYTES)
-                .putLong(uuid.getMostSignificantBits())
-                .putLong(uuid.getLeastSignificantBits())
-                .array();
+    static byte[] uuidBytes(Schema schema, String text) {
+        return new Conversions.UUIDConversion()
+                .toFixed(UUID.fromString(text), schema, schema.getLogicalType())
+                .bytes();
     }
 
     /** The logical type's name without its unit; empty if there is none. */

@@ -17,7 +17,7 @@ public final class ValueMemory {
 
     private static final int SMALL_DOCUMENT = 8 * 1024;
 
-    private static final int SHARES = 1_024;
+    private static final int PERMITS = 1_024;
 
     private static final int SMALL_TEXTS_IN_LIMIT = 64;
 
@@ -25,7 +25,7 @@ public final class ValueMemory {
 
     private final String setting;
 
-    private final Semaphore shares = new Semaphore(SHARES, true);
+    private final Semaphore permits = new Semaphore(PERMITS, true);
 
     /** @param setting the key that raises the limit */
     public ValueMemory(long limit, String setting) {
@@ -51,12 +51,12 @@ public final class ValueMemory {
         if (bytes > limit) {
             throw tooLarge();
         }
-        int needed = (int) (bytes * SHARES / limit);
-        shares.acquireUninterruptibly(needed);
+        int needed = (int) (bytes * PERMITS / limit);
+        permits.acquireUninterruptibly(needed);
         try {
             return work.get();
         } finally {
-            shares.release(needed);
+            permits.release(needed);
         }
     }
 
@@ -72,7 +72,7 @@ public final class ValueMemory {
 
         private long length;
 
-        private boolean holdsAllShares;
+        private boolean holdsAllPermits;
 
         @Override
         public void write(int single) {
@@ -87,9 +87,9 @@ public final class ValueMemory {
                 throw tooLarge();
             }
             // Its final size is unknown, and two texts that each took a part could wait for each other.
-            if (!holdsAllShares && length > limit / SMALL_TEXTS_IN_LIMIT) {
-                shares.acquireUninterruptibly(SHARES);
-                holdsAllShares = true;
+            if (!holdsAllPermits && length > limit / SMALL_TEXTS_IN_LIMIT) {
+                permits.acquireUninterruptibly(PERMITS);
+                holdsAllPermits = true;
             }
             pieces.write(bytes, offset, count);
         }
@@ -100,9 +100,9 @@ public final class ValueMemory {
 
         @Override
         public void close() {
-            if (holdsAllShares) {
-                holdsAllShares = false;
-                shares.release(SHARES);
+            if (holdsAllPermits) {
+                holdsAllPermits = false;
+                permits.release(PERMITS);
             }
         }
     }

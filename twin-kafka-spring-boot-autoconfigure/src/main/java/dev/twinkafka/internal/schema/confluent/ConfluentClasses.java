@@ -11,7 +11,7 @@ import org.springframework.beans.BeanUtils;
 import org.springframework.util.ClassUtils;
 
 /** The Confluent classes that an application has. The library is built without them. */
-public final class ConfluentClasses {
+public record ConfluentClasses(ClassLoader loader) {
 
     private static final String ROOT = "io.confluent.kafka.";
 
@@ -21,12 +21,6 @@ public final class ConfluentClasses {
             List.of("avro.AvroSchemaProvider", "json.JsonSchemaProvider", "protobuf.ProtobufSchemaProvider");
 
     private static final int CACHE_CAPACITY = 1_000;
-
-    private final ClassLoader loader;
-
-    public ConfluentClasses(ClassLoader loader) {
-        this.loader = loader;
-    }
 
     /** The interface of Confluent's registry client, if the application has it. */
     public Optional<Class<?>> clientType() {
@@ -64,10 +58,6 @@ public final class ConfluentClasses {
 
     Optional<Class<?>> deserializer(SchemaType type) {
         return find(serde(type) + "Deserializer");
-    }
-
-    ClassLoader loader() {
-        return loader;
     }
 
     private static String serde(SchemaType type) {

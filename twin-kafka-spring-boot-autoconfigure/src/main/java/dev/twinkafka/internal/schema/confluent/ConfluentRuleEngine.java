@@ -50,7 +50,7 @@ public final class ConfluentRuleEngine implements RuleEngine, AutoCloseable {
     private final Map<String, Object> reading;
 
     // One entry for each configured subject and each version of it that was used.
-    private final Map<Pinned, Serializer<Object>> serializers = new ConcurrentHashMap<>();
+    private final Map<SerializerKey, Serializer<Object>> serializers = new ConcurrentHashMap<>();
 
     private final Map<SchemaType, Deserializer<Object>> deserializers = new ConcurrentHashMap<>();
 
@@ -78,12 +78,11 @@ public final class ConfluentRuleEngine implements RuleEngine, AutoCloseable {
     @Override
     public byte[] serialize(String subject, RegisteredSchema schema, Headers headers, Object value) {
         Naming naming = Naming.of(subject, schema.definition());
-        Pinned pinned = new Pinned(schema.definition().type(), requireNonNull(schema.id()), naming.strategy());
+        SerializerKey key =
+                new SerializerKey(schema.definition().type(), requireNonNull(schema.id()), naming.strategy());
         return run(
                 "encode for subject '" + subject + "'",
-                () -> serializers
-                        .computeIfAbsent(pinned, this::newSerializer)
-                        .serialize(naming.topic(), headers, value));
+                () -> serializers.computeIfAbsent(key, this::newSerializer).serialize(naming.topic(), headers, value));
     }
 
     @Override
@@ -101,7 +100,7 @@ public final class ConfluentRuleEngine implements RuleEngine, AutoCloseable {
         deserializers.values().forEach(Deserializer::close);
     }
 
-    private Serializer<Object> newSerializer(Pinned pinned) {
+    private Serializer<Object> newSerializer(SerializerKey key) {
         Map<String, Object> config = new HashMap<>(writing);
         config.putAll(Map.of(
                 "auto.register.schemas",
@@ -109,12 +108,12 @@ public final class ConfluentRuleEngine implements RuleEngine, AutoCloseable {
                 "use.latest.version",
                 false,
                 "use.schema.id",
-                pinned.id(),
+                key.id(),
                 "id.compatibility.strict",
                 false,
                 "value.subject.name.strategy",
-                STRATEGIES + pinned.strategy()));
-        Serializer<Object> serializer = instantiate(classes.serializer(pinned.type()));
+                STRATEGIES + key.strategy()));
+        Serializer<Object> serializer = instantiate(classes.serializer(key.type()));
         serializer.configure(config, false);
         return serializer;
     }
@@ -179,7 +178,7 @@ public final class ConfluentRuleEngine implements RuleEngine, AutoCloseable {
                 && trace[0].getClassName().startsWith("org.apache.avro.");
     }
 
-    private record Pinned(SchemaType type, int id, String strategy) {}
+    private record SerializerKey(SchemaType type, int id, String strategy) {}
 
     /** Confluent's serializers take no subject, so this finds the topic and strategy that give it. Data keys are stored by subject. */
     private record Naming(String topic, String strategy) {

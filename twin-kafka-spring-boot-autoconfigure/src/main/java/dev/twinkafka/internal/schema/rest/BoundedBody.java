@@ -16,12 +16,12 @@ final class BoundedBody implements BodySubscriber<byte[]> {
 
     private final String tooLarge;
 
-    private long room;
+    private long bytesLeft;
 
     private @Nullable Subscription subscription;
 
     BoundedBody(long limit, String tooLarge) {
-        this.room = limit;
+        this.bytesLeft = limit;
         this.tooLarge = tooLarge;
     }
 
@@ -38,8 +38,8 @@ final class BoundedBody implements BodySubscriber<byte[]> {
 
     @Override
     public void onNext(List<ByteBuffer> buffers) {
-        room -= buffers.stream().mapToLong(ByteBuffer::remaining).sum();
-        if (room >= 0) {
+        bytesLeft -= buffers.stream().mapToLong(ByteBuffer::remaining).sum();
+        if (bytesLeft >= 0) {
             bytes.onNext(buffers);
         } else if (subscription != null) {
             bytes.onError(new TooLarge(tooLarge));

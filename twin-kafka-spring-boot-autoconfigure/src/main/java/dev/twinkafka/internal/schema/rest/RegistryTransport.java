@@ -52,9 +52,9 @@ final class RegistryTransport {
 
     private final int maxRetries;
 
-    private final Duration firstWait;
+    private final Duration initialBackoff;
 
-    private final Duration longestWait;
+    private final Duration maxBackoff;
 
     /** The endpoint that answered last. */
     private volatile int preferred;
@@ -67,11 +67,11 @@ final class RegistryTransport {
         this.cluster = cluster;
         this.name = name;
         this.settings = settings;
-        this.http = new Http(keys, new Timeouts(keys, settings.endpoints().size()), Tls.context(keys, bundles));
+        this.http = new Http(keys, Timeouts.of(keys, settings.endpoints().size()), Tls.context(keys, bundles));
         this.credentials = settings.credentials().credentials(http, loader);
         this.maxRetries = keys.number("max.retries", 2);
-        this.firstWait = keys.duration("retries.wait.ms", Duration.ofMillis(100));
-        this.longestWait = keys.duration("retries.max.wait.ms", Duration.ofSeconds(2));
+        this.initialBackoff = keys.duration("retries.wait.ms", Duration.ofMillis(100));
+        this.maxBackoff = keys.duration("retries.max.wait.ms", Duration.ofSeconds(2));
     }
 
     /** A GET, or a POST if there is a body. It is empty if the registry says that there is no such thing. */
@@ -96,7 +96,7 @@ final class RegistryTransport {
         String problem = "";
         Duration spent = Duration.ZERO;
         for (int round = 0; round <= retries && !Thread.currentThread().isInterrupted(); round++) {
-            pause(round);
+            backOff(round);
             long start = System.nanoTime();
             int first = preferred;
             for (int step = 0; step < endpoints.size(); step++) {
@@ -214,10 +214,10 @@ final class RegistryTransport {
                 .toList();
     }
 
-    private void pause(int round) {
+    private void backOff(int round) {
         if (round > 0) {
             double ceiling =
-                    Math.min(Math.scalb((double) firstWait.toNanos(), round - 1), (double) longestWait.toNanos());
+                    Math.min(Math.scalb((double) initialBackoff.toNanos(), round - 1), (double) maxBackoff.toNanos());
             LockSupport.parkNanos((long) (ceiling * ThreadLocalRandom.current().nextDouble()));
         }
     }

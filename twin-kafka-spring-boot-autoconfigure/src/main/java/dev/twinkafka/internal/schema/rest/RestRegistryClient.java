@@ -43,10 +43,10 @@ public final class RestRegistryClient implements SchemaRegistryClient {
 
     private final String context;
 
-    private final Cache<Question, RegisteredSchema> settled;
+    private final Cache<CacheKey, RegisteredSchema> schemas;
 
     /** Apart, because the answer changes. */
-    private final Cache<Question, RegisteredSchema> latest;
+    private final Cache<CacheKey, RegisteredSchema> latest;
 
     /** @param cluster the alias of the cluster that the registry belongs to */
     public RestRegistryClient(
@@ -55,7 +55,7 @@ public final class RestRegistryClient implements SchemaRegistryClient {
         this.settings = settings;
         this.transport = new RegistryTransport(cluster, name, settings, bundles, loader);
         this.context = settings.contextPrefix();
-        this.settled = cache(settings.cacheTtl());
+        this.schemas = cache(settings.cacheTtl());
         this.latest = cache(Collections.min(
                 List.of(settings.cacheTtl(), settings.keys().duration("cache.latest.ttl", Duration.ofSeconds(5)))));
     }
@@ -71,7 +71,7 @@ public final class RestRegistryClient implements SchemaRegistryClient {
 
     @Override
     public RegisteredSchema schemaById(int id, @Nullable String subject) {
-        return cached(settled, new Question(subject, id), () -> {
+        return SchemaCaches.get(schemas, new CacheKey(subject, id), () -> {
             String scope = qualified(requireNonNullElse(subject, ""));
             String path = "/schemas/ids/" + id + (scope.isEmpty() ? "" : "?subject=" + encode(scope));
             // The subject that was asked with says nothing of the schema but its context.
@@ -86,7 +86,7 @@ public final class RestRegistryClient implements SchemaRegistryClient {
 
     @Override
     public RegisteredSchema schemaByGuid(UUID guid) {
-        return cached(settled, new Question(null, guid), () -> {
+        return SchemaCaches.get(schemas, new CacheKey(null, guid), () -> {
             RegisteredSchema found =
                     fetch("/schemas/guids/" + guid, "schema GUID " + guid + ", or does not support GUIDs", null, null);
             String subject =
@@ -100,7 +100,7 @@ public final class RestRegistryClient implements SchemaRegistryClient {
     @Override
     public RegisteredSchema schemaByVersion(String subject, String version) {
         boolean newest = version.equalsIgnoreCase(LATEST) || version.equals("-1");
-        return cached(newest ? latest : settled, new Question(subject, version), () -> {
+        return SchemaCaches.get(newest ? latest : schemas, new CacheKey(subject, version), () -> {
             if (!newest && !version.matches("[1-9]\\d{0,8}")) {
                 throw new SchemaException(
                         "Version '" + version + "' of subject '" + subject
@@ -119,13 +119,13 @@ public final class RestRegistryClient implements SchemaRegistryClient {
 
     @Override
     public Optional<RegisteredSchema> lookUp(String subject, SchemaDefinition schema) {
-        Question question = new Question(subject, schema);
-        RegisteredSchema known = settled.getIfPresent(question);
+        CacheKey key = new CacheKey(subject, schema);
+        RegisteredSchema known = schemas.getIfPresent(key);
         if (known != null) {
             return Optional.of(known);
         }
         Optional<RegisteredSchema> found = lookUp(subject, schema, "");
-        found.ifPresent(answer -> settled.put(question, answer));
+        found.ifPresent(answer -> schemas.put(key, answer));
         return found;
     }
 
@@ -149,9 +149,9 @@ public final class RestRegistryClient implements SchemaRegistryClient {
     /** One version of a subject, even if it has been deleted softly. */
     public RegisteredSchema version(String subject, int number) {
         String qualified = qualified(subject);
-        return cached(
-                settled,
-                new Question(qualified, new AnyVersion(number)),
+        return SchemaCaches.get(
+                schemas,
+                new CacheKey(qualified, new AnyVersion(number)),
                 () -> fetchVersion(qualified, number < 0 ? LATEST : String.valueOf(number), "?deleted=true"));
     }
 
@@ -270,24 +270,11 @@ public final class RestRegistryClient implements SchemaRegistryClient {
         return Subjects.inContext(context, subject);
     }
 
-    /** It loads outside the cache's lock, so that in an outage callers time out together and not in turn. */
-    private static RegisteredSchema cached(
-            Cache<Question, RegisteredSchema> cache, Question question, Supplier<RegisteredSchema> load) {
-        RegisteredSchema schema = cache.getIfPresent(question);
-        if (schema == null) {
-            schema = load.get();
-            cache.put(question, schema);
-        }
-        return schema;
-    }
-
-    private Cache<Question, RegisteredSchema> cache(Duration ttl) {
+    private Cache<CacheKey, RegisteredSchema> cache(Duration ttl) {
         return SchemaCaches.bounded(
                         settings.cacheBytes(),
-                        (Question question, RegisteredSchema answer) -> SchemaCaches.bytesOf(answer.definition())
-                                + (question.about() instanceof SchemaDefinition asked
-                                        ? SchemaCaches.bytesOf(asked)
-                                        : 0))
+                        (CacheKey key, RegisteredSchema answer) -> SchemaCaches.bytesOf(answer.definition())
+                                + (key.about() instanceof SchemaDefinition asked ? SchemaCaches.bytesOf(asked) : 0))
                 .expireAfterWrite(ttl)
                 .build();
     }
@@ -304,7 +291,7 @@ public final class RestRegistryClient implements SchemaRegistryClient {
     }
 
     /** @param about an id, a GUID, a version or a definition */
-    private record Question(@Nullable String subject, Object about) {}
+    private record CacheKey(@Nullable String subject, Object about) {}
 
     private record AnyVersion(int number) {}
 }

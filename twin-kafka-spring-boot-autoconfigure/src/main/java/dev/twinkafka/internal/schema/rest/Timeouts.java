@@ -2,8 +2,12 @@ package dev.twinkafka.internal.schema.rest;
 
 import java.time.Duration;
 
-/** How long a call waits for a registry. A route shows an outage only once a call has ended, so that must be soon. */
-final class Timeouts {
+/**
+ * How long a call waits for a registry. A route shows an outage only once a call has ended, so that must be soon.
+ *
+ * @param request for one request, from connecting to the last byte of its answer
+ */
+record Timeouts(Duration connect, Duration request) {
 
     private static final String CONNECT = "http.connect.timeout.ms";
 
@@ -13,24 +17,12 @@ final class Timeouts {
 
     private static final int MOST_SHARES = 5;
 
-    private final Duration connect;
-
-    private final Duration request;
-
-    Timeouts(RegistryKeys keys, int urls) {
-        this.connect = timeout(keys, CONNECT, Duration.ofSeconds(5));
-        this.request = keys.get(CONNECT).isPresent() || keys.get(READ).isPresent()
+    static Timeouts of(RegistryKeys keys, int urls) {
+        Duration connect = timeout(keys, CONNECT, Duration.ofSeconds(5));
+        Duration request = keys.get(CONNECT).isPresent() || keys.get(READ).isPresent()
                 ? connect.plus(timeout(keys, READ, WHOLE_CALL))
                 : WHOLE_CALL.dividedBy(Math.min(urls, MOST_SHARES));
-    }
-
-    Duration connect() {
-        return connect;
-    }
-
-    /** For one request, from connecting to the last byte of its answer. */
-    Duration request() {
-        return request;
+        return new Timeouts(connect, request);
     }
 
     /** Whether there is time to go round the URLs again, if that takes as long as it just did. */

@@ -34,14 +34,14 @@ public final class CachingIdTranslator implements IdTranslator {
 
     private final SubjectStrategy strategy;
 
-    private final Cache<Crossing, Known> crossings;
+    private final Cache<CacheKey, CachedSchema> cache;
 
     public CachingIdTranslator(SchemaCarrier carrier, Part part, SubjectStrategy strategy, Duration ttl) {
         this.carrier = carrier;
         this.part = part;
         this.strategy = strategy;
-        this.crossings = SchemaCaches.bounded(
-                        carrier.source().cacheBytes(), (Crossing crossing, Known known) -> known.bytes())
+        this.cache = SchemaCaches.bounded(
+                        carrier.source().cacheBytes(), (CacheKey key, CachedSchema cached) -> cached.bytes())
                 .expireAfterWrite(ttl)
                 .build();
     }
@@ -49,13 +49,9 @@ public final class CachingIdTranslator implements IdTranslator {
     @Override
     public byte[] translate(String sourceTopic, String targetTopic, Headers headers, byte[] data) {
         Frame frame = Frame.read(part, headers, data);
-        Crossing crossing = new Crossing(sourceTopic, targetTopic, frame.id(), frame.mayBeChance());
-        Known known = crossings.getIfPresent(crossing);
-        if (known == null) {
-            known = learn(crossing);
-            crossings.put(crossing, known);
-        }
-        BodyCheck check = known.check();
+        CacheKey key = new CacheKey(sourceTopic, targetTopic, frame.id(), frame.mayBeChance());
+        CachedSchema cached = SchemaCaches.get(cache, key, () -> load(key));
+        BodyCheck check = cached.check();
         if (check != null && !check.passes(frame)) {
             throw new SchemaException(
                     "The " + part + " has no schema frame: it begins like one, but schema " + frame.id()
@@ -63,52 +59,52 @@ public final class CachingIdTranslator implements IdTranslator {
                             + "', and the rest does not parse under it.",
                     null);
         }
-        boolean subjectPerMessage =
-                strategy != SubjectStrategy.TOPIC && known.schema().definition().type() == SchemaType.PROTOBUF;
+        boolean subjectPerMessage = strategy != SubjectStrategy.TOPIC
+                && cached.schema().definition().type() == SchemaType.PROTOBUF;
         List<Integer> message = subjectPerMessage ? frame.messageIndexes() : List.of();
-        SchemaId targetId = known.targetIds().get(message);
+        SchemaId targetId = cached.targetIds().get(message);
         if (targetId == null) {
-            targetId = carry(crossing, known.schema(), message);
-            known.targetIds().put(message, targetId);
+            targetId = carry(key, cached.schema(), message);
+            cached.targetIds().put(message, targetId);
         }
         return frame.withId(targetId, headers);
     }
 
-    private Known learn(Crossing crossing) {
+    private CachedSchema load(CacheKey key) {
         SourceSchemas source = carrier.source();
-        String subject = part.subjectOf(crossing.sourceTopic());
-        RegisteredSchema schema = source.read(crossing.id(), subject);
+        String subject = part.subjectOf(key.sourceTopic());
+        RegisteredSchema schema = key.id().fetch(source.registry(), subject);
         SchemaDefinition definition = schema.definition();
         long bytes = SchemaCaches.bytesOf(definition);
         // An encrypted body parses under nothing, and its schema is never carried.
-        if (!crossing.mayBeChance() || definition.hasEncryptionRules() || source.belongsTo(schema, subject)) {
-            return new Known(schema, null, bytes, new ConcurrentHashMap<>());
+        if (!key.mayBeChance() || definition.hasEncryptionRules() || source.belongsTo(schema, subject)) {
+            return new CachedSchema(schema, null, bytes, new ConcurrentHashMap<>());
         }
         Collection<String> references = source.referencedTexts(schema).values();
         long chars = definition.text().length()
                 + references.stream().mapToLong(String::length).sum();
-        return new Known(
+        return new CachedSchema(
                 schema,
                 new BodyCheck(definition, references),
                 bytes + OUTLINE_BYTES_PER_CHAR * chars,
                 new ConcurrentHashMap<>());
     }
 
-    private SchemaId carry(Crossing crossing, RegisteredSchema schema, List<Integer> message) {
+    private SchemaId carry(CacheKey key, RegisteredSchema schema, List<Integer> message) {
         RegisteredSchema carried = carrier.carry(
                 schema,
-                strategy.placement(crossing.sourceTopic(), crossing.targetTopic(), part, schema.definition(), message),
-                subject -> strategy.referenceSubject(subject, crossing.sourceTopic(), crossing.targetTopic()));
+                strategy.placement(key.sourceTopic(), key.targetTopic(), part, schema.definition(), message),
+                subject -> strategy.referenceSubject(subject, key.sourceTopic(), key.targetTopic()));
         UUID guid = carried.guid();
-        return crossing.id() instanceof SchemaId.Guid && guid != null
+        return key.id() instanceof SchemaId.Guid && guid != null
                 ? new SchemaId.Guid(guid)
                 : new SchemaId.Numeric(requireNonNull(carried.id()));
     }
 
     /** The source topic picks the id's context, and the target topic its new subject. */
-    private record Crossing(String sourceTopic, String targetTopic, SchemaId id, boolean mayBeChance) {}
+    private record CacheKey(String sourceTopic, String targetTopic, SchemaId id, boolean mayBeChance) {}
 
     /** @param check what each body must pass; null where the id alone proves a frame */
-    private record Known(
+    private record CachedSchema(
             RegisteredSchema schema, @Nullable BodyCheck check, long bytes, Map<List<Integer>, SchemaId> targetIds) {}
 }

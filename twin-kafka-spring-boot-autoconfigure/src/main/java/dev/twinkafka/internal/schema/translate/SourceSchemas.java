@@ -6,11 +6,9 @@ import dev.twinkafka.internal.schema.rest.RequestDeniedException;
 import dev.twinkafka.internal.schema.rest.RestRegistryClient;
 import dev.twinkafka.internal.schema.wire.BodyCheck;
 import dev.twinkafka.internal.schema.wire.References;
-import dev.twinkafka.internal.schema.wire.SchemaId;
 import dev.twinkafka.internal.schema.wire.Subjects;
 import dev.twinkafka.schema.RegisteredSchema;
 import dev.twinkafka.schema.SchemaException;
-import dev.twinkafka.schema.SchemaReference;
 import dev.twinkafka.schema.SchemaType;
 import java.util.List;
 import java.util.Map;
@@ -21,27 +19,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What the source's registry knows of a schema: its subject, its references and the versions before it. */
-final class SourceSchemas {
+record SourceSchemas(RestRegistryClient registry) {
 
     private static final Logger LOG = LoggerFactory.getLogger(SourceSchemas.class);
-
-    private final RestRegistryClient registry;
-
-    SourceSchemas(RestRegistryClient registry) {
-        this.registry = registry;
-    }
-
-    RegisteredSchema read(SchemaId id, String subject) {
-        return id.fetch(registry, subject);
-    }
-
-    RegisteredSchema referenced(RegisteredSchema owner, SchemaReference reference) {
-        return registry.referenced(owner, reference);
-    }
-
-    RegisteredSchema version(String subject, int number) {
-        return registry.version(subject, number);
-    }
 
     long cacheBytes() {
         return registry.settings().cacheBytes();

@@ -32,7 +32,7 @@ public enum SubjectStrategy {
         };
     }
 
-    SchemaCopy.Placement placement(
+    SchemaCarrier.Placement placement(
             String sourceTopic, String targetTopic, Part part, SchemaDefinition schema, List<Integer> messageIndexes) {
         Optional<String> name = RecordNames.of(schema, messageIndexes.isEmpty() ? List.of(0) : messageIndexes);
         // The source's producers may follow any strategy.
@@ -41,10 +41,10 @@ public enum SubjectStrategy {
                         name.stream().flatMap(record -> Stream.of(sourceTopic + "-" + record, record)))
                 .toList();
         if (this == TOPIC) {
-            return new SchemaCopy.Placement(part.subjectOf(targetTopic), sourceSubjects, earlier -> true);
+            return new SchemaCarrier.Placement(part.subjectOf(targetTopic), sourceSubjects, earlier -> true);
         }
         String record = name.orElseThrow(() -> unnamed(part, schema));
-        return new SchemaCopy.Placement(
+        return new SchemaCarrier.Placement(
                 this == RECORD ? record : targetTopic + "-" + record,
                 sourceSubjects,
                 earlier -> RecordNames.of(earlier, messageIndexes).equals(name));

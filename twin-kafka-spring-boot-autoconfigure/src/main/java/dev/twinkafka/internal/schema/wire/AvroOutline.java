@@ -62,7 +62,7 @@ final class AvroOutline {
     }
 
     private Layout define(JsonNode type, String enclosing) {
-        String name = fullName(
+        String name = RecordNames.fullName(
                 type.required("name").stringValue(),
                 type.path("namespace").stringValueOpt().orElse(enclosing));
         String namespace = name.substring(0, Math.max(0, name.lastIndexOf('.')));
@@ -93,7 +93,7 @@ final class AvroOutline {
             case "bytes", "string" -> walk -> Varints.skip(walk.in, Varints.zigzagLong(walk.in));
             default -> {
                 // Looked up on use, since a schema may name a type before it defines it.
-                String full = fullName(name, namespace);
+                String full = RecordNames.fullName(name, namespace);
                 yield walk -> {
                     Layout layout = named.getOrDefault(full, named.get(name));
                     if (layout == null) {
@@ -128,10 +128,6 @@ final class AvroOutline {
                 }
             }
         };
-    }
-
-    private static String fullName(String name, String namespace) {
-        return name.contains(".") || namespace.isEmpty() ? name : namespace + "." + name;
     }
 
     private static void require(boolean fits) {

@@ -28,8 +28,11 @@ public final class RecordNames {
             return root.path("title").stringValueOpt();
         }
         String namespace = root.path("namespace").stringValueOpt().orElse("");
-        return root.path("name")
-                .stringValueOpt()
-                .map(name -> name.contains(".") || namespace.isEmpty() ? name : namespace + "." + name);
+        return root.path("name").stringValueOpt().map(name -> fullName(name, namespace));
+    }
+
+    /** An Avro name that has a dot brings its own namespace. */
+    static String fullName(String name, String namespace) {
+        return name.contains(".") || namespace.isEmpty() ? name : namespace + "." + name;
     }
 }

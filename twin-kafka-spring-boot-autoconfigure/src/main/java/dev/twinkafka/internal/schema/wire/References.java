@@ -21,11 +21,11 @@ public final class References {
 
     private final Map<String, String> texts = new LinkedHashMap<>();
 
-    private long room;
+    private long bytesLeft;
 
     private References(SchemaRegistryClient registry, long maxBytes) {
         this.registry = registry;
-        this.room = maxBytes;
+        this.bytesLeft = maxBytes;
     }
 
     /** By reference name, each after those that it depends on. */
@@ -44,11 +44,11 @@ public final class References {
         for (SchemaReference reference : schema.definition().references()) {
             if (seen.add(reference.name())) {
                 RegisteredSchema referenced = registry.referenced(schema, reference);
-                room -= referenced.definition().text().length();
-                if (room < 0 || depth > MAX_DEPTH) {
+                bytesLeft -= referenced.definition().text().length();
+                if (bytesLeft < 0 || depth > MAX_DEPTH) {
                     throw new RegistryUnavailableException(
                             "The references that lead to subject '" + reference.subject() + "' in " + registry
-                                    + (room < 0
+                                    + (bytesLeft < 0
                                             ? " are together larger than its cache.max.bytes."
                                             : " nest too deeply."),
                             null);

@@ -1,7 +1,9 @@
 package dev.twinkafka.internal.schema.wire;
 
+import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.twinkafka.schema.SchemaDefinition;
+import java.util.function.Supplier;
 import java.util.function.ToLongBiFunction;
 
 /** Caches that are bounded in bytes, since one schema may have ten characters and the next a million. */
@@ -21,6 +23,16 @@ public final class SchemaCaches {
                 .executor(Runnable::run)
                 .maximumWeight(maxBytes)
                 .weigher((K key, V value) -> (int) Math.min(ENTRY_BYTES + bytes.applyAsLong(key, value), heaviest));
+    }
+
+    /** Loads outside the cache's lock, so that in an outage callers time out together and not in turn. */
+    public static <K, V> V get(Cache<K, V> cache, K key, Supplier<V> loader) {
+        V value = cache.getIfPresent(key);
+        if (value == null) {
+            value = loader.get();
+            cache.put(key, value);
+        }
+        return value;
     }
 
     public static long bytesOf(SchemaDefinition schema) {

@@ -10,21 +10,17 @@ final class Varints {
 
     /** @throws IllegalArgumentException if it does not fit 32 bits */
     static int unsigned(ByteBuffer in) {
-        int value = 0;
-        for (int shift = 0; shift < Integer.SIZE; shift += 7) {
-            byte next = in.get();
-            value |= (next & 0x7f) << shift;
-            if (next >= 0) {
-                return value;
-            }
-        }
-        throw new IllegalArgumentException();
+        return (int) read(in, Integer.SIZE);
     }
 
     /** @throws IllegalArgumentException if it does not fit 64 bits */
     static long unsignedLong(ByteBuffer in) {
+        return read(in, Long.SIZE);
+    }
+
+    private static long read(ByteBuffer in, int bits) {
         long value = 0;
-        for (int shift = 0; shift < Long.SIZE; shift += 7) {
+        for (int shift = 0; shift < bits; shift += 7) {
             byte next = in.get();
             value |= (next & 0x7fL) << shift;
             if (next >= 0) {

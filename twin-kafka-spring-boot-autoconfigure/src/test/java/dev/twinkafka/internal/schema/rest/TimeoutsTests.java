@@ -33,6 +33,6 @@ class TimeoutsTests {
     }
 
     private static Timeouts timeout(Map<String, String> keys, int urls) {
-        return new Timeouts(new RegistryKeys("schema.registry.", keys, Map.of()), urls);
+        return Timeouts.of(new RegistryKeys("schema.registry.", keys, Map.of()), urls);
     }
 }

@@ -12,7 +12,6 @@ import com.networknt.schema.SpecificationVersion;
 import com.networknt.schema.ValidationLimitExceededException;
 import com.networknt.schema.resource.InputStreamSource;
 import com.networknt.schema.resource.SchemaLoader;
-import dev.twinkafka.internal.schema.DecodedValue;
 import dev.twinkafka.schema.RegistryUnavailableException;
 import dev.twinkafka.schema.SchemaException;
 import java.io.ByteArrayInputStream;
@@ -26,8 +25,8 @@ import org.springframework.core.NestedExceptionUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.exc.JsonNodeException;
 
-/** A JSON Schema. The body is the JSON itself, and is validated in both directions. */
-final class JsonSchemaFormat implements Format {
+/** Holds JSON to a JSON Schema. */
+final class JsonSchemaValidator {
 
     /** Gives a relative {@code $ref} something to resolve against in a schema with no {@code $id}. */
     private static final String BASE = "registry://schemas/";
@@ -40,16 +39,10 @@ final class JsonSchemaFormat implements Format {
 
     private final Schema schema;
 
-    private final JsonValues json;
-
     private final ValueMemory memory;
 
-    private final PlainJsonFormat plain;
-
-    JsonSchemaFormat(String text, Map<String, String> references, JsonValues json, ValueMemory memory) {
+    JsonSchemaValidator(String text, Map<String, String> references, ValueMemory memory) {
         this.memory = memory;
-        this.plain = new PlainJsonFormat(text, json, memory);
-        this.json = json;
         try {
             this.schema = SchemaRegistry.withDefaultDialect(
                             SpecificationVersion.DRAFT_7,
@@ -57,37 +50,19 @@ final class JsonSchemaFormat implements Format {
                     .getSchema(SchemaLocation.of(BASE), Json.MAPPER.readTree(text));
             schema.initializeValidators();
         } catch (RuntimeException ex) {
-            throw unusable(ex);
+            throw new RegistryUnavailableException(
+                    "The JSON Schema cannot be used: "
+                            + NestedExceptionUtils.getMostSpecificCause(ex).getMessage(),
+                    ex);
         }
     }
 
-    @Override
-    public DecodedValue read(byte[] body) {
-        return new PlainJsonFormat.Value(validated(body));
-    }
-
-    @Override
-    public byte[] write(Object value) {
-        return validated(json.document(value));
-    }
-
-    @Override
-    public Object toSerde(byte[] body, ClassLoader loader) {
-        return plain.toSerde(body, loader);
-    }
-
-    @Override
-    public DecodedValue fromSerde(Object value) {
-        return plain.fromSerde(value);
-    }
-
-    private byte[] validated(byte[] body) {
+    void validate(byte[] body) {
         List<Error> errors =
                 memory.withTreeOf(body, () -> errors(Json.parse(body), body.length > FULLY_REPORTED_BYTES));
         if (!errors.isEmpty()) {
             throw new SchemaException(JsonSchemaErrors.describe(errors), null);
         }
-        return body;
     }
 
     private List<Error> errors(JsonNode document, boolean firstOnly) {
@@ -123,13 +98,6 @@ final class JsonSchemaFormat implements Format {
 
     private static boolean isDeeperThan(int levels, JsonNode node) {
         return levels < 0 || node.valueStream().anyMatch(child -> isDeeperThan(levels - 1, child));
-    }
-
-    private static RegistryUnavailableException unusable(RuntimeException ex) {
-        return new RegistryUnavailableException(
-                "The JSON Schema cannot be used: "
-                        + NestedExceptionUtils.getMostSpecificCause(ex).getMessage(),
-                ex);
     }
 
     /** Serves the registry's references and the validator's own meta-schemas. It opens no URL and no file. */

@@ -3,33 +3,21 @@ package dev.twinkafka.internal.schema.codec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.twinkafka.internal.schema.DecodedValue;
-import dev.twinkafka.internal.schema.wire.RecordNames;
-import dev.twinkafka.schema.SchemaDefinition;
 import dev.twinkafka.schema.SchemaException;
-import dev.twinkafka.schema.SchemaType;
-import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A JSON Schema with validation off: the body only has to be JSON. */
-final class PlainJsonFormat implements Format {
-
-    private final String title;
-
-    private final JsonValues json;
-
-    private final ValueMemory memory;
-
-    PlainJsonFormat(String text, JsonValues json, ValueMemory memory) {
-        this.title = RecordNames.of(SchemaDefinition.of(SchemaType.JSON, text), List.of())
-                .orElse("");
-        this.json = json;
-        this.memory = memory;
-    }
+/**
+ * A JSON Schema. The body is the JSON itself.
+ *
+ * @param validator run in both directions; with validation off, it only requires JSON
+ */
+record JsonFormat(String title, Consumer<byte[]> validator, JsonValues json, ValueMemory memory) implements Format {
 
     @Override
     public DecodedValue read(byte[] body) {
-        Json.countTokens(body);
+        validator.accept(body);
         return new Value(body);
     }
 
