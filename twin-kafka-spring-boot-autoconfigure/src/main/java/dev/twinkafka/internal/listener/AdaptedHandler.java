@@ -8,25 +8,13 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** User code as a route's handler. */
-final class AdaptedHandler implements RecordHandler {
+record AdaptedHandler(Arguments arguments, Call call, Results results) implements RecordHandler {
 
     /** Calls the user's code. */
     interface Call {
 
         @Nullable
         Object with(@Nullable Object[] arguments) throws ReflectiveOperationException;
-    }
-
-    private final Arguments arguments;
-
-    private final Call call;
-
-    private final Results results;
-
-    AdaptedHandler(Arguments arguments, Call call, Results results) {
-        this.arguments = arguments;
-        this.call = call;
-        this.results = results;
     }
 
     @Override

@@ -34,15 +34,15 @@ import org.springframework.messaging.support.MessageBuilder;
 /** Turns a record into a handler's arguments. All inspection of the method happens once, here. */
 final class Arguments {
 
-    private interface Source {
+    private interface Resolver {
 
         @Nullable
-        Object of(RecordHandler.Input input);
+        Object resolve(RecordHandler.Input input);
     }
 
     private final Conversions conversions;
 
-    private final List<Source> sources = new ArrayList<>();
+    private final List<Resolver> resolvers = new ArrayList<>();
 
     /** The positions of the parameters that hold the record's value. */
     private final List<Integer> valueHolders = new ArrayList<>();
@@ -63,7 +63,7 @@ final class Arguments {
         for (int i = 0; i < method.getParameterCount(); i++) {
             MethodParameter parameter = new SynthesizingMethodParameter(method, i).withContainingClass(beanType);
             parameter.initParameterNameDiscovery(new DefaultParameterNameDiscoverer());
-            arguments.sources.add(arguments.sourceFor(parameter));
+            arguments.resolvers.add(arguments.resolverFor(parameter));
         }
         return arguments;
     }
@@ -71,7 +71,7 @@ final class Arguments {
     /** For a function, which has one parameter and no annotations. */
     static Arguments of(ResolvableType type, Conversions conversions) {
         Arguments arguments = new Arguments(conversions);
-        arguments.sources.add(arguments.sourceFor(type, false));
+        arguments.resolvers.add(arguments.resolverFor(type, false));
         return arguments;
     }
 
@@ -85,9 +85,9 @@ final class Arguments {
 
     @Nullable
     Object[] from(RecordHandler.Input input) {
-        @Nullable Object[] values = new Object[sources.size()];
+        @Nullable Object[] values = new Object[resolvers.size()];
         for (int i = 0; i < values.length; i++) {
-            values[i] = sources.get(i).of(input);
+            values[i] = resolvers.get(i).resolve(input);
         }
         return values;
     }
@@ -104,7 +104,7 @@ final class Arguments {
         return new Parts(key, value);
     }
 
-    private Source sourceFor(MethodParameter parameter) {
+    private Resolver resolverFor(MethodParameter parameter) {
         Header header = parameter.getParameterAnnotation(Header.class);
         if (header != null) {
             return header(parameter, header);
@@ -121,20 +121,20 @@ final class Arguments {
             return input -> new RecordHeaders(input.record().headers().toArray());
         }
         Payload payload = parameter.getParameterAnnotation(Payload.class);
-        return sourceFor(
+        return resolverFor(
                 ResolvableType.forMethodParameter(parameter),
                 parameter.isOptional() || (payload != null && !payload.required()));
     }
 
-    private Source sourceFor(ResolvableType type, boolean nullable) {
+    private Resolver resolverFor(ResolvableType type, boolean nullable) {
         Class<?> raw = type.toClass();
         if (raw == ConsumerRecord.class) {
             return consumerRecord(type);
         }
         if (raw == Message.class) {
-            Source payload = payload(bytesUnlessGiven(type.getGeneric(0)));
+            Resolver payload = payload(bytesUnlessGiven(type.getGeneric(0)));
             return input -> MessageBuilder.createMessage(
-                    requireNonNullElse(payload.of(input), KafkaNull.INSTANCE),
+                    requireNonNullElse(payload.resolve(input), KafkaNull.INSTANCE),
                     new MessageHeaders(MessageParts.headersOf(input.record())));
         }
         if (raw.getName().startsWith("org.apache.kafka.") || raw.getName().startsWith("org.springframework.kafka.")) {
@@ -150,14 +150,14 @@ final class Arguments {
         }
         hasPayload = true;
         takesTombstones |= nullable || raw == Optional.class;
-        Source payload = payload(raw == Optional.class ? type.getGeneric(0) : type);
-        return raw == Optional.class ? input -> Optional.ofNullable(payload.of(input)) : payload;
+        Resolver payload = payload(raw == Optional.class ? type.getGeneric(0) : type);
+        return raw == Optional.class ? input -> Optional.ofNullable(payload.resolve(input)) : payload;
     }
 
-    private Source consumerRecord(ResolvableType type) {
+    private Resolver consumerRecord(ResolvableType type) {
         takesTombstones = true;
         Function<byte[], @Nullable Object> keys = conversions.reader(bytesUnlessGiven(type.getGeneric(0)));
-        Source payload = payload(bytesUnlessGiven(type.getGeneric(1)));
+        Resolver payload = payload(bytesUnlessGiven(type.getGeneric(1)));
         return input -> {
             ConsumerRecord<byte[], byte[]> record = input.record();
             return new ConsumerRecord<>(
@@ -169,14 +169,14 @@ final class Arguments {
                     record.serializedKeySize(),
                     record.serializedValueSize(),
                     record.key() == null ? null : keys.apply(record.key()),
-                    payload.of(input),
+                    payload.resolve(input),
                     new RecordHeaders(record.headers().toArray()),
                     record.leaderEpoch());
         };
     }
 
-    private Source payload(ResolvableType type) {
-        valueHolders.add(sources.size());
+    private Resolver payload(ResolvableType type) {
+        valueHolders.add(resolvers.size());
         Class<?> raw = type.toClass();
         if (Conversions.isAvro(raw)) {
             needsSchema = true;
@@ -193,7 +193,7 @@ final class Arguments {
         return type.toClass() == Object.class ? ResolvableType.forClass(byte[].class) : type;
     }
 
-    private Source header(MethodParameter parameter, Header annotation) {
+    private Resolver header(MethodParameter parameter, Header annotation) {
         String name = annotation.name().isEmpty() ? parameter.getParameterName() : annotation.name();
         if (name == null) {
             throw new IllegalArgumentException("one of its @Header parameters names no header");

@@ -18,21 +18,12 @@ import org.springframework.scheduling.annotation.Async;
 import org.springframework.util.ReflectionUtils;
 
 /** Makes handlers of an application's methods and beans. */
-public final class Handlers {
+public record Handlers(ConfigurableListableBeanFactory beans, Conversions conversions) {
 
     /** What to write instead, for every error that this class throws. */
     public static final String USAGE =
             "A handler takes the value (byte[], String, a Map or a JSON-mapped type), a ConsumerRecord or a Message, "
                     + "and @Header parameters. It returns a value, a ProducerRecord, a Message, a Collection, Optional or CompletionStage of them, or nothing.";
-
-    private final ConfigurableListableBeanFactory beans;
-
-    private final Conversions conversions;
-
-    public Handlers(ConfigurableListableBeanFactory beans, Conversions conversions) {
-        this.beans = beans;
-        this.conversions = conversions;
-    }
 
     /** @throws IllegalArgumentException saying why the method cannot be a handler */
     public RecordHandler ofMethod(Object bean, Method method) {
@@ -103,7 +94,7 @@ public final class Handlers {
             return adapt(
                     typeOf(name, bean, Predicate.class),
                     arguments -> ((Predicate<@Nullable Object>) predicate).test(arguments[0])
-                            ? Results.Verdict.KEEP
+                            ? Results.UNCHANGED
                             : Optional.empty(),
                     ResolvableType.forClass(Boolean.class));
         }

@@ -30,6 +30,9 @@ import org.springframework.messaging.MessageHeaders;
 /** Turns what a handler returned into the records to write. */
 final class Results {
 
+    /** What a predicate's {@code true} stands for. */
+    static final Object UNCHANGED = new Object();
+
     private final Conversions conversions;
 
     private final boolean returnsNothing;
@@ -71,7 +74,7 @@ final class Results {
     }
 
     private List<RecordHandler.Draft> drafts(@Nullable Object result, Parts given, RecordHandler.Input input) {
-        if (returnsNothing || result == Verdict.KEEP) {
+        if (returnsNothing || result == UNCHANGED) {
             return List.of(input.unchanged());
         }
         if (result == null) {
@@ -164,10 +167,5 @@ final class Results {
 
     private static List<Header> changed(Header[] headers, RecordHandler.Input input) {
         return Arrays.equals(headers, input.record().headers().toArray()) ? List.of() : List.of(headers);
-    }
-
-    /** What a predicate's {@code true} stands for. */
-    enum Verdict {
-        KEEP
     }
 }

@@ -23,18 +23,14 @@ public final class RegexList {
         List<String> entries = new ArrayList<>();
         int start = 0;
         int depth = 0;
-        for (Tokens tokens = new Tokens(text); tokens.next(); ) {
-            String token = tokens.text();
-            if (tokens.inClass()) {
-                continue;
-            }
-            if (token.startsWith("(") || token.equals("{")) {
+        for (Token token : tokens(text)) {
+            if (token.isSyntax("(", "(?<", "{")) {
                 depth++;
-            } else if (token.equals(")") || token.equals("}")) {
+            } else if (token.isSyntax(")", "}")) {
                 depth = Math.max(0, depth - 1);
-            } else if (token.equals(",") && depth == 0) {
-                entries.add(text.substring(start, tokens.end() - 1));
-                start = tokens.end();
+            } else if (token.isSyntax(",") && depth == 0) {
+                entries.add(text.substring(start, token.start()));
+                start = token.start() + 1;
             }
         }
         entries.add(text.substring(start));
@@ -80,57 +76,44 @@ public final class RegexList {
     /** Keeps an entry's group names and back-references apart from those of the entries before it. */
     private static String shifted(String regex, int groups, int groupsBefore) {
         StringBuilder result = new StringBuilder();
-        for (Tokens tokens = new Tokens(regex); tokens.next(); ) {
-            String token = tokens.text();
-            if (!tokens.inClass() && (token.equals("(?<") || token.equals("\\k<"))) {
-                result.append(token).append('g').append(groupsBefore).append('x');
-            } else if (token.matches("\\\\[1-9]\\d*")) {
+        for (Token token : tokens(regex)) {
+            String text = token.text();
+            if (token.isSyntax("(?<", "\\k<")) {
+                result.append(text).append('g').append(groupsBefore).append('x');
+            } else if (text.matches("\\\\[1-9]\\d*")) {
                 // Digits past the last group's number are literal.
-                int end = token.length();
-                while (end > 2 && Integer.parseInt(token, 1, end, 10) > groups) {
+                int end = text.length();
+                while (end > 2 && Integer.parseInt(text, 1, end, 10) > groups) {
                     end--;
                 }
-                int group = groupsBefore + Integer.parseInt(token, 1, end, 10);
-                result.append("(?:\\").append(group).append(')').append(token.substring(end));
+                int group = groupsBefore + Integer.parseInt(text, 1, end, 10);
+                result.append("(?:\\").append(group).append(')').append(text.substring(end));
             } else {
-                result.append(token);
+                result.append(text);
             }
         }
         return result.toString();
     }
 
-    private static final class Tokens {
-
-        private final Matcher token;
-
-        private int classDepth;
-
-        Tokens(String regex) {
-            this.token = TOKEN.matcher(regex);
-        }
-
-        boolean next() {
-            if (!token.find()) {
-                return false;
-            }
-            if (text().startsWith("[")) {
+    private static List<Token> tokens(String regex) {
+        List<Token> tokens = new ArrayList<>();
+        int classDepth = 0;
+        for (Matcher token = TOKEN.matcher(regex); token.find(); ) {
+            if (token.group().startsWith("[")) {
                 classDepth++;
-            } else if (text().equals("]") && inClass()) {
+            } else if (token.group().equals("]") && classDepth > 0) {
                 classDepth--;
             }
-            return true;
+            tokens.add(new Token(token.group(), token.start(), classDepth > 0));
         }
+        return tokens;
+    }
 
-        String text() {
-            return token.group();
-        }
+    private record Token(String text, int start, boolean inClass) {
 
-        int end() {
-            return token.end();
-        }
-
-        boolean inClass() {
-            return classDepth > 0;
+        /** Whether it is one of these, and outside a character class, where they are literal. */
+        boolean isSyntax(String... anyOf) {
+            return !inClass && List.of(anyOf).contains(text);
         }
     }
 }

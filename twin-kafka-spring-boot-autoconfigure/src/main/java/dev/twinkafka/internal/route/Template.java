@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 public final class Template {
 
     private static final String HEADER = "header.";
+
+    /** A variable, or else a brace that has no partner. */
+    private static final Pattern VARIABLE = Pattern.compile("\\{([^}]*)}|[{}]");
 
     private final String text;
 
@@ -29,20 +34,13 @@ public final class Template {
     public static Template parse(String text, Set<String> captures) {
         List<String> parts = new ArrayList<>();
         int position = 0;
-        while (true) {
-            int open = text.indexOf('{', position);
-            int close = text.indexOf('}', position);
-            if (close >= 0 && (open < 0 || close < open)) {
-                throw new SyntaxException("'}' closes nothing", close);
+        for (Matcher variable = VARIABLE.matcher(text); variable.find(); position = variable.end()) {
+            int open = variable.start();
+            String name = variable.group(1);
+            if (name == null) {
+                throw new SyntaxException(
+                        text.charAt(open) == '}' ? "'}' closes nothing" : "'{' is never closed", open);
             }
-            if (open < 0) {
-                parts.add(text.substring(position));
-                return new Template(text, parts);
-            }
-            if (close < 0) {
-                throw new SyntaxException("'{' is never closed", open);
-            }
-            String name = text.substring(open + 1, close);
             if (!isKnown(name, captures)) {
                 String known = new TreeSet<>(captures)
                         .stream().map(capture -> ", {" + capture + "}").collect(Collectors.joining());
@@ -50,8 +48,9 @@ public final class Template {
             }
             parts.add(text.substring(position, open));
             parts.add(name);
-            position = close + 1;
         }
+        parts.add(text.substring(position));
+        return new Template(text, parts);
     }
 
     /** As {@link #parse}, and also refuses text that could never give a legal topic name. */
