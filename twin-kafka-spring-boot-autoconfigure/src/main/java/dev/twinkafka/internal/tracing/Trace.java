@@ -7,17 +7,17 @@ import org.jspecify.annotations.Nullable;
 /** A record's crossing, as part of the trace that it came with. */
 public final class Trace {
 
-    private final TraceParent output;
+    private final TraceParent outgoing;
 
     private final @Nullable Observation observation;
 
-    Trace(TraceParent output, @Nullable Observation observation) {
-        this.output = output;
+    Trace(TraceParent outgoing, @Nullable Observation observation) {
+        this.outgoing = outgoing;
         this.observation = observation;
     }
 
-    public TraceParent output() {
-        return output;
+    public TraceParent outgoing() {
+        return outgoing;
     }
 
     public <T> T inScope(Supplier<T> work) {

@@ -98,7 +98,7 @@ final class ContextHeaders {
         }
         Trace trace = buffered.trace;
         if (trace != null) {
-            writeTraceparent(headers, trace.output().format().getBytes(UTF_8));
+            writeTraceparent(headers, trace.outgoing().format().getBytes(UTF_8));
         } else if (!source.traceparent().equals(target.traceparent())) {
             Header carried = buffered.record.headers().lastHeader(STANDARD);
             carried = carried != null ? carried : buffered.record.headers().lastHeader(source.traceparent());
