@@ -14,8 +14,25 @@
   <packaging>pom</packaging>
   <name>twin-kafka</name>
   <description>A Spring Boot starter for applications that live on two Kafka clusters</description>
+  <!-- The empty elements keep Spring's own from being inherited. -->
+  <url/>
+  <licenses>
+    <license>
+      <name>Apache-2.0</name>
+      <url>https://www.apache.org/licenses/LICENSE-2.0</url>
+    </license>
+  </licenses>
+  <developers>
+    <developer/>
+  </developers>
+  <scm>
+    <connection/>
+    <developerConnection/>
+    <url/>
+  </scm>
 
   <modules>
+    <module>twin-kafka-bom</module>
     <module>twin-kafka-test</module>
     <module>twin-kafka-spring-boot-autoconfigure</module>
     <module>twin-kafka-spring-boot-starter</module>
@@ -38,6 +55,8 @@
     <!-- Test JVMs are short-lived: the quick compiler alone starts them sooner. -->
     <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <excludedGroups>slow</excludedGroups>
+    <!-- Only the library modules are published. -->
+    <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
 
   <dependencyManagement>
@@ -78,7 +97,29 @@
           <artifactId>exec-maven-plugin</artifactId>
           <version>3.6.4</version>
         </plugin>
-        <!-- For the modules that are published. -->
+        <!-- For the modules that are published. Their POMs stand alone, with no parent. -->
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>flatten-maven-plugin</artifactId>
+          <version>1.7.3</version>
+          <configuration>
+            <updatePomFile>true</updatePomFile>
+            <outputDirectory>${project.build.directory}</outputDirectory>
+            <pomElements>
+              <name>resolve</name>
+              <description>resolve</description>
+              <dependencyManagement>interpolate</dependencyManagement>
+            </pomElements>
+          </configuration>
+          <executions>
+            <execution>
+              <phase>package</phase>
+              <goals>
+                <goal>flatten</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
         <plugin>
           <artifactId>maven-source-plugin</artifactId>
           <executions>
@@ -149,6 +190,10 @@
         <version>3.11.0</version>
         <configuration>
           <java>
+            <includes>
+              <include>src/*/java/**/*.java</include>
+              <include>outside/*/src/*/java/**/*.java</include>
+            </includes>
             <palantirJavaFormat>
               <version>${palantir-java-format.version}</version>
             </palantirJavaFormat>
@@ -168,7 +213,8 @@
         <configuration>
           <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
           <includeTestSourceDirectory>true</includeTestSourceDirectory>
-          <sourceDirectories>${project.build.sourceDirectory}</sourceDirectories>
+          <sourceDirectories>${project.build.sourceDirectory},${project.basedir}/outside</sourceDirectories>
+          <excludes>**/target/**</excludes>
           <testSourceDirectories>${project.build.testSourceDirectory}</testSourceDirectories>
         </configuration>
         <dependencies>

@@ -11,7 +11,6 @@
   <description>Measures twin-kafka beside its alternatives. Never published</description>
 
   <properties>
-    <maven.deploy.skip>true</maven.deploy.skip>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 

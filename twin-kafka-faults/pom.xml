@@ -11,7 +11,6 @@
   <description>Breaks real brokers and bridges, and counts what reaches the target. Never published</description>
 
   <properties>
-    <maven.deploy.skip>true</maven.deploy.skip>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 

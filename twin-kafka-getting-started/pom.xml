@@ -11,7 +11,6 @@
   <description>The code of docs/getting-started.md. Never published</description>
 
   <properties>
-    <maven.deploy.skip>true</maven.deploy.skip>
     <maven.install.skip>true</maven.install.skip>
     <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
   </properties>

@@ -11,7 +11,6 @@
   <description>An application to read and copy from</description>
 
   <properties>
-    <maven.deploy.skip>true</maven.deploy.skip>
     <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
   </properties>
 

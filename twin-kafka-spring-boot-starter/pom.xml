@@ -8,7 +8,12 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>twin-kafka-spring-boot-starter</artifactId>
+  <name>twin-kafka Spring Boot starter</name>
   <description>The one dependency for an application that lives on two Kafka clusters</description>
+
+  <properties>
+    <maven.deploy.skip>false</maven.deploy.skip>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -64,6 +69,10 @@
             </configuration>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

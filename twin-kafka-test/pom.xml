@@ -8,7 +8,12 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>twin-kafka-test</artifactId>
+  <name>twin-kafka test kit</name>
   <description>Two real local Kafka clusters, for tests and for local development</description>
+
+  <properties>
+    <maven.deploy.skip>false</maven.deploy.skip>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -65,6 +70,7 @@
         <configuration>
           <mainClass>dev.twinkafka.test.LocalClusters</mainClass>
           <classifier>exec</classifier>
+          <attach>false</attach>
           <includeOptional>true</includeOptional>
         </configuration>
       </plugin>
@@ -73,6 +79,10 @@
       </plugin>
       <plugin>
         <artifactId>maven-javadoc-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

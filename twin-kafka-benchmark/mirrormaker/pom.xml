@@ -11,7 +11,6 @@
 
   <properties>
     <mirrormaker.version>4.3.2</mirrormaker.version>
-    <maven.deploy.skip>true</maven.deploy.skip>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 

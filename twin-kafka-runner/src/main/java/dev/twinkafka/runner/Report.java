@@ -25,11 +25,14 @@ record Report(Object data, String text, int exitCode) {
                         cluster.alias(),
                         cluster.bootstrapServers(),
                         cluster.reachable() ? "reachable" : "unreachable"));
-        Table topics = new Table("ROUTE", "FROM", "TOPIC", "PARTITIONS", "TARGET", "TARGET STATE", "LAG");
+        // With two clusters, the target's goes without saying.
+        boolean named = plan.clusters().size() > 2;
+        Table topics = new Table(
+                "ROUTE", named ? "FROM > TO" : "FROM", "TOPIC", "PARTITIONS", "TARGET", "TARGET STATE", "LAG");
         plan.topics()
                 .forEach(row -> topics.add(
                         row.route(),
-                        row.from(),
+                        named ? row.from() + " > " + row.to() : row.from(),
                         row.topic(),
                         row.partitions(),
                         requireNonNullElse(row.target(), "(by record)"),

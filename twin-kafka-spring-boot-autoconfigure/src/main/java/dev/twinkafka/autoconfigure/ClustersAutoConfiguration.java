@@ -1,8 +1,8 @@
 package dev.twinkafka.autoconfigure;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.autoconfigure.cluster.ClientLogFilter;
-import dev.twinkafka.internal.autoconfigure.cluster.ClusterHealthConfiguration;
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterAwareRetryTopics;
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterHealthBeans;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterIsolationPostProcessor;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterStartup;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
@@ -10,11 +10,11 @@ import dev.twinkafka.internal.autoconfigure.cluster.DisabledClientCheck;
 import dev.twinkafka.internal.autoconfigure.cluster.MissingQualifierCheck;
 import dev.twinkafka.internal.autoconfigure.cluster.OnDefaultRetryComponentsCondition;
 import dev.twinkafka.internal.autoconfigure.cluster.PrimaryBeansPostProcessor;
-import dev.twinkafka.internal.autoconfigure.cluster.SecondaryBeansRegistrar;
-import dev.twinkafka.internal.autoconfigure.cluster.SecondaryClusterConfiguration;
-import dev.twinkafka.internal.autoconfigure.cluster.SideAwareRetryTopics;
+import dev.twinkafka.internal.autoconfigure.cluster.QualifiedBeansRegistrar;
+import dev.twinkafka.internal.autoconfigure.cluster.StandardBeans;
 import dev.twinkafka.internal.cluster.Clusters;
-import java.util.stream.Stream;
+import dev.twinkafka.internal.cluster.KafkaCluster;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -36,12 +36,12 @@ import org.springframework.kafka.core.ProducerFactory;
 import org.springframework.kafka.retrytopic.RetryTopicComponentFactory;
 
 /**
- * The two clusters. The primary's factories and admin take the place and the names of Boot's, so that client files and
+ * The clusters. The primary's factories and admin take the place and the names of Boot's, so that client files and
  * the {@code enabled} keys reach them; Boot builds the rest of the primary's beans on top.
  */
 @AutoConfiguration(before = KafkaAutoConfiguration.class)
 @EnableConfigurationProperties(KafkaProperties.class)
-@Import({SecondaryBeansRegistrar.Early.class, SecondaryClusterConfiguration.class, ClusterHealthConfiguration.class})
+@Import({QualifiedBeansRegistrar.Early.class, StandardBeans.Registrar.class, ClusterHealthBeans.class})
 public final class ClustersAutoConfiguration {
 
     @Bean
@@ -68,7 +68,7 @@ public final class ClustersAutoConfiguration {
     @ConditionalOnMissingBean
     @Conditional(OnDefaultRetryComponentsCondition.class)
     RetryTopicComponentFactory twinKafkaRetryTopicComponentFactory(ConfigurableListableBeanFactory beans) {
-        return new SideAwareRetryTopics(beans);
+        return new ClusterAwareRetryTopics(beans);
     }
 
     @Bean
@@ -78,7 +78,7 @@ public final class ClustersAutoConfiguration {
 
     @Bean
     Clusters twinKafkaClusters(ClusterWiring wiring) {
-        return new Clusters(wiring.cluster(Side.PRIMARY), wiring.cluster(Side.SECONDARY));
+        return new Clusters(wiring.clusters());
     }
 
     @Bean
@@ -89,19 +89,19 @@ public final class ClustersAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean(ProducerFactory.class)
     DefaultKafkaProducerFactory<?, ?> kafkaProducerFactory(ClusterWiring wiring) {
-        return wiring.producerFactory(Side.PRIMARY);
+        return wiring.producerFactory(ClusterName.PRIMARY);
     }
 
     @Bean
     @ConditionalOnMissingBean(ConsumerFactory.class)
     DefaultKafkaConsumerFactory<?, ?> kafkaConsumerFactory(ClusterWiring wiring) {
-        return wiring.consumerFactory(Side.PRIMARY);
+        return wiring.consumerFactory(ClusterName.PRIMARY);
     }
 
     @Bean
     @ConditionalOnMissingBean
     KafkaAdmin kafkaAdmin(ClusterWiring wiring) {
-        return wiring.admin(Side.PRIMARY);
+        return wiring.admin(ClusterName.PRIMARY);
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -111,9 +111,8 @@ public final class ClustersAutoConfiguration {
         @Bean
         @Lazy(false)
         ClientLogFilter twinKafkaClientLogFilter(ClusterWiring wiring) {
-            return ClientLogFilter.install(Stream.of(Side.values())
-                    .map(side -> wiring.cluster(side).logs())
-                    .toList());
+            return ClientLogFilter.install(
+                    wiring.clusters().stream().map(KafkaCluster::logs).toList());
         }
     }
 }

@@ -1,23 +1,28 @@
 package dev.twinkafka.autoconfigure;
 
-import dev.twinkafka.internal.autoconfigure.cluster.SideBeans;
-import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterBeanDefinitions;
 import dev.twinkafka.internal.cluster.Clusters;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.cluster.settings.ClusterNames;
 import dev.twinkafka.internal.publish.ClusterPublisher;
 import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.publish.KafkaPublisher;
 import io.micrometer.observation.ObservationRegistry;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Fallback;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
 import org.springframework.context.annotation.Primary;
+import org.springframework.core.env.Environment;
+import org.springframework.core.type.AnnotationMetadata;
 import org.springframework.util.function.SingletonSupplier;
 
 /** A publisher for each cluster. */
 @AutoConfiguration(after = SchemaRegistryAutoConfiguration.class)
+@Import(KafkaPublisherAutoConfiguration.Registrar.class)
 public final class KafkaPublisherAutoConfiguration {
 
     // Not named kafkaPublisher, which many applications have a class of their own for.
@@ -26,21 +31,26 @@ public final class KafkaPublisherAutoConfiguration {
     @ConditionalOnMissingBean
     KafkaPublisher primaryKafkaPublisher(
             Clusters clusters, Schemas schemas, ObjectProvider<ObservationRegistry> observations) {
-        return publisher(clusters.primary(), schemas, observations);
+        return kafkaPublisher(ClusterName.PRIMARY.label(), clusters, schemas, observations);
     }
 
-    @Bean(defaultCandidate = false)
-    @Fallback
-    @Qualifier(SideBeans.QUALIFIER)
-    @ConditionalOnMissingBean(name = "secondaryKafkaPublisher")
-    KafkaPublisher secondaryKafkaPublisher(
-            Clusters clusters, Schemas schemas, ObjectProvider<ObservationRegistry> observations) {
-        return publisher(clusters.secondary(), schemas, observations);
-    }
-
-    private static KafkaPublisher publisher(
-            Cluster cluster, Schemas schemas, ObjectProvider<ObservationRegistry> observations) {
+    static KafkaPublisher kafkaPublisher(
+            String cluster, Clusters clusters, Schemas schemas, ObjectProvider<ObservationRegistry> observations) {
         return new ClusterPublisher(
-                cluster, schemas, SingletonSupplier.of(() -> observations.getIfUnique(() -> ObservationRegistry.NOOP)));
+                clusters.get(new ClusterName(cluster)),
+                schemas,
+                SingletonSupplier.of(() -> observations.getIfUnique(() -> ObservationRegistry.NOOP)));
+    }
+
+    record Registrar(Environment environment) implements ImportBeanDefinitionRegistrar {
+
+        @Override
+        public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
+            ClusterBeanDefinitions definitions =
+                    new ClusterBeanDefinitions(registry, environment, KafkaPublisherAutoConfiguration.class);
+            ClusterNames.in(environment).stream()
+                    .skip(1)
+                    .forEach(cluster -> definitions.qualified(cluster, "kafkaPublisher"));
+        }
     }
 }

@@ -1,22 +1,20 @@
 package dev.twinkafka.autoconfigure;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
-import dev.twinkafka.internal.autoconfigure.cluster.SideBeans;
 import dev.twinkafka.internal.autoconfigure.schema.ClusterRegistries;
-import dev.twinkafka.internal.autoconfigure.schema.ConditionalOnRegistry;
 import dev.twinkafka.internal.autoconfigure.schema.ConfluentClientRegistrar;
-import dev.twinkafka.internal.autoconfigure.schema.RegistryHealthConfiguration;
+import dev.twinkafka.internal.autoconfigure.schema.OnRegistryCondition;
+import dev.twinkafka.internal.autoconfigure.schema.RegistryBeans;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.schema.codec.JsonValues;
 import dev.twinkafka.schema.SchemaRegistryClient;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Fallback;
+import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Primary;
 import org.springframework.util.function.SingletonSupplier;
@@ -24,7 +22,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** A schema registry client for each cluster that has a registry. */
 @AutoConfiguration(after = ClustersAutoConfiguration.class)
-@Import({RegistryHealthConfiguration.class, ConfluentClientRegistrar.class})
+@Import({RegistryBeans.Registrar.class, ConfluentClientRegistrar.class})
 public final class SchemaRegistryAutoConfiguration {
 
     @Bean
@@ -36,18 +34,9 @@ public final class SchemaRegistryAutoConfiguration {
 
     @Bean
     @Primary
-    @ConditionalOnRegistry(Side.PRIMARY)
+    @Conditional(OnRegistryCondition.class)
     @ConditionalOnMissingBean
     SchemaRegistryClient primarySchemaRegistryClient(ClusterRegistries registries) {
-        return registries.get(Side.PRIMARY).client(ClientRole.PRODUCER);
-    }
-
-    @Bean(defaultCandidate = false)
-    @Fallback
-    @Qualifier(SideBeans.QUALIFIER)
-    @ConditionalOnRegistry(Side.SECONDARY)
-    @ConditionalOnMissingBean(name = "secondarySchemaRegistryClient")
-    SchemaRegistryClient secondarySchemaRegistryClient(ClusterRegistries registries) {
-        return registries.get(Side.SECONDARY).client(ClientRole.PRODUCER);
+        return registries.get(ClusterName.PRIMARY).client(ClientRole.PRODUCER);
     }
 }

@@ -5,12 +5,15 @@ import dev.twinkafka.mirror.GroupPosition;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One route as this instance of the application sees it at one moment.
  *
+ * @param from the cluster that it reads. Every cluster but the primary shows as {@code SECONDARY}, here and in {@code waitingFor}
  * @param lag source offsets not yet delivered, over the partitions that this instance holds; -1 while that is not known
  * @param problems why the route, or some of its partitions, do not move
  * @param waitingFor the clusters whose outage is among the problems
@@ -18,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * @param groups the positions of synced consumer groups
  * @param replay the latest replay of dead letters, if there was one
  * @param lagAge how long ago the source told its end offsets; null while the lag is not known
+ * @param fromCluster the name of the cluster that it reads
+ * @param toCluster the name of the cluster that it writes
+ * @param waitingForClusters the names of the clusters whose outage is among the problems
  */
 public record RouteStatus(
         String id,
@@ -34,9 +40,12 @@ public record RouteStatus(
         List<Partition> partitions,
         List<GroupPosition> groups,
         @Nullable ReplayStatus replay,
-        @Nullable Duration lagAge) {
+        @Nullable Duration lagAge,
+        String fromCluster,
+        String toCluster,
+        Set<String> waitingForClusters) {
 
-    /** A status that does not say how old its lag is. */
+    /** The status of a route between the primary and the secondary, which does not say how old its lag is. */
     public RouteStatus(
             String id,
             State state,
@@ -67,7 +76,14 @@ public record RouteStatus(
                 partitions,
                 groups,
                 replay,
-                null);
+                null,
+                nameOf(from),
+                nameOf(from.other()),
+                waitingFor.stream().map(RouteStatus::nameOf).collect(Collectors.toSet()));
+    }
+
+    private static String nameOf(Side side) {
+        return side.name().toLowerCase(Locale.ROOT);
     }
 
     /** Whether a route moves, and if not, who can change that. */

@@ -1,9 +1,6 @@
 package dev.twinkafka.cluster;
 
-import dev.twinkafka.Internal;
-import java.util.Locale;
-
-/** Which of an application's two clusters is meant. */
+/** Which of the two clusters that every application has is meant. Further clusters go by their names. */
 public enum Side {
 
     /** The cluster that Spring Boot configures under {@code spring.kafka.*}. */
@@ -15,17 +12,5 @@ public enum Side {
     /** The other of the two. */
     public Side other() {
         return this == PRIMARY ? SECONDARY : PRIMARY;
-    }
-
-    /** This side's spelling of one of the keys that have a twin, given as the primary spells it. */
-    @Internal
-    public String key(String primaryKey) {
-        return this == PRIMARY ? primaryKey : "secondary." + primaryKey;
-    }
-
-    /** The name as configuration and messages spell it: {@code primary} or {@code secondary}. */
-    @Internal
-    public String label() {
-        return name().toLowerCase(Locale.ROOT);
     }
 }

@@ -9,7 +9,7 @@ import java.lang.annotation.Target;
 
 /**
  * Makes a method a bridge: it is called for each record of the source topics, and its result is written to
- * the other cluster. The source offset is committed only once the target has acknowledged that result.
+ * the target cluster. The source offset is committed only once the target has acknowledged that result.
  *
  * <pre>
  * &#64;BridgeListener(topics = "orders.onprem", targetTopic = "orders.cloud")
@@ -36,8 +36,17 @@ public @interface BridgeListener {
     /** The route's id. By default the bean's name and the method's, as in {@code order-bridge-to-cloud}. */
     String id() default "";
 
-    /** The cluster to read; the other one is written. */
+    /** The cluster to read, of the first two. Unless {@link #toCluster} is set, the other one is written. */
     Side from() default Side.PRIMARY;
+
+    /** The name of the cluster to read, in place of {@link #from}. It is the route key {@code from}. */
+    String fromCluster() default "";
+
+    /** The name of the cluster to write, which a bridge from a named cluster needs. It is the route key {@code to}. */
+    String toCluster() default "";
+
+    /** The most bridges that a record may cross. With 1, only records first written on the source are copied. */
+    String maxHops() default "";
 
     /** The topics to read. */
     String[] topics() default {};

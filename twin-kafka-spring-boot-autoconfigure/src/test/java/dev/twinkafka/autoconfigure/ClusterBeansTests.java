@@ -3,7 +3,7 @@ package dev.twinkafka.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.twinkafka.internal.autoconfigure.cluster.SideAwareRetryTopics;
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterAwareRetryTopics;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.config.InvalidSettingException;
@@ -79,27 +79,12 @@ class ClusterBeansTests {
     }
 
     @Test
-    void aSecondaryLeftAtItsDefaultGetsOneHint(CapturedOutput output) {
-        String hint = "Set secondary.kafka.bootstrap-servers, or secondary.kafka.health.required=false";
-        ApplicationContextRunner onlyPrimary =
-                ClusterContexts.unaddressed().withPropertyValues("spring.kafka.bootstrap-servers=" + PRIMARY);
-        for (ApplicationContextRunner quiet : List.of(
-                runner,
-                ClusterContexts.unaddressed(),
-                onlyPrimary.withPropertyValues("secondary.kafka.health.required=false"))) {
-            quiet.run(context -> assertThat(context).hasNotFailed());
-        }
-        assertThat(output).doesNotContain(hint);
-        onlyPrimary.run(context -> assertThat(output).containsOnlyOnce(hint));
-    }
-
-    @Test
     void anOverriddenRetryComponentFactoryWins() {
         runner.withUserConfiguration(OwnRetryComponents.class)
                 .run(context -> assertThat(context.getBean(DestinationTopicResolver.class))
                         .isSameAs(context.getBean(OwnRetryComponents.class).resolver));
         runner.withUserConfiguration(RetrySupport.class)
-                .run(context -> assertThat(context).hasSingleBean(SideAwareRetryTopics.class));
+                .run(context -> assertThat(context).hasSingleBean(ClusterAwareRetryTopics.class));
     }
 
     @Test

@@ -318,7 +318,7 @@ class ClusterSettingsTests {
                                 () -> (side, role) -> Map.of("for", side + " " + role, "mine", "no"))
                         .withPropertyValues("secondary.kafka.properties.mine=yes"),
                 clusters -> assertThat(clusters.secondary().consumerSettings())
-                        .containsEntry("for", "SECONDARY CONSUMER")
+                        .containsEntry("for", "secondary CONSUMER")
                         .containsEntry("mine", "yes"));
     }
 

@@ -197,7 +197,8 @@ class RouteDeclarationTests {
     @Test
     void annotationHasAnAttributeForEveryRouteKeyButTheHandler() {
         assertThat(Arrays.stream(BridgeListener.class.getDeclaredMethods())
-                        .map(method -> KnownKeys.squash(method.getName()))
+                        .map(method -> KnownKeys.squash(method.getName().replaceAll("^(from|to)Cluster$", "$1")))
+                        .distinct()
                         .filter(name -> !name.equals("id")))
                 .containsExactlyInAnyOrderElementsOf(KnownKeys.of(TwinKafkaProperties.RouteKeys.class).stream()
                         .map(KnownKeys::squash)

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.twinkafka.autoconfigure.ClusterContexts;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.test.LocalCluster;
 import dev.twinkafka.test.TwinClusters;
 import java.time.Duration;
@@ -78,7 +79,7 @@ class ClusterSecurityTests {
                         .untilAsserted(() -> assertThat(
                                         cluster.admin().listTopics().names().get())
                                 .contains(topic));
-                assertThat(health(context, Side.PRIMARY).getStatus()).isEqualTo(Status.UP);
+                assertThat(health(context, ClusterName.PRIMARY).getStatus()).isEqualTo(Status.UP);
             });
         }
     }
@@ -134,7 +135,8 @@ class ClusterSecurityTests {
                 .withPropertyValues("kafka.health.startup.grace=10m")
                 .run(context -> {
                     assertLikelyCause(context, "wrong credentials");
-                    assertThat(health(context, Side.SECONDARY).getStatus()).isEqualTo(Status.DOWN);
+                    assertThat(health(context, ClusterName.SECONDARY).getStatus())
+                            .isEqualTo(Status.DOWN);
                 });
     }
 
@@ -231,14 +233,14 @@ class ClusterSecurityTests {
     }
 
     private static void assertBothUp(ApplicationContext context) {
-        for (Side side : Side.values()) {
+        for (ClusterName side : List.of(ClusterName.PRIMARY, ClusterName.SECONDARY)) {
             Health health = health(context, side);
             assertThat(health.getStatus()).as("%s: %s", side, health).isEqualTo(Status.UP);
         }
     }
 
     private static void assertLikelyCause(ApplicationContext context, String start) {
-        Health health = health(context, Side.SECONDARY);
+        Health health = health(context, ClusterName.SECONDARY);
         assertThat(String.valueOf(health.getDetails().get("likelyCause")))
                 .as(health.toString())
                 .matches(start + ".*");
@@ -246,8 +248,8 @@ class ClusterSecurityTests {
                 .doesNotContain("hunter2", SecuredClusters.PASSWORD, SecuredClusters.SCRAM_PASSWORD);
     }
 
-    private static Health health(ApplicationContext context, Side side) {
-        return context.getBean(side.key("kafkaHealthIndicator"), HealthIndicator.class)
+    private static Health health(ApplicationContext context, ClusterName side) {
+        return context.getBean(side.component("kafkaHealthIndicator"), HealthIndicator.class)
                 .health();
     }
 }

@@ -5,13 +5,13 @@ import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.cluster.PinnedCluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.cluster.settings.ClusterSettings;
 import dev.twinkafka.internal.cluster.settings.HeaderNames;
 import dev.twinkafka.internal.path.buffer.BufferedRecord;
@@ -66,8 +66,8 @@ public final class Fakes {
     public final List<MockProducer<byte[], byte[]>> producers = new ArrayList<>();
 
     public final AdminCalls sourceAdmin = mock(AdminCalls.class);
-    public final ClusterPair clusters =
-            new ClusterPair(cluster(Side.PRIMARY, sourceAdmin), cluster(Side.SECONDARY, mock(AdminCalls.class)));
+    public final ClusterPair clusters = new ClusterPair(
+            cluster(ClusterName.PRIMARY, sourceAdmin), cluster(ClusterName.SECONDARY, mock(AdminCalls.class)));
     public final Route route = route(Start.EARLIEST);
     public final RouteMetrics metrics = new RouteMetrics(new SimpleMeterRegistry(), "r");
     public final RouteErrors errors = new RouteErrors("r", metrics);
@@ -79,7 +79,8 @@ public final class Fakes {
     public static Route route(Start start) {
         return new Route(
                 "r",
-                Side.PRIMARY,
+                ClusterName.PRIMARY,
+                ClusterName.SECONDARY,
                 new Route.Source(
                         new TopicSelection(List.of("in"), null, null, Set.of(), List.of()),
                         List.of(),
@@ -105,12 +106,13 @@ public final class Fakes {
                 DeliveryMode.AT_LEAST_ONCE,
                 true,
                 null,
+                null,
                 List.of());
     }
 
-    private PinnedCluster cluster(Side side, AdminCalls admin) {
+    private PinnedCluster cluster(ClusterName side, AdminCalls admin) {
         ClusterSettings settings = mock(ClusterSettings.class);
-        when(settings.side()).thenReturn(side);
+        when(settings.clusterName()).thenReturn(side);
         when(settings.alias()).thenReturn(side.label());
         when(admin.clusterId()).thenReturn(side.label() + "-id");
         Cluster cluster = mock(Cluster.class);

@@ -94,7 +94,7 @@ class MirroringTests {
             rig.recreate(rig.a, topic);
             rig.send(rig.a, topic, 0, numbers(5, 20));
             assertThat(rig.awaitValues(rig.b, topic, 20)).isEqualTo(numbers(0, 20));
-            assertThat(app.status().notices()).anyMatch(notice -> notice.contains("deleted and made again"));
+            app.awaitStatus(status -> status.notices().toString().contains("deleted and made again"));
         }
 
         rig.recreate(rig.a, topic);

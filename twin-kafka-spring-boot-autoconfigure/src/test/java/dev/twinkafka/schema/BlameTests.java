@@ -15,7 +15,7 @@ import static dev.twinkafka.schema.Fixtures.withoutBrokers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.schema.RegistryLag;
 import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.internal.schema.ValueCodec;
@@ -132,7 +132,7 @@ class BlameTests {
         withoutBrokers()
                 .withPropertyValues("schema.registry.url=" + source.url(), prefix + "json.fail.invalid.schema=false")
                 .run(context -> {
-                    ValueCodec codec = context.getBean(Schemas.class).codec(Side.PRIMARY);
+                    ValueCodec codec = context.getBean(Schemas.class).codec(ClusterName.PRIMARY);
 
                     assertThat(codec.decode("in", new RecordHeaders(), framed(id, utf8("{}")))
                                     .json())

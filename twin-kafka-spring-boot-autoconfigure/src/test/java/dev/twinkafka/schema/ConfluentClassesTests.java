@@ -14,7 +14,7 @@ import static dev.twinkafka.schema.Fixtures.withoutBrokers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.schema.RecordingSerde.Call;
 import dev.twinkafka.test.LocalRegistry;
@@ -145,7 +145,7 @@ class ConfluentClassesTests {
         application()
                 .withPropertyValues("schema.registry.serde.specific.avro.reader=true")
                 .run(context -> assertThat(context.getBean(Schemas.class)
-                                .codec(Side.PRIMARY)
+                                .codec(ClusterName.PRIMARY)
                                 .decode("in", new RecordHeaders(), encrypted)
                                 .json())
                         .asString()
@@ -248,7 +248,7 @@ class ConfluentClassesTests {
 
     private static byte[] encode(ApplicationContext context, String subject, Object value) {
         return context.getBean(Schemas.class)
-                .codec(Side.SECONDARY)
+                .codec(ClusterName.SECONDARY)
                 .encode("any", new RecordHeaders(), subject, "latest", value);
     }
 

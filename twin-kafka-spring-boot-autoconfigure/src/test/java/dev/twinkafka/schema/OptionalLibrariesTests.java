@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
-import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.test.LocalRegistry;
 import java.io.File;
@@ -61,13 +61,14 @@ class OptionalLibrariesTests {
                             Schemas schemas = context.getBean(Schemas.class);
 
                             assertThat(schemas.json(List.of(1))).isEqualTo(utf8("[1]"));
-                            assertThat(schemas.translator(Side.PRIMARY, false, "record", true)
+                            assertThat(schemas.translator(
+                                                    ClusterName.PRIMARY, ClusterName.SECONDARY, false, "record", true)
                                             .translate("in", "out", new RecordHeaders(), avro))
                                     .isEqualTo(framed(9, ORDER_BODY));
                             Map.of(avro, "org.apache.avro:avro", json, "com.networknt:json-schema-validator")
                                     .forEach((value, artifact) -> assertThatExceptionOfType(
                                                     RegistryUnavailableException.class)
-                                            .isThrownBy(() -> schemas.codec(Side.PRIMARY)
+                                            .isThrownBy(() -> schemas.codec(ClusterName.PRIMARY)
                                                     .decode("in", new RecordHeaders(), value))
                                             .withMessageContaining(artifact));
                         });

@@ -10,8 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.twinkafka.autoconfigure.KafkaPublisherAutoConfiguration;
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.actuate.RegistryHealthIndicator;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.publish.KafkaPublisher;
@@ -66,7 +66,7 @@ class RegistryWiringTests {
             assertThat(context)
                     .doesNotHaveBean(SchemaRegistryClient.class)
                     .doesNotHaveBean(RegistryHealthIndicator.class);
-            assertThatThrownBy(() -> context.getBean(Schemas.class).codec(Side.SECONDARY))
+            assertThatThrownBy(() -> context.getBean(Schemas.class).codec(ClusterName.SECONDARY))
                     .hasMessageStartingWith("secondary.schema.registry.url is not set");
         });
     }
@@ -125,7 +125,7 @@ class RegistryWiringTests {
             assertThat(context)
                     .doesNotHaveBean(SchemaRegistryClient.class)
                     .doesNotHaveBean(RegistryHealthIndicator.class);
-            assertThatThrownBy(() -> context.getBean(Schemas.class).codec(Side.PRIMARY))
+            assertThatThrownBy(() -> context.getBean(Schemas.class).codec(ClusterName.PRIMARY))
                     .hasMessageStartingWith("schema.registry.url is '")
                     .hasMessageContaining(reason);
             assertThat(output).contains(reason).doesNotContain("s3cret");
@@ -140,10 +140,11 @@ class RegistryWiringTests {
                 .run(context -> {
                     assertThat(context.getBean(Injected.class).plain).isNull();
                     assertThat(context.getBean(Injected.class).qualified).isNotNull();
-                    assertThat(context.getBean(Schemas.class).registriesDiffer())
+                    assertThat(context.getBean(Schemas.class)
+                                    .registriesDiffer(ClusterName.PRIMARY, ClusterName.SECONDARY))
                             .isFalse();
-                    assertThatThrownBy(() ->
-                                    context.getBean(Schemas.class).translator(Side.SECONDARY, false, "topic", true))
+                    assertThatThrownBy(() -> context.getBean(Schemas.class)
+                                    .translator(ClusterName.SECONDARY, ClusterName.PRIMARY, false, "topic", true))
                             .hasMessageStartingWith("schema.registry.url is not set");
                 });
     }
@@ -164,7 +165,8 @@ class RegistryWiringTests {
 
                     assertThat(logins(primary)).containsExactly(basic("ann:first-s3cret"));
                     assertThat(logins(secondary)).containsExactly(basic("bob:p:@s3cret"));
-                    assertThat(context.getBean(Schemas.class).registriesDiffer())
+                    assertThat(context.getBean(Schemas.class)
+                                    .registriesDiffer(ClusterName.PRIMARY, ClusterName.SECONDARY))
                             .isTrue();
                     assertThat(producerSettings(context, "kafkaProducerFactory"))
                             .containsAllEntriesOf(Map.of(
@@ -206,7 +208,7 @@ class RegistryWiringTests {
                         "schema.registry.consumer.properties=" + file("bearer.auth.token=reader"),
                         "schema.registry.consumer.serde.specific.avro.reader=true")
                 .run(context -> {
-                    context.getBean(Schemas.class).codec(Side.PRIMARY).decode("in", new RecordHeaders(), record);
+                    context.getBean(Schemas.class).codec(ClusterName.PRIMARY).decode("in", new RecordHeaders(), record);
 
                     assertThat(logins(primary)).containsExactly("Bearer reader");
                     assertThat(primary.requests().get(0).headers()).doesNotContainKey("X-Writer");
@@ -227,7 +229,7 @@ class RegistryWiringTests {
                         "schema.registry.consumer.serde.bearer.auth.token=")
                 .run(context -> {
                     context.getBean(Schemas.class)
-                            .codec(Side.PRIMARY)
+                            .codec(ClusterName.PRIMARY)
                             .decode("in", new RecordHeaders(), framed(primary.register("in-value", ORDER), ORDER_BODY));
 
                     assertThat(logins(primary)).containsExactly("Bearer shared");
@@ -277,7 +279,8 @@ class RegistryWiringTests {
     @Test
     void oneRegistryForBothClustersDoesNotDiffer() {
         both.withPropertyValues("secondary.schema.registry.url=" + primary.url() + "/")
-                .run(context -> assertThat(context.getBean(Schemas.class).registriesDiffer())
+                .run(context -> assertThat(context.getBean(Schemas.class)
+                                .registriesDiffer(ClusterName.PRIMARY, ClusterName.SECONDARY))
                         .isFalse());
     }
 

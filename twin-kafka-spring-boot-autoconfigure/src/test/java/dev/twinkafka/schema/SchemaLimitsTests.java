@@ -10,7 +10,7 @@ import static dev.twinkafka.schema.Fixtures.withoutBrokers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.internal.schema.ValueCodec;
 import dev.twinkafka.test.LocalRegistry;
@@ -63,7 +63,7 @@ class SchemaLimitsTests {
         withoutBrokers()
                 .withPropertyValues("schema.registry.url=" + registry.url(), "schema.registry.max.decoded.bytes=1MB")
                 .run(context -> {
-                    ValueCodec codec = context.getBean(Schemas.class).codec(Side.PRIMARY);
+                    ValueCodec codec = context.getBean(Schemas.class).codec(ClusterName.PRIMARY);
                     Headers none = new RecordHeaders();
 
                     assertThat(List.<ThrowingCallable>of(

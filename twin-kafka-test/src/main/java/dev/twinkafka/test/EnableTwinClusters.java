@@ -20,4 +20,7 @@ public @interface EnableTwinClusters {
 
     /** Whether to point the application at a local schema registry for each cluster too. */
     boolean registries() default false;
+
+    /** The names of further clusters to start, as under {@code twin-kafka.clusters}. */
+    String[] clusters() default {};
 }

@@ -54,23 +54,31 @@ final class LocalClusters {
         System.out.println("Secondary cluster:  " + clusters.secondary().bootstrapServers());
         if (options.registries()) {
             System.out.println("Primary registry:   "
-                    + registry(options, ProgramOptions.PRIMARY_REGISTRY_PORT, "primary", 1)
+                    + registry(options, options.port(ProgramOptions.PRIMARY_REGISTRY_PORT), "primary", 1)
                             .url());
             System.out.println("Secondary registry: "
                     + registry(
                                     options,
-                                    ProgramOptions.SECONDARY_REGISTRY_PORT,
+                                    options.port(ProgramOptions.SECONDARY_REGISTRY_PORT),
                                     "secondary",
                                     TwinClusters.FIRST_SECONDARY_ID)
                             .url());
+        }
+        for (String name : options.namedClusters()) {
+            clusters.add(name, cluster(options, ProgramOptions.CLUSTER + name, name));
+            int firstId = TwinClusters.firstId(2 + options.namedClusters().indexOf(name));
+            System.out.println("Cluster " + name + ": " + clusters.cluster(name).bootstrapServers()
+                    + (options.registries()
+                            ? ", with the registry "
+                                    + registry(options, 0, name, firstId).url()
+                            : ""));
         }
         System.out.println("Data:               " + requireNonNullElse(options.dataDirectory(), "deleted on exit"));
         System.out.println("Ready. Press Ctrl-C to stop.");
     }
 
-    private static LocalRegistry registry(ProgramOptions options, String portFlag, String folder, int firstId) {
-        LocalRegistry.Builder builder =
-                LocalRegistry.builder().port(options.port(portFlag)).firstId(firstId);
+    private static LocalRegistry registry(ProgramOptions options, int port, String folder, int firstId) {
+        LocalRegistry.Builder builder = LocalRegistry.builder().port(port).firstId(firstId);
         Path data = options.dataDirectory();
         return (data == null ? builder : builder.dataFile(data.resolve(folder).resolve("schemas.json"))).start();
     }

@@ -22,6 +22,9 @@ record ProgramOptions(Map<String, Integer> ports, @Nullable Path dataDirectory, 
 
     static final String SECONDARY_REGISTRY_PORT = "--secondary-registry-port";
 
+    /** In {@link #ports}, a further cluster's name follows this. */
+    static final String CLUSTER = "--cluster ";
+
     static final String USAGE = """
             Starts two Kafka clusters and two schema registries on 127.0.0.1, until Ctrl-C.
 
@@ -29,6 +32,7 @@ record ProgramOptions(Map<String, Integer> ports, @Nullable Path dataDirectory, 
               --secondary-port N            default 8092
               --primary-registry-port N     default 9081
               --secondary-registry-port N   default 8081
+              --cluster NAME:PORT           one more cluster, with its registry on a free port; repeatable
               --no-registries               start the clusters alone
               --data-dir DIR                keep the data in DIR/primary and DIR/secondary (default: deleted on exit)
               --verbose                     show the brokers' logs
@@ -51,6 +55,14 @@ record ProgramOptions(Map<String, Integer> ports, @Nullable Path dataDirectory, 
                 case "--verbose" -> verbose = true;
                 case "--no-registries" -> registries = false;
                 case "--help", "-h" -> help = true;
+                case "--cluster" -> {
+                    String[] cluster = value(option, words).split(":", 2);
+                    if (cluster.length < 2 || !cluster[0].matches("(?!primary$|secondary$)[a-z][a-z0-9-]*")) {
+                        throw new IllegalArgumentException(
+                                "--cluster takes a new name and a port, as in analytics:7092.");
+                    }
+                    ports.put(CLUSTER + cluster[0], port(option[0], cluster[1]));
+                }
                 case "--data-dir" -> dataDirectory = Path.of(value(option, words));
                 default -> {
                     if (!ports.containsKey(option[0])) {
@@ -61,7 +73,7 @@ record ProgramOptions(Map<String, Integer> ports, @Nullable Path dataDirectory, 
             }
         }
         if (!registries) {
-            ports.keySet().retainAll(Set.of(PRIMARY_PORT, SECONDARY_PORT));
+            ports.keySet().removeAll(Set.of(PRIMARY_REGISTRY_PORT, SECONDARY_REGISTRY_PORT));
         }
         ports.forEach((flag, port) -> {
             if (port != 0 && Collections.frequency(ports.values(), port) > 1) {
@@ -69,6 +81,13 @@ record ProgramOptions(Map<String, Integer> ports, @Nullable Path dataDirectory, 
             }
         });
         return new ProgramOptions(ports, dataDirectory, verbose, help);
+    }
+
+    List<String> namedClusters() {
+        return ports.keySet().stream()
+                .filter(flag -> flag.startsWith(CLUSTER))
+                .map(flag -> flag.substring(CLUSTER.length()))
+                .toList();
     }
 
     boolean registries() {

@@ -3,6 +3,7 @@ package dev.twinkafka.test;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.support.DefaultSingletonBeanRegistry;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -36,6 +37,7 @@ final class TwinClustersContextCustomizerFactory implements ContextCustomizerFac
             beans.registerSingleton(NAME, clusters);
             // Registered first, so destroyed last: the application's clients close while the brokers are up.
             beans.registerDisposableBean(NAME, clusters::close);
+            Stream.of(annotation.clusters()).forEach(clusters::add);
             context.getEnvironment().getPropertySources().addFirst(new MapPropertySource(NAME, properties(clusters)));
         }
 
@@ -43,8 +45,8 @@ final class TwinClustersContextCustomizerFactory implements ContextCustomizerFac
             Map<String, Object> properties = new HashMap<>(clusters.properties());
             // An address for one client wins over the common one, and would take a test to a real cluster.
             clusters.properties().forEach((key, address) -> {
-                properties.put(key.replace(".kafka.", ".kafka.producer."), address);
-                properties.put(key.replace(".kafka.", ".kafka.consumer."), address);
+                properties.put(key.replace(".kafka.bootstrap", ".kafka.producer.bootstrap"), address);
+                properties.put(key.replace(".kafka.bootstrap", ".kafka.consumer.bootstrap"), address);
             });
             if (annotation.registries()) {
                 properties.putAll(clusters.registryProperties());

@@ -13,7 +13,7 @@ import org.springframework.core.env.Environment;
 @SpringBootTest(
         classes = EnableTwinClustersTests.Application.class,
         properties = "secondary.kafka.producer.bootstrap-servers=127.0.0.1:1")
-@EnableTwinClusters(registries = true)
+@EnableTwinClusters(registries = true, clusters = "lake")
 class EnableTwinClustersTests {
 
     @Autowired
@@ -53,6 +53,16 @@ class EnableTwinClustersTests {
                 .hasMessageContaining("Expected 3 records in 'lines'");
         assertThatThrownBy(() -> clusters.secondary().awaitRecords("lines", 1, Duration.ZERO))
                 .hasMessageContaining("the topic does not exist");
+    }
+
+    @Test
+    void startsNamedClustersToo() {
+        assertThat(environment.getProperty("twin-kafka.clusters.lake.kafka.consumer.bootstrap-servers"))
+                .isEqualTo(clusters.cluster("lake").bootstrapServers());
+        assertThat(environment.getProperty("twin-kafka.clusters.lake.schema.registry.url"))
+                .isEqualTo(clusters.registry("lake").url());
+        assertThat(clusters.registry("lake").register("first", "\"long\"")).isEqualTo(200_001);
+        assertThatThrownBy(() -> clusters.cluster("lak")).hasMessageContaining("[primary, secondary, lake]");
     }
 
     @Test

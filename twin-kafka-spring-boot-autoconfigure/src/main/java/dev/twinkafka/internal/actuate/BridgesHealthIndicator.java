@@ -2,10 +2,9 @@ package dev.twinkafka.internal.actuate;
 
 import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.bridge.RouteStatus;
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.cluster.KafkaCluster;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.mirror.GroupPosition;
-import java.time.Duration;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,11 +23,9 @@ public final class BridgesHealthIndicator implements HealthIndicator {
 
     private final Bridges bridges;
 
-    private final Function<Side, KafkaCluster> clusters;
+    private final Function<ClusterName, KafkaCluster> clusters;
 
-    private final long createdAt = System.nanoTime();
-
-    public BridgesHealthIndicator(Bridges bridges, Function<Side, KafkaCluster> clusters) {
+    public BridgesHealthIndicator(Bridges bridges, Function<ClusterName, KafkaCluster> clusters) {
         this.bridges = bridges;
         this.clusters = clusters;
     }
@@ -68,15 +65,16 @@ public final class BridgesHealthIndicator implements HealthIndicator {
             case RUNNING, PAUSED -> Status.UP;
             case STARTING, STOPPED -> Status.UNKNOWN;
             case BLOCKED -> Status.DOWN;
-            case WAITING -> worst(route.waitingFor().stream().map(clusters).map(this::whileWaitingFor));
+            case WAITING ->
+                worst(route.waitingForClusters().stream()
+                        .map(ClusterName::new)
+                        .map(clusters)
+                        .map(this::whileWaitingFor));
         };
     }
 
     private Status whileWaitingFor(KafkaCluster cluster) {
-        if (!cluster.everAnswered()
-                && Duration.ofNanos(System.nanoTime() - createdAt)
-                                .compareTo(cluster.settings().health().startupGrace())
-                        < 0) {
+        if (cluster.inStartupGrace()) {
             return Status.UNKNOWN;
         }
         return cluster.settings().health().required() ? Status.DOWN : ClusterHealthIndicator.DEGRADED;

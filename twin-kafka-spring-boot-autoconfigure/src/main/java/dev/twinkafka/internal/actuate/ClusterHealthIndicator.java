@@ -3,7 +3,6 @@ package dev.twinkafka.internal.actuate;
 import dev.twinkafka.internal.cluster.KafkaCluster;
 import dev.twinkafka.internal.cluster.client.Reachability;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
@@ -16,16 +15,19 @@ public final class ClusterHealthIndicator implements HealthIndicator {
 
     private final KafkaCluster cluster;
 
-    private final long graceEnds;
-
     public ClusterHealthIndicator(KafkaCluster cluster) {
         this.cluster = cluster;
-        this.graceEnds = System.nanoTime()
-                + TimeUnit.NANOSECONDS.convert(cluster.settings().health().startupGrace());
     }
 
     @Override
     public Health health() {
+        if (cluster.dormant()) {
+            return Health.unknown()
+                    .withDetail("href", cluster.bootstrapServers())
+                    .withDetail("alias", cluster.alias())
+                    .withDetail("dormant", "Nothing has configured or used this cluster")
+                    .build();
+        }
         Reachability result = cluster.probe();
         Health.Builder health = Health.status(status(result))
                 .withDetail("href", cluster.bootstrapServers())
@@ -42,7 +44,7 @@ public final class ClusterHealthIndicator implements HealthIndicator {
         if (result.answered()) {
             return Status.UP;
         }
-        if (!result.refused() && !cluster.everAnswered() && System.nanoTime() - graceEnds < 0) {
+        if (!result.refused() && cluster.inStartupGrace()) {
             return Status.UNKNOWN;
         }
         return cluster.settings().health().required() ? Status.DOWN : DEGRADED;

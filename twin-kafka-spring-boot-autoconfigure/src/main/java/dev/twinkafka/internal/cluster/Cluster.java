@@ -1,9 +1,9 @@
 package dev.twinkafka.internal.cluster;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.client.Reachability;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.cluster.settings.ClusterSettings;
 import dev.twinkafka.internal.cluster.settings.HeaderNames;
 import dev.twinkafka.internal.config.Secrets;
@@ -18,8 +18,8 @@ public interface Cluster {
 
     ClusterSettings settings();
 
-    default Side side() {
-        return settings().side();
+    default ClusterName clusterName() {
+        return settings().clusterName();
     }
 
     /** The name in {@code {source}} and in messages. */

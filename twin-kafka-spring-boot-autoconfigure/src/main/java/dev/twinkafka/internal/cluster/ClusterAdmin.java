@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,17 +32,18 @@ public final class ClusterAdmin extends KafkaAdmin implements AutoCloseable {
 
     private final CountDownLatch closed = new CountDownLatch(1);
 
-    public ClusterAdmin(KafkaCluster cluster, KafkaProperties.SimpleAdmin properties) {
-        super(cluster.settings().admin(properties));
+    public ClusterAdmin(KafkaCluster cluster, KafkaProperties withAdmin) {
+        super(cluster.settings().admin(withAdmin));
+        KafkaProperties.Admin properties = withAdmin.getAdmin();
         this.cluster = cluster;
         this.failFast = properties.isFailFast();
-        this.autoCreate = properties instanceof KafkaProperties.Admin admin && admin.isAutoCreate();
+        this.autoCreate = properties.isAutoCreate();
         PropertyMapper map = PropertyMapper.get();
         map.from(properties.getCloseTimeout()).asInt(Duration::getSeconds).to(this::setCloseTimeout);
         map.from(properties.getOperationTimeout()).asInt(Duration::getSeconds).to(this::setOperationTimeout);
         setFatalIfBrokerNotAvailable(failFast);
         setAutoCreate(autoCreate);
-        setModifyTopicConfigs(properties instanceof KafkaProperties.Admin admin && admin.isModifyTopicConfigs());
+        setModifyTopicConfigs(properties.isModifyTopicConfigs());
         background.setDaemon(true);
     }
 
@@ -64,8 +66,15 @@ public final class ClusterAdmin extends KafkaAdmin implements AutoCloseable {
         }
     }
 
+    @Override
+    protected Admin createAdmin() {
+        cluster.wake();
+        return super.createAdmin();
+    }
+
     /** A refused login counts: waiting will not help, and the attempt to create the topics reports it. */
     private boolean isReached() {
+        cluster.wake();
         Reachability result = cluster.probeWith(getConfigurationProperties());
         return result.answered() || result.refused();
     }

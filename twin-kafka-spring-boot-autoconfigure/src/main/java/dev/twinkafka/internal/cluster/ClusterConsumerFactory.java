@@ -18,13 +18,14 @@ public final class ClusterConsumerFactory extends DefaultKafkaConsumerFactory<Ob
     /** Fails, naming the key, if the consumer is switched off. */
     public void requireEnabled(String need) {
         if (!cluster.consumerEnabled()) {
-            throw ClientRole.CONSUMER.disabled(cluster.side(), need);
+            throw ClientRole.CONSUMER.disabled(cluster.clusterName(), need);
         }
     }
 
     @Override
     protected Consumer<Object, Object> createKafkaConsumer(Map<String, Object> settings) {
         requireEnabled("Reading records");
+        cluster.wake();
         return super.createKafkaConsumer(cluster.resolveGroupProtocol(settings));
     }
 }

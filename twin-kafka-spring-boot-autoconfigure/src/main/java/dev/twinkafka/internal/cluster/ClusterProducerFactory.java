@@ -1,8 +1,6 @@
 package dev.twinkafka.internal.cluster;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
-import dev.twinkafka.internal.cluster.settings.ClusterSettings;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.clients.producer.Producer;
@@ -14,36 +12,36 @@ import org.springframework.kafka.core.ProducerFactory;
 /** The producer factory that twin-kafka declares for a cluster. Where the producer is switched off, it refuses. */
 public final class ClusterProducerFactory extends DefaultKafkaProducerFactory<Object, Object> {
 
-    private final Side side;
+    private final KafkaCluster cluster;
 
-    private final boolean enabled;
-
-    public ClusterProducerFactory(ClusterSettings settings, Map<String, Object> values) {
+    public ClusterProducerFactory(KafkaCluster cluster, Map<String, Object> values) {
         super(values);
-        this.side = settings.side();
-        this.enabled = settings.client(ClientRole.PRODUCER).enabled();
+        this.cluster = cluster;
     }
 
     /** Fails, naming the key, if the producer is switched off. */
     public void requireEnabled(String need) {
-        if (!enabled) {
-            throw ClientRole.PRODUCER.disabled(side, need);
+        if (!cluster.producerEnabled()) {
+            throw ClientRole.PRODUCER.disabled(cluster.clusterName(), need);
         }
     }
 
     @Override
     public ProducerFactory<Object, Object> copyWithConfigurationOverride(@Nullable Map<String, Object> overrides) {
         requireEnabled("A copy of the producer factory");
+        cluster.wake();
         return super.copyWithConfigurationOverride(overrides);
     }
 
     @Override
     protected Producer<Object, Object> createRawProducer(Map<String, Object> settings) {
         requireEnabled("Sending a record");
+        cluster.wake();
         Map<String, Object> values = new HashMap<>(settings);
         // Each factory numbers its clients from one, and two clients with one id clash in JMX.
-        if (side == Side.SECONDARY && !getConfigurationProperties().containsKey(ProducerConfig.CLIENT_ID_CONFIG)) {
-            values.computeIfPresent(ProducerConfig.CLIENT_ID_CONFIG, (key, id) -> "secondary-" + id);
+        if (!cluster.clusterName().isPrimary()
+                && !getConfigurationProperties().containsKey(ProducerConfig.CLIENT_ID_CONFIG)) {
+            values.computeIfPresent(ProducerConfig.CLIENT_ID_CONFIG, (key, id) -> cluster.clusterName() + "-" + id);
         }
         return super.createRawProducer(values);
     }

@@ -13,6 +13,7 @@ import dev.twinkafka.internal.cluster.settings.ClientSettings;
 import dev.twinkafka.internal.cluster.settings.ClusterSettings;
 import dev.twinkafka.internal.cluster.settings.ConnectionKeys;
 import dev.twinkafka.internal.cluster.settings.GroupProtocol;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -27,6 +28,7 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.ProducerFactory;
 
@@ -51,11 +53,13 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
     private final ClusterProbe probe;
 
     private final GroupProtocol groupProtocol;
+    private final long createdAt = System.nanoTime();
+    private volatile @Nullable Long firstUsedAt;
 
     public KafkaCluster(ClusterSettings settings, ClientFactories factories) {
         this.settings = settings;
         this.factories = factories;
-        this.admins = new SharedAdmins(settings.side(), logs);
+        this.admins = new SharedAdmins(settings.clusterName(), logs);
         this.clients = new OwnedClients(factories, settings.alias());
         this.probe = new ClusterProbe(settings.alias(), settings.health().timeout(), this::logins, admins);
         this.groupProtocol = new GroupProtocol(settings.alias(), probe::groupVersion, this::describe);
@@ -91,9 +95,39 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
                 .collect(Collectors.joining(" and "));
     }
 
-    /** Whether nothing gave this cluster an address, not even its environment variable. */
-    public boolean hasBuiltInAddress() {
-        return addressOrigin().equals(ClusterSettings.BUILT_IN);
+    /** Whether this is a secondary that nothing has configured or used, so that nothing is to connect to it. */
+    public boolean dormant() {
+        return firstUsedAt == null && startsDormant();
+    }
+
+    private boolean startsDormant() {
+        return !clusterName().isPrimary()
+                && !settings.mentioned()
+                && addressOrigin().equals(ClusterSettings.BUILT_IN)
+                && factories
+                        .producerFactory()
+                        .filter(ClusterProducerFactory.class::isInstance)
+                        .isPresent()
+                && factories
+                        .consumerFactory()
+                        .filter(ClusterConsumerFactory.class::isInstance)
+                        .isPresent();
+    }
+
+    void wake() {
+        if (firstUsedAt == null) {
+            firstUsedAt = System.nanoTime();
+        }
+    }
+
+    /** Whether it has never answered, and has not had long to do so since the start or since it woke. */
+    public boolean inStartupGrace() {
+        Long woke = firstUsedAt;
+        long since = woke != null && startsDormant() ? woke : createdAt;
+        return !probe.everAnswered()
+                && Duration.ofNanos(System.nanoTime() - since)
+                                .compareTo(settings.health().startupGrace())
+                        < 0;
     }
 
     @Override
@@ -113,14 +147,9 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
 
     /** Probes with a client of its own that is closed afterwards, so health and the cluster's id are untouched. */
     Reachability probeWith(Map<String, Object> client) {
-        try (SharedAdmins own = new SharedAdmins(side(), logs)) {
+        try (SharedAdmins own = new SharedAdmins(clusterName(), logs)) {
             return ClusterProbe.once(alias(), settings.health().timeout(), client, own);
         }
-    }
-
-    /** Whether any probe has succeeded since start-up. */
-    public boolean everAnswered() {
-        return probe.everAnswered();
     }
 
     @Override
@@ -159,11 +188,13 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
 
     @Override
     public AdminCalls readingAdmin() {
+        wake();
         return new AdminCalls(admins.get(reading()));
     }
 
     @Override
     public AdminCalls writingAdmin() {
+        wake();
         return new AdminCalls(admins.get(writing()));
     }
 
@@ -175,15 +206,16 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
 
     private Map<String, Object> owned(ClientRole role, Map<String, Object> overrides) {
         if (!settings.client(role).enabled()) {
-            throw role.disabled(side(), role == ClientRole.PRODUCER ? "Sending a record" : "Reading records");
+            throw role.disabled(clusterName(), role == ClientRole.PRODUCER ? "Sending a record" : "Reading records");
         }
+        wake();
         Map<String, Object> values = new HashMap<>(effective(role));
         values.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
         values.remove(ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG);
         values.remove(ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG);
         values.put(
                 CommonClientConfigs.CLIENT_ID_CONFIG,
-                "twin-kafka-" + side().label() + "-" + role.label() + "-" + UNNAMED.incrementAndGet());
+                "twin-kafka-" + clusterName().label() + "-" + role.label() + "-" + UNNAMED.incrementAndGet());
         values.putAll(overrides);
         values.values().removeIf(Objects::isNull);
         return values;

@@ -4,6 +4,8 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.context.properties.bind.Bindable;
@@ -12,7 +14,6 @@ import org.springframework.boot.context.properties.bind.PropertySourcesPlacehold
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
-import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.core.env.Environment;
 
 /**
@@ -20,6 +21,8 @@ import org.springframework.core.env.Environment;
  * health.startup.grace} and {@code health.startup-grace} are one key, and the highest property source wins.
  */
 public final class SettingReader {
+
+    private static final Pattern FIRST_WORD = Pattern.compile("(twin-kafka\\.clusters\\.[^.]+\\.)?[^.]+\\.");
 
     private final Environment environment;
 
@@ -57,7 +60,7 @@ public final class SettingReader {
     /** Binds the key under any of its spellings. Never use it for a secret: an error shows the value. */
     public <T> Optional<T> get(String key, Class<T> type, String expected) {
         List<ConfigurationPropertyName> spellings = spellings(key);
-        for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
+        for (ConfigurationPropertySource source : ClusterVariables.sources(environment)) {
             for (ConfigurationPropertyName name : spellings) {
                 ConfigurationProperty property = source.getConfigurationProperty(name);
                 if (property == null
@@ -80,11 +83,12 @@ public final class SettingReader {
         return Optional.empty();
     }
 
-    /** Every way to join the key's words with dots and dashes; the first word always ends in a dot. */
+    /** Every way to join the key's words with dots and dashes. The first word, or a cluster's prefix, always ends in a dot. */
     static List<ConfigurationPropertyName> spellings(String key) {
-        String[] words = key.split("[.-]");
-        List<String> names = List.of(words[0] + "." + words[1]);
-        for (String word : Arrays.asList(words).subList(2, words.length)) {
+        Matcher first = FIRST_WORD.matcher(key);
+        String[] words = key.substring(first.lookingAt() ? first.end() : 0).split("[.-]");
+        List<String> names = List.of(first.group() + words[0]);
+        for (String word : Arrays.asList(words).subList(1, words.length)) {
             names = names.stream()
                     .flatMap(name -> Stream.of(name + "." + word, name + "-" + word))
                     .toList();

@@ -1,5 +1,7 @@
 package dev.twinkafka.internal.listener;
 
+import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.listener.BridgeListener;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -7,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
@@ -42,14 +45,19 @@ public final class BridgeListenerScanner {
             Class<?> type = singleton != null && !(singleton instanceof FactoryBean<?>)
                     ? AopUtils.getTargetClass(singleton)
                     : AutoProxyUtils.determineTargetClass(beans, name);
-            if (type == null || isFramework(type) || ScopedProxyUtils.isScopedTarget(name)) {
+            if (type == null || ScopedProxyUtils.isScopedTarget(name)) {
                 continue;
             }
-            MethodIntrospector.selectMethods(type, (MethodIntrospector.MetadataLookup<BridgeListener>)
-                            method -> AnnotatedElementUtils.findMergedAnnotation(method, BridgeListener.class))
-                    .forEach((method, annotation) -> found.add(found(beans, name, method, annotation)));
+            annotatedMethods(type).forEach((method, annotation) -> found.add(found(beans, name, method, annotation)));
         }
         return found;
+    }
+
+    public static Map<Method, BridgeListener> annotatedMethods(Class<?> type) {
+        return isFramework(type)
+                ? Map.of()
+                : MethodIntrospector.selectMethods(type, (MethodIntrospector.MetadataLookup<BridgeListener>)
+                        method -> AnnotatedElementUtils.findMergedAnnotation(method, BridgeListener.class));
     }
 
     private static boolean isFramework(Class<?> type) {
@@ -70,6 +78,12 @@ public final class BridgeListenerScanner {
                 : annotation.id();
         String description =
                 "@BridgeListener " + ClassUtils.getShortName(method.getDeclaringClass()) + "." + method.getName();
+        if (annotation.from() != Side.PRIMARY && !annotation.fromCluster().isEmpty()) {
+            throw new InvalidSettingException(description + " has both from and fromCluster.", "Keep one of the two.");
+        }
+        Map.of("from-cluster", "from", "to-cluster", "to")
+                .forEach((attribute, key) ->
+                        Optional.ofNullable(settings.remove(attribute)).ifPresent(name -> settings.put(key, name)));
         return new Found(id, description, beans.getBean(beanName), method, settings);
     }
 

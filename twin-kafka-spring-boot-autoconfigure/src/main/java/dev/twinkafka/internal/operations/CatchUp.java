@@ -60,7 +60,7 @@ public final class CatchUp {
     }
 
     public Result run() {
-        List<String> errors = new ArrayList<>(ClusterState.errors(ClusterState.of(clusters)));
+        List<String> errors = new ArrayList<>(ClusterState.errors(ClusterState.of(engine.routes(), clusters)));
         List<String> conflicts = new ArrayList<>();
         try {
             for (Route route : errors.isEmpty() ? engine.routes() : List.<Route>of()) {
@@ -75,7 +75,7 @@ public final class CatchUp {
             }
             return copy() ? finish() : giveUp(obstacles());
         } catch (KafkaException e) {
-            return giveUp(List.of(clusters.primary().describe(e, clusters.secondary())));
+            return giveUp(List.of(clusters.describe(e)));
         }
     }
 

@@ -1,11 +1,11 @@
 package dev.twinkafka.internal.operations;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.client.Reachability;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.route.Route;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Whether a cluster answers, and if not, why. */
@@ -16,8 +16,17 @@ public record ClusterState(
         boolean reachable,
         @Nullable String error) {
 
-    static List<ClusterState> of(Clusters clusters) {
-        return Stream.of(Side.values()).map(clusters::get).map(ClusterState::of).toList();
+    /** Of the clusters that these routes read or write. */
+    static List<ClusterState> of(List<Route> routes, Clusters clusters) {
+        return clusters.all().stream()
+                .filter(cluster -> routes.stream()
+                        .anyMatch(route -> List.of(route.from(), route.to()).contains(cluster.clusterName())))
+                .map(ClusterState::of)
+                .toList();
+    }
+
+    static boolean reachable(List<ClusterState> states, ClusterName cluster) {
+        return states.stream().anyMatch(state -> state.side().equals(cluster.label()) && state.reachable());
     }
 
     private static ClusterState of(Cluster cluster) {
@@ -26,7 +35,7 @@ public record ClusterState(
                 ? null
                 : result.error() + (result.likelyCause() == null ? "" : " (" + result.likelyCause() + ")");
         return new ClusterState(
-                cluster.side().label(), cluster.alias(), cluster.bootstrapServers(), result.answered(), error);
+                cluster.clusterName().label(), cluster.alias(), cluster.bootstrapServers(), result.answered(), error);
     }
 
     static List<String> errors(List<ClusterState> states) {

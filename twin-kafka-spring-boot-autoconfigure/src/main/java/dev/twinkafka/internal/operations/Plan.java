@@ -26,6 +26,7 @@ public record Plan(
     public record Row(
             String route,
             String from,
+            String to,
             String topic,
             int partitions,
             @Nullable String target,
@@ -33,7 +34,7 @@ public record Plan(
             long lag) {}
 
     public static Plan of(List<Route> routes, Clusters clusters) {
-        List<ClusterState> states = ClusterState.of(clusters);
+        List<ClusterState> states = ClusterState.of(routes, clusters);
         Plan plan = new Plan(
                 states,
                 new ArrayList<>(),
@@ -43,15 +44,11 @@ public record Plan(
         for (Route route : routes) {
             Cluster source = clusters.get(route.from());
             try {
-                if (states.get(route.from().ordinal()).reachable()) {
-                    plan.add(
-                            route,
-                            source,
-                            clusters.get(route.to()),
-                            states.get(route.to().ordinal()).reachable());
+                if (ClusterState.reachable(states, route.from())) {
+                    plan.add(route, source, clusters.get(route.to()), ClusterState.reachable(states, route.to()));
                 }
             } catch (KafkaException e) {
-                plan.errors.add("Route " + route.id() + ": " + source.describe(e));
+                plan.errors.add("Route " + route.id() + ": " + clusters.describe(e));
             }
         }
         return plan;
@@ -90,6 +87,7 @@ public record Plan(
             topics.add(new Row(
                     route.id(),
                     source.alias(),
+                    target.alias(),
                     topic.name(),
                     topic.partitionCount(),
                     name,

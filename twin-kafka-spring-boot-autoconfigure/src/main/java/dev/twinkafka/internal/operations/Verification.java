@@ -18,7 +18,9 @@ public record Verification(Map<String, List<Comparison>> routes, Map<String, Str
 
     public static Verification of(List<Route> routes, Clusters clusters) {
         Verification result = new Verification(
-                new TreeMap<>(), new TreeMap<>(), new ArrayList<>(ClusterState.errors(ClusterState.of(clusters))));
+                new TreeMap<>(),
+                new TreeMap<>(),
+                new ArrayList<>(ClusterState.errors(ClusterState.of(routes, clusters))));
         if (result.errors.isEmpty()) {
             routes.forEach(route -> result.add(route, clusters));
         }
@@ -50,7 +52,8 @@ public record Verification(Map<String, List<Comparison>> routes, Map<String, Str
                     errors.add("Route " + route.id() + ": " + topic.name() + " was not compared: "
                             + source.describe(e, target));
                     // Where a whole cluster has gone, each further topic would only time out too.
-                    if (!ClusterState.errors(ClusterState.of(clusters)).isEmpty()) {
+                    if (!ClusterState.errors(ClusterState.of(List.of(route), clusters))
+                            .isEmpty()) {
                         return;
                     }
                 }

@@ -1,5 +1,7 @@
 package dev.twinkafka.internal.provenance;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.twinkafka.internal.route.Route;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -14,11 +16,13 @@ public final class LoopGuard {
     private final boolean prevents;
 
     private final boolean byPattern;
+    private final int maxHops;
 
     public LoopGuard(Route route, String topic, String sourceIdentity, String targetIdentity) {
         this.source = TopicLocation.of(sourceIdentity, topic);
         this.sameNameOnTarget = TopicLocation.of(targetIdentity, topic);
         this.prevents = route.loopPrevention();
+        this.maxHops = requireNonNullElse(route.maxHops(), Integer.MAX_VALUE);
         this.byPattern = route.source().topics().isPattern();
     }
 
@@ -34,8 +38,11 @@ public final class LoopGuard {
                 : null;
     }
 
-    /** Whether the record may go to no topic of the target. */
+    /** Whether the record may go to no topic of the target: it has been there, or has used up the route's hops. */
     public boolean wouldLoopToCluster(@Nullable Provenance history) {
+        if (history != null && history.places() >= maxHops) {
+            return true;
+        }
         // A copy sealed for the target and read from the source: the two are one cluster under two identities.
         return prevents
                 && byPattern

@@ -157,7 +157,8 @@ public final class Provenance {
         return new TopicLocation(bytes.getLong(at), bytes.getLong(at + Long.BYTES));
     }
 
-    private int places() {
+    /** How many bridges the record has crossed, as far as the header has room. */
+    int places() {
         return (tail() - PLACES) / PLACE_BYTES;
     }
 

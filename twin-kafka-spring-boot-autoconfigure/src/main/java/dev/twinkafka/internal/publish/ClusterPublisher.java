@@ -110,7 +110,7 @@ public final class ClusterPublisher implements KafkaPublisher, AutoCloseable {
             Assert.isNull(draft.subjectVersion(), "A version needs a subject.");
             return bytes(value);
         }
-        ValueCodec codec = schemas.codec(cluster.side());
+        ValueCodec codec = schemas.codec(cluster.clusterName());
         return value == null
                 ? null
                 : codec.encode(

@@ -32,7 +32,7 @@ final class LazyProducer {
 
     void requireEnabled() {
         if (!cluster.producerEnabled()) {
-            throw ClientRole.PRODUCER.disabled(cluster.side(), "a KafkaPublisher");
+            throw ClientRole.PRODUCER.disabled(cluster.clusterName(), "a KafkaPublisher");
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.twinkafka.internal.route;
 
-import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.cluster.settings.HeaderNames;
 import java.time.Duration;
 import java.util.List;
@@ -12,12 +12,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rules decide each record's fate; a route declared without any has one that always applies
  * @param headerNames the names that this route's source uses
+ * @param maxHops how many bridges a record may have crossed once this one has copied it
  * @param syncGroups the consumer groups whose positions follow the records
  * @param syncGroupEntries each entry of that list on its own; empty where it is unset
  */
 public record Route(
         String id,
-        Side from,
+        ClusterName from,
+        ClusterName to,
         Source source,
         Rules rules,
         SchemaHandling schema,
@@ -26,6 +28,7 @@ public record Route(
         HeaderNames headerNames,
         DeliveryMode delivery,
         boolean loopPrevention,
+        @Nullable Integer maxHops,
         @Nullable Pattern syncGroups,
         List<Pattern> syncGroupEntries) {
 
@@ -79,13 +82,9 @@ public record Route(
             long maxBufferBytes,
             JsonLimits json) {}
 
-    public Side to() {
-        return from.other();
-    }
-
     /** Whether copies say where they came from, which loop prevention, group sync and verification read. */
     public boolean writesProvenance() {
-        return loopPrevention || syncGroups != null;
+        return loopPrevention || syncGroups != null || maxHops != null;
     }
 
     /** Whether a record's way may run user code, search its content or call a registry. */

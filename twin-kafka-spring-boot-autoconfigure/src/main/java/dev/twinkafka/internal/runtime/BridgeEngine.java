@@ -2,9 +2,9 @@ package dev.twinkafka.internal.runtime;
 
 import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.bridge.RouteStatus;
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.cluster.PinnedCluster;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.path.intake.IdleIntervals;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
@@ -135,9 +135,10 @@ public final class BridgeEngine implements Bridges, SmartLifecycle, SmartInitial
     public synchronized void start() {
         if (!running) {
             running = true;
-            Map<Side, PinnedCluster> pinned = new HashMap<>();
-            Function<Side, PinnedCluster> pin = side -> pinned.computeIfAbsent(
-                    side, key -> new PinnedCluster(services.get().clusters().get(side)));
+            Map<ClusterName, PinnedCluster> pinned = new HashMap<>();
+            Function<ClusterName, PinnedCluster> pin = clusterName -> pinned.computeIfAbsent(
+                    clusterName,
+                    key -> new PinnedCluster(services.get().clusters().get(clusterName)));
             routes.values()
                     .forEach(managed -> managed.start(
                             new ClusterPair(

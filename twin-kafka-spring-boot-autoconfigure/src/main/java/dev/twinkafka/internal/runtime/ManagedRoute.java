@@ -83,7 +83,7 @@ final class ManagedRoute {
                 : new RouteStatus(
                         route.id(),
                         RouteStatus.State.STOPPED,
-                        route.from(),
+                        route.from().side(),
                         route.source().group(),
                         route.source().topics().names(),
                         LagWatch.UNKNOWN,
@@ -94,6 +94,10 @@ final class ManagedRoute {
                         null,
                         List.of(),
                         List.of(),
-                        null);
+                        null,
+                        null,
+                        route.from().label(),
+                        route.to().label(),
+                        Set.of());
     }
 }

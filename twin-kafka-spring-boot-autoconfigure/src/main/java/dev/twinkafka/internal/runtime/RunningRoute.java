@@ -4,6 +4,7 @@ import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.bridge.RouteStatus;
 import dev.twinkafka.internal.checkpoint.CheckpointTopic;
 import dev.twinkafka.internal.cluster.ClusterPair;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.path.failure.DeadLetters;
 import dev.twinkafka.internal.path.failure.FailureHandling;
@@ -262,12 +263,14 @@ final class RunningRoute {
                 .sorted(Comparator.comparing(RouteStatus.Partition::topic)
                         .thenComparing(RouteStatus.Partition::partition))
                 .toList();
+        List<ClusterName> outages =
+                problems.stream().map(Problem::outage).filter(Objects::nonNull).toList();
         Replay latest = replay;
         long behind = lag.lag();
         return new RouteStatus(
                 route.id(),
                 monitor.stateWith(problems, behind),
-                route.from(),
+                route.from().side(),
                 route.source().group(),
                 view == null
                         ? route.source().topics().names()
@@ -275,12 +278,15 @@ final class RunningRoute {
                 behind,
                 parts.metrics().counts(),
                 problems.stream().map(Problem::message).limit(MAX_PROBLEMS).toList(),
-                problems.stream().map(Problem::outage).filter(Objects::nonNull).collect(Collectors.toSet()),
+                outages.stream().map(ClusterName::side).collect(Collectors.toSet()),
                 notices.all(),
                 parts.errors().last(),
                 partitions,
                 groups == null ? List.of() : groups.positions(),
                 latest == null ? null : latest.status(),
-                behind < 0 ? null : lag.age());
+                behind < 0 ? null : lag.age(),
+                route.from().label(),
+                route.to().label(),
+                outages.stream().map(ClusterName::label).collect(Collectors.toSet()));
     }
 }

@@ -1,8 +1,8 @@
 package dev.twinkafka.internal.schema;
 
-import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 
-/** What routes and publishers need of the two registries. */
+/** What routes and publishers need of the clusters' registries. */
 public interface Schemas {
 
     /** The header that holds a value's schema id where the value itself has no frame. */
@@ -17,13 +17,13 @@ public interface Schemas {
      */
     byte[] json(Object value);
 
-    boolean hasRegistry(Side side);
+    boolean hasRegistry(ClusterName clusterName);
 
     /** Whether both clusters have a registry, and not the same one. */
-    boolean registriesDiffer();
+    boolean registriesDiffer(ClusterName one, ClusterName other);
 
     /** @throws dev.twinkafka.internal.config.InvalidSettingException if that cluster has no registry */
-    ValueCodec codec(Side side);
+    ValueCodec codec(ClusterName clusterName);
 
     /**
      * @param key true for keys, false for values
@@ -31,5 +31,5 @@ public interface Schemas {
      * @param register false to only look schemas up, and wait for those that are missing
      * @throws dev.twinkafka.internal.config.InvalidSettingException if either cluster has no registry
      */
-    IdTranslator translator(Side from, boolean key, String strategy, boolean register);
+    IdTranslator translator(ClusterName from, ClusterName to, boolean key, String strategy, boolean register);
 }

@@ -1,8 +1,8 @@
 package dev.twinkafka.internal.status;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.OtherClusterException;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param outage the cluster that is, or whose registry is, down or refusing; null where a person must act
  */
-public record Problem(@Nullable Side outage, String message) {
+public record Problem(@Nullable ClusterName outage, String message) {
 
     public boolean needsPerson() {
         return outage == null;
@@ -22,7 +22,7 @@ public record Problem(@Nullable Side outage, String message) {
 
     public static Problem outage(Cluster cluster, String what) {
         return new Problem(
-                cluster.side(),
+                cluster.clusterName(),
                 "Waiting for the " + cluster.alias() + " cluster (" + cluster.bootstrapServers() + "): " + what);
     }
 

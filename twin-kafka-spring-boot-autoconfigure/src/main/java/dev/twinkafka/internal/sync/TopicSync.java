@@ -77,11 +77,11 @@ public final class TopicSync implements Job {
         clusters.target().writingAdmin();
         Optional<String> identity = clusters.target().identity();
         if (identity.isPresent() && identity.equals(clusters.source().identity())) {
-            targets.outage(
-                    Problem.blocked(
-                            "Both clusters have the identity '" + identity.get()
-                                    + "', so a copy could not be told from its original. "
-                                    + "If they really are two, set kafka.cluster.identity and secondary.kafka.cluster.identity to different names."));
+            targets.outage(Problem.blocked("Both clusters have the identity '" + identity.get()
+                    + "', so a copy could not be told from its original. "
+                    + "If they really are two, set "
+                    + clusters.source().clusterName().key("kafka.cluster.identity") + " and "
+                    + clusters.target().clusterName().key("kafka.cluster.identity") + " to different names."));
         } else if (!identified || !source.mayRead()) {
             targets.outage(null);
             if (!identified && clusters.distinct()) {

@@ -2,8 +2,6 @@ package dev.twinkafka.internal.topic;
 
 import static java.util.Objects.requireNonNull;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.cluster.PinnedCluster;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
@@ -11,6 +9,7 @@ import dev.twinkafka.internal.provenance.TopicLocation;
 import dev.twinkafka.internal.route.Destination;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.support.BoundedCache;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -38,8 +37,7 @@ public final class TargetTopics {
 
     private final Map<String, Map<String, TargetLink>> links = new ConcurrentHashMap<>();
 
-    private final Cache<String, TopicLocation> places =
-            Caffeine.newBuilder().maximumSize(10_000).build();
+    private final BoundedCache<String, TopicLocation> places = new BoundedCache<>(10_000);
 
     private final Pairings pairings = new Pairings();
 
@@ -111,8 +109,7 @@ public final class TargetTopics {
     }
 
     public TopicLocation locationOf(String targetTopic) {
-        return places.get(
-                targetTopic, name -> TopicLocation.of(target.identity().orElseThrow(), name));
+        return places.get(targetTopic, () -> TopicLocation.of(target.identity().orElseThrow(), targetTopic));
     }
 
     /** The targets that a topic has been copied to, in this run or an earlier one, or would be. */

@@ -1,9 +1,10 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.cluster.KafkaCluster;
 import dev.twinkafka.internal.cluster.settings.Addresses;
+import dev.twinkafka.internal.cluster.settings.BootVersions;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.TokenEndpoints;
 import java.util.List;
 import java.util.Optional;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.kafka.config.AbstractKafkaListenerContainerFactory;
+import org.springframework.kafka.config.ContainerCustomizer;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.core.KafkaAdmin;
@@ -25,28 +27,28 @@ import org.springframework.util.function.SingletonSupplier;
 /**
  * Keeps each bean on its own cluster, whoever declared it. Left alone, Spring Kafka has every admin create every topic,
  * and gives an observed template or container a copy of the primary's admin with the address swapped, which sends the
- * primary's password to the secondary's brokers.
+ * primary's password to another cluster's brokers.
  */
 public final class ClusterIsolationPostProcessor implements BeanPostProcessor {
 
     private final ConfigurableListableBeanFactory beans;
 
-    private final SideBeans sides;
+    private final ClusterBeans clusterBeans;
 
     public ClusterIsolationPostProcessor(ConfigurableListableBeanFactory beans) {
         this.beans = beans;
-        this.sides = new SideBeans(beans);
+        this.clusterBeans = new ClusterBeans(beans);
     }
 
     @Override
     public Object postProcessBeforeInitialization(Object bean, String name) {
         if (bean instanceof KafkaAdmin admin) {
-            keepToOwnTopics(admin, sideOf(name));
+            keepToOwnTopics(admin, clusterOf(name));
         } else if (bean instanceof KafkaTemplate<?, ?> template && template.getKafkaAdmin() == null) {
             observationAdmin(name, template.getProducerFactory()).ifPresent(template::setKafkaAdmin);
         } else if (bean instanceof AbstractKafkaListenerContainerFactory<?, ?, ?> factory
                 && !SpringInternals.hasAdmin(factory)) {
-            observationAdmin(name, factory.getConsumerFactory()).ifPresent(factory::setKafkaAdmin);
+            observationAdmin(name, factory.getConsumerFactory()).ifPresent(admin -> setAdmin(factory, admin));
         } else if (bean instanceof AbstractMessageListenerContainer<?, ?> container
                 && container.getKafkaAdmin() == null) {
             observationAdmin(name, SpringInternals.consumerFactoryOf(container)).ifPresent(container::setKafkaAdmin);
@@ -58,37 +60,57 @@ public final class ClusterIsolationPostProcessor implements BeanPostProcessor {
         return bean;
     }
 
+    private static <K, V, C extends AbstractMessageListenerContainer<K, V>> void setAdmin(
+            AbstractKafkaListenerContainerFactory<C, K, V> factory, KafkaAdmin admin) {
+        if (!BootVersions.setAdmin(factory, admin)) {
+            ContainerCustomizer<K, V, C> declared = SpringInternals.customizerOf(factory);
+            factory.setContainerCustomizer(container -> {
+                container.setKafkaAdmin(admin);
+                if (declared != null) {
+                    declared.configure(container);
+                }
+            });
+        }
+    }
+
     /** Inner beans have names that the bean factory does not know. */
-    private Side sideOf(String name) {
-        return beans.containsBeanDefinition(name) ? sides.sideOf(name) : Side.PRIMARY;
+    private ClusterName clusterOf(String name) {
+        return beans.containsBeanDefinition(name) ? clusterBeans.clusterOf(name) : ClusterName.PRIMARY;
     }
 
-    private void keepToOwnTopics(KafkaAdmin admin, Side side) {
+    private void keepToOwnTopics(KafkaAdmin admin, ClusterName clusterName) {
         Predicate<NewTopic> declared = SpringInternals.topicFilterOf(admin);
-        admin.setCreateOrModifyTopic(topic -> sideOf(topic) == side && (declared == null || declared.test(topic)));
+        admin.setCreateOrModifyTopic(
+                topic -> clusterOf(topic).equals(clusterName) && (declared == null || declared.test(topic)));
     }
 
-    /** By identity, since both clusters may declare equal topics. */
-    private Side sideOf(NewTopic topic) {
-        Stream<NewTopic> secondary = Stream.concat(
-                sides.created(Side.SECONDARY, NewTopic.class).stream(),
-                sides.created(Side.SECONDARY, KafkaAdmin.NewTopics.class).stream()
-                        .flatMap(SpringInternals::topicsIn));
-        return secondary.anyMatch(each -> each == topic) ? Side.SECONDARY : Side.PRIMARY;
+    /** By identity, since several clusters may declare equal topics. */
+    private ClusterName clusterOf(NewTopic topic) {
+        return clusterBeans.qualified().stream()
+                .filter(cluster -> Stream.concat(
+                                clusterBeans.created(cluster, NewTopic.class).stream(),
+                                clusterBeans.created(cluster, KafkaAdmin.NewTopics.class).stream()
+                                        .flatMap(SpringInternals::topicsIn))
+                        .anyMatch(each -> each == topic))
+                .findFirst()
+                .orElse(ClusterName.PRIMARY);
     }
 
     private Optional<KafkaAdmin> observationAdmin(String name, @Nullable Object clientFactory) {
         ClusterWiring wiring = beans.getBean(ClusterWiring.class);
-        List<String> address = SideBeans.addressOf(clientFactory);
-        boolean secondaryAddress = Stream.of(ClientRole.values())
-                .anyMatch(role -> address.equals(Addresses.in(
-                        wiring.cluster(Side.SECONDARY).settings().client(role).values())));
-        Optional<Side> side = sides.sideOfFactory(clientFactory);
-        if (sideOf(name) == Side.SECONDARY || side.isEmpty() && secondaryAddress) {
-            side = Optional.of(Side.SECONDARY);
-        }
-        return side.map(
-                found -> new ObservationAdmin(wiring.cluster(found), () -> sides.unique(found, KafkaAdmin.class)));
+        List<String> address = ClusterBeans.addressOf(clientFactory);
+        return Optional.of(clusterOf(name))
+                .filter(own -> !own.isPrimary())
+                .or(() -> clusterBeans.clusterOfFactory(clientFactory))
+                .or(() -> clusterBeans.qualified().stream()
+                        .filter(cluster -> Stream.of(ClientRole.values())
+                                .anyMatch(role -> address.equals(Addresses.in(wiring.cluster(cluster)
+                                        .settings()
+                                        .client(role)
+                                        .values()))))
+                        .findFirst())
+                .map(found -> new ObservationAdmin(
+                        wiring.cluster(found), () -> clusterBeans.unique(found, KafkaAdmin.class)));
     }
 
     /** Observation asks an admin only for the cluster id. This one answers at once, even if the cluster is down. */
@@ -99,8 +121,7 @@ public final class ClusterIsolationPostProcessor implements BeanPostProcessor {
         private final Supplier<Optional<KafkaAdmin>> declared;
 
         ObservationAdmin(KafkaCluster cluster, Supplier<Optional<KafkaAdmin>> declared) {
-            super(cluster.settings()
-                    .admin(cluster.settings().spring().properties().getAdmin()));
+            super(cluster.settings().admin(cluster.settings().spring().properties()));
             this.cluster = cluster;
             this.declared = SingletonSupplier.of(declared);
         }

@@ -1,11 +1,10 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.cluster.ClusterConsumerFactory;
 import dev.twinkafka.internal.cluster.KafkaCluster;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,58 +16,46 @@ import org.springframework.kafka.core.KafkaOperations;
 import org.springframework.kafka.listener.CommonErrorHandler;
 import org.springframework.kafka.transaction.KafkaAwareTransactionManager;
 
-/** Once every bean exists and before any listener starts: says where the clusters are, and checks them as a pair. */
+/** Once every bean exists and before any listener starts: says where the clusters are, and checks their beans. */
 public final class ClusterStartup implements SmartInitializingSingleton {
 
     private static final Logger LOG = LoggerFactory.getLogger(ClusterStartup.class);
 
     private final ClusterWiring wiring;
 
-    private final SideBeans sides;
+    private final ClusterBeans clusterBeans;
 
     private final ConfigurableListableBeanFactory beans;
 
     public ClusterStartup(ClusterWiring wiring, ConfigurableListableBeanFactory beans) {
         this.wiring = wiring;
-        this.sides = wiring.sides();
+        this.clusterBeans = wiring.clusterBeans();
         this.beans = beans;
     }
 
     @Override
     public void afterSingletonsInstantiated() {
-        for (Side side : Side.values()) {
-            KafkaCluster cluster = wiring.cluster(side);
+        for (KafkaCluster cluster : wiring.clusters()) {
+            ClusterName clusterName = cluster.clusterName();
             LOG.info(
-                    "The {} cluster{} is at {}, from {}",
-                    side.label(),
-                    cluster.alias().equals(side.label()) ? "" : " '" + cluster.alias() + "'",
+                    "The {} cluster{} is at {}, from {}{}",
+                    clusterName.label(),
+                    cluster.alias().equals(clusterName.label()) ? "" : " '" + cluster.alias() + "'",
                     cluster.bootstrapServers(),
-                    cluster.addressOrigin());
+                    cluster.addressOrigin(),
+                    cluster.dormant() ? ". Nothing connects to it until it is configured or used" : "");
             decideGroupProtocolOfDeclaredFactories(cluster);
         }
-        warnOfUnconfiguredSecondary();
         warnOfPrimaryCollaborators();
-    }
-
-    /** An application that has only just added the starter would otherwise turn unhealthy with no word of why. */
-    private void warnOfUnconfiguredSecondary() {
-        KafkaCluster secondary = wiring.cluster(Side.SECONDARY);
-        if (secondary.settings().health().required()
-                && secondary.hasBuiltInAddress()
-                && !wiring.cluster(Side.PRIMARY).hasBuiltInAddress()) {
-            LOG.warn(
-                    "The secondary cluster has no address, so health turns DOWN unless a broker answers at {}. Set secondary.kafka.bootstrap-servers, or secondary.kafka.health.required=false until there is a second cluster",
-                    secondary.bootstrapServers());
-        }
     }
 
     /** Only our own factory can decide for each consumer, so the application's are told now. */
     private void decideGroupProtocolOfDeclaredFactories(KafkaCluster cluster) {
         for (DefaultKafkaConsumerFactory<?, ?> factory :
-                sides.created(cluster.side(), DefaultKafkaConsumerFactory.class)) {
+                clusterBeans.created(cluster.clusterName(), DefaultKafkaConsumerFactory.class)) {
             if (!(factory instanceof ClusterConsumerFactory)) {
                 KafkaCluster target =
-                        wiring.cluster(sides.sideOfFactory(factory).orElse(cluster.side()));
+                        wiring.cluster(clusterBeans.clusterOfFactory(factory).orElse(cluster.clusterName()));
                 Map<String, Object> before = factory.getConfigurationProperties();
                 Map<String, Object> after = target.resolveGroupProtocol(before);
                 if (!after.equals(before)) {
@@ -85,16 +72,20 @@ public final class ClusterStartup implements SmartInitializingSingleton {
     private void warnOfPrimaryCollaborators() {
         List<Object> primary = Stream.of(
                         KafkaOperations.class, CommonErrorHandler.class, KafkaAwareTransactionManager.class)
-                .flatMap(type -> sides.created(Side.PRIMARY, type).stream().map(Object.class::cast))
+                .flatMap(type ->
+                        clusterBeans.created(ClusterName.PRIMARY, type).stream().map(Object.class::cast))
                 .toList();
         beans.getBeansOfType(AbstractKafkaListenerContainerFactory.class, false, false)
                 .forEach((name, factory) -> {
                     List<String> shared = SpringInternals.collaboratorsAmong(factory, primary);
-                    if (!shared.isEmpty()
-                            && sides.sideOfFactory(factory.getConsumerFactory()).equals(Optional.of(Side.SECONDARY))) {
+                    ClusterName cluster = clusterBeans
+                            .clusterOfFactory(factory.getConsumerFactory())
+                            .orElse(ClusterName.PRIMARY);
+                    if (!shared.isEmpty() && !cluster.isPrimary()) {
                         LOG.warn(
-                                "'{}' reads the secondary cluster, but uses the primary's {}; replies, dead letters or offsets may go to the primary",
+                                "'{}' reads the {} cluster, but uses the primary's {}; replies, dead letters or offsets may go to the primary",
                                 name,
+                                cluster,
                                 String.join(", ", shared));
                     }
                 });

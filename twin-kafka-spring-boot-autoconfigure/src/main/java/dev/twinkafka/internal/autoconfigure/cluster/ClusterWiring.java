@@ -2,7 +2,6 @@ package dev.twinkafka.internal.autoconfigure.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.autoconfigure.properties.KeyChecks;
 import dev.twinkafka.internal.autoconfigure.properties.TwinKafkaProperties;
 import dev.twinkafka.internal.autoconfigure.properties.UnquotedTextCheck;
@@ -13,13 +12,19 @@ import dev.twinkafka.internal.cluster.KafkaCluster;
 import dev.twinkafka.internal.cluster.client.ClientFactories;
 import dev.twinkafka.internal.cluster.client.ClientMeters;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.cluster.settings.ClusterNames;
 import dev.twinkafka.internal.cluster.settings.ClusterSettings;
 import dev.twinkafka.internal.cluster.settings.SerializerSettings;
 import dev.twinkafka.internal.cluster.settings.SpringSettings;
+import dev.twinkafka.internal.config.InvalidSettingException;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -36,7 +41,7 @@ import org.springframework.kafka.core.MicrometerConsumerListener;
 import org.springframework.kafka.core.MicrometerProducerListener;
 import org.springframework.kafka.core.ProducerFactory;
 
-/** Reads both clusters' settings, and builds the factories and the admin of either in the same way. */
+/** Reads every cluster's settings, and builds the factories and the admin of each in the same way. */
 public final class ClusterWiring implements AutoCloseable {
 
     /** Boot's customizers for client metrics. They cannot tag the cluster, so ours stand in for them. */
@@ -46,83 +51,106 @@ public final class ClusterWiring implements AutoCloseable {
 
     private final ConfigurableListableBeanFactory beans;
 
-    private final SideBeans sides;
+    private final ClusterBeans clusterBeans;
 
     private final ClientMeters clientMeters;
 
-    private final KafkaCluster primary;
-
-    private final KafkaCluster secondary;
+    private final Map<ClusterName, KafkaCluster> clusters = new LinkedHashMap<>();
 
     public ClusterWiring(KafkaProperties primaryProperties, ConfigurableApplicationContext context) {
         UnquotedTextCheck.run(context.getEnvironment());
         this.beans = context.getBeanFactory();
-        this.sides = new SideBeans(beans);
+        this.clusterBeans = new ClusterBeans(beans);
         this.clientMeters = new ClientMeters(partitionMetricsLimit(context.getEnvironment()));
-        this.primary = read(Side.PRIMARY, primaryProperties, context);
-        this.secondary =
-                read(Side.SECONDARY, SecondaryKafkaProperties.bind(context.getEnvironment(), context), context);
-        ClusterPairCheck.run(primary.settings(), secondary.settings(), beans);
+        for (ClusterName name : ClusterNames.in(context.getEnvironment())) {
+            clusters.put(
+                    name,
+                    read(
+                            name,
+                            name.isPrimary()
+                                    ? primaryProperties
+                                    : ClusterKafkaProperties.bind(name, context.getEnvironment(), context),
+                            context));
+        }
+        ClusterSetCheck.run(clusters().stream().map(KafkaCluster::settings).toList(), beans);
     }
 
-    public KafkaCluster cluster(Side side) {
-        return side == Side.PRIMARY ? primary : secondary;
+    public Set<ClusterName> names() {
+        return clusters.keySet();
     }
 
-    KafkaProperties properties(Side side) {
-        return cluster(side).settings().spring().properties();
+    public List<KafkaCluster> clusters() {
+        return List.copyOf(clusters.values());
     }
 
-    SideBeans sides() {
-        return sides;
+    public KafkaCluster cluster(ClusterName clusterName) {
+        KafkaCluster cluster = clusters.get(clusterName);
+        if (cluster == null) {
+            throw InvalidSettingException.of(
+                    clusterName.key("kafka.bootstrap-servers"),
+                    null,
+                    "the application was built ahead of time with beans for that cluster",
+                    "Set it, or build the application without the cluster.");
+        }
+        return cluster;
     }
 
-    public ClusterProducerFactory producerFactory(Side side) {
-        ClusterSettings settings = cluster(side).settings();
-        ClusterProducerFactory factory = new ClusterProducerFactory(settings, values(side, ClientRole.PRODUCER));
-        String prefix = properties(side).getProducer().getTransactionIdPrefix();
+    KafkaProperties properties(ClusterName clusterName) {
+        return cluster(clusterName).settings().spring().properties();
+    }
+
+    ClusterBeans clusterBeans() {
+        return clusterBeans;
+    }
+
+    public ClusterProducerFactory producerFactory(ClusterName clusterName) {
+        ClusterSettings settings = cluster(clusterName).settings();
+        ClusterProducerFactory factory =
+                new ClusterProducerFactory(cluster(clusterName), values(clusterName, ClientRole.PRODUCER));
+        String prefix = properties(clusterName).getProducer().getTransactionIdPrefix();
         if (prefix != null) {
             factory.requireEnabled(settings.spring().prefix() + ".producer.transaction-id-prefix");
             factory.setTransactionIdPrefix(prefix);
         }
-        if (properties(side).getTemplate().getTransactionIdPrefix() != null) {
+        if (properties(clusterName).getTemplate().getTransactionIdPrefix() != null) {
             factory.requireEnabled(settings.spring().prefix() + ".template.transaction-id-prefix");
         }
         meterRegistry()
                 .ifPresent(registry -> factory.addListener(
                         new MicrometerProducerListener<>(registry, ClientMeters.tags(settings.alias()))));
-        sides.ordered(side, DefaultKafkaProducerFactoryCustomizer.class, PRODUCER_METRICS)
+        clusterBeans
+                .ordered(clusterName, DefaultKafkaProducerFactoryCustomizer.class, PRODUCER_METRICS)
                 .forEach(customizer -> customizer.customize(factory));
         return factory;
     }
 
-    public ClusterConsumerFactory consumerFactory(Side side) {
-        KafkaCluster cluster = cluster(side);
-        ClusterConsumerFactory factory = new ClusterConsumerFactory(cluster, values(side, ClientRole.CONSUMER));
+    public ClusterConsumerFactory consumerFactory(ClusterName clusterName) {
+        KafkaCluster cluster = cluster(clusterName);
+        ClusterConsumerFactory factory = new ClusterConsumerFactory(cluster, values(clusterName, ClientRole.CONSUMER));
         meterRegistry()
                 .ifPresent(registry -> factory.addListener(
                         new MicrometerConsumerListener<>(registry, ClientMeters.tags(cluster.alias()))));
-        sides.ordered(side, DefaultKafkaConsumerFactoryCustomizer.class, CONSUMER_METRICS)
+        clusterBeans
+                .ordered(clusterName, DefaultKafkaConsumerFactoryCustomizer.class, CONSUMER_METRICS)
                 .forEach(customizer -> customizer.customize(factory));
         return factory;
     }
 
-    public ClusterAdmin admin(Side side) {
-        return new ClusterAdmin(cluster(side), properties(side).getAdmin());
+    public ClusterAdmin admin(ClusterName clusterName) {
+        return new ClusterAdmin(cluster(clusterName), properties(clusterName));
     }
 
     @Override
     public void close() {
-        primary.close();
-        secondary.close();
+        clusters.values().forEach(KafkaCluster::close);
     }
 
-    private Map<String, Object> values(Side side, ClientRole role) {
+    private Map<String, Object> values(ClusterName clusterName, ClientRole role) {
         Map<String, Object> values =
-                new HashMap<>(cluster(side).settings().client(role).values());
+                new HashMap<>(cluster(clusterName).settings().client(role).values());
         beans.getBeanProvider(SerializerSettings.class)
                 .orderedStream()
-                .forEach(extra -> extra.of(side, role).forEach(values::putIfAbsent));
+                .forEach(extra -> extra.of(clusterName, role).forEach(values::putIfAbsent));
         return values;
     }
 
@@ -151,19 +179,22 @@ public final class ClusterWiring implements AutoCloseable {
         }
     }
 
-    private KafkaCluster read(Side side, KafkaProperties properties, ConfigurableApplicationContext context) {
+    private KafkaCluster read(
+            ClusterName clusterName, KafkaProperties properties, ConfigurableApplicationContext context) {
         // Boot's own details only repeat the properties, and would hide a client file's address behind their default.
-        KafkaConnectionDetails connection = sides.<KafkaConnectionDetails>unique(side, KafkaConnectionDetails.class)
+        KafkaConnectionDetails connection = clusterBeans
+                .<KafkaConnectionDetails>unique(clusterName, KafkaConnectionDetails.class)
                 .filter(details -> !details.getClass().getPackageName().equals(KafkaProperties.class.getPackageName()))
                 .orElse(null);
         SpringSettings spring = new SpringSettings(
-                side,
+                clusterName,
                 properties,
                 connection,
                 beans.getBeanProvider(SslBundles.class).getIfAvailable(),
                 context.getEnvironment());
         return new KafkaCluster(
-                new ClusterSettings(side, spring, context.getEnvironment(), context), new FactoryBeans(side));
+                new ClusterSettings(clusterName, spring, context.getEnvironment(), context),
+                new FactoryBeans(clusterName));
     }
 
     /** Looks the factories up on first use, since building them needs the cluster. */
@@ -175,9 +206,9 @@ public final class ClusterWiring implements AutoCloseable {
 
         private final Supplier<Optional<MeterRegistry>> registry = once(ClusterWiring.this::meterRegistry);
 
-        FactoryBeans(Side side) {
-            this.producers = once(() -> sides.unique(side, ProducerFactory.class));
-            this.consumers = once(() -> sides.unique(side, ConsumerFactory.class));
+        FactoryBeans(ClusterName clusterName) {
+            this.producers = once(() -> clusterBeans.unique(clusterName, ProducerFactory.class));
+            this.consumers = once(() -> clusterBeans.unique(clusterName, ConsumerFactory.class));
         }
 
         @Override

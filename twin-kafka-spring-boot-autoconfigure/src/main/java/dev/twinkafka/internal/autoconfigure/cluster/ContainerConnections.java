@@ -1,6 +1,6 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
-import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -18,7 +18,7 @@ import org.springframework.core.io.support.SpringFactoriesLoader;
 
 /**
  * Lets two Kafka containers be service connections. Boot keeps only the first connection of a type and drops its
- * qualifier, so each side's container is also offered under a type of its own, which then replaces Boot's choice.
+ * qualifier, so each cluster's container is also offered under a type of its own, which then replaces Boot's choice.
  * Testcontainers need not be on the class path.
  */
 final class ContainerConnections {
@@ -27,7 +27,7 @@ final class ContainerConnections {
 
     private ContainerConnections() {}
 
-    /** Where a container is the secondary's, gives each side the details of its own container. */
+    /** Where a container is the secondary's, gives each cluster the details of its own container. */
     static void assign(ConfigurableListableBeanFactory beans, BeanDefinitionRegistry registry) {
         if (beans.getBeanNamesForType(SecondaryContainer.class, true, false).length == 0) {
             return;
@@ -38,20 +38,20 @@ final class ContainerConnections {
                 registry.removeBeanDefinition(name);
             }
         }
-        register(beans, registry, Side.PRIMARY, PrimaryContainer.class, "kafkaConnectionDetails");
-        register(beans, registry, Side.SECONDARY, SecondaryContainer.class, "secondaryKafkaConnectionDetails");
+        register(beans, registry, ClusterName.PRIMARY, PrimaryContainer.class, "kafkaConnectionDetails");
+        register(beans, registry, ClusterName.SECONDARY, SecondaryContainer.class, "secondaryKafkaConnectionDetails");
     }
 
     private static void register(
             ConfigurableListableBeanFactory beans,
             BeanDefinitionRegistry registry,
-            Side side,
+            ClusterName clusterName,
             Class<? extends Supplier<KafkaConnectionDetails>> container,
             String name) {
         if (beans.getBeanNamesForType(container, true, false).length > 0
                 && !registry.containsBeanDefinition(name)
-                && new SideBeans(beans)
-                        .names(side, KafkaConnectionDetails.class)
+                && new ClusterBeans(beans)
+                        .names(clusterName, KafkaConnectionDetails.class)
                         .isEmpty()) {
             registry.registerBeanDefinition(
                     name,
@@ -61,10 +61,11 @@ final class ContainerConnections {
         }
     }
 
-    /** What Boot's own Kafka factories make of a container, if it belongs to this side. */
+    /** What Boot's own Kafka factories make of a container, if it belongs to this cluster. */
     @SuppressWarnings("unchecked")
-    private static Optional<KafkaConnectionDetails> details(Object source, Side side) {
-        if (!source.getClass().getName().equals(PACKAGE + "ContainerConnectionSource") || sideOf(source) != side) {
+    private static Optional<KafkaConnectionDetails> details(Object source, ClusterName clusterName) {
+        if (!source.getClass().getName().equals(PACKAGE + "ContainerConnectionSource")
+                || !clusterOf(source).equals(clusterName)) {
             return Optional.empty();
         }
         List<?> factories = SpringFactoriesLoader.forDefaultResourceLocation()
@@ -80,12 +81,12 @@ final class ContainerConnections {
                 .findFirst();
     }
 
-    private static Side sideOf(Object source) {
+    private static ClusterName clusterOf(Object source) {
         MergedAnnotations annotations = SpringInternals.annotationsOf(source);
         boolean qualified = annotations != null
                 && annotations.stream(Qualifier.class)
-                        .anyMatch(qualifier -> qualifier.getString("value").equals(SideBeans.QUALIFIER));
-        return qualified ? Side.SECONDARY : Side.PRIMARY;
+                        .anyMatch(qualifier -> qualifier.getString("value").equals(ClusterName.SECONDARY.label()));
+        return qualified ? ClusterName.SECONDARY : ClusterName.PRIMARY;
     }
 
     record PrimaryContainer(KafkaConnectionDetails get)
@@ -97,14 +98,18 @@ final class ContainerConnections {
     static final class PrimaryFactory implements ConnectionDetailsFactory<OriginProvider, PrimaryContainer> {
         @Override
         public @Nullable PrimaryContainer getConnectionDetails(OriginProvider source) {
-            return details(source, Side.PRIMARY).map(PrimaryContainer::new).orElse(null);
+            return details(source, ClusterName.PRIMARY)
+                    .map(PrimaryContainer::new)
+                    .orElse(null);
         }
     }
 
     static final class SecondaryFactory implements ConnectionDetailsFactory<OriginProvider, SecondaryContainer> {
         @Override
         public @Nullable SecondaryContainer getConnectionDetails(OriginProvider source) {
-            return details(source, Side.SECONDARY).map(SecondaryContainer::new).orElse(null);
+            return details(source, ClusterName.SECONDARY)
+                    .map(SecondaryContainer::new)
+                    .orElse(null);
         }
     }
 }

@@ -1,6 +1,6 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
-import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Constructor;
@@ -8,6 +8,7 @@ import java.lang.reflect.Executable;
 import java.lang.reflect.Parameter;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -24,7 +25,7 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * Catches an injection point that is named for the secondary but has no qualifier, and so would get the primary. Lombok
+ * Catches an injection point that is named for another cluster but has no qualifier, and so would get the primary. Lombok
  * causes this, since it drops a field's qualifier from the constructor.
  */
 public final class MissingQualifierCheck implements BeanFactoryPostProcessor {
@@ -75,15 +76,23 @@ public final class MissingQualifierCheck implements BeanFactoryPostProcessor {
             ConfigurableListableBeanFactory beans, String bean, AnnotatedElement point, String name, Class<?> type) {
         boolean perCluster = OWN_TYPES.contains(type.getName())
                 || PrimaryBeansPostProcessor.TYPES.stream().anyMatch(known -> known.isAssignableFrom(type));
-        if (!perCluster || !name.startsWith(SideBeans.QUALIFIER) || isQualified(point)) {
+        if (!perCluster || isQualified(point)) {
+            return;
+        }
+        ClusterBeans clusterBeans = new ClusterBeans(beans);
+        ClusterName cluster = clusterBeans.qualified().stream()
+                .filter(each -> name.startsWith(each.beanName("")))
+                .max(Comparator.comparingInt(each -> each.label().length()))
+                .orElse(null);
+        if (cluster == null) {
             return;
         }
         String problem = "Bean '" + bean + "' injects '" + name
                 + "' with no qualifier, so it would get the primary cluster's " + type.getSimpleName() + ".";
-        String fix = "Add @Qualifier(\"secondary\"). With Lombok, also add lombok.copyableAnnotations += "
+        String fix = "Add @Qualifier(\"" + cluster + "\"). With Lombok, also add lombok.copyableAnnotations += "
                 + Qualifier.class.getName() + " to lombok.config.";
-        if (SecondaryBeansRegistrar.NAMES.contains(name)
-                || beans.containsBean(name) && new SideBeans(beans).sideOf(name) == Side.SECONDARY) {
+        if (QualifiedBeansRegistrar.standardNames(cluster).contains(name)
+                || beans.containsBean(name) && !clusterBeans.clusterOf(name).isPrimary()) {
             throw new InvalidSettingException(problem, fix);
         }
         // A plain bean may have that name, and then Spring finds it by the name.

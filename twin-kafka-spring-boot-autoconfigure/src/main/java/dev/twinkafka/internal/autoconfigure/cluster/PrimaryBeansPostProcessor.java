@@ -1,6 +1,6 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
-import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import java.util.List;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
@@ -23,9 +23,9 @@ public final class PrimaryBeansPostProcessor implements BeanFactoryPostProcessor
 
     @Override
     public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
-        SideBeans sides = new SideBeans(beans);
+        ClusterBeans clusterBeans = new ClusterBeans(beans);
         for (Class<?> type : TYPES) {
-            List<String> names = sides.names(Side.PRIMARY, type);
+            List<String> names = clusterBeans.names(ClusterName.PRIMARY, type);
             if (names.size() == 1 && beans.containsBeanDefinition(names.get(0))) {
                 BeanDefinition definition = beans.getBeanDefinition(names.get(0));
                 definition.setPrimary(true);

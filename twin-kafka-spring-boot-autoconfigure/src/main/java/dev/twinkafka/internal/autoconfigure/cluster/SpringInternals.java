@@ -16,6 +16,7 @@ import org.springframework.boot.kafka.autoconfigure.ConcurrentKafkaListenerConta
 import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.kafka.config.AbstractKafkaListenerContainerFactory;
+import org.springframework.kafka.config.ContainerCustomizer;
 import org.springframework.kafka.core.KafkaAdmin;
 import org.springframework.kafka.core.KafkaOperations;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
@@ -29,12 +30,36 @@ import org.springframework.kafka.retrytopic.RetryTopicConfiguration;
  */
 final class SpringInternals {
 
+    /** The classes that declare those fields, for a native image. */
+    static final List<String> OWNERS = Stream.concat(
+                    Stream.of(
+                                    "config.AbstractKafkaListenerContainerFactory",
+                                    "core.KafkaAdmin",
+                                    "core.KafkaAdmin$NewTopics",
+                                    "listener.AbstractMessageListenerContainer",
+                                    "listener.ContainerProperties",
+                                    "listener.DeadLetterPublishingRecoverer",
+                                    "listener.FailedRecordProcessor",
+                                    "listener.FailedRecordTracker",
+                                    "retrytopic.DestinationTopic$Properties",
+                                    "retrytopic.RetryTopicConfiguration$TopicCreation")
+                            .map(name -> "org.springframework.kafka." + name),
+                    Stream.of(ConcurrentKafkaListenerContainerFactoryConfigurer.class.getName()))
+            .toList();
+
     private static final Logger LOG = LoggerFactory.getLogger(SpringInternals.class);
 
     private SpringInternals() {}
 
+    /** Before Spring Kafka 4.2 a factory has no such field, and so no admin. */
     static boolean hasAdmin(AbstractKafkaListenerContainerFactory<?, ?, ?> factory) {
-        return required(factory, "kafkaAdmin") != null;
+        return optional(factory, "kafkaAdmin") != null;
+    }
+
+    @SuppressWarnings("unchecked")
+    static <K, V, C extends AbstractMessageListenerContainer<K, V>> @Nullable ContainerCustomizer<K, V, C> customizerOf(
+            AbstractKafkaListenerContainerFactory<C, K, V> factory) {
+        return (ContainerCustomizer<K, V, C>) required(factory, "containerCustomizer");
     }
 
     static @Nullable Object consumerFactoryOf(AbstractMessageListenerContainer<?, ?> container) {

@@ -1,6 +1,5 @@
 package dev.twinkafka.internal.autoconfigure.properties;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.route.DeliveryMode;
 import dev.twinkafka.internal.route.OnFailure;
 import dev.twinkafka.internal.route.OnGap;
@@ -12,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.boot.convert.Delimiter;
+import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.util.unit.DataSize;
 
 /**
@@ -23,7 +23,8 @@ import org.springframework.util.unit.DataSize;
  * @param autoStartup Whether routes start with the application.
  * @param partitionMetricsLimit Number of partitions read, or topics written, above which Kafka's client metrics for each are left out.
  * @param maxJsonSize Largest JSON that a rule or a handler's parameter is read from.
- * @param routes Bridges between the two clusters, by id.
+ * @param clusters Clusters beside the primary and the secondary, by name.
+ * @param routes Bridges between clusters, by id.
  * @param flows Second halves of routes, by name, for rules and adapter files to refer to.
  */
 @ConfigurationProperties("twin-kafka")
@@ -37,15 +38,35 @@ public record TwinKafkaProperties(
 
         @DefaultValue("16MB") DataSize maxJsonSize,
 
+        Map<String, ClusterKeys> clusters,
         Map<String, RouteKeys> routes,
         Map<String, FlowKeys> flows) {
 
     public static final String PARTITION_METRICS_LIMIT = "100";
 
     /**
+     * A named cluster. It takes every key that follows {@code secondary.}; these are the ones that IDEs can be told of.
+     *
+     * @param kafka The same settings as under spring.kafka.
+     * @param schema Its schema registry.
+     */
+    public record ClusterKeys(KafkaProperties kafka, ClusterSchemaKeys schema) {}
+
+    /** @param registry The same settings as under schema.registry. */
+    public record ClusterSchemaKeys(RegistryLocationKeys registry) {}
+
+    /**
+     * @param url Addresses of the registry.
+     * @param properties Location of a file with its settings.
+     */
+    public record RegistryLocationKeys(
+            List<String> url, @Nullable String properties) {}
+
+    /**
      * One route. Its regex lists are bound unsplit, since Spring would also split at a comma inside a regex.
      *
-     * @param from Cluster to read; the other one is written.
+     * @param from Name of the cluster to read.
+     * @param to Name of the cluster to write. By default the other one of primary and secondary.
      * @param topics Topics to read.
      * @param topicPattern Regexes on the whole name, in place of topics.
      * @param excludePattern Regexes for topics that the pattern should leave out.
@@ -72,6 +93,7 @@ public record TwinKafkaProperties(
      * @param onFailure What becomes of such a record where there is no dead-letter topic.
      * @param onGap What to do when source records were deleted before they were copied.
      * @param loopPrevention Whether a record is kept from returning to where it has been.
+     * @param maxHops Most bridges that a record may cross. With 1, only records first written on the source are copied.
      * @param syncGroups Regexes of consumer groups whose positions follow the records.
      * @param schema Use of the schema registries.
      * @param correlation Source's correlation id header.
@@ -79,7 +101,8 @@ public record TwinKafkaProperties(
      * @param traceparent Source's traceparent header.
      */
     public record RouteKeys(
-            @DefaultValue("primary") Side from,
+            @DefaultValue("primary") String from,
+            @Nullable String to,
             @DefaultValue List<String> topics,
             @DefaultValue @Delimiter(Delimiter.NONE) List<String> topicPattern,
             @DefaultValue @Delimiter(Delimiter.NONE) List<String> excludePattern,
@@ -106,6 +129,7 @@ public record TwinKafkaProperties(
             @DefaultValue("block") OnFailure onFailure,
             @DefaultValue("continue") OnGap onGap,
             @DefaultValue("true") boolean loopPrevention,
+            @Nullable Integer maxHops,
             @DefaultValue @Delimiter(Delimiter.NONE) List<String> syncGroups,
             @DefaultValue SchemaKeys schema,
             @DefaultValue IdKeys correlation,

@@ -2,8 +2,8 @@ package dev.twinkafka.internal.autoconfigure.route;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.autoconfigure.properties.KnownKeys;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.config.Placeholders;
 import dev.twinkafka.internal.config.TextFile;
@@ -62,19 +62,19 @@ final class AdapterFile {
 
     private final TextFile file;
 
-    private final Side side;
+    private final ClusterName clusterName;
 
     private final Placeholders placeholders;
 
-    private AdapterFile(TextFile file, Side side, Placeholders placeholders) {
+    private AdapterFile(TextFile file, ClusterName clusterName, Placeholders placeholders) {
         this.file = file;
-        this.side = side;
+        this.clusterName = clusterName;
         this.placeholders = placeholders;
     }
 
-    static List<Declaration> declarations(Environment environment, ResourceLoader loader, Side side) {
-        return TextFile.find(environment, loader, "yaml." + side.key("kafka.flow.adapter"), null)
-                .map(file -> new AdapterFile(file, side, new Placeholders(environment)).read())
+    static List<Declaration> declarations(Environment environment, ResourceLoader loader, ClusterName clusterName) {
+        return TextFile.find(environment, loader, "yaml." + clusterName.key("kafka.flow.adapter"), null)
+                .map(file -> new AdapterFile(file, clusterName, new Placeholders(environment)).read())
                 .orElse(List.of());
     }
 
@@ -169,7 +169,7 @@ final class AdapterFile {
                         key.equals("partition") || key.equals("topic-pattern")
                                 ? fields.getOrDefault(key, List.of())
                                 : requireNonNull(single(fields, key))));
-        values.put("from", side.label());
+        values.put("from", clusterName.label());
         values.put("rules", fields.getOrDefault("flows", List.of("default -> flow://" + flow)));
         if (topic != null) {
             values.put("topics", topic);
@@ -178,7 +178,7 @@ final class AdapterFile {
         if (autoCommits(single(fields, "auto-commit"))) {
             values.put("commit-interval", AUTO_COMMIT_INTERVAL);
         }
-        Stream<String> name = Stream.of(side == Side.PRIMARY ? "adapter" : "secondary-adapter", topic, group)
+        Stream<String> name = Stream.of(clusterName.isPrimary() ? "adapter" : "secondary-adapter", topic, group)
                 .filter(Objects::nonNull);
         String id = Stream.concat(
                         name,

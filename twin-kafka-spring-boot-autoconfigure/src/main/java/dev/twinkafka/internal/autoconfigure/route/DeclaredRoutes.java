@@ -1,9 +1,10 @@
 package dev.twinkafka.internal.autoconfigure.route;
 
-import dev.twinkafka.cluster.Side;
+import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.internal.autoconfigure.properties.KnownKeys;
 import dev.twinkafka.internal.autoconfigure.properties.TwinKafkaProperties;
 import dev.twinkafka.internal.cluster.Clusters;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.listener.BridgeListenerScanner;
 import dev.twinkafka.internal.listener.Conversions;
@@ -21,6 +22,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.slf4j.LoggerFactory;
 import org.springframework.context.ConfigurableApplicationContext;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -71,6 +73,8 @@ public final class DeclaredRoutes {
             routes.forEach(earlier -> checkGroups(earlier, route));
             return route;
         })));
+        DoubleDelivery.find(routes, name -> clusters.get(name).alias())
+                .forEach(warning -> LoggerFactory.getLogger(Bridges.class).warn(warning));
         return routes;
     }
 
@@ -88,8 +92,8 @@ public final class DeclaredRoutes {
                         Handlers.USAGE);
             }
         }
-        for (Side side : Side.values()) {
-            all.addAll(AdapterFile.declarations(context.getEnvironment(), context, side));
+        for (ClusterName clusterName : List.of(ClusterName.PRIMARY, ClusterName.SECONDARY)) {
+            all.addAll(AdapterFile.declarations(context.getEnvironment(), context, clusterName));
         }
         Map<String, Declaration> byId = new HashMap<>();
         for (Declaration declaration : all) {
@@ -110,9 +114,9 @@ public final class DeclaredRoutes {
                 .toList();
     }
 
-    private static Set<String> deadLetterTopics(Collection<TwinKafkaProperties.RouteKeys> routes, Side side) {
+    private static Set<String> deadLetterTopics(Collection<TwinKafkaProperties.RouteKeys> routes, String from) {
         return routes.stream()
-                .filter(keys -> keys.from() == side)
+                .filter(keys -> keys.from().strip().equalsIgnoreCase(from.strip()))
                 .map(TwinKafkaProperties.RouteKeys::dlqTopic)
                 .filter(Objects::nonNull)
                 .map(String::strip)
@@ -123,7 +127,7 @@ public final class DeclaredRoutes {
     private static void checkGroups(Route one, Route other) {
         Route.Source first = one.source();
         Route.Source second = other.source();
-        if (one.from() != other.from() || !first.group().equals(second.group())) {
+        if (!one.from().equals(other.from()) || !first.group().equals(second.group())) {
             return;
         }
         boolean topicsOverlap = (first.topics().isPattern() && second.topics().isPattern())

@@ -7,6 +7,7 @@ import dev.twinkafka.internal.autoconfigure.properties.TwinKafkaProperties;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.cluster.settings.HeaderNames;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.config.SettingReader;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
@@ -88,25 +90,73 @@ final class RouteAssembler {
     /** @param deadLetterTopics those of every route that reads the same cluster */
     Route assemble(Declaration declaration, TwinKafkaProperties.RouteKeys keys, Set<String> deadLetterTopics) {
         KeyChecks checks = new KeyChecks(RouteSettings.ROUTES + "." + declaration.id());
+        ClusterName from = cluster(checks, "from", keys.from());
+        ClusterName to = target(checks, from, keys);
+        checks.atLeast("max-hops", keys.maxHops(), 1);
+        if (keys.maxHops() != null && keys.maxHops() > 64) {
+            throw checks.wrong(
+                    "max-hops",
+                    keys.maxHops(),
+                    "a copy remembers only its last 64",
+                    "Set it to 64 or less, or remove it.");
+        }
         Route.Source source = source(declaration.id(), checks, keys, deadLetterTopics);
         Rules rules =
                 new RulesAssembler(checks, keys, source.topics(), flows, handlers, declaration.handler()).assemble();
         List<Pattern> syncGroups = checks.regexes("sync-groups", keys.syncGroups());
         Route route = new Route(
                 declaration.id(),
-                keys.from(),
+                from,
+                to,
                 source,
                 rules,
-                schema(checks, keys, rules),
+                schema(checks, keys, rules, from, to),
                 failures(checks, keys, source.topics()),
                 limits(checks, keys),
-                headerNames(checks, keys),
+                headerNames(checks, keys, from),
                 keys.delivery(),
                 keys.loopPrevention(),
+                keys.maxHops(),
                 RegexList.anyOf(syncGroups),
                 syncGroups);
         requireClients(route, checks.prefix());
         return route;
+    }
+
+    private ClusterName target(KeyChecks checks, ClusterName from, TwinKafkaProperties.RouteKeys keys) {
+        String name = checks.text("to", keys.to());
+        if (name == null && !from.isBuiltIn()) {
+            throw checks.wrong(
+                    "to",
+                    null,
+                    "only the primary and the secondary are each other's default",
+                    "Set it to the cluster that the route writes: one of " + clusterNames() + ".");
+        }
+        ClusterName to = name != null
+                ? cluster(checks, "to", name)
+                : from.isPrimary() ? ClusterName.SECONDARY : ClusterName.PRIMARY;
+        if (to.equals(from)) {
+            throw checks.wrong(
+                    "to", name, "the route reads that cluster", "Set from and to to two different clusters.");
+        }
+        return to;
+    }
+
+    private ClusterName cluster(KeyChecks checks, String key, String value) {
+        return clusters.find(requireNonNullElse(checks.text(key, value), "primary"))
+                .map(Cluster::clusterName)
+                .orElseThrow(() -> checks.wrong(
+                        key,
+                        value,
+                        "it is not one of " + clusterNames(),
+                        "Set it to one of these, or declare the cluster with " + ClusterName.MAP
+                                + ".<name>.kafka.bootstrap-servers."));
+    }
+
+    private String clusterNames() {
+        return clusters.all().stream()
+                .map(cluster -> cluster.clusterName().label())
+                .collect(Collectors.joining(", "));
     }
 
     private Route.Source source(
@@ -223,7 +273,8 @@ final class RouteAssembler {
                 jsonLimits);
     }
 
-    private Route.SchemaHandling schema(KeyChecks checks, TwinKafkaProperties.RouteKeys route, Rules rules) {
+    private Route.SchemaHandling schema(
+            KeyChecks checks, TwinKafkaProperties.RouteKeys route, Rules rules, ClusterName from, ClusterName to) {
         TwinKafkaProperties.SchemaKeys keys = route.schema();
         List<String> parts = keys.translate().stream()
                 .map(part -> checks.oneOf("schema.translate", part, "key", "value", "none"))
@@ -245,19 +296,19 @@ final class RouteAssembler {
                 keys.register());
         // Each of these throws if its registry is not set.
         if (handling.decode()) {
-            schemas.codec(route.from());
+            schemas.codec(from);
         }
         if (encodes) {
-            schemas.codec(route.from().other());
+            schemas.codec(to);
         }
         if (handling.translateKey() || handling.translateValue()) {
-            schemas.translator(route.from(), handling.translateKey(), handling.subjectStrategy(), handling.register());
+            schemas.translator(from, to, handling.translateKey(), handling.subjectStrategy(), handling.register());
         }
         return handling;
     }
 
-    private HeaderNames headerNames(KeyChecks checks, TwinKafkaProperties.RouteKeys keys) {
-        HeaderNames cluster = clusters.get(keys.from()).headerNames();
+    private HeaderNames headerNames(KeyChecks checks, TwinKafkaProperties.RouteKeys keys, ClusterName from) {
+        HeaderNames cluster = clusters.get(from).headerNames();
         String traceId = checks.text("trace.id.header", keys.trace().id().header());
         return new HeaderNames(
                 requireNonNullElse(

@@ -103,7 +103,7 @@ final class RouteSettings {
     /** Variables are not held to this: Kubernetes sets TWIN_KAFKA_PORT and the like for a service of that name. */
     private static void checkTopKey(Entry entry) {
         String first = KnownKeys.squash(entry.path().get(0));
-        boolean map = first.equals("routes") || first.equals("flows");
+        boolean map = first.equals("routes") || first.equals("flows") || first.equals("clusters");
         boolean known = map
                 ? entry.path().size() > 1
                         || entry.property().getValue().toString().isBlank()

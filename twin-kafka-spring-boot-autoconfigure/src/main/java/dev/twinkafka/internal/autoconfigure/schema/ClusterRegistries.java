@@ -1,8 +1,8 @@
 package dev.twinkafka.internal.autoconfigure.schema;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.cluster.settings.SerializerSettings;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.schema.IdTranslator;
@@ -17,22 +17,22 @@ import dev.twinkafka.internal.schema.translate.SubjectStrategy;
 import dev.twinkafka.internal.schema.wire.Part;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.ApplicationContext;
 
-/** The registries of both clusters: none, one or two. */
+/** The registries of those clusters that have one. */
 public final class ClusterRegistries implements Schemas, SerializerSettings, AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(ClusterRegistries.class);
 
     /** Kept for whatever needs that registry, since an application that does not must still start. */
-    private final Map<Side, InvalidSettingException> unsupported = new EnumMap<>(Side.class);
+    private final Map<ClusterName, InvalidSettingException> unsupported = new HashMap<>();
 
-    private final Map<Side, ClusterRegistry> registries = new EnumMap<>(Side.class);
+    private final Map<ClusterName, ClusterRegistry> registries = new HashMap<>();
 
     private final ClusterWiring clusters;
 
@@ -41,18 +41,18 @@ public final class ClusterRegistries implements Schemas, SerializerSettings, Aut
     public ClusterRegistries(ClusterWiring clusters, ApplicationContext context, JsonValues json) {
         this.clusters = clusters;
         this.json = json;
-        for (Side side : Side.values()) {
-            ClusterRegistry.unsupported(clusters.cluster(side), context)
+        for (ClusterName clusterName : clusters.names()) {
+            ClusterRegistry.unsupported(clusters.cluster(clusterName), context)
                     .ifPresentOrElse(
                             problem -> {
-                                unsupported.put(side, problem);
+                                unsupported.put(clusterName, problem);
                                 LOG.warn(
                                         "{} twin-kafka's schema features are off on the {} cluster",
                                         problem.problem(),
-                                        side.label());
+                                        clusterName.label());
                             },
-                            () -> ClusterRegistry.read(clusters.cluster(side), context, json)
-                                    .ifPresent(registry -> registries.put(side, registry)));
+                            () -> ClusterRegistry.read(clusters.cluster(clusterName), context, json)
+                                    .ifPresent(registry -> registries.put(clusterName, registry)));
         }
     }
 
@@ -62,24 +62,24 @@ public final class ClusterRegistries implements Schemas, SerializerSettings, Aut
     }
 
     @Override
-    public boolean hasRegistry(Side side) {
-        return registries.containsKey(side);
+    public boolean hasRegistry(ClusterName clusterName) {
+        return registries.containsKey(clusterName);
     }
 
     @Override
-    public boolean registriesDiffer() {
-        return registries.size() == 2 && !settings(Side.PRIMARY).isSameRegistryAs(settings(Side.SECONDARY));
+    public boolean registriesDiffer(ClusterName one, ClusterName other) {
+        return hasRegistry(one) && hasRegistry(other) && !settings(one).isSameRegistryAs(settings(other));
     }
 
     @Override
-    public ValueCodec codec(Side side) {
-        return get(side).codec();
+    public ValueCodec codec(ClusterName clusterName) {
+        return get(clusterName).codec();
     }
 
     @Override
-    public IdTranslator translator(Side from, boolean key, String strategy, boolean register) {
+    public IdTranslator translator(ClusterName from, ClusterName to, boolean key, String strategy, boolean register) {
         RestRegistryClient source = get(from).client(ClientRole.CONSUMER);
-        RestRegistryClient target = get(from.other()).client(ClientRole.PRODUCER);
+        RestRegistryClient target = get(to).client(ClientRole.PRODUCER);
         Duration ttl = Collections.min(
                 List.of(source.settings().cacheTtl(), target.settings().cacheTtl()));
         return new CachingIdTranslator(
@@ -91,14 +91,15 @@ public final class ClusterRegistries implements Schemas, SerializerSettings, Aut
 
     /** A client that names another registry for itself gets none of this one's credentials. */
     @Override
-    public Map<String, ?> of(Side side, ClientRole role) {
-        if (!hasRegistry(side)) {
+    public Map<String, ?> of(ClusterName clusterName, ClientRole role) {
+        if (!hasRegistry(clusterName)) {
             return Map.of();
         }
 
-        Object own = clusters.cluster(side).settings().client(role).values().get("schema.registry.url");
-        return own == null || get(side).client(role).settings().isAt(own.toString())
-                ? get(side).serializerSettings(role)
+        Object own =
+                clusters.cluster(clusterName).settings().client(role).values().get("schema.registry.url");
+        return own == null || get(clusterName).client(role).settings().isAt(own.toString())
+                ? get(clusterName).serializerSettings(role)
                 : Map.of();
     }
 
@@ -107,23 +108,23 @@ public final class ClusterRegistries implements Schemas, SerializerSettings, Aut
         registries.values().forEach(ClusterRegistry::close);
     }
 
-    public ClusterRegistry get(Side side) {
-        InvalidSettingException problem = unsupported.get(side);
+    public ClusterRegistry get(ClusterName clusterName) {
+        InvalidSettingException problem = unsupported.get(clusterName);
         if (problem != null) {
             throw new InvalidSettingException(problem.problem(), problem.fix());
         }
-        ClusterRegistry registry = registries.get(side);
+        ClusterRegistry registry = registries.get(clusterName);
         if (registry == null) {
             throw InvalidSettingException.of(
-                    side.key("schema.registry.url"),
+                    clusterName.key("schema.registry.url"),
                     null,
-                    "schemas on the " + side.label() + " cluster need its registry",
+                    "schemas on the " + clusterName.label() + " cluster need its registry",
                     "Set it to the URL of that cluster's schema registry.");
         }
         return registry;
     }
 
-    private RegistrySettings settings(Side side) {
-        return get(side).client(ClientRole.PRODUCER).settings();
+    private RegistrySettings settings(ClusterName clusterName) {
+        return get(clusterName).client(ClientRole.PRODUCER).settings();
     }
 }

@@ -62,7 +62,7 @@ public final class ClusterRegistry implements AutoCloseable {
 
     /** Why the cluster's registry URL is of use to the application's own serializers alone; empty if it is not. */
     static Optional<InvalidSettingException> unsupported(KafkaCluster cluster, ApplicationContext context) {
-        RegistryProperties own = RegistryProperties.of(cluster.side(), context.getEnvironment(), context);
+        RegistryProperties own = RegistryProperties.of(cluster.clusterName(), context.getEnvironment(), context);
         return Optional.ofNullable(keys(own, cluster, ClientRole.PRODUCER, ClientRole.CONSUMER)
                         .get(RegistryProperties.URL))
                 .flatMap(url -> RegistrySettings.unsupported(own.prefix() + RegistryProperties.URL, url));
@@ -70,8 +70,9 @@ public final class ClusterRegistry implements AutoCloseable {
 
     /** Empty where the cluster has no registry URL. */
     static Optional<ClusterRegistry> read(KafkaCluster cluster, ApplicationContext context, JsonValues json) {
-        RegistryProperties own = RegistryProperties.of(cluster.side(), context.getEnvironment(), context);
-        RegistryProperties consumer = RegistryProperties.ofConsumer(cluster.side(), context.getEnvironment(), context);
+        RegistryProperties own = RegistryProperties.of(cluster.clusterName(), context.getEnvironment(), context);
+        RegistryProperties consumer =
+                RegistryProperties.ofConsumer(cluster.clusterName(), context.getEnvironment(), context);
         Map<String, String> writingKeys = keys(own, cluster, ClientRole.PRODUCER, ClientRole.CONSUMER);
         if (!writingKeys.containsKey(RegistryProperties.URL)) {
             if (!own.isBlank() || !consumer.isBlank()) {

@@ -1,13 +1,13 @@
 package dev.twinkafka.internal.autoconfigure.schema;
 
-import dev.twinkafka.cluster.Side;
-import dev.twinkafka.internal.autoconfigure.cluster.SideBeans;
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterBeanDefinitions;
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterBeans;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.cluster.settings.ClusterNames;
 import dev.twinkafka.internal.schema.confluent.ConfluentClasses;
 import org.springframework.beans.factory.BeanFactory;
-import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.beans.factory.support.AutowireCandidateQualifier;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
@@ -37,26 +37,25 @@ public final class ConfluentClientRegistrar implements ImportBeanDefinitionRegis
     @Override
     public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
         confluent.clientType().ifPresent(type -> {
-            for (Side side : Side.values()) {
-                if (OnRegistryCondition.hasUrl(side, environment, loader)
-                        && new SideBeans(beans).names(side, type).isEmpty()) {
+            for (ClusterName clusterName : ClusterNames.in(environment)) {
+                if (OnRegistryCondition.hasUrl(clusterName, environment, loader)
+                        && new ClusterBeans(beans).names(clusterName, type).isEmpty()) {
                     registry.registerBeanDefinition(
-                            side.label() + "ConfluentSchemaRegistryClient", definition(side, type));
+                            clusterName.beanName("ConfluentSchemaRegistryClient"), definition(clusterName, type));
                 }
             }
         });
     }
 
-    private RootBeanDefinition definition(Side side, Class<?> type) {
+    private RootBeanDefinition definition(ClusterName clusterName, Class<?> type) {
         RootBeanDefinition definition = new RootBeanDefinition(type);
         definition.setInstanceSupplier(() -> confluent.newClient(
-                beans.getBean(ClusterRegistries.class).get(side).serializerSettings(ClientRole.PRODUCER)));
+                beans.getBean(ClusterRegistries.class).get(clusterName).serializerSettings(ClientRole.PRODUCER)));
         definition.setLazyInit(true);
-        if (side == Side.PRIMARY) {
+        if (clusterName.isPrimary()) {
             definition.setPrimary(true);
         } else {
-            definition.setDefaultCandidate(false);
-            definition.addQualifier(new AutowireCandidateQualifier(Qualifier.class, SideBeans.QUALIFIER));
+            ClusterBeanDefinitions.qualify(definition, clusterName);
         }
         return definition;
     }

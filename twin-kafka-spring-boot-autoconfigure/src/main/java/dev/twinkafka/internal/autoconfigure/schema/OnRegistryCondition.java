@@ -1,7 +1,7 @@
 package dev.twinkafka.internal.autoconfigure.schema;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.PropertyFile;
 import dev.twinkafka.internal.config.SettingReader;
 import dev.twinkafka.internal.schema.rest.RegistrySettings;
@@ -14,45 +14,43 @@ import org.springframework.core.env.Environment;
 import org.springframework.core.io.ResourceLoader;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 
-/** Looks for a registry's URL before any bean exists, in the places where {@link ClusterRegistry} will. */
-final class OnRegistryCondition extends SpringBootCondition {
+/** Matches where the primary has a registry. It looks for the URL before any bean exists, where {@link ClusterRegistry} will. */
+public final class OnRegistryCondition extends SpringBootCondition {
 
     @Override
     public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
-        Side side = metadata.getAnnotations().get(ConditionalOnRegistry.class).getEnum("value", Side.class);
-        return outcome(side, context.getEnvironment(), context.getResourceLoader());
+        return outcome(ClusterName.PRIMARY, context.getEnvironment(), context.getResourceLoader());
     }
 
-    static boolean hasUrl(Side side, Environment environment, ResourceLoader loader) {
-        return outcome(side, environment, loader).isMatch();
+    static boolean hasUrl(ClusterName clusterName, Environment environment, ResourceLoader loader) {
+        return outcome(clusterName, environment, loader).isMatch();
     }
 
-    private static ConditionOutcome outcome(Side side, Environment environment, ResourceLoader loader) {
-        String key = side.key("schema.registry.url");
-        return url(side, environment, loader)
+    private static ConditionOutcome outcome(ClusterName clusterName, Environment environment, ResourceLoader loader) {
+        String key = clusterName.key("schema.registry.url");
+        return url(clusterName, environment, loader)
                 .map(url -> RegistrySettings.unsupported(key, url)
                         .map(problem -> ConditionOutcome.noMatch(problem.problem() + " " + problem.fix()))
                         .orElse(ConditionOutcome.match(key + " is set")))
                 .orElse(ConditionOutcome.noMatch(key + " is not set"));
     }
 
-    private static Optional<String> url(Side side, Environment environment, ResourceLoader loader) {
-        return Optional.ofNullable(RegistryProperties.of(side, environment, loader)
+    private static Optional<String> url(ClusterName clusterName, Environment environment, ResourceLoader loader) {
+        return Optional.ofNullable(RegistryProperties.of(clusterName, environment, loader)
                         .client()
                         .get(RegistryProperties.URL))
                 .or(() -> Stream.of(ClientRole.PRODUCER, ClientRole.CONSUMER)
-                        .flatMap(role -> clientFile(side, role, environment, loader).stream())
+                        .flatMap(role -> clientFile(clusterName, role, environment, loader).stream())
                         .flatMap(file -> Stream.ofNullable(
                                 RegistryProperties.clientKeysIn(file.values()).get(RegistryProperties.URL)))
                         .findFirst());
     }
 
     private static Optional<PropertyFile> clientFile(
-            Side side, ClientRole role, Environment environment, ResourceLoader loader) {
-        String key = side.key("kafka." + role.label());
+            ClusterName clusterName, ClientRole role, Environment environment, ResourceLoader loader) {
+        String key = clusterName.key("kafka." + role.label());
         return new SettingReader(environment).flag(key + ".enabled").orElse(true)
-                ? PropertyFile.find(
-                        environment, loader, key + ".properties", "classpath:/" + key.replace('.', '-') + ".properties")
+                ? PropertyFile.find(environment, loader, role.fileKey(clusterName), role.defaultFile(clusterName))
                 : Optional.empty();
     }
 }

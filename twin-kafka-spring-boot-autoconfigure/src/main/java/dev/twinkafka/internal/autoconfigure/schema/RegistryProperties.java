@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.autoconfigure.schema;
 
-import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.config.ClusterVariables;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.config.PropertyFile;
 import dev.twinkafka.internal.config.SettingReader;
@@ -22,7 +23,6 @@ import org.slf4j.LoggerFactory;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
-import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.core.env.Environment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
@@ -57,14 +57,14 @@ final class RegistryProperties {
     }
 
     /** The cluster's own identity, under {@code schema.registry}. */
-    static RegistryProperties of(Side side, Environment environment, ResourceLoader loader) {
-        String file = "classpath:/" + (side == Side.PRIMARY ? "" : "secondary-") + "schema-registry.properties";
-        return read(side.key("schema.registry"), file, environment, loader);
+    static RegistryProperties of(ClusterName clusterName, Environment environment, ResourceLoader loader) {
+        String file = clusterName.defaultLocation("schema-registry.properties");
+        return read(clusterName.key("schema.registry"), file, environment, loader);
     }
 
     /** The consuming side's separate identity, under {@code schema.registry.consumer}. */
-    static RegistryProperties ofConsumer(Side side, Environment environment, ResourceLoader loader) {
-        return read(side.key("schema.registry.consumer"), null, environment, loader);
+    static RegistryProperties ofConsumer(ClusterName clusterName, Environment environment, ResourceLoader loader) {
+        return read(clusterName.key("schema.registry.consumer"), null, environment, loader);
     }
 
     /** The registry's keys among those of a Kafka client file. */
@@ -107,7 +107,7 @@ final class RegistryProperties {
         if (!urls.isEmpty()) {
             properties.client.put(URL, String.join(",", urls));
         }
-        for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
+        for (ConfigurationPropertySource source : ClusterVariables.sources(environment)) {
             if (source instanceof IterableConfigurationPropertySource iterable) {
                 properties.addSpring(iterable, environment);
             }

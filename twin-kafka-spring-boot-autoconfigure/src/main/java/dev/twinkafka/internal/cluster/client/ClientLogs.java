@@ -1,8 +1,7 @@
 package dev.twinkafka.internal.cluster.client;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.twinkafka.internal.config.TokenEndpoints;
+import dev.twinkafka.internal.support.BoundedCache;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Function;
@@ -20,15 +19,8 @@ public final class ClientLogs {
 
     private static final int KIND_LENGTH = 60;
 
-    private final Cache<String, Boolean> clientIds =
-            Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
-
-    private final Cache<String, Boolean> written = Caffeine.newBuilder()
-            .maximumSize(1_000)
-            .expireAfterWrite(Duration.ofHours(1))
-            .executor(Runnable::run)
-            .build();
-
+    private final BoundedCache<String, Boolean> clientIds = new BoundedCache<>(10_000);
+    private final BoundedCache<String, Boolean> written = new BoundedCache<>(1_000, Duration.ofHours(1));
     private final ThreadLocal<Boolean> building = new ThreadLocal<>();
 
     /** Builds a client, and counts what is logged meanwhile and later under its id as that client's. */
@@ -55,6 +47,11 @@ public final class ClientLogs {
             return true;
         }
         String kind = message.substring(named ? prefix.end() : 0).replaceAll("\\([^)]*\\)|-?\\d+", "");
-        return written.asMap().putIfAbsent(kind.substring(0, Math.min(KIND_LENGTH, kind.length())), true) != null;
+        String key = kind.substring(0, Math.min(KIND_LENGTH, kind.length()));
+        if (written.getIfPresent(key) != null) {
+            return true;
+        }
+        written.put(key, true);
+        return false;
     }
 }

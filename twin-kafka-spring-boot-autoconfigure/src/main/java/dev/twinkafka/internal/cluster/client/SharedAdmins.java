@@ -1,6 +1,6 @@
 package dev.twinkafka.internal.cluster.client;
 
-import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.cluster.settings.ConnectionKeys;
 import java.time.Duration;
 import java.util.Map;
@@ -17,7 +17,7 @@ public final class SharedAdmins implements AutoCloseable {
     /** After a failed login an admin client may refuse every call, and not try again until its metadata is this old. */
     private static final long METADATA_AGE_MS = 5_000;
 
-    private final Side side;
+    private final ClusterName clusterName;
 
     private final ClientLogs logs;
 
@@ -25,8 +25,8 @@ public final class SharedAdmins implements AutoCloseable {
 
     private volatile boolean closed;
 
-    public SharedAdmins(Side side, ClientLogs logs) {
-        this.side = side;
+    public SharedAdmins(ClusterName clusterName, ClientLogs logs) {
+        this.clusterName = clusterName;
         this.logs = logs;
     }
 
@@ -37,7 +37,7 @@ public final class SharedAdmins implements AutoCloseable {
                 : byConnection.computeIfAbsent(ConnectionKeys.of(clientSettings), connection -> create(clientSettings));
         if (admin == null || closed) {
             close();
-            throw new IllegalStateException("The " + side.label() + " cluster's clients are closed");
+            throw new IllegalStateException("The " + clusterName.label() + " cluster's clients are closed");
         }
         return admin;
     }
@@ -46,7 +46,7 @@ public final class SharedAdmins implements AutoCloseable {
         Map<String, Object> settings = ConnectionKeys.forAdmin(clientSettings);
         settings.put(
                 CommonClientConfigs.CLIENT_ID_CONFIG,
-                "twin-kafka-" + side.label() + "-admin-" + NUMBER.incrementAndGet());
+                "twin-kafka-" + clusterName.label() + "-admin-" + NUMBER.incrementAndGet());
         settings.put(CommonClientConfigs.METADATA_MAX_AGE_CONFIG, METADATA_AGE_MS);
         return logs.build(settings, Admin::create);
     }

@@ -1,6 +1,5 @@
 package dev.twinkafka.internal.cluster.settings;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import java.util.Locale;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -17,24 +16,33 @@ public enum ClientRole {
     }
 
     /** The error for something that needs this client where it is switched off. */
-    public InvalidSettingException disabled(Side side, String need) {
+    public InvalidSettingException disabled(ClusterName clusterName, String need) {
         return InvalidSettingException.of(
-                enabledKey(side),
+                enabledKey(clusterName),
                 false,
-                need + " needs the " + side.label() + " cluster's " + label(),
-                "Set it to true, or use the " + side.other().label() + " cluster.");
+                need + " needs the " + clusterName.label() + " cluster's " + label(),
+                "Set it to true, or use "
+                        + (clusterName.isBuiltIn()
+                                ? "the " + (clusterName.isPrimary() ? ClusterName.SECONDARY : ClusterName.PRIMARY)
+                                : "another")
+                        + " cluster.");
     }
 
     public ClientRole other() {
         return this == PRODUCER ? CONSUMER : PRODUCER;
     }
 
-    String enabledKey(Side side) {
-        return side.key("kafka." + label() + ".enabled");
+    String enabledKey(ClusterName clusterName) {
+        return clusterName.key("kafka." + label() + ".enabled");
     }
 
-    String fileKey(Side side) {
-        return side.key("kafka." + label() + ".properties");
+    /** The client file that is read, if it exists, where {@link #fileKey} is unset. */
+    public String defaultFile(ClusterName clusterName) {
+        return clusterName.defaultLocation("kafka-" + label() + ".properties");
+    }
+
+    public String fileKey(ClusterName clusterName) {
+        return clusterName.key("kafka." + label() + ".properties");
     }
 
     ConfigDef definition() {

@@ -1,6 +1,5 @@
 package dev.twinkafka.internal.cluster.settings;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.config.Jaas;
 import dev.twinkafka.internal.config.PropertyFile;
@@ -17,7 +16,7 @@ final class ClientSettingsReader {
 
     private static final Logger LOG = LoggerFactory.getLogger(ClientSettingsReader.class);
 
-    private final Side side;
+    private final ClusterName clusterName;
 
     private final SpringSettings spring;
 
@@ -25,8 +24,9 @@ final class ClientSettingsReader {
 
     private final ResourceLoader loader;
 
-    ClientSettingsReader(Side side, SpringSettings spring, Environment environment, ResourceLoader loader) {
-        this.side = side;
+    ClientSettingsReader(
+            ClusterName clusterName, SpringSettings spring, Environment environment, ResourceLoader loader) {
+        this.clusterName = clusterName;
         this.spring = spring;
         this.environment = environment;
         this.loader = loader;
@@ -34,19 +34,18 @@ final class ClientSettingsReader {
 
     /** The result has no address if none of the three sources gives one. */
     ClientSettings read(ClientRole role) {
-        if (!new SettingReader(environment).flag(role.enabledKey(side)).orElse(true)) {
+        if (!new SettingReader(environment).flag(role.enabledKey(clusterName)).orElse(true)) {
             // Its file is not read: a one-way deployment need not hold that credential.
             return new ClientSettings(false, spring.bootDefaults(role), "", false, Map.of());
         }
-        String defaultLocation =
-                "classpath:/" + (side == Side.PRIMARY ? "" : "secondary-") + "kafka-" + role.label() + ".properties";
-        PropertyFile file = PropertyFile.find(environment, loader, role.fileKey(side), defaultLocation)
+        String defaultLocation = role.defaultFile(clusterName);
+        PropertyFile file = PropertyFile.find(environment, loader, role.fileKey(clusterName), defaultLocation)
                 .orElse(new PropertyFile("", Map.of()));
         if (file.values().isEmpty()
                 && !file.location().isEmpty()
                 && !file.location().equals(defaultLocation)) {
             throw InvalidSettingException.of(
-                    role.fileKey(side),
+                    role.fileKey(clusterName),
                     file.location(),
                     "the file holds no settings",
                     "Fill it in, or remove the key.");
@@ -55,7 +54,7 @@ final class ClientSettingsReader {
         Map<String, Object> values = new HashMap<>(spring.bootDefaults(role));
         values.putAll(tidy(file.location(), file.values(), role, fromSpring));
         values.putAll(tidy(spring.prefix() + " (" + role.label() + ")", fromSpring, role, values));
-        GroupProtocol.refuseConflict(values, "The " + side.label() + " " + role.label());
+        GroupProtocol.refuseConflict(values, "The " + clusterName.label() + " " + role.label());
         requireMechanism(values, file.location().isEmpty() ? spring.prefix() : file.location());
         warnOfIgnoredSecurity(values, role);
         if (values.containsKey(Addresses.KEY)) {
@@ -77,6 +76,7 @@ final class ClientSettingsReader {
             for (String key : source.keySet()) {
                 if (key.startsWith("spring.kafka.")
                         || key.startsWith("secondary.kafka.")
+                        || key.startsWith(ClusterName.MAP)
                         || key.equals("bootstrap-servers")) {
                     throw new InvalidSettingException(
                             key + " is Spring's key, and a Kafka client would ignore it.",
@@ -111,7 +111,7 @@ final class ClientSettingsReader {
             if (!prefix.equals(protocol)) {
                 LOG.warn(
                         "The {} {}'s address starts with {}://, but Kafka ignores that and uses security.protocol, which is {}",
-                        side.label(),
+                        clusterName.label(),
                         role.label(),
                         prefix,
                         protocol);
@@ -120,7 +120,7 @@ final class ClientSettingsReader {
         if (values.containsKey(Jaas.KEY) && !protocol.startsWith("SASL")) {
             LOG.warn(
                     "The {} {} has SASL credentials, but does not use them because security.protocol is {}",
-                    side.label(),
+                    clusterName.label(),
                     role.label(),
                     protocol);
         }

@@ -1,16 +1,20 @@
 package dev.twinkafka.internal.cluster.settings;
 
-import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.config.ClusterVariables;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.config.SettingReader;
 import dev.twinkafka.internal.config.TokenEndpoints;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.core.env.Environment;
 import org.springframework.core.io.ResourceLoader;
@@ -21,7 +25,7 @@ public final class ClusterSettings {
     /** The origin of an address that nothing set. */
     public static final String BUILT_IN = "the default";
 
-    private final Side side;
+    private final ClusterName clusterName;
 
     private final SettingReader reader;
 
@@ -37,16 +41,18 @@ public final class ClusterSettings {
 
     private final @Nullable Vendor declaredVendor;
 
+    private final boolean mentioned;
     private final ClientSettings producer;
 
     private final ClientSettings consumer;
 
-    public ClusterSettings(Side side, SpringSettings spring, Environment environment, ResourceLoader loader) {
-        this.side = side;
+    public ClusterSettings(
+            ClusterName clusterName, SpringSettings spring, Environment environment, ResourceLoader loader) {
+        this.clusterName = clusterName;
         this.reader = new SettingReader(environment);
         this.spring = spring;
         this.alias = readAlias();
-        this.identity = reader.text(side.key("kafka.cluster.identity")).orElse(null);
+        this.identity = reader.text(clusterName.key("kafka.cluster.identity")).orElse(null);
         this.headerNames = new HeaderNames(
                 inherited("kafka.correlation.id.header", reader::text).orElse(HeaderNames.DEFAULTS.correlationId()),
                 inherited("kafka.trace.id.header", reader::text).orElse(null),
@@ -54,19 +60,26 @@ public final class ClusterSettings {
         this.health = new HealthSettings(
                 inherited("kafka.health.timeout", this::readTimeout).orElse(Duration.ofSeconds(5)),
                 inherited("kafka.health.startup.grace", reader::duration).orElse(Duration.ofSeconds(30)),
-                reader.flag(side.key("kafka.health.required")).orElse(true));
+                reader.flag(clusterName.key("kafka.health.required")).orElse(true));
         this.declaredVendor = reader.get(
-                        side.key("kafka.cluster.vendor"), Vendor.class, "apache, confluent, msk or event-hubs")
+                        clusterName.key("kafka.cluster.vendor"), Vendor.class, "apache, confluent, msk or event-hubs")
                 .orElse(null);
-        ClientSettingsReader clients = new ClientSettingsReader(side, spring, environment, loader);
+        ConfigurationPropertyName prefix = ConfigurationPropertyName.of(spring.prefix());
+        this.mentioned = ClusterVariables.sources(environment).stream()
+                .flatMap(source ->
+                        source instanceof IterableConfigurationPropertySource keys ? keys.stream() : Stream.empty())
+                .anyMatch(key -> prefix.isAncestorOf(key)
+                        && !key.getElement(prefix.getNumberOfElements(), ConfigurationPropertyName.Form.UNIFORM)
+                                .startsWith("health"));
+        ClientSettingsReader clients = new ClientSettingsReader(clusterName, spring, environment, loader);
         ClientSettings ownProducer = clients.read(ClientRole.PRODUCER);
         ClientSettings ownConsumer = clients.read(ClientRole.CONSUMER);
         this.producer = complete(ClientRole.PRODUCER, ownProducer, ownConsumer, environment);
         this.consumer = complete(ClientRole.CONSUMER, ownConsumer, ownProducer, environment);
     }
 
-    public Side side() {
-        return side;
+    public ClusterName clusterName() {
+        return clusterName;
     }
 
     public String alias() {
@@ -75,6 +88,11 @@ public final class ClusterSettings {
 
     public SpringSettings spring() {
         return spring;
+    }
+
+    /** Whether the user has said anything about the cluster, apart from how to judge its health. */
+    public boolean mentioned() {
+        return mentioned;
     }
 
     public HealthSettings health() {
@@ -86,7 +104,7 @@ public final class ClusterSettings {
     }
 
     /** Boot's admin settings, completed from the producer's, or from the consumer's where the producer is off. */
-    public Map<String, Object> admin(KafkaProperties.SimpleAdmin properties) {
+    public Map<String, Object> admin(KafkaProperties properties) {
         Map<String, Object> client = (producer.enabled() ? producer : consumer).values();
         Map<String, Object> admin;
         try {
@@ -133,13 +151,16 @@ public final class ClusterSettings {
                     : withDefaultAddress(role, client, environment);
         }
         Vendor vendor = vendor(addressed.values());
-        vendor.warnAboveLimits(addressed.values(), side.label() + " " + role.label());
+        vendor.warnAboveLimits(addressed.values(), clusterName.label() + " " + role.label());
         TokenEndpoints.allow(addressed.values());
         return addressed.withValues(vendor.withLimits(addressed.values(), role));
     }
 
     private ClientSettings withDefaultAddress(ClientRole role, ClientSettings client, Environment environment) {
-        String variable = side == Side.PRIMARY ? "KAFKA_BOOTSTRAP_SERVERS" : "SECONDARY_KAFKA_BOOTSTRAP_SERVERS";
+        String variable = clusterName
+                .key("kafka.bootstrap-servers")
+                .replaceAll("[.-]", "_")
+                .toUpperCase(Locale.ROOT);
         Map<String, Object> values = new HashMap<>(client.values());
         Optional<String> shared = client.enabled() ? Optional.empty() : spring.addressOrigin(role);
         if (shared.isPresent()) {
@@ -152,19 +173,26 @@ public final class ClusterSettings {
         if (unset
                 && client.enabled()
                 && !client.addressOrigin().isEmpty()
-                && !reader.list(role.fileKey(side)).isEmpty()) {
+                && !reader.list(role.fileKey(clusterName)).isEmpty()) {
             throw new InvalidSettingException(
                     client.addressOrigin() + ": " + Addresses.KEY + " is not set, here or anywhere else.",
                     "Add it to the file, or set " + spring.prefix() + ".bootstrap-servers.");
         }
-        values.put(Addresses.KEY, unset ? "127.0.0.1:" + (side == Side.PRIMARY ? 9092 : 8092) : address);
+        if (unset && !clusterName.isBuiltIn()) {
+            throw InvalidSettingException.of(
+                    spring.prefix() + ".bootstrap-servers",
+                    null,
+                    "the cluster '" + clusterName + "' has other settings, and no address",
+                    "Set it, or correct the cluster's name in those settings.");
+        }
+        values.put(Addresses.KEY, unset ? "127.0.0.1:" + (clusterName.isPrimary() ? 9092 : 8092) : address);
         Addresses.check(variable, values.get(Addresses.KEY));
         values.put(Addresses.KEY, Addresses.in(values));
         return new ClientSettings(client.enabled(), values, unset ? BUILT_IN : variable, true, client.registryKeys());
     }
 
     private <T> Optional<T> inherited(String key, Function<String, Optional<T>> read) {
-        return read.apply(side.key(key)).or(() -> read.apply(key));
+        return read.apply(clusterName.key(key)).or(() -> read.apply(key));
     }
 
     private Optional<Duration> readTimeout(String key) {
@@ -181,8 +209,8 @@ public final class ClusterSettings {
     }
 
     private String readAlias() {
-        String key = side.key("kafka.cluster.alias");
-        String name = reader.text(key).orElse(side.label());
+        String key = clusterName.key("kafka.cluster.alias");
+        String name = reader.text(key).orElse(clusterName.label());
         if (!name.matches("[A-Za-z0-9._-]+")) {
             throw InvalidSettingException.of(
                     key, name, "it becomes part of topic names", "Use letters, digits, '.', '_' and '-'.");

@@ -1,6 +1,5 @@
 package dev.twinkafka.internal.cluster.settings;
 
-import dev.twinkafka.cluster.Side;
 import java.util.Map;
 
 /**
@@ -10,5 +9,5 @@ import java.util.Map;
 @FunctionalInterface
 public interface SerializerSettings {
 
-    Map<String, ?> of(Side side, ClientRole role);
+    Map<String, ?> of(ClusterName clusterName, ClientRole role);
 }

@@ -1,17 +1,17 @@
 package dev.twinkafka.internal.cluster.settings;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.config.SettingReader;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.SslConfigs;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.source.MutuallyExclusiveConfigurationPropertiesException;
-import org.springframework.boot.kafka.autoconfigure.KafkaConfigBuilder;
 import org.springframework.boot.kafka.autoconfigure.KafkaConnectionDetails;
 import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.boot.kafka.autoconfigure.SslBundleSslEngineFactory;
@@ -35,12 +35,12 @@ public final class SpringSettings {
 
     /** @param connection a service connection; never Boot's own view of the properties */
     public SpringSettings(
-            Side side,
+            ClusterName clusterName,
             KafkaProperties properties,
             @Nullable KafkaConnectionDetails connection,
             @Nullable SslBundles bundles,
             Environment environment) {
-        this.prefix = side == Side.PRIMARY ? "spring.kafka" : "secondary.kafka";
+        this.prefix = clusterName.kafkaPrefix();
         this.properties = properties;
         this.connection = connection;
         this.bundles = bundles;
@@ -76,9 +76,11 @@ public final class SpringSettings {
     }
 
     Map<String, Object> client(ClientRole role) {
-        KafkaConfigBuilder builder = KafkaConfigBuilder.of(properties);
+
         boolean producer = role == ClientRole.PRODUCER;
-        Map<String, Object> values = build(producer ? builder.producer() : builder.consumer());
+        Map<String, Object> values = build(
+                () -> BootVersions.client(properties, role),
+                producer ? KafkaConnectionDetails::getProducer : KafkaConnectionDetails::getConsumer);
         for (String key : List.of(
                 "key.serializer", "value.serializer", "key.deserializer", "value.deserializer", "isolation.level")) {
             if (raw(role, key) == null && !isBound(role.label() + "." + key.replace('.', '-'))) {
@@ -101,8 +103,9 @@ public final class SpringSettings {
     }
 
     /** The result has no address unless the whole cluster was given one. */
-    Map<String, Object> admin(KafkaProperties.SimpleAdmin admin) {
-        Map<String, Object> values = build(KafkaConfigBuilder.of(properties).admin(admin));
+    Map<String, Object> admin(KafkaProperties withAdmin) {
+        KafkaProperties.Admin admin = withAdmin.getAdmin();
+        Map<String, Object> values = build(() -> BootVersions.admin(withAdmin), KafkaConnectionDetails::getAdmin);
         if (connection == null) {
             values.remove(Addresses.KEY);
             Optional.<Object>ofNullable(admin.getProperties().get(Addresses.KEY))
@@ -154,11 +157,22 @@ public final class SpringSettings {
         return reader.text(prefix + "." + key).isPresent();
     }
 
-    private Map<String, Object> build(KafkaConfigBuilder.ConfigBuilder builder) {
+    private Map<String, Object> build(
+            Supplier<Map<String, Object>> fromProperties,
+            Function<KafkaConnectionDetails, KafkaConnectionDetails.Configuration> fromConnection) {
         try {
-            return new HashMap<>(builder.withConnectionDetails(connection).build());
+            Map<String, Object> values = new HashMap<>(fromProperties.get());
+            if (connection != null) {
+                KafkaConnectionDetails.Configuration given = fromConnection.apply(connection);
+                values.put(Addresses.KEY, given.getBootstrapServers());
+                Optional.ofNullable(given.getSecurityProtocol())
+                        .filter(StringUtils::hasLength)
+                        .ifPresent(protocol -> values.put(ClientValues.PROTOCOL, protocol));
+                Optional.ofNullable(given.getSslBundle()).ifPresent(bundle -> applyBundle(values, bundle));
+            }
+            return values;
         } catch (MutuallyExclusiveConfigurationPropertiesException e) {
-            // Boot's message would name the primary's keys on either side.
+            // Boot's message would name the primary's keys for any cluster.
             throw new InvalidSettingException(
                     String.join(" and ", e.getConfiguredNames()).replace("spring.kafka", prefix) + " are both set.",
                     "Keep one of them.");
@@ -182,9 +196,13 @@ public final class SpringSettings {
                                 "there is no such SSL bundle",
                                 "Define it under spring.ssl.bundle.");
                     }
-                    values.put(SslConfigs.SSL_ENGINE_FACTORY_CLASS_CONFIG, SslBundleSslEngineFactory.class);
-                    values.put(SslBundle.class.getName(), bundles.getBundle(name));
+                    applyBundle(values, bundles.getBundle(name));
                 });
+    }
+
+    private static void applyBundle(Map<String, Object> values, SslBundle bundle) {
+        values.put(SslConfigs.SSL_ENGINE_FACTORY_CLASS_CONFIG, SslBundleSslEngineFactory.class);
+        values.put(SslBundle.class.getName(), bundle);
     }
 
     private record Address(String key, Object value) {

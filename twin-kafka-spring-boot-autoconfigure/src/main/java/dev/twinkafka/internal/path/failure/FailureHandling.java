@@ -2,8 +2,8 @@ package dev.twinkafka.internal.path.failure;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.path.buffer.BufferedRecord;
 import dev.twinkafka.internal.path.buffer.HandlerQueue;
 import dev.twinkafka.internal.path.buffer.RecordBuffer;
@@ -55,12 +55,12 @@ public final class FailureHandling {
             boolean ofSource = error instanceof RegistryOutage outage
                     ? outage.cluster().equals(source.alias())
                     : route.schema().decode();
-            Side side = ofSource ? route.from() : route.to();
+            ClusterName clusterName = ofSource ? route.from() : route.to();
             String message = Printable.of(String.valueOf(error.getMessage()), MAX_MESSAGE);
             waitOut(
                     records,
                     error instanceof RegistryUnavailableException
-                            ? new Problem(side, "Waiting for a schema registry: " + message)
+                            ? new Problem(clusterName, "Waiting for a schema registry: " + message)
                             : Problem.blocked("The record at " + buffered.name() + " is held up. " + message));
             return tryAgain(records, buffered);
         }

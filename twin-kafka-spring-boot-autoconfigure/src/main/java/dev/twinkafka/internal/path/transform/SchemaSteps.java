@@ -54,12 +54,12 @@ final class SchemaSteps {
         this.decoder = handling.decode() ? schemas.codec(route.from()) : null;
         this.encoder = encodes ? schemas.codec(route.to()) : null;
         this.keys = handling.translateKey()
-                ? schemas.translator(route.from(), true, handling.subjectStrategy(), handling.register())
+                ? schemas.translator(route.from(), route.to(), true, handling.subjectStrategy(), handling.register())
                 : null;
         this.values = handling.translateValue()
-                ? schemas.translator(route.from(), false, handling.subjectStrategy(), handling.register())
+                ? schemas.translator(route.from(), route.to(), false, handling.subjectStrategy(), handling.register())
                 : null;
-        this.warnOfKeys = schemas.registriesDiffer();
+        this.warnOfKeys = schemas.registriesDiffer(route.from(), route.to());
         this.warnOfValues = warnOfKeys;
     }
 

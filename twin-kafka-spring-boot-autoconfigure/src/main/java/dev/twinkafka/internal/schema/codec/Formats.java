@@ -1,16 +1,18 @@
 package dev.twinkafka.internal.schema.codec;
 
-import com.github.benmanes.caffeine.cache.Cache;
 import dev.twinkafka.internal.schema.wire.RecordNames;
 import dev.twinkafka.internal.schema.wire.References;
 import dev.twinkafka.internal.schema.wire.SchemaCaches;
+import dev.twinkafka.internal.support.BoundedCache;
 import dev.twinkafka.schema.RegisteredSchema;
 import dev.twinkafka.schema.RegistryUnavailableException;
 import dev.twinkafka.schema.SchemaRegistryClient;
 import dev.twinkafka.schema.SchemaType;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The parsed form of one registry's schemas. A schema that cannot be parsed is no fault of a record. */
 final class Formats {
@@ -28,7 +30,21 @@ final class Formats {
 
     private final long maxBytes;
 
-    private final Cache<RegisteredSchema, Parsed> parsed;
+    /** The very object that the client caches, so that a schema is parsed again when it is fetched again. */
+    private record Fetched(RegisteredSchema schema) {
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Fetched fetched && fetched.schema == schema;
+        }
+
+        @Override
+        public int hashCode() {
+            return System.identityHashCode(schema);
+        }
+    }
+
+    private final BoundedCache<Fetched, Parsed> parsed;
 
     Formats(SchemaRegistryClient registry, boolean validatesJson, JsonValues json, ValueMemory memory, long maxBytes) {
         this.registry = registry;
@@ -36,11 +52,8 @@ final class Formats {
         this.json = json;
         this.memory = memory;
         this.maxBytes = maxBytes;
-        // Weak keys compare by identity, so a parsed schema lasts as long as the client caches its text.
-        this.parsed = SchemaCaches.bounded(
-                        maxBytes, (RegisteredSchema schema, Parsed value) -> BYTES_PER_CHAR * value.chars())
-                .weakKeys()
-                .build();
+        this.parsed =
+                SchemaCaches.bounded(maxBytes, Duration.ofDays(1), (key, value) -> BYTES_PER_CHAR * value.chars());
     }
 
     SchemaRegistryClient registry() {
@@ -48,7 +61,7 @@ final class Formats {
     }
 
     Format of(RegisteredSchema schema) {
-        return SchemaCaches.get(parsed, schema, () -> parse(schema)).format();
+        return parsed.get(new Fetched(schema), () -> parse(schema)).format();
     }
 
     private Parsed parse(RegisteredSchema schema) {

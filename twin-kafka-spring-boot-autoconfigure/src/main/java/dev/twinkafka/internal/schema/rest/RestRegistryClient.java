@@ -3,9 +3,9 @@ package dev.twinkafka.internal.schema.rest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import com.github.benmanes.caffeine.cache.Cache;
 import dev.twinkafka.internal.schema.wire.SchemaCaches;
 import dev.twinkafka.internal.schema.wire.Subjects;
+import dev.twinkafka.internal.support.BoundedCache;
 import dev.twinkafka.schema.RegisteredSchema;
 import dev.twinkafka.schema.SchemaDefinition;
 import dev.twinkafka.schema.SchemaException;
@@ -43,10 +43,10 @@ public final class RestRegistryClient implements SchemaRegistryClient {
 
     private final String context;
 
-    private final Cache<CacheKey, RegisteredSchema> schemas;
+    private final BoundedCache<CacheKey, RegisteredSchema> schemas;
 
     /** Apart, because the answer changes. */
-    private final Cache<CacheKey, RegisteredSchema> latest;
+    private final BoundedCache<CacheKey, RegisteredSchema> latest;
 
     /** @param cluster the alias of the cluster that the registry belongs to */
     public RestRegistryClient(
@@ -71,7 +71,7 @@ public final class RestRegistryClient implements SchemaRegistryClient {
 
     @Override
     public RegisteredSchema schemaById(int id, @Nullable String subject) {
-        return SchemaCaches.get(schemas, new CacheKey(subject, id), () -> {
+        return schemas.get(new CacheKey(subject, id), () -> {
             String scope = qualified(requireNonNullElse(subject, ""));
             String path = "/schemas/ids/" + id + (scope.isEmpty() ? "" : "?subject=" + encode(scope));
             // The subject that was asked with says nothing of the schema but its context.
@@ -86,7 +86,7 @@ public final class RestRegistryClient implements SchemaRegistryClient {
 
     @Override
     public RegisteredSchema schemaByGuid(UUID guid) {
-        return SchemaCaches.get(schemas, new CacheKey(null, guid), () -> {
+        return schemas.get(new CacheKey(null, guid), () -> {
             RegisteredSchema found =
                     fetch("/schemas/guids/" + guid, "schema GUID " + guid + ", or does not support GUIDs", null, null);
             String subject =
@@ -100,7 +100,7 @@ public final class RestRegistryClient implements SchemaRegistryClient {
     @Override
     public RegisteredSchema schemaByVersion(String subject, String version) {
         boolean newest = version.equalsIgnoreCase(LATEST) || version.equals("-1");
-        return SchemaCaches.get(newest ? latest : schemas, new CacheKey(subject, version), () -> {
+        return (newest ? latest : schemas).get(new CacheKey(subject, version), () -> {
             if (!newest && !version.matches("[1-9]\\d{0,8}")) {
                 throw new SchemaException(
                         "Version '" + version + "' of subject '" + subject
@@ -149,8 +149,7 @@ public final class RestRegistryClient implements SchemaRegistryClient {
     /** One version of a subject, even if it has been deleted softly. */
     public RegisteredSchema version(String subject, int number) {
         String qualified = qualified(subject);
-        return SchemaCaches.get(
-                schemas,
+        return schemas.get(
                 new CacheKey(qualified, new AnyVersion(number)),
                 () -> fetchVersion(qualified, number < 0 ? LATEST : String.valueOf(number), "?deleted=true"));
     }
@@ -159,7 +158,7 @@ public final class RestRegistryClient implements SchemaRegistryClient {
     public int register(String subject, SchemaDefinition schema) {
         JsonNode answer = post(path(qualified(subject)) + "/versions", schema)
                 .orElseThrow(() -> transport.unavailable("lacks a schema that subject '" + subject + "' refers to"));
-        latest.invalidateAll();
+        latest.clear();
         return parsed(() -> answer.required("id").intValue());
     }
 
@@ -270,13 +269,12 @@ public final class RestRegistryClient implements SchemaRegistryClient {
         return Subjects.inContext(context, subject);
     }
 
-    private Cache<CacheKey, RegisteredSchema> cache(Duration ttl) {
+    private BoundedCache<CacheKey, RegisteredSchema> cache(Duration ttl) {
         return SchemaCaches.bounded(
-                        settings.cacheBytes(),
-                        (CacheKey key, RegisteredSchema answer) -> SchemaCaches.bytesOf(answer.definition())
-                                + (key.about() instanceof SchemaDefinition asked ? SchemaCaches.bytesOf(asked) : 0))
-                .expireAfterWrite(ttl)
-                .build();
+                settings.cacheBytes(),
+                ttl,
+                (key, answer) -> SchemaCaches.bytesOf(answer.definition())
+                        + (key.about() instanceof SchemaDefinition asked ? SchemaCaches.bytesOf(asked) : 0));
     }
 
     private static String path(String subject) {

@@ -2,13 +2,13 @@ package dev.twinkafka.internal.schema.translate;
 
 import static java.util.Objects.requireNonNull;
 
-import com.github.benmanes.caffeine.cache.Cache;
 import dev.twinkafka.internal.schema.IdTranslator;
 import dev.twinkafka.internal.schema.wire.BodyCheck;
 import dev.twinkafka.internal.schema.wire.Frame;
 import dev.twinkafka.internal.schema.wire.Part;
 import dev.twinkafka.internal.schema.wire.SchemaCaches;
 import dev.twinkafka.internal.schema.wire.SchemaId;
+import dev.twinkafka.internal.support.BoundedCache;
 import dev.twinkafka.schema.RegisteredSchema;
 import dev.twinkafka.schema.SchemaDefinition;
 import dev.twinkafka.schema.SchemaException;
@@ -34,23 +34,20 @@ public final class CachingIdTranslator implements IdTranslator {
 
     private final SubjectStrategy strategy;
 
-    private final Cache<CacheKey, CachedSchema> cache;
+    private final BoundedCache<CacheKey, CachedSchema> cache;
 
     public CachingIdTranslator(SchemaCarrier carrier, Part part, SubjectStrategy strategy, Duration ttl) {
         this.carrier = carrier;
         this.part = part;
         this.strategy = strategy;
-        this.cache = SchemaCaches.bounded(
-                        carrier.source().cacheBytes(), (CacheKey key, CachedSchema cached) -> cached.bytes())
-                .expireAfterWrite(ttl)
-                .build();
+        this.cache = SchemaCaches.bounded(carrier.source().cacheBytes(), ttl, (key, cached) -> cached.bytes());
     }
 
     @Override
     public byte[] translate(String sourceTopic, String targetTopic, Headers headers, byte[] data) {
         Frame frame = Frame.read(part, headers, data);
         CacheKey key = new CacheKey(sourceTopic, targetTopic, frame.id(), frame.mayBeChance());
-        CachedSchema cached = SchemaCaches.get(cache, key, () -> load(key));
+        CachedSchema cached = cache.get(key, () -> load(key));
         BodyCheck check = cached.check();
         if (check != null && !check.passes(frame)) {
             throw new SchemaException(

@@ -1,9 +1,9 @@
 package dev.twinkafka.internal.schema.translate;
 
-import com.github.benmanes.caffeine.cache.Cache;
 import dev.twinkafka.internal.schema.rest.RequestDeniedException;
 import dev.twinkafka.internal.schema.rest.RestRegistryClient;
 import dev.twinkafka.internal.schema.wire.SchemaCaches;
+import dev.twinkafka.internal.support.BoundedCache;
 import dev.twinkafka.schema.RegisteredSchema;
 import dev.twinkafka.schema.RegistryUnavailableException;
 import dev.twinkafka.schema.SchemaDefinition;
@@ -23,15 +23,14 @@ final class TargetSchemas {
 
     private final RestRegistryClient registry;
 
-    private final Cache<Registration, Integer> registered;
+    private final BoundedCache<Registration, Integer> registered;
 
     TargetSchemas(RestRegistryClient registry) {
         this.registry = registry;
         this.registered = SchemaCaches.bounded(
-                        registry.settings().cacheBytes(),
-                        (Registration registration, Integer id) -> SchemaCaches.bytesOf(registration.schema()))
-                .expireAfterWrite(registry.settings().cacheTtl())
-                .build();
+                registry.settings().cacheBytes(),
+                registry.settings().cacheTtl(),
+                (registration, id) -> SchemaCaches.bytesOf(registration.schema()));
     }
 
     /** A look-up misses a schema that the registry changed as it stored it, so the newest versions are read too. */

@@ -3,9 +3,9 @@ package dev.twinkafka.internal.sync.group;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicPair;
+import dev.twinkafka.internal.support.BoundedCache;
 import dev.twinkafka.internal.topic.PartitionReader;
 import java.util.List;
-import java.util.Map;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -21,7 +21,7 @@ final class CopiesBack {
     record Original(TopicPair back, int partition, long offset) {}
 
     private final TopicPair back;
-    private final Map<Original, Long> searchedUpTo;
+    private final BoundedCache<Original, Long> searchedUpTo;
 
     private final TopicPartition partition;
 
@@ -46,7 +46,7 @@ final class CopiesBack {
             long position,
             PartitionReader sourceReader,
             AdminCalls sourceAdmin,
-            Map<Original, Long> searchedUpTo) {
+            BoundedCache<Original, Long> searchedUpTo) {
         this.searchedUpTo = searchedUpTo;
         this.back = pair.reversed();
         this.partition = new TopicPartition(pair.source().name(), partition);
@@ -66,7 +66,7 @@ final class CopiesBack {
                     .get(partition);
             end = Math.min(position, end());
             behind = sourceReader.cursor(
-                    partition, from < 0 ? end : Math.max(from, searchedUpTo.getOrDefault(key, 0L)), end);
+                    partition, from < 0 ? end : Math.max(from, searchedUpTo.get(key, () -> 0L)), end);
         }
         for (ConsumerRecord<byte[], byte[]> record = behind.peek(); record != null; record = behind.peek()) {
             Provenance copy = back.copyOf(record);
@@ -79,7 +79,7 @@ final class CopiesBack {
             behind.next();
         }
         if (first) {
-            searchedUpTo.merge(key, end, Math::max);
+            searchedUpTo.put(key, Math.max(end, searchedUpTo.get(key, () -> 0L)));
         }
         return -1;
     }

@@ -1,11 +1,10 @@
 package dev.twinkafka.internal.sync.group;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.support.BoundedCache;
 import dev.twinkafka.internal.topic.PartitionReader;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -43,8 +42,7 @@ final class GroupPlacer implements AutoCloseable {
 
     private final PartitionReader targetReader;
     private final TargetBeginnings beginnings;
-    private final Cache<CopiesBack.Original, Long> searchedUpTo =
-            Caffeine.newBuilder().maximumSize(10_000).build();
+    private final BoundedCache<CopiesBack.Original, Long> searchedUpTo = new BoundedCache<>(10_000);
 
     GroupPlacer(Route route, Cluster source, Cluster target) {
         String clientId = "twin-kafka-" + route.id() + "-groups";
@@ -125,7 +123,7 @@ final class GroupPlacer implements AutoCloseable {
                                 position,
                                 sourceReader,
                                 source.readingAdmin(),
-                                searchedUpTo.asMap())::readAt);
+                                searchedUpTo)::readAt);
     }
 
     private Map<Integer, Long> passedBefore(TopicPair pair, TopicPartition partition, long position) {

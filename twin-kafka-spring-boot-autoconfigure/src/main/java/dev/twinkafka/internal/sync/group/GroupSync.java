@@ -171,6 +171,7 @@ public final class GroupSync implements AutoCloseable {
         return offset == null
                         || copied == null
                         || pairing == null
+                        || route.maxHops() != null
                         || !route.keepsRecordsInPlace(pairing.samePartitions())
                 ? null
                 : placer.beginnings().skipped(pair, partition, bounds, offset, copied.offset());

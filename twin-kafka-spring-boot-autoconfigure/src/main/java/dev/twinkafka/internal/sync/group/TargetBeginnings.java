@@ -1,10 +1,9 @@
 package dev.twinkafka.internal.sync.group;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicPair;
+import dev.twinkafka.internal.support.BoundedCache;
 import dev.twinkafka.internal.topic.PartitionReader;
 import java.time.Duration;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -24,20 +23,13 @@ final class TargetBeginnings {
     private final PartitionReader sourceReader;
     private final PartitionReader targetReader;
     /** The source offset of a target partition's first record; 0 if that is no copy. */
-    private final Cache<Beginning, Long> firstCopies = cache();
+    private final BoundedCache<Beginning, Long> firstCopies = new BoundedCache<>(50_000, Duration.ofMinutes(1));
 
-    private final Cache<Stretch, Boolean> holdsRecords = cache();
+    private final BoundedCache<Stretch, Boolean> holdsRecords = new BoundedCache<>(50_000, Duration.ofMinutes(1));
 
     TargetBeginnings(PartitionReader sourceReader, PartitionReader targetReader) {
         this.sourceReader = sourceReader;
         this.targetReader = targetReader;
-    }
-
-    private static <K, V> Cache<K, V> cache() {
-        return Caffeine.newBuilder()
-                .maximumSize(50_000)
-                .expireAfterWrite(Duration.ofMinutes(1))
-                .build();
     }
 
     /**
@@ -53,7 +45,7 @@ final class TargetBeginnings {
         }
         long first = bounds.beginning() == bounds.highWatermark().offset()
                 ? copiedUpTo
-                : firstCopies.get(new Beginning(pair, partition.partition(), bounds.beginning()), key -> {
+                : firstCopies.get(new Beginning(pair, partition.partition(), bounds.beginning()), () -> {
                     ConsumerRecord<byte[], byte[]> record = targetReader
                             .cursor(partition, bounds.beginning(), bounds.end())
                             .next();
@@ -67,7 +59,7 @@ final class TargetBeginnings {
         boolean skips = groupOffset < first
                 && holdsRecords.get(
                         new Stretch(pair.source(), source.partition(), groupOffset, first),
-                        key -> sourceReader.cursor(source, groupOffset, first).next() != null);
+                        () -> sourceReader.cursor(source, groupOffset, first).next() != null);
         return skips
                 ? "It has yet to read " + source + " from offset " + groupOffset
                         + ", and the target has nothing before offset " + first + ". Let it read that far on the source"

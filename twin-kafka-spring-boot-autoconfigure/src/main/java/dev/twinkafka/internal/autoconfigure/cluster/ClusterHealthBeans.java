@@ -1,38 +1,33 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.actuate.ClusterHealthIndicator;
+import dev.twinkafka.internal.cluster.settings.BootVersions;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.cluster.settings.ClusterNames;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.health.autoconfigure.actuate.endpoint.HealthEndpointProperties;
 import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.core.env.Environment;
+import org.springframework.core.type.AnnotationMetadata;
 
-/** The health components {@code kafka} and {@code secondary.kafka}, which take their names from their beans. */
+/** Each cluster's health component: {@code kafka}, {@code secondary.kafka} and so on. */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnClass({HealthIndicator.class, ConditionalOnEnabledHealthIndicator.class})
-public final class ClusterHealthConfiguration {
+@Import(ClusterHealthBeans.Registrar.class)
+public final class ClusterHealthBeans {
 
-    private static final String SECONDARY = "secondary.kafkaHealthIndicator";
-
-    @Bean
-    @ConditionalOnEnabledHealthIndicator("kafka")
-    @ConditionalOnMissingBean(name = {"kafkaHealthIndicator", "kafkaHealthContributor", "kafka"})
-    ClusterHealthIndicator kafkaHealthIndicator(ClusterWiring wiring) {
-        return new ClusterHealthIndicator(wiring.cluster(Side.PRIMARY));
-    }
-
-    @Bean(SECONDARY)
-    @ConditionalOnEnabledHealthIndicator("secondary.kafka")
-    @ConditionalOnMissingBean(name = SECONDARY)
-    ClusterHealthIndicator secondaryKafkaHealthIndicator(ClusterWiring wiring) {
-        return new ClusterHealthIndicator(wiring.cluster(Side.SECONDARY));
+    static ClusterHealthIndicator indicator(String cluster, ClusterWiring wiring) {
+        return new ClusterHealthIndicator(wiring.cluster(new ClusterName(cluster)));
     }
 
     /** Boot ignores a status that its order does not list. An order that the user set is left as it is. */
@@ -43,13 +38,22 @@ public final class ClusterHealthConfiguration {
             public Object postProcessAfterInitialization(Object bean, String name) {
                 if (bean instanceof HealthEndpointProperties properties
                         && properties.getStatus().getOrder().isEmpty()) {
-                    List<String> order = new ArrayList<>(
-                            Status.DEFAULT_ORDER.stream().map(Status::getCode).toList());
+                    List<String> order = new ArrayList<>(BootVersions.STATUS_ORDER);
                     order.add(order.indexOf(Status.UP.getCode()), ClusterHealthIndicator.DEGRADED.getCode());
                     properties.getStatus().setOrder(order);
                 }
                 return bean;
             }
         };
+    }
+
+    record Registrar(Environment environment) implements ImportBeanDefinitionRegistrar {
+
+        @Override
+        public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
+            ClusterBeanDefinitions definitions =
+                    new ClusterBeanDefinitions(registry, environment, ClusterHealthBeans.class);
+            ClusterNames.in(environment).forEach(cluster -> definitions.health(cluster, "kafka", "indicator"));
+        }
     }
 }

@@ -1,6 +1,6 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
-import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import java.util.Collection;
 import java.util.Optional;
@@ -9,7 +9,6 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.kafka.config.AbstractKafkaListenerContainerFactory;
 import org.springframework.kafka.config.KafkaListenerContainerFactory;
@@ -33,20 +32,22 @@ import org.springframework.kafka.support.TopicForRetryable;
  * Keeps a listener's retry and dead-letter topics on the cluster that it reads. Spring Kafka picks the template, the
  * configuration and the admin without regard to the listener, so retries would go where nothing reads them.
  */
-public final class SideAwareRetryTopics extends RetryTopicComponentFactory {
+public final class ClusterAwareRetryTopics extends RetryTopicComponentFactory {
 
-    private static final Logger LOG = LoggerFactory.getLogger(SideAwareRetryTopics.class);
+    private static final Logger LOG = LoggerFactory.getLogger(ClusterAwareRetryTopics.class);
 
     private final ConfigurableListableBeanFactory beans;
 
-    private final SideBeans sides;
+    private final ClusterBeans clusterBeans;
 
-    /** The configuration of the secondary listener that is being registered. Spring Kafka registers one at a time. */
-    private @Nullable RetryTopicConfiguration onSecondary;
+    private record Listener(ClusterName cluster, RetryTopicConfiguration configuration) {}
 
-    public SideAwareRetryTopics(ConfigurableListableBeanFactory beans) {
+    /** The listener that is being registered, unless it reads the primary. Spring Kafka registers one at a time. */
+    private @Nullable Listener registering;
+
+    public ClusterAwareRetryTopics(ConfigurableListableBeanFactory beans) {
         this.beans = beans;
-        this.sides = new SideBeans(beans);
+        this.clusterBeans = new ClusterBeans(beans);
     }
 
     @Override
@@ -64,13 +65,15 @@ public final class SideAwareRetryTopics extends RetryTopicComponentFactory {
                     KafkaListenerEndpointRegistrar registrar,
                     @Nullable KafkaListenerContainerFactory<?> factory,
                     String defaultFactoryName) {
-                Side side = factory instanceof AbstractKafkaListenerContainerFactory<?, ?, ?> known
-                        ? sides.sideOfFactory(known.getConsumerFactory()).orElse(Side.PRIMARY)
-                        : Side.PRIMARY;
+                ClusterName clusterName = factory instanceof AbstractKafkaListenerContainerFactory<?, ?, ?> known
+                        ? clusterBeans
+                                .clusterOfFactory(known.getConsumerFactory())
+                                .orElse(ClusterName.PRIMARY)
+                        : ClusterName.PRIMARY;
                 RetryTopicConfiguration configuration = found;
-                if (belongsTo(side.other(), found)) {
+                if (clusterOf(found).filter(other -> !other.equals(clusterName)).isPresent()) {
                     endpointProcessor.accept(endpoint);
-                    configuration = replacement(found, side, endpoint).orElse(null);
+                    configuration = replacement(found, clusterName, endpoint).orElse(null);
                 }
                 if (configuration == null) {
                     registrar.registerEndpoint(endpoint, factory);
@@ -78,7 +81,7 @@ public final class SideAwareRetryTopics extends RetryTopicComponentFactory {
                 }
                 DisabledClientCheck.requireProducer(
                         template(configuration), "The retry topic of listener '" + endpoint.getId() + "'");
-                onSecondary = side == Side.SECONDARY ? configuration : null;
+                registering = clusterName.isPrimary() ? null : new Listener(clusterName, configuration);
                 super.processMainAndRetryListeners(
                         endpointProcessor, endpoint, configuration, registrar, factory, defaultFactoryName);
             }
@@ -90,45 +93,47 @@ public final class SideAwareRetryTopics extends RetryTopicComponentFactory {
         return new DefaultDestinationTopicProcessor(resolver) {
             @Override
             public void processRegisteredDestinations(Consumer<Collection<String>> createOnPrimary, Context context) {
-                RetryTopicConfiguration configuration = onSecondary;
+                Listener listener = registering;
                 super.processRegisteredDestinations(
-                        configuration == null ? createOnPrimary : topics -> declareOnSecondary(topics, configuration),
-                        context);
+                        listener == null ? createOnPrimary : topics -> declare(topics, listener), context);
             }
         };
     }
 
-    /** An annotation's configuration is the listener's own and gets that side's template. A bean's stays with its side. */
+    /** An annotation's configuration is the listener's own and gets that cluster's template. A bean's stays with its cluster. */
     private Optional<RetryTopicConfiguration> replacement(
-            RetryTopicConfiguration found, Side side, MethodKafkaListenerEndpoint<?, ?> endpoint) {
+            RetryTopicConfiguration found, ClusterName clusterName, MethodKafkaListenerEndpoint<?, ?> endpoint) {
         Collection<RetryTopicConfiguration> declared =
                 beans.getBeansOfType(RetryTopicConfiguration.class).values();
         if (!declared.contains(found)) {
-            KafkaOperations<?, ?> template = sides.<KafkaOperations<?, ?>>unique(side, KafkaOperations.class)
+            KafkaOperations<?, ?> template = clusterBeans
+                    .<KafkaOperations<?, ?>>unique(clusterName, KafkaOperations.class)
                     .orElseThrow(() -> new InvalidSettingException(
-                            "Listener '" + endpoint.getId() + "' reads the " + side.label()
-                                    + " cluster, but its retries would go to the other one.",
-                            "Name one of the " + side.label()
+                            "Listener '" + endpoint.getId() + "' reads the " + clusterName.label()
+                                    + " cluster, but its retries would go to another one.",
+                            "Name one of the " + clusterName.label()
                                     + " cluster's templates in @RetryableTopic(kafkaTemplate = ...)."));
             found.getDestinationTopicProperties().forEach(topic -> SpringInternals.setTemplate(topic, template));
             return Optional.of(found);
         }
         String[] topics = endpoint.getTopics().toArray(String[]::new);
         Optional<RetryTopicConfiguration> own = declared.stream()
-                .filter(each -> belongsTo(side, each) && each.hasConfigurationForTopics(topics))
+                .filter(each ->
+                        clusterOf(each).equals(Optional.of(clusterName)) && each.hasConfigurationForTopics(topics))
                 .findFirst();
         if (own.isEmpty()) {
             LOG.info(
-                    "Listener '{}' on the {} cluster has no retry topics: those that are configured are on the other cluster",
+                    "Listener '{}' on the {} cluster has no retry topics: those that are configured are on another cluster",
                     endpoint.getId(),
-                    side.label());
+                    clusterName.label());
         }
         return own;
     }
 
-    private boolean belongsTo(Side side, RetryTopicConfiguration configuration) {
+    private Optional<ClusterName> clusterOf(RetryTopicConfiguration configuration) {
         return template(configuration) instanceof KafkaTemplate<?, ?> template
-                && sides.sideOfFactory(template.getProducerFactory()).equals(Optional.of(side));
+                ? clusterBeans.clusterOfFactory(template.getProducerFactory())
+                : Optional.empty();
     }
 
     private static KafkaOperations<?, ?> template(RetryTopicConfiguration configuration) {
@@ -137,21 +142,28 @@ public final class SideAwareRetryTopics extends RetryTopicComponentFactory {
                 .getKafkaOperations();
     }
 
-    private void declareOnSecondary(Collection<String> topics, RetryTopicConfiguration configuration) {
+    private void declare(Collection<String> topics, Listener listener) {
         for (String topic : topics) {
-            String name = topic + "-secondaryTopicRegistrationBean";
-            NewTopic wanted = SpringInternals.retryTopic(configuration, topic);
+            String name = topic + "-" + listener.cluster().beanName("TopicRegistrationBean");
+            NewTopic wanted = SpringInternals.retryTopic(listener.configuration(), topic);
             if (wanted != null && !beans.containsBean(name)) {
-                beans.registerSingleton(
-                        name, new SecondaryRetryTopic(topic, wanted.numPartitions(), wanted.replicationFactor()));
+                beans.registerSingleton(name, new RetryTopic(wanted, listener.cluster()));
             }
         }
     }
 
-    @Qualifier(SideBeans.QUALIFIER)
-    private static final class SecondaryRetryTopic extends TopicForRetryable {
-        SecondaryRetryTopic(String topic, int partitions, short replicas) {
-            super(topic, partitions, replicas);
+    private static final class RetryTopic extends TopicForRetryable implements ClusterBeans.OfCluster {
+
+        private final ClusterName cluster;
+
+        RetryTopic(NewTopic topic, ClusterName cluster) {
+            super(topic.name(), topic.numPartitions(), topic.replicationFactor());
+            this.cluster = cluster;
+        }
+
+        @Override
+        public ClusterName cluster() {
+            return cluster;
         }
     }
 }

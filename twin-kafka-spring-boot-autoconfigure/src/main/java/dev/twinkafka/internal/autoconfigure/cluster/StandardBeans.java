@@ -1,26 +1,27 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.cluster.ClusterAdmin;
+import dev.twinkafka.internal.cluster.settings.BootVersions;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.cluster.settings.ClusterNames;
+import dev.twinkafka.internal.config.SettingReader;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.beans.factory.annotation.Qualifier;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.context.properties.PropertyMapper;
 import org.springframework.boot.kafka.autoconfigure.ConcurrentKafkaListenerContainerFactoryConfigurer;
 import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.boot.thread.Threading;
 import org.springframework.boot.transaction.autoconfigure.TransactionManagerCustomizers;
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Configuration;
-import org.springframework.context.annotation.Fallback;
+import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
 import org.springframework.core.env.Environment;
 import org.springframework.core.retry.RetryPolicy;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.core.type.AnnotationMetadata;
 import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
 import org.springframework.kafka.config.ContainerCustomizer;
 import org.springframework.kafka.core.ConsumerFactory;
@@ -51,56 +52,95 @@ import org.springframework.kafka.transaction.KafkaAwareTransactionManager;
 import org.springframework.kafka.transaction.KafkaTransactionManager;
 
 /**
- * The secondary cluster's beans. None is a default candidate, so plain injection and Boot's conditions never see them,
- * and each is a fallback, so the application's own qualified bean wins. Their generics are wildcards, which match any
- * injection point.
+ * The Spring Kafka beans of the secondary and of each named cluster, as Boot builds the primary's. Their generics are
+ * wildcards, which match any injection point.
  */
-@Configuration(proxyBeanMethods = false)
-public final class SecondaryClusterConfiguration {
+public final class StandardBeans {
 
+    private final ClusterName cluster;
     private final ClusterWiring wiring;
-
-    private final SideBeans sides;
-
+    private final ClusterBeans beans;
     private final KafkaProperties properties;
 
-    SecondaryClusterConfiguration(ClusterWiring wiring) {
+    private StandardBeans(String cluster, ClusterWiring wiring) {
+        this.cluster = new ClusterName(cluster);
         this.wiring = wiring;
-        this.sides = wiring.sides();
-        this.properties = wiring.properties(Side.SECONDARY);
+        this.beans = wiring.clusterBeans();
+        this.properties = wiring.properties(this.cluster);
     }
 
-    @Bean(defaultCandidate = false)
-    @Fallback
-    @Qualifier(SideBeans.QUALIFIER)
-    @ConditionalOnMissingBean(name = "secondaryKafkaProducerFactory")
-    DefaultKafkaProducerFactory<?, ?> secondaryKafkaProducerFactory() {
-        return wiring.producerFactory(Side.SECONDARY);
+    /** Declares a bean for each of the static methods here. */
+    public record Registrar(Environment environment) implements ImportBeanDefinitionRegistrar {
+
+        @Override
+        public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
+            ClusterBeanDefinitions definitions = new ClusterBeanDefinitions(registry, environment, StandardBeans.class);
+            SettingReader reader = new SettingReader(environment);
+            ClusterNames.in(environment).stream().skip(1).forEach(cluster -> {
+                Stream.of(
+                                "kafkaProducerFactory",
+                                "kafkaConsumerFactory",
+                                "kafkaAdmin",
+                                "kafkaTemplate",
+                                "kafkaListenerContainerFactory")
+                        .forEach(method -> definitions.qualified(cluster, method));
+                if (!reader.text(cluster.key("kafka.producer.transaction-id-prefix"))
+                        .orElse("false")
+                        .equalsIgnoreCase("false")) {
+                    definitions.qualified(cluster, "kafkaTransactionManager");
+                }
+                if (reader.flag(cluster.key("kafka.retry.topic.enabled")).orElse(false)) {
+                    definitions.qualified(cluster, "kafkaRetryTopicConfiguration");
+                }
+            });
+        }
     }
 
-    @Bean(defaultCandidate = false)
-    @Fallback
-    @Qualifier(SideBeans.QUALIFIER)
-    @ConditionalOnMissingBean(name = "secondaryKafkaConsumerFactory")
-    DefaultKafkaConsumerFactory<?, ?> secondaryKafkaConsumerFactory() {
-        return wiring.consumerFactory(Side.SECONDARY);
+    static DefaultKafkaProducerFactory<?, ?> kafkaProducerFactory(String cluster, ClusterWiring wiring) {
+        return wiring.producerFactory(new ClusterName(cluster));
     }
 
-    @Bean(defaultCandidate = false)
-    @Fallback
-    @Qualifier(SideBeans.QUALIFIER)
-    @ConditionalOnMissingBean(name = "secondaryKafkaAdmin")
-    KafkaAdmin secondaryKafkaAdmin() {
-        return wiring.admin(Side.SECONDARY);
+    static DefaultKafkaConsumerFactory<?, ?> kafkaConsumerFactory(String cluster, ClusterWiring wiring) {
+        return wiring.consumerFactory(new ClusterName(cluster));
     }
 
-    @Bean(defaultCandidate = false)
-    @Fallback
-    @Qualifier(SideBeans.QUALIFIER)
-    @ConditionalOnMissingBean(name = "secondaryKafkaTemplate")
-    KafkaTemplate<?, ?> secondaryKafkaTemplate() {
-        KafkaTemplate<Object, Object> template = new KafkaTemplate<>(this.<ProducerFactory<Object, Object>>preferred(
-                ProducerFactory.class, "secondaryKafkaProducerFactory"));
+    static KafkaAdmin kafkaAdmin(String cluster, ClusterWiring wiring) {
+        return wiring.admin(new ClusterName(cluster));
+    }
+
+    static KafkaTemplate<?, ?> kafkaTemplate(String cluster, ClusterWiring wiring) {
+        return new StandardBeans(cluster, wiring).template();
+    }
+
+    static KafkaTransactionManager<?, ?> kafkaTransactionManager(
+            String cluster, ClusterWiring wiring, ObjectProvider<TransactionManagerCustomizers> customizers) {
+        KafkaTransactionManager<?, ?> manager =
+                new KafkaTransactionManager<>(new StandardBeans(cluster, wiring).producers());
+        customizers.ifAvailable(all -> all.customize(manager));
+        return manager;
+    }
+
+    static ConcurrentKafkaListenerContainerFactory<?, ?> kafkaListenerContainerFactory(
+            String cluster,
+            ClusterWiring wiring,
+            Environment environment,
+            ObjectProvider<Function<MessageListenerContainer, String>> threadNames) {
+        ConcurrentKafkaListenerContainerFactory<?, ?> factory = new StandardBeans(cluster, wiring).containerFactory();
+        threadNames.ifUnique(factory::setThreadNameSupplier);
+        if (Threading.VIRTUAL.isActive(environment)) {
+            SimpleAsyncTaskExecutor executor = new SimpleAsyncTaskExecutor(cluster + "-kafka-");
+            executor.setVirtualThreads(true);
+            factory.getContainerProperties().setListenerTaskExecutor(executor);
+        }
+        return factory;
+    }
+
+    static RetryTopicConfiguration kafkaRetryTopicConfiguration(String cluster, ClusterWiring wiring) {
+        return new StandardBeans(cluster, wiring).retryTopics();
+    }
+
+    private KafkaTemplate<?, ?> template() {
+        KafkaTemplate<Object, Object> template = new KafkaTemplate<>(producers());
         shared(RecordMessageConverter.class, template::setMessageConverter);
         shared(KafkaTemplateObservationConvention.class, template::setObservationConvention);
         this.<ProducerListener<Object, Object>>shared(ProducerListener.class, template::setProducerListener);
@@ -108,33 +148,13 @@ public final class SecondaryClusterConfiguration {
         PropertyMapper map = PropertyMapper.get();
         map.from(settings.getDefaultTopic()).to(template::setDefaultTopic);
         map.from(settings.getTransactionIdPrefix()).to(template::setTransactionIdPrefix);
-        map.from(settings.getCloseTimeout()).to(template::setCloseTimeout);
-        map.from(settings.getAdmin()).as(this::admin).to(template::setKafkaAdmin);
-        template.setAllowNonTransactional(settings.isAllowNonTransactional());
         template.setObservationEnabled(settings.isObservationEnabled());
+        BootVersions.applyNewerSettings(settings, template);
+        adminOf(settings).ifPresent(template::setKafkaAdmin);
         return template;
     }
 
-    @Bean(defaultCandidate = false)
-    @Fallback
-    @Qualifier(SideBeans.QUALIFIER)
-    @ConditionalOnProperty("secondary.kafka.producer.transaction-id-prefix")
-    @ConditionalOnMissingBean(name = "secondaryKafkaTransactionManager")
-    KafkaTransactionManager<?, ?> secondaryKafkaTransactionManager(
-            ObjectProvider<TransactionManagerCustomizers> customizers) {
-        KafkaTransactionManager<?, ?> manager =
-                new KafkaTransactionManager<>(this.<ProducerFactory<Object, Object>>preferred(
-                        ProducerFactory.class, "secondaryKafkaProducerFactory"));
-        customizers.ifAvailable(all -> all.customize(manager));
-        return manager;
-    }
-
-    @Bean(defaultCandidate = false)
-    @Fallback
-    @Qualifier(SideBeans.QUALIFIER)
-    @ConditionalOnMissingBean(name = "secondaryKafkaListenerContainerFactory")
-    ConcurrentKafkaListenerContainerFactory<?, ?> secondaryKafkaListenerContainerFactory(
-            Environment environment, ObjectProvider<Function<MessageListenerContainer, String>> threadNames) {
+    private ConcurrentKafkaListenerContainerFactory<?, ?> containerFactory() {
         ConcurrentKafkaListenerContainerFactory<Object, Object> factory =
                 new ConcurrentKafkaListenerContainerFactory<>();
         // Boot's mapping of the listener settings, without the primary's collaborators. Its setter is not public.
@@ -143,20 +163,20 @@ public final class SecondaryClusterConfiguration {
         SpringInternals.setProperties(configurer, properties);
         configurer.configure(
                 factory,
-                this.<ConsumerFactory<Object, Object>>preferred(
-                        ConsumerFactory.class, "secondaryKafkaConsumerFactory"));
-        ContainerProperties container = factory.getContainerProperties();
+                this.<ConsumerFactory<Object, Object>>preferred(ConsumerFactory.class, "kafkaConsumerFactory"));
 
-        RecordMessageConverter converter = sides.<RecordMessageConverter>secondaryOrPlain(RecordMessageConverter.class)
+        ContainerProperties container = factory.getContainerProperties();
+        RecordMessageConverter converter = beans.<RecordMessageConverter>qualifiedOrPlain(
+                        cluster, RecordMessageConverter.class)
                 .orElse(null);
         PropertyMapper.get().from(converter).to(factory::setRecordMessageConverter);
-        factory.setBatchMessageConverter(sides.<BatchMessageConverter>secondaryOrPlain(BatchMessageConverter.class)
-                .orElseGet(() -> new BatchMessagingMessageConverter(converter)));
+        factory.setBatchMessageConverter(
+                beans.<BatchMessageConverter>qualifiedOrPlain(cluster, BatchMessageConverter.class)
+                        .orElseGet(() -> new BatchMessagingMessageConverter(converter)));
         this.<RecordFilterStrategy<Object, Object>>shared(RecordFilterStrategy.class, factory::setRecordFilterStrategy);
         this.<RecordInterceptor<Object, Object>>shared(RecordInterceptor.class, factory::setRecordInterceptor);
         this.<BatchInterceptor<Object, Object>>shared(BatchInterceptor.class, factory::setBatchInterceptor);
         shared(KafkaListenerObservationConvention.class, container::setObservationConvention);
-        threadNames.ifUnique(factory::setThreadNameSupplier);
 
         this.<KafkaTemplate<?, ?>>own(KafkaTemplate.class, factory::setReplyTemplate);
         this.<KafkaAwareTransactionManager<?, ?>>own(
@@ -167,23 +187,11 @@ public final class SecondaryClusterConfiguration {
         own(ConsumerAwareRebalanceListener.class, container::setConsumerRebalanceListener);
         this.<ContainerCustomizer<Object, Object, ConcurrentMessageListenerContainer<Object, Object>>>own(
                 ContainerCustomizer.class, factory::setContainerCustomizer);
-        PropertyMapper.get()
-                .from(properties.getListener().getAdmin())
-                .as(this::admin)
-                .to(factory::setKafkaAdmin);
-
-        if (Threading.VIRTUAL.isActive(environment)) {
-            SimpleAsyncTaskExecutor executor = new SimpleAsyncTaskExecutor("secondary-kafka-");
-            executor.setVirtualThreads(true);
-            container.setListenerTaskExecutor(executor);
-        }
+        adminOf(properties.getListener()).ifPresent(admin -> BootVersions.setAdmin(factory, admin));
         return factory;
     }
 
-    @Bean(defaultCandidate = false)
-    @Qualifier(SideBeans.QUALIFIER)
-    @ConditionalOnBooleanProperty("secondary.kafka.retry.topic.enabled")
-    RetryTopicConfiguration secondaryKafkaRetryTopicConfiguration() {
+    private RetryTopicConfiguration retryTopics() {
         KafkaProperties.Retry.Topic settings = properties.getRetry().getTopic();
         KafkaProperties.Retry.Topic.Backoff backoff = settings.getBackoff();
         RetryPolicy.Builder policy = RetryPolicy.builder()
@@ -201,18 +209,22 @@ public final class SecondaryClusterConfiguration {
                 .useSingleTopicForSameIntervals()
                 .suffixTopicsWithIndexValues()
                 .doNotAutoCreateRetryTopics()
-                .create(this.<KafkaOperations<?, ?>>preferred(KafkaOperations.class, "secondaryKafkaTemplate"));
+                .create(this.<KafkaOperations<?, ?>>preferred(KafkaOperations.class, "kafkaTemplate"));
+    }
+
+    private ProducerFactory<Object, Object> producers() {
+        return preferred(ProducerFactory.class, "kafkaProducerFactory");
     }
 
     /** The application's own qualified bean if it has just one, else the standard one. */
     private <T> T preferred(Class<? super T> type, String standardName) {
-        return sides.<T>unique(Side.SECONDARY, type).orElseGet(() -> sides.named(standardName));
+        return beans.<T>unique(cluster, type).orElseGet(() -> beans.named(cluster.beanName(standardName)));
     }
 
-    /** A collaborator that knows nothing of a cluster, so the plain bean serves both. */
+    /** A collaborator that knows nothing of a cluster, so the plain bean serves all. */
     private <T> void shared(Class<? super T> type, Consumer<T> setter) {
-        if (sides.isGeneral(type)) {
-            sides.<T>secondaryOrPlain(type).ifPresent(setter);
+        if (beans.isGeneral(type)) {
+            beans.<T>qualifiedOrPlain(cluster, type).ifPresent(setter);
         } else {
             own(type, setter);
         }
@@ -220,10 +232,11 @@ public final class SecondaryClusterConfiguration {
 
     /** A collaborator that writes, commits or seeks, so the plain bean would act on the wrong cluster. */
     private <T> void own(Class<? super T> type, Consumer<T> setter) {
-        sides.<T>unique(Side.SECONDARY, type).ifPresent(setter);
+        beans.<T>unique(cluster, type).ifPresent(setter);
     }
 
-    private KafkaAdmin admin(KafkaProperties.SimpleAdmin settings) {
-        return new ClusterAdmin(wiring.cluster(Side.SECONDARY), settings);
+    private Optional<KafkaAdmin> adminOf(Object templateOrListener) {
+        return BootVersions.withAdminOf(templateOrListener, properties)
+                .map(own -> new ClusterAdmin(wiring.cluster(cluster), own));
     }
 }

@@ -1,12 +1,15 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
+import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.config.ClusterVariables;
 import dev.twinkafka.internal.config.InvalidSettingException;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,44 +23,42 @@ import org.springframework.boot.context.properties.bind.PropertySourcesPlacehold
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
-import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.core.env.Environment;
 import org.springframework.core.io.ResourceLoader;
 
-/** Binds Boot's {@link KafkaProperties} under {@code secondary.kafka}. As a bean it would displace the primary's. */
-final class SecondaryKafkaProperties {
+/** Binds Boot's {@link KafkaProperties} under another cluster's prefix. As a bean it would displace the primary's. */
+final class ClusterKafkaProperties {
 
-    private static final Logger LOG = LoggerFactory.getLogger(SecondaryKafkaProperties.class);
-
-    private static final ConfigurationPropertyName PREFIX = ConfigurationPropertyName.of("secondary.kafka");
+    private static final Logger LOG = LoggerFactory.getLogger(ClusterKafkaProperties.class);
 
     /** Each is a file's location, and also the prefix of Boot's map; bound together, one of the two is lost. */
-    private static final Pattern FILE_LOCATION =
-            Pattern.compile("secondary\\.kafka\\.(producer|consumer)\\.properties(\\[\\d+])?");
+    private static final Pattern FILE_LOCATION = Pattern.compile("(producer|consumer)\\.properties(\\.\\d+)?");
 
     /** The keys that twin-kafka reads itself, without their dots and dashes. */
     private static final Pattern OWN_KEYS = Pattern.compile(
-            "secondarykafka((producer|consumer)?bootstrapservers\\d*|(producer|consumer)enabled|cluster(alias|identity|vendor)"
+            "((producer|consumer)?bootstrapservers\\d*|(producer|consumer)enabled|cluster(alias|identity|vendor)"
                     + "|health(timeout|startupgrace|required)|(correlationid|traceid|traceparent)header)");
 
-    private SecondaryKafkaProperties() {}
+    private ClusterKafkaProperties() {}
 
-    static KafkaProperties bind(Environment environment, ResourceLoader loader) {
-        List<ConfigurationPropertySource> sources = new ArrayList<>();
-        ConfigurationPropertySources.get(environment)
-                .forEach(source -> sources.add(source.filter(
-                        name -> !FILE_LOCATION.matcher(name.toString()).matches())));
+    static KafkaProperties bind(ClusterName cluster, Environment environment, ResourceLoader loader) {
+        ConfigurationPropertyName prefix = ConfigurationPropertyName.of(cluster.kafkaPrefix());
+        int depth = prefix.getNumberOfElements();
+        List<ConfigurationPropertySource> sources = ClusterVariables.sources(environment).stream()
+                .map(source -> source.filter(name -> !(prefix.isAncestorOf(name)
+                        && FILE_LOCATION.matcher(below(name, depth)).matches())))
+                .toList();
         refuse(
                 sources,
-                "jaas",
+                prefix.append("jaas"),
                 "it would set the login of the whole JVM, the primary's too",
-                "Use secondary.kafka.properties.sasl.jaas.config.");
+                "Use " + prefix + ".properties.sasl.jaas.config.");
         refuse(
                 sources,
-                "streams",
+                prefix.append("streams"),
                 "Kafka Streams runs on the primary cluster only",
                 "Remove it, or declare a StreamsBuilderFactoryBean of your own.");
         Set<String> bound = new HashSet<>();
@@ -65,7 +66,7 @@ final class SecondaryKafkaProperties {
             @Override
             public Object onSuccess(
                     ConfigurationPropertyName name, Bindable<?> target, BindContext context, Object result) {
-                bound.add(squeeze(name));
+                bound.add(squeeze(name.toString()));
                 return result;
             }
         };
@@ -75,14 +76,15 @@ final class SecondaryKafkaProperties {
                 ApplicationConversionService.getSharedInstance(),
                 editors -> new ResourceEditorRegistrar(loader, environment).registerCustomEditors(editors));
         try {
-            KafkaProperties properties = binder.bindOrCreate(PREFIX, Bindable.of(KafkaProperties.class), recorder);
-            under(sources, PREFIX)
-                    .filter(name -> !bound.contains(squeeze(name))
-                            && !OWN_KEYS.matcher(squeeze(name)).matches())
+            KafkaProperties properties = binder.bindOrCreate(prefix, Bindable.of(KafkaProperties.class), recorder);
+            under(sources, prefix)
+                    .filter(name -> !bound.contains(squeeze(name.toString()))
+                            && !OWN_KEYS.matcher(squeeze(below(name, depth))).matches())
                     .distinct()
                     .forEach(name -> LOG.warn(
-                            "{} is not a setting, and is ignored. Kafka's own keys go under secondary.kafka.properties",
-                            name));
+                            "{} is not a setting, and is ignored. Kafka's own keys go under {}.properties",
+                            name,
+                            prefix));
             return properties;
         } catch (BindException e) {
             ConfigurationProperty property = e.getProperty();
@@ -95,8 +97,9 @@ final class SecondaryKafkaProperties {
         }
     }
 
-    private static void refuse(List<ConfigurationPropertySource> sources, String group, String reason, String fix) {
-        under(sources, PREFIX.append(group)).findFirst().ifPresent(name -> {
+    private static void refuse(
+            List<ConfigurationPropertySource> sources, ConfigurationPropertyName group, String reason, String fix) {
+        under(sources, group).findFirst().ifPresent(name -> {
             throw new InvalidSettingException(name + " is set, but " + reason + ".", fix);
         });
     }
@@ -110,7 +113,14 @@ final class SecondaryKafkaProperties {
                 .filter(prefix::isAncestorOf);
     }
 
-    private static String squeeze(ConfigurationPropertyName name) {
-        return name.toString().replaceAll("[^A-Za-z0-9]", "").toLowerCase(Locale.ROOT);
+    /** Boot's own {@code subName} throws for some names of more than six elements. */
+    private static String below(ConfigurationPropertyName name, int depth) {
+        return IntStream.range(depth, name.getNumberOfElements())
+                .mapToObj(index -> name.getElement(index, ConfigurationPropertyName.Form.DASHED))
+                .collect(Collectors.joining("."));
+    }
+
+    private static String squeeze(String name) {
+        return name.replaceAll("[^A-Za-z0-9]", "").toLowerCase(Locale.ROOT);
     }
 }

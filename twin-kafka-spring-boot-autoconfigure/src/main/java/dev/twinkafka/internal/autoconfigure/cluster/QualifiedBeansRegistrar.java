@@ -1,15 +1,13 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
-import dev.twinkafka.cluster.Side;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.publish.KafkaPublisher;
 import dev.twinkafka.schema.SchemaRegistryClient;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.AbstractBeanDefinition;
-import org.springframework.beans.factory.support.AutowireCandidateQualifier;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.kafka.autoconfigure.DefaultKafkaConsumerFactoryCustomizer;
 import org.springframework.boot.kafka.autoconfigure.DefaultKafkaProducerFactoryCustomizer;
@@ -38,22 +36,21 @@ import org.springframework.kafka.support.micrometer.KafkaTemplateObservationConv
 import org.springframework.kafka.transaction.KafkaAwareTransactionManager;
 
 /**
- * Hides the application's own secondary beans from plain injection, before Boot's conditions run. Otherwise Boot would
+ * Hides the application's own beans for the other clusters from plain injection, before Boot's conditions run. Otherwise Boot would
  * take one for the primary's, back off, and hand it to every unqualified injection point.
  */
-public final class SecondaryBeansRegistrar implements ImportBeanDefinitionRegistrar {
+public final class QualifiedBeansRegistrar implements ImportBeanDefinitionRegistrar {
 
-    /** Beans that are the secondary's by their name alone. */
-    static final Set<String> NAMES = Set.of(
-            "secondaryKafkaProducerFactory",
-            "secondaryKafkaConsumerFactory",
-            "secondaryKafkaTemplate",
-            "secondaryKafkaAdmin",
-            "secondaryKafkaListenerContainerFactory",
-            "secondaryKafkaTransactionManager",
-            "secondaryKafkaConnectionDetails",
-            "secondaryKafkaPublisher",
-            "secondarySchemaRegistryClient");
+    private static final List<String> STANDARD_NAMES = List.of(
+            "kafkaProducerFactory",
+            "kafkaConsumerFactory",
+            "kafkaTemplate",
+            "kafkaAdmin",
+            "kafkaListenerContainerFactory",
+            "kafkaTransactionManager",
+            "kafkaConnectionDetails",
+            "kafkaPublisher",
+            "schemaRegistryClient");
 
     private static final List<Class<?>> TYPES = List.of(
             ProducerFactory.class,
@@ -86,21 +83,27 @@ public final class SecondaryBeansRegistrar implements ImportBeanDefinitionRegist
             return;
         }
         ContainerConnections.assign(beans, registry);
-        SideBeans sides = new SideBeans(beans);
-        Set<String> names = new HashSet<>(NAMES);
-        TYPES.forEach(type -> names.addAll(sides.names(Side.SECONDARY, type)));
-        for (String name : names) {
-            if (beans.containsBeanDefinition(name)
-                    && beans.getBeanDefinition(name) instanceof AbstractBeanDefinition definition) {
-                definition.setDefaultCandidate(false);
-                definition.addQualifier(new AutowireCandidateQualifier(Qualifier.class, SideBeans.QUALIFIER));
+        ClusterBeans clusterBeans = new ClusterBeans(beans);
+        for (ClusterName cluster : clusterBeans.qualified()) {
+            Set<String> names = new HashSet<>(standardNames(cluster));
+            TYPES.forEach(type -> names.addAll(clusterBeans.names(cluster, type)));
+            for (String name : names) {
+                if (beans.containsBeanDefinition(name)
+                        && beans.getBeanDefinition(name) instanceof AbstractBeanDefinition definition) {
+                    ClusterBeanDefinitions.qualify(definition, cluster);
+                }
             }
         }
         beans.clearMetadataCache();
     }
 
+    /** Beans that are a cluster's by their name alone. */
+    static List<String> standardNames(ClusterName cluster) {
+        return STANDARD_NAMES.stream().map(cluster::beanName).toList();
+    }
+
     /** Imported first, so that the registrar runs before the importing class's own conditions. */
     @Configuration(proxyBeanMethods = false)
-    @Import(SecondaryBeansRegistrar.class)
+    @Import(QualifiedBeansRegistrar.class)
     public static final class Early {}
 }

@@ -1,0 +1,62 @@
+package dev.twinkafka.internal.autoconfigure.cluster;
+
+import dev.twinkafka.internal.cluster.settings.ClusterName;
+import java.util.stream.Stream;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.beans.factory.support.AbstractBeanDefinition;
+import org.springframework.beans.factory.support.AutowireCandidateQualifier;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.core.env.Environment;
+
+/**
+ * Declares a bean for a cluster whose name only the configuration knows. Each is made by a static method that takes the
+ * cluster's name first, so that Spring's AOT engine can generate the code for it.
+ *
+ * @param methods the class that has those methods
+ */
+public record ClusterBeanDefinitions(BeanDefinitionRegistry registry, Environment environment, Class<?> methods) {
+
+    /**
+     * A bean that is no default candidate, so plain injection and Boot's conditions never see it. It is a fallback, so the
+     * application's own qualified bean wins, and one of the same name replaces it.
+     */
+    public void qualified(ClusterName cluster, String method) {
+        if (!registry.containsBeanDefinition(cluster.beanName(method))) {
+            RootBeanDefinition definition = definition(cluster, method);
+            qualify(definition, cluster);
+            definition.setFallback(true);
+            registry.registerBeanDefinition(cluster.beanName(method), definition);
+        }
+    }
+
+    public static void qualify(AbstractBeanDefinition definition, ClusterName cluster) {
+        definition.setDefaultCandidate(false);
+        definition.addQualifier(new AutowireCandidateQualifier(Qualifier.class, cluster.label()));
+    }
+
+    /** A health component, which takes its name from its bean. It is left out where it is switched off or exists. */
+    public void health(ClusterName cluster, String primaryComponent, String method) {
+        String component = cluster.component(primaryComponent);
+        boolean enabled = environment.getProperty(
+                "management.health." + component + ".enabled",
+                Boolean.class,
+                environment.getProperty("management.health.defaults.enabled", Boolean.class, true));
+        if (enabled
+                && Stream.of("", "HealthIndicator", "HealthContributor")
+                        .noneMatch(suffix -> registry.containsBeanDefinition(component + suffix))) {
+            registry.registerBeanDefinition(component + "HealthIndicator", definition(cluster, method));
+        }
+    }
+
+    private RootBeanDefinition definition(ClusterName cluster, String method) {
+        RootBeanDefinition definition = new RootBeanDefinition(methods);
+        definition.setUniqueFactoryMethodName(method);
+        definition.setResolvedFactoryMethod(
+                org.springframework.beans.BeanUtils.findMethodWithMinimalParameters(methods, method));
+        definition.getConstructorArgumentValues().addIndexedArgumentValue(0, cluster.label());
+        definition.setAutowireMode(AbstractBeanDefinition.AUTOWIRE_CONSTRUCTOR);
+        definition.setDestroyMethodName(AbstractBeanDefinition.INFER_METHOD);
+        return definition;
+    }
+}

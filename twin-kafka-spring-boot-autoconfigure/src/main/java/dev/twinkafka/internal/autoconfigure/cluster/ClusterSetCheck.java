@@ -1,0 +1,84 @@
+package dev.twinkafka.internal.autoconfigure.cluster;
+
+import dev.twinkafka.internal.cluster.settings.Addresses;
+import dev.twinkafka.internal.cluster.settings.ClientRole;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.cluster.settings.ClusterSettings;
+import dev.twinkafka.internal.config.InvalidSettingException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.BeanFactory;
+
+/** Refuses settings that are right for each cluster alone and wrong for them together. */
+final class ClusterSetCheck {
+
+    private static final Logger LOG = LoggerFactory.getLogger(ClusterSetCheck.class);
+
+    private ClusterSetCheck() {}
+
+    /** @param clusters the primary first */
+    static void run(List<ClusterSettings> clusters, BeanFactory beans) {
+        Map<String, ClusterName> byAlias = new HashMap<>();
+        for (ClusterSettings cluster : clusters) {
+            ClusterName same = byAlias.put(cluster.alias(), cluster.clusterName());
+            if (same != null) {
+                throw InvalidSettingException.of(
+                        cluster.clusterName().key("kafka.cluster.alias"),
+                        cluster.alias(),
+                        "the " + same + " has the same alias",
+                        "Give each cluster a name of its own.");
+            }
+        }
+        for (ClusterSettings cluster : clusters.subList(1, clusters.size())) {
+            if (clusters.get(0).spring().properties().getJaas().isEnabled()) {
+                refuseSharedLogin(cluster);
+            }
+            if (beans.containsBean("embeddedKafka") && !cluster.spring().hasServiceConnection()) {
+                refuseRemote(cluster);
+            }
+        }
+    }
+
+    private static void refuseSharedLogin(ClusterSettings cluster) {
+        for (ClientRole role : ClientRole.values()) {
+            Map<String, Object> values = cluster.client(role).values();
+            // Kerberos presents a ticket for the broker that it talks to, and no password.
+            boolean sendsPassword =
+                    String.valueOf(values.get("security.protocol")).startsWith("SASL")
+                            && !"GSSAPI".equals(values.getOrDefault("sasl.mechanism", "GSSAPI"));
+            if (sendsPassword && !values.containsKey("sasl.jaas.config")) {
+                throw InvalidSettingException.of(
+                        cluster.clusterName().key("kafka.properties.sasl.jaas.config"),
+                        null,
+                        "the " + cluster.clusterName()
+                                + " cluster would log in with the primary's credentials, which spring.kafka.jaas sets for the whole JVM",
+                        "Give it a login of its own.");
+            }
+        }
+    }
+
+    private static void refuseRemote(ClusterSettings cluster) {
+        List<String> addresses = Stream.of(ClientRole.values())
+                .flatMap(role -> Addresses.in(cluster.client(role).values()).stream())
+                .distinct()
+                .toList();
+        String key = cluster.clusterName().key("kafka.bootstrap-servers");
+        String fix = "Use @EnableTwinClusters, which starts them all, or set " + key
+                + "=${spring.embedded.kafka.brokers} in the test.";
+        if (!Addresses.areLoopback(addresses)) {
+            throw InvalidSettingException.of(
+                    key,
+                    String.join(",", addresses),
+                    "@EmbeddedKafka replaces only the primary, so this test would reach that cluster",
+                    fix);
+        }
+        LOG.info(
+                "@EmbeddedKafka replaces only the primary cluster; the {} is at {}",
+                cluster.clusterName(),
+                String.join(",", addresses));
+    }
+}

@@ -1,0 +1,64 @@
+package dev.twinkafka.internal.autoconfigure.schema;
+
+import dev.twinkafka.internal.actuate.RegistryHealthIndicator;
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterBeanDefinitions;
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
+import dev.twinkafka.internal.cluster.settings.ClientRole;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.cluster.settings.ClusterNames;
+import dev.twinkafka.schema.SchemaRegistryClient;
+import java.util.stream.Stream;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.core.env.Environment;
+import org.springframework.core.io.ResourceLoader;
+import org.springframework.core.type.AnnotationMetadata;
+import org.springframework.util.ClassUtils;
+
+/** Each registry's health component, and the client of each but the primary's. */
+public final class RegistryBeans {
+
+    private RegistryBeans() {}
+
+    static SchemaRegistryClient schemaRegistryClient(String cluster, ClusterRegistries registries) {
+        return registries.get(new ClusterName(cluster)).client(ClientRole.PRODUCER);
+    }
+
+    /** In a class of its own, since the actuator may be absent. */
+    static final class Health {
+
+        private Health() {}
+
+        static RegistryHealthIndicator indicator(String cluster, ClusterRegistries registries, ClusterWiring wiring) {
+            ClusterName name = new ClusterName(cluster);
+            return new RegistryHealthIndicator(
+                    Stream.of(ClientRole.values())
+                            .map(registries.get(name)::client)
+                            .distinct()
+                            .toList(),
+                    wiring.cluster(name).settings().health());
+        }
+    }
+
+    /** Declares them. */
+    public record Registrar(Environment environment, ResourceLoader loader) implements ImportBeanDefinitionRegistrar {
+
+        @Override
+        public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
+            boolean actuator = ClassUtils.isPresent(
+                    "org.springframework.boot.health.contributor.HealthIndicator", loader.getClassLoader());
+            for (ClusterName cluster : ClusterNames.in(environment)) {
+                if (OnRegistryCondition.hasUrl(cluster, environment, loader)) {
+                    if (!cluster.isPrimary()) {
+                        new ClusterBeanDefinitions(registry, environment, RegistryBeans.class)
+                                .qualified(cluster, "schemaRegistryClient");
+                    }
+                    if (actuator) {
+                        new ClusterBeanDefinitions(registry, environment, Health.class)
+                                .health(cluster, "schema.registry", "indicator");
+                    }
+                }
+            }
+        }
+    }
+}
