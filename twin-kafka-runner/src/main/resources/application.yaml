@@ -12,3 +12,5 @@ management:
   endpoint:
     health:
       show-details: always
+  # Prometheus 2.42 rejects a whole scrape for an exemplar on a summary's count.
+  tracing.exemplars.include: none

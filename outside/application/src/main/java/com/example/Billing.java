@@ -91,7 +91,7 @@ class Billing {
         // With no admin of its own, an observed container would log in to the secondary with the primary's settings.
         var listener = (ConcurrentMessageListenerContainer<?, ?>)
                 context.getBean(KafkaListenerEndpointRegistry.class).getListenerContainer("cloud");
-        var admin = listener.getContainers().get(0).getKafkaAdmin();
+        var admin = listener.getKafkaAdmin();
         Assert.state(
                 admin != null && admin.getClass().getName().startsWith("dev.twinkafka."),
                 "The listener has the admin " + admin);

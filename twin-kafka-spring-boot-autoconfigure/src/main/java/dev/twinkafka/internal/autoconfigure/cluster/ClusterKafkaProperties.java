@@ -3,13 +3,12 @@ package dev.twinkafka.internal.autoconfigure.cluster;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.ClusterVariables;
 import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.config.KeyNames;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,7 +34,7 @@ final class ClusterKafkaProperties {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterKafkaProperties.class);
 
     /** Each is a file's location, and also the prefix of Boot's map; bound together, one of the two is lost. */
-    private static final Pattern FILE_LOCATION = Pattern.compile("(producer|consumer)\\.properties(\\.\\d+)?");
+    private static final Pattern FILE_LOCATION = Pattern.compile("(producer|consumer)\\.properties(\\[\\d+])?");
 
     /** The keys that twin-kafka reads itself, without their dots and dashes. */
     private static final Pattern OWN_KEYS = Pattern.compile(
@@ -49,7 +48,7 @@ final class ClusterKafkaProperties {
         int depth = prefix.getNumberOfElements();
         List<ConfigurationPropertySource> sources = ClusterVariables.sources(environment).stream()
                 .map(source -> source.filter(name -> !(prefix.isAncestorOf(name)
-                        && FILE_LOCATION.matcher(below(name, depth)).matches())))
+                        && FILE_LOCATION.matcher(KeyNames.below(name, depth)).matches())))
                 .toList();
         refuse(
                 sources,
@@ -79,7 +78,8 @@ final class ClusterKafkaProperties {
             KafkaProperties properties = binder.bindOrCreate(prefix, Bindable.of(KafkaProperties.class), recorder);
             under(sources, prefix)
                     .filter(name -> !bound.contains(squeeze(name.toString()))
-                            && !OWN_KEYS.matcher(squeeze(below(name, depth))).matches())
+                            && !OWN_KEYS.matcher(squeeze(KeyNames.below(name, depth)))
+                                    .matches())
                     .distinct()
                     .forEach(name -> LOG.warn(
                             "{} is not a setting, and is ignored. Kafka's own keys go under {}.properties",
@@ -111,13 +111,6 @@ final class ClusterKafkaProperties {
                         ? iterable.stream()
                         : Stream.empty())
                 .filter(prefix::isAncestorOf);
-    }
-
-    /** Boot's own {@code subName} throws for some names of more than six elements. */
-    private static String below(ConfigurationPropertyName name, int depth) {
-        return IntStream.range(depth, name.getNumberOfElements())
-                .mapToObj(index -> name.getElement(index, ConfigurationPropertyName.Form.DASHED))
-                .collect(Collectors.joining("."));
     }
 
     private static String squeeze(String name) {

@@ -2,6 +2,7 @@ package dev.twinkafka.internal.autoconfigure.properties;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.twinkafka.internal.config.KeyNames;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -64,7 +65,7 @@ public final class UnquotedTextCheck {
         String whole = KnownKeys.squash(name.toString());
         if (name.getNumberOfElements() > 3 && whole.matches("twinkafka(routes|flows).*")) {
             return ROUTE_TEXT_KEYS.contains(
-                    KnownKeys.squash(name.subName(3).toString()).replaceFirst("\\d+$", ""));
+                    KnownKeys.squash(KeyNames.below(name, 3)).replaceFirst("\\d+$", ""));
         }
         return OTHER_TEXT_KEY.matcher(whole).matches();
     }

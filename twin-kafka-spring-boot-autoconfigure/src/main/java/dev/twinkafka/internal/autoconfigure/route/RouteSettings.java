@@ -3,6 +3,7 @@ package dev.twinkafka.internal.autoconfigure.route;
 import dev.twinkafka.internal.autoconfigure.properties.KnownKeys;
 import dev.twinkafka.internal.autoconfigure.properties.TwinKafkaProperties;
 import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.config.KeyNames;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -167,7 +168,7 @@ final class RouteSettings {
                     .bindOrCreate(ConfigurationPropertyName.adapt(map + "." + id, '.'), Bindable.of(type), null);
         } catch (BindException e) {
             ConfigurationProperty property = e.getProperty();
-            String key = e.getName().subName(3).toString();
+            String key = KeyNames.below(e.getName(), 3);
             throw InvalidSettingException.of(
                     prefix + key,
                     property == null ? null : property.getValue(),
