@@ -13,6 +13,7 @@ import org.springframework.boot.health.contributor.Status;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
@@ -37,8 +38,11 @@ class Billing {
     Billing(
             KafkaTemplate<String, String> onPrem,
             @Qualifier("secondary") KafkaTemplate<String, String> cloud,
+            @Qualifier("secondary") ConcurrentKafkaListenerContainerFactory<String, String> cloudListeners,
             ApplicationContext context,
             @Value("${run}") String run) {
+        // Before Boot 4.2, this replaces the customizer that gives containers their admin.
+        cloudListeners.setContainerCustomizer(container -> container.setChangeConsumerThreadName(false));
         this.onPrem = onPrem;
         this.cloud = cloud;
         this.context = context;

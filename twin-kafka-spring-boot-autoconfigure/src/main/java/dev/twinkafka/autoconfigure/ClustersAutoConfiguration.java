@@ -1,12 +1,12 @@
 package dev.twinkafka.autoconfigure;
 
+import dev.twinkafka.internal.autoconfigure.cluster.BeforeListenersStart;
 import dev.twinkafka.internal.autoconfigure.cluster.ClientLogFilter;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterAwareRetryTopics;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterHealthBeans;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterIsolationPostProcessor;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterStartup;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
-import dev.twinkafka.internal.autoconfigure.cluster.DisabledClientCheck;
 import dev.twinkafka.internal.autoconfigure.cluster.MissingQualifierCheck;
 import dev.twinkafka.internal.autoconfigure.cluster.OnDefaultRetryComponentsCondition;
 import dev.twinkafka.internal.autoconfigure.cluster.PrimaryBeansPostProcessor;
@@ -60,8 +60,9 @@ public final class ClustersAutoConfiguration {
     }
 
     @Bean
-    DisabledClientCheck twinKafkaDisabledClientCheck(ConfigurableListableBeanFactory beans) {
-        return new DisabledClientCheck(beans);
+    BeforeListenersStart twinKafkaBeforeListenersStart(
+            ConfigurableListableBeanFactory beans, ClusterIsolationPostProcessor isolation) {
+        return new BeforeListenersStart(beans, isolation);
     }
 
     @Bean

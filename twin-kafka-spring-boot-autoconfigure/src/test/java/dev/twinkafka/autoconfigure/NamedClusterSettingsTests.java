@@ -30,12 +30,14 @@ import org.springframework.boot.health.contributor.Status;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.boot.testcontainers.service.connection.ServiceConnection;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.core.ProducerFactory;
+import org.testcontainers.kafka.KafkaContainer;
 
 /** No test here connects to a cluster. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -107,6 +109,71 @@ class NamedClusterSettingsTests {
                     assertThat(lake.settings().health().required()).isFalse();
                     assertThat(context).hasBean("dataLakeSchemaRegistryClient");
                 });
+    }
+
+    @Test
+    void variableFindsAClusterWhoseNameContainsKafka() {
+        two.withInitializer(context -> context.getEnvironment()
+                        .getPropertySources()
+                        .addFirst(new SystemEnvironmentPropertySource(
+                                "test-systemEnvironment",
+                                Map.of("TWIN_KAFKA_CLUSTERS_EU_KAFKA_KAFKA_BOOTSTRAP_SERVERS", "127.0.0.1:3"))))
+                .run(context -> assertThat(context).hasBean("euKafkaKafkaTemplate"));
+    }
+
+    static class AliasedTemplate {
+
+        @Bean({"cloudTemplate", "secondaryKafkaTemplate"})
+        @Qualifier("secondary")
+        KafkaTemplate<String, String> cloudTemplate(@Qualifier("secondary") ProducerFactory<String, String> producers) {
+            return new KafkaTemplate<>(producers);
+        }
+    }
+
+    @Test
+    void aliasReplacesAStandardBean() {
+        two.withUserConfiguration(AliasedTemplate.class)
+                .run(context -> assertThat(context.getBean("secondaryKafkaTemplate"))
+                        .isSameAs(context.getBean("cloudTemplate")));
+    }
+
+    @Test
+    void testKitRefusesARealClusterThatItHasNotReplaced() {
+        two.withBean("twinClusters", Object.class)
+                .withPropertyValues(LAKE + "kafka.bootstrap-servers=lake.invalid:9092")
+                .run(context -> assertThat(context).getFailure().hasMessageContaining("clusters = \"data-lake\""));
+    }
+
+    static class LakeContainer {
+
+        @Bean
+        @ServiceConnection
+        @Qualifier("data-lake")
+        KafkaContainer lake() {
+            throw new AssertionError("It is refused before it is made");
+        }
+    }
+
+    @Test
+    void containerOfANamedClusterIsRefusedRatherThanTakenForThePrimary() {
+        three.withUserConfiguration(LakeContainer.class)
+                .run(context -> assertThat(context).getFailure().hasMessageContaining("DynamicPropertyRegistrar"));
+    }
+
+    @Test
+    void patternIsFollowedIntoARouteThatNamesItsTopic(CapturedOutput output) {
+        three.withPropertyValues(Stream.of(
+                                "a.topic-pattern=t.*",
+                                "b.topic-pattern=t.*",
+                                "b.to=data-lake",
+                                "c.topics=t",
+                                "c.from=secondary",
+                                "c.to=data-lake")
+                        .map(key -> "twin-kafka.routes." + key)
+                        .toArray(String[]::new))
+                .run(context -> assertThat(context).hasNotFailed());
+
+        assertThat(output).contains("twin-kafka.routes.c.max-hops=1");
     }
 
     @Test
@@ -214,6 +281,8 @@ class NamedClusterSettingsTests {
         one.withPropertyValues("secondary.kafka.consumer.group-id=g")
                 .run(context -> assertThat(isDormant(context)).isFalse());
         two.run(context -> assertThat(isDormant(context)).isFalse());
+        one.withPropertyValues("secondary.kafka.bootstrap-servers=${UNSET_ADDRESS:}")
+                .run(context -> assertThat(isDormant(context)).isTrue());
     }
 
     private static boolean isDormant(ApplicationContext context) {

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.operations.CatchUp;
 import dev.twinkafka.internal.operations.Verdict;
 import dev.twinkafka.internal.operations.Verification;
 import dev.twinkafka.internal.runtime.BridgeEngine;
@@ -111,12 +112,7 @@ class NamedClustersTests {
             cluster.createTopic(topic, 1);
             cluster.send(topic, name);
         });
-        Rig.App app = start(
-                List.of(),
-                Stream.of(ways.split(" "))
-                        .flatMap(way -> Stream.of(
-                                        "from=" + way.split(">")[0], "to=" + way.split(">")[1], "topics=~t", setting)
-                                .map(key -> "twin-kafka.routes." + way.replace(">", "-") + "." + key)));
+        Rig.App app = start(List.of(), routes(ways, setting));
         Map<String, List<String>> expected = Map.of(
                 "primary",
                 List.of(onPrimary.split(" ")),
@@ -141,6 +137,86 @@ class NamedClustersTests {
                                 app.context().getBean(Clusters.class))
                         .verdict())
                 .isEqualTo(Verdict.OK);
+    }
+
+    @Test
+    void groupThatHasReadAllOfAMeshResumesAtTheTargetsEnd() {
+        CLUSTERS.forEach((name, cluster) -> {
+            cluster.createTopic(topic, 1);
+            Stream.of("1", "2", "3").forEach(number -> cluster.send(topic, name + number));
+        });
+        Rig.App app = start(
+                List.of(),
+                Stream.concat(
+                        routes(
+                                "primary>secondary secondary>primary primary>lake lake>primary secondary>lake lake>secondary",
+                                "max-hops=1"),
+                        Stream.of("twin-kafka.routes.primary-lake.sync-groups=~g")));
+        CLUSTERS.values().forEach(cluster -> cluster.awaitValues(topic, 9));
+
+        rig.commit(rig.a, rig.name("g"), topic, 0, 9);
+
+        await().until(
+                        () -> app.bridges().status("primary-lake").groups(),
+                        groups -> !groups.isEmpty() && groups.get(0).ready());
+        assertThat(rig.committed(CLUSTERS.get("lake"), rig.name("g"), topic, 0)).isEqualTo(9);
+    }
+
+    @Test
+    void groupIsNotReadyWhereATargetWithMaxHopsBeginsTooLate() {
+        rig.a.createTopic(topic, 1);
+        Stream.of("read", "unread").forEach(value -> rig.a.send(topic, value));
+        rig.commit(rig.a, rig.name("g"), topic, 0, 1);
+
+        Rig.App app = start(
+                List.of(), Stream.of(".to=lake", ".topics=~t", ".max-hops=1", ".start=latest", ".sync-groups=~g"));
+
+        await().untilAsserted(() -> assertThat(app.status().groups())
+                .singleElement()
+                .satisfies(group -> assertThat(group.reason())
+                        .contains("from offset 1, and the target has nothing before offset 2")));
+    }
+
+    @Test
+    void catchUpCarriesABacklogAlongAChainWhoseLaterTopicsDoNotExistYet() {
+        rig.a.createTopic(topic, 1);
+        Stream.of("1", "2").forEach(value -> rig.a.send(topic, value));
+        Rig.App app = start(
+                List.of(),
+                Stream.concat(
+                        routes("primary>secondary secondary>lake", "commit-interval=100ms"),
+                        Stream.of("twin-kafka.auto-startup=false")));
+
+        CatchUp.Result result = new CatchUp(
+                        app.context().getBean(BridgeEngine.class),
+                        app.context().getBean(Clusters.class),
+                        CatchUp.TIMEOUT,
+                        left -> {})
+                .run();
+
+        assertThat(result.errors()).isEmpty();
+        assertThat(result.routes()).extracting(row -> row.counts().copied()).containsExactly(2L, 2L);
+    }
+
+    @Test
+    void clustersOfOneIdentityBlockAChainThoughNoRouteJoinsThem() {
+        Rig.App app = start(
+                List.of(),
+                Stream.concat(
+                        routes("primary>secondary secondary>lake", "concurrency=1"),
+                        Stream.of(
+                                "kafka.cluster.identity=clone",
+                                "twin-kafka.clusters.lake.kafka.cluster.identity=clone")));
+
+        await().untilAsserted(() -> assertThat(app.bridges().statuses())
+                .allSatisfy(route -> assertThat(route.problems())
+                        .anyMatch(problem -> problem.contains("have the identity 'clone'"))));
+    }
+
+    private static Stream<String> routes(String ways, String setting) {
+        return Stream.of(ways.split(" "))
+                .flatMap(way -> Stream.of("from=" + way.split(">")[0], "to=" + way.split(">")[1], "topics=~t", setting)
+                        .map(key -> "twin-kafka.routes." + way.replace(">", "-") + "." + key));
     }
 
     @EnableKafka

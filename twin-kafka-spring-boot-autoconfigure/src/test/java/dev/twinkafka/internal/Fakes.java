@@ -67,7 +67,9 @@ public final class Fakes {
 
     public final AdminCalls sourceAdmin = mock(AdminCalls.class);
     public final ClusterPair clusters = new ClusterPair(
-            cluster(ClusterName.PRIMARY, sourceAdmin), cluster(ClusterName.SECONDARY, mock(AdminCalls.class)));
+            cluster(ClusterName.PRIMARY, sourceAdmin),
+            cluster(ClusterName.SECONDARY, mock(AdminCalls.class)),
+            List.of());
     public final Route route = route(Start.EARLIEST);
     public final RouteMetrics metrics = new RouteMetrics(new SimpleMeterRegistry(), "r");
     public final RouteErrors errors = new RouteErrors("r", metrics);

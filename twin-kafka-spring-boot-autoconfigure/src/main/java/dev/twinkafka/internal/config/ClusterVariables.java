@@ -15,8 +15,14 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
 /** The environment variables of named clusters. An underscore in them may stand for a dot or for a dash. */
 public final class ClusterVariables {
 
-    /** The cluster's name is all that comes before its own keys. */
-    private static final Pattern VARIABLE = Pattern.compile("TWIN_?KAFKA_CLUSTERS_([A-Z]\\w*?)_((?:KAFKA|SCHEMA)_.+)");
+    private static final String NAME = "TWIN_?KAFKA_CLUSTERS_([A-Z]\\w*?)_";
+
+    /** The name is all that comes before a known key, and may itself contain "kafka". The second form takes misspelt keys. */
+    private static final List<Pattern> FORMS = List.of(
+            Pattern.compile(NAME
+                    + "((?:SCHEMA_REGISTRY|KAFKA_(?:BOOTSTRAP|CLIENT_?ID|PROPERTIES|PRODUCER|CONSUMER|ADMIN|LISTENER"
+                    + "|TEMPLATE|SSL|SECURITY|RETRY|HEALTH|CLUSTER_(?:ALIAS|IDENTITY|VENDOR)|CORRELATION|TRACE)).*)"),
+            Pattern.compile(NAME + "((?:KAFKA|SCHEMA)_.+)"));
 
     private ClusterVariables() {}
 
@@ -25,13 +31,17 @@ public final class ClusterVariables {
     public static List<Variable> in(ConfigurationPropertySource source) {
         List<Variable> found = new ArrayList<>();
         if (source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource variables) {
-            variables.getSource().forEach((name, value) -> {
-                Matcher parts = VARIABLE.matcher(name);
-                if (parts.matches()) {
-                    found.add(new Variable(
-                            name, parts.group(1).replace('_', '-').toLowerCase(Locale.ROOT), parts.group(2), value));
-                }
-            });
+            variables
+                    .getSource()
+                    .forEach((name, value) -> FORMS.stream()
+                            .map(form -> form.matcher(name))
+                            .filter(Matcher::matches)
+                            .findFirst()
+                            .ifPresent(parts -> found.add(new Variable(
+                                    name,
+                                    parts.group(1).replace('_', '-').toLowerCase(Locale.ROOT),
+                                    parts.group(2),
+                                    value))));
         }
         return found;
     }

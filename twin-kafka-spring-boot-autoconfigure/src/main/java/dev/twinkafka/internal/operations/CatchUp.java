@@ -65,7 +65,7 @@ public final class CatchUp {
         try {
             for (Route route : errors.isEmpty() ? engine.routes() : List.<Route>of()) {
                 Backlog backlog = new Backlog(route, clusters.get(route.from()));
-                errors.addAll(Backlog.absences(route, backlog.view()));
+                errors.addAll(isFed(route) ? List.of() : Backlog.absences(route, backlog.view()));
                 backlog.conflict(clusters.get(route.to())).ifPresent(conflicts::add);
                 backlogs.put(route.id(), backlog);
             }
@@ -73,10 +73,30 @@ public final class CatchUp {
                 errors.addAll(conflicts);
                 return new Result(List.of(), List.of(), List.of(), errors, Verdict.of(!conflicts.isEmpty(), true));
             }
-            return copy() ? finish() : giveUp(obstacles());
+            boolean copied = copy();
+            // A record crosses one route in each pass, and at most one route fewer than there are clusters.
+            List<Route> fed = engine.routes().stream().filter(this::isFed).toList();
+            for (long pass = 2; copied && !fed.isEmpty() && pass < clustersInUse(); pass++) {
+                fed.forEach(route -> backlogs.put(route.id(), new Backlog(route, clusters.get(route.from()))));
+                copied = copy();
+            }
+            return copied ? finish() : giveUp(obstacles());
         } catch (KafkaException e) {
             return giveUp(List.of(clusters.describe(e)));
         }
+    }
+
+    /** Whether, among more than two clusters, another route writes to this one's source. */
+    private boolean isFed(Route route) {
+        return clustersInUse() > 2
+                && engine.routes().stream().anyMatch(other -> other.to().equals(route.from()));
+    }
+
+    private long clustersInUse() {
+        return engine.routes().stream()
+                .flatMap(route -> Stream.of(route.from(), route.to()))
+                .distinct()
+                .count();
     }
 
     private Result finish() {
@@ -99,6 +119,9 @@ public final class CatchUp {
                     .distinct()
                     .forEach(blocked::add);
             finish.groups().failures().stream().map(named).forEach(unfinished::add);
+            if (isFed(route)) {
+                unfinished.addAll(Backlog.absences(route, Backlog.viewOf(route, clusters.get(route.from()))));
+            }
         }
 
         return stop(

@@ -38,9 +38,14 @@ public final class LoopGuard {
                 : null;
     }
 
+    /** Whether the record has crossed as many routes as this one allows. */
+    public boolean outOfHops(@Nullable Provenance history) {
+        return history != null && history.places() >= maxHops;
+    }
+
     /** Whether the record may go to no topic of the target: it has been there, or has used up the route's hops. */
     public boolean wouldLoopToCluster(@Nullable Provenance history) {
-        if (history != null && history.places() >= maxHops) {
+        if (outOfHops(history)) {
             return true;
         }
         // A copy sealed for the target and read from the source: the two are one cluster under two identities.

@@ -126,6 +126,14 @@ public final class Provenance {
         return source().equals(place) && bytes.getLong(TOPIC_ID) == topic.shortId();
     }
 
+    /** A partition of one incarnation of a topic. */
+    public record Log(TopicLocation place, long topicId, int partition) {}
+
+    /** Where the record was last copied from. */
+    public Log log() {
+        return new Log(source(), bytes.getLong(TOPIC_ID), partition());
+    }
+
     TopicLocation source() {
         return place(places() - 1);
     }

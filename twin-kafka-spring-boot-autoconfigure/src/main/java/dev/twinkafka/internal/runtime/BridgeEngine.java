@@ -15,8 +15,8 @@ import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -136,15 +136,19 @@ public final class BridgeEngine implements Bridges, SmartLifecycle, SmartInitial
         if (!running) {
             running = true;
             Map<ClusterName, PinnedCluster> pinned = new HashMap<>();
-            Function<ClusterName, PinnedCluster> pin = clusterName -> pinned.computeIfAbsent(
-                    clusterName,
-                    key -> new PinnedCluster(services.get().clusters().get(clusterName)));
-            routes.values()
-                    .forEach(managed -> managed.start(
-                            new ClusterPair(
-                                    pin.apply(managed.route().from()),
-                                    pin.apply(managed.route().to())),
-                            scheduler));
+            routes().stream()
+                    .flatMap(route -> Stream.of(route.from(), route.to()))
+                    .forEach(name -> pinned.computeIfAbsent(
+                            name,
+                            key -> new PinnedCluster(services.get().clusters().get(name))));
+            for (ManagedRoute managed : routes.values()) {
+                Map<ClusterName, PinnedCluster> others = new HashMap<>(pinned);
+                PinnedCluster source =
+                        Objects.requireNonNull(others.remove(managed.route().from()));
+                PinnedCluster target =
+                        Objects.requireNonNull(others.remove(managed.route().to()));
+                managed.start(new ClusterPair(source, target, List.copyOf(others.values())), scheduler);
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.sync;
 
 import dev.twinkafka.internal.checkpoint.CheckpointTopic;
+import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.Problem;
@@ -11,7 +12,6 @@ import dev.twinkafka.internal.topic.TargetLink;
 import dev.twinkafka.internal.topic.TargetTopics;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
@@ -75,13 +75,13 @@ public final class TopicSync implements Job {
     private void identify() {
         // Asking for it checks that the address leads to the cluster that it first did.
         clusters.target().writingAdmin();
-        Optional<String> identity = clusters.target().identity();
-        if (identity.isPresent() && identity.equals(clusters.source().identity())) {
-            targets.outage(Problem.blocked("Both clusters have the identity '" + identity.get()
-                    + "', so a copy could not be told from its original. "
-                    + "If they really are two, set "
-                    + clusters.source().clusterName().key("kafka.cluster.identity") + " and "
-                    + clusters.target().clusterName().key("kafka.cluster.identity") + " to different names."));
+        List<Cluster> alike = clusters.lookalikes();
+        if (!alike.isEmpty()) {
+            targets.outage(Problem.blocked("Both clusters have the identity '"
+                    + alike.get(0).identity().orElseThrow()
+                    + "', so a copy could not be told from its original. If they really are two, set "
+                    + alike.get(0).clusterName().key("kafka.cluster.identity") + " and "
+                    + alike.get(1).clusterName().key("kafka.cluster.identity") + " to different names."));
         } else if (!identified || !source.mayRead()) {
             targets.outage(null);
             if (!identified && clusters.distinct()) {

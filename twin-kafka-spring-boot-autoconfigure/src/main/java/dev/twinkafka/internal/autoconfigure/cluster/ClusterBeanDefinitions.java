@@ -2,6 +2,8 @@ package dev.twinkafka.internal.autoconfigure.cluster;
 
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import java.util.stream.Stream;
+import org.springframework.beans.BeanUtils;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.beans.factory.support.AbstractBeanDefinition;
 import org.springframework.beans.factory.support.AutowireCandidateQualifier;
@@ -22,7 +24,7 @@ public record ClusterBeanDefinitions(BeanDefinitionRegistry registry, Environmen
      * application's own qualified bean wins, and one of the same name replaces it.
      */
     public void qualified(ClusterName cluster, String method) {
-        if (!registry.containsBeanDefinition(cluster.beanName(method))) {
+        if (!exists(cluster.beanName(method))) {
             RootBeanDefinition definition = definition(cluster, method);
             qualify(definition, cluster);
             definition.setFallback(true);
@@ -44,16 +46,20 @@ public record ClusterBeanDefinitions(BeanDefinitionRegistry registry, Environmen
                 environment.getProperty("management.health.defaults.enabled", Boolean.class, true));
         if (enabled
                 && Stream.of("", "HealthIndicator", "HealthContributor")
-                        .noneMatch(suffix -> registry.containsBeanDefinition(component + suffix))) {
+                        .noneMatch(suffix -> exists(component + suffix))) {
             registry.registerBeanDefinition(component + "HealthIndicator", definition(cluster, method));
         }
+    }
+
+    /** As Boot's conditions see it: an alias counts, and so does a parent context's bean. */
+    private boolean exists(String name) {
+        return ((BeanFactory) registry).containsBean(name);
     }
 
     private RootBeanDefinition definition(ClusterName cluster, String method) {
         RootBeanDefinition definition = new RootBeanDefinition(methods);
         definition.setUniqueFactoryMethodName(method);
-        definition.setResolvedFactoryMethod(
-                org.springframework.beans.BeanUtils.findMethodWithMinimalParameters(methods, method));
+        definition.setResolvedFactoryMethod(BeanUtils.findMethodWithMinimalParameters(methods, method));
         definition.getConstructorArgumentValues().addIndexedArgumentValue(0, cluster.label());
         definition.setAutowireMode(AbstractBeanDefinition.AUTOWIRE_CONSTRUCTOR);
         definition.setDestroyMethodName(AbstractBeanDefinition.INFER_METHOD);

@@ -46,18 +46,24 @@ public final class ClusterIsolationPostProcessor implements BeanPostProcessor {
             keepToOwnTopics(admin, clusterOf(name));
         } else if (bean instanceof KafkaTemplate<?, ?> template && template.getKafkaAdmin() == null) {
             observationAdmin(name, template.getProducerFactory()).ifPresent(template::setKafkaAdmin);
-        } else if (bean instanceof AbstractKafkaListenerContainerFactory<?, ?, ?> factory
-                && !SpringInternals.hasAdmin(factory)) {
-            observationAdmin(name, factory.getConsumerFactory()).ifPresent(admin -> setAdmin(factory, admin));
-        } else if (bean instanceof AbstractMessageListenerContainer<?, ?> container
-                && container.getKafkaAdmin() == null) {
-            observationAdmin(name, SpringInternals.consumerFactoryOf(container)).ifPresent(container::setKafkaAdmin);
         } else if (bean instanceof DefaultKafkaProducerFactory<?, ?> factory) {
             TokenEndpoints.allow(factory.getConfigurationProperties());
         } else if (bean instanceof DefaultKafkaConsumerFactory<?, ?> factory) {
             TokenEndpoints.allow(factory.getConfigurationProperties());
         }
+        giveListenerAnAdmin(bean, name);
         return bean;
+    }
+
+    /** Takes a container or a container factory, and leaves any other bean alone. */
+    void giveListenerAnAdmin(Object bean, String name) {
+        if (bean instanceof AbstractKafkaListenerContainerFactory<?, ?, ?> factory
+                && !SpringInternals.hasAdmin(factory)) {
+            observationAdmin(name, factory.getConsumerFactory()).ifPresent(admin -> setAdmin(factory, admin));
+        } else if (bean instanceof AbstractMessageListenerContainer<?, ?> container
+                && container.getKafkaAdmin() == null) {
+            observationAdmin(name, SpringInternals.consumerFactoryOf(container)).ifPresent(container::setKafkaAdmin);
+        }
     }
 
     private static <K, V, C extends AbstractMessageListenerContainer<K, V>> void setAdmin(

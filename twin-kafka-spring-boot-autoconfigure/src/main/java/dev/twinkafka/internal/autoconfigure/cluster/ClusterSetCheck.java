@@ -38,7 +38,22 @@ final class ClusterSetCheck {
                 refuseSharedLogin(cluster);
             }
             if (beans.containsBean("embeddedKafka") && !cluster.spring().hasServiceConnection()) {
-                refuseRemote(cluster);
+                refuseRemote(
+                        cluster,
+                        "@EmbeddedKafka replaces only the primary",
+                        "Use @EnableTwinClusters, or set "
+                                + cluster.clusterName().key("kafka.bootstrap-servers")
+                                + "=${spring.embedded.kafka.brokers} in the test.");
+                LOG.info(
+                        "@EmbeddedKafka replaces only the primary cluster; the {} is at {}",
+                        cluster.clusterName(),
+                        String.join(",", addressesOf(cluster)));
+            } else if (beans.containsBean("twinClusters")
+                    && !cluster.clusterName().isBuiltIn()) {
+                refuseRemote(
+                        cluster,
+                        "@EnableTwinClusters replaces only the named clusters that it lists",
+                        "Use @EnableTwinClusters(clusters = \"" + cluster.clusterName() + "\").");
             }
         }
     }
@@ -61,24 +76,21 @@ final class ClusterSetCheck {
         }
     }
 
-    private static void refuseRemote(ClusterSettings cluster) {
-        List<String> addresses = Stream.of(ClientRole.values())
+    private static void refuseRemote(ClusterSettings cluster, String cause, String fix) {
+        List<String> addresses = addressesOf(cluster);
+        if (!Addresses.areLoopback(addresses)) {
+            throw InvalidSettingException.of(
+                    cluster.clusterName().key("kafka.bootstrap-servers"),
+                    String.join(",", addresses),
+                    cause + ", so this test would reach that cluster",
+                    fix);
+        }
+    }
+
+    private static List<String> addressesOf(ClusterSettings cluster) {
+        return Stream.of(ClientRole.values())
                 .flatMap(role -> Addresses.in(cluster.client(role).values()).stream())
                 .distinct()
                 .toList();
-        String key = cluster.clusterName().key("kafka.bootstrap-servers");
-        String fix = "Use @EnableTwinClusters, which starts them all, or set " + key
-                + "=${spring.embedded.kafka.brokers} in the test.";
-        if (!Addresses.areLoopback(addresses)) {
-            throw InvalidSettingException.of(
-                    key,
-                    String.join(",", addresses),
-                    "@EmbeddedKafka replaces only the primary, so this test would reach that cluster",
-                    fix);
-        }
-        LOG.info(
-                "@EmbeddedKafka replaces only the primary cluster; the {} is at {}",
-                cluster.clusterName(),
-                String.join(",", addresses));
     }
 }

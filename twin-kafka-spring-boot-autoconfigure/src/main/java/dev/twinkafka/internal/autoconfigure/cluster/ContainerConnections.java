@@ -1,10 +1,12 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
 import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.config.InvalidSettingException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.annotation.AnnotatedBeanDefinition;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
@@ -15,6 +17,7 @@ import org.springframework.boot.kafka.autoconfigure.KafkaConnectionDetails;
 import org.springframework.boot.origin.OriginProvider;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.core.io.support.SpringFactoriesLoader;
+import org.springframework.core.type.MethodMetadata;
 
 /**
  * Lets two Kafka containers be service connections. Boot keeps only the first connection of a type and drops its
@@ -29,6 +32,7 @@ final class ContainerConnections {
 
     /** Where a container is the secondary's, gives each cluster the details of its own container. */
     static void assign(ConfigurableListableBeanFactory beans, BeanDefinitionRegistry registry) {
+        refuseNamedClusters(beans);
         if (beans.getBeanNamesForType(SecondaryContainer.class, true, false).length == 0) {
             return;
         }
@@ -40,6 +44,29 @@ final class ContainerConnections {
         }
         register(beans, registry, ClusterName.PRIMARY, PrimaryContainer.class, "kafkaConnectionDetails");
         register(beans, registry, ClusterName.SECONDARY, SecondaryContainer.class, "secondaryKafkaConnectionDetails");
+    }
+
+    /** Boot would take such a container for the primary's. */
+    private static void refuseNamedClusters(ConfigurableListableBeanFactory beans) {
+        ClusterBeans clusterBeans = new ClusterBeans(beans);
+        for (String name : beans.getBeanDefinitionNames()) {
+            MethodMetadata method = beans.getBeanDefinition(name) instanceof AnnotatedBeanDefinition annotated
+                    ? annotated.getFactoryMethodMetadata()
+                    : null;
+            if (method == null
+                    || !method.isAnnotated(PACKAGE + "ServiceConnection")
+                    || !method.getReturnTypeName().matches(".*(Kafka|Redpanda)Container")) {
+                continue;
+            }
+            ClusterName cluster = clusterBeans.clusterOf(name);
+            if (!cluster.isBuiltIn()) {
+                throw new InvalidSettingException(
+                        "The container '" + name + "' is a service connection for the " + cluster
+                                + " cluster, which only the primary and the secondary can have.",
+                        "Remove @ServiceConnection, and set " + cluster.key("kafka.bootstrap-servers")
+                                + " in a DynamicPropertyRegistrar.");
+            }
+        }
     }
 
     private static void register(

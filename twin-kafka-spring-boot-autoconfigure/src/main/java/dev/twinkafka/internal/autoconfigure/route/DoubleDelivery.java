@@ -35,7 +35,12 @@ final class DoubleDelivery {
         Map<ClusterName, String> warnings = new LinkedHashMap<>();
         for (Route route : routes) {
             TopicSelection topics = route.source().topics();
-            for (String topic : topics.isPattern() ? List.of(topics.toString()) : topics.names()) {
+            Stream<String> named = routes.stream()
+                    .flatMap(any -> any.source().topics().names().stream())
+                    .filter(topics::includes)
+                    .distinct();
+            for (String topic : Stream.concat(topics.isPattern() ? Stream.of(topics.toString()) : Stream.empty(), named)
+                    .toList()) {
                 warnings.computeIfAbsent(
                         route.from(),
                         origin -> new DoubleDelivery(routes, aliases).follow(new Stop(origin, topic), List.of()));

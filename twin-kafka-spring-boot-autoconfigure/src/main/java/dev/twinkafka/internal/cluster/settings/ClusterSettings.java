@@ -66,10 +66,16 @@ public final class ClusterSettings {
                 .orElse(null);
         ConfigurationPropertyName prefix = ConfigurationPropertyName.of(spring.prefix());
         this.mentioned = ClusterVariables.sources(environment).stream()
-                .flatMap(source ->
-                        source instanceof IterableConfigurationPropertySource keys ? keys.stream() : Stream.empty())
-                .anyMatch(key -> prefix.isAncestorOf(key)
-                        && !key.getElement(prefix.getNumberOfElements(), ConfigurationPropertyName.Form.UNIFORM)
+                .flatMap(source -> source instanceof IterableConfigurationPropertySource keys
+                        ? keys.stream()
+                                .filter(prefix::isAncestorOf)
+                                .flatMap(key -> Stream.ofNullable(source.getConfigurationProperty(key)))
+                        : Stream.empty())
+                .anyMatch(property -> !environment
+                                .resolvePlaceholders(property.getValue().toString())
+                                .isBlank()
+                        && !property.getName()
+                                .getElement(prefix.getNumberOfElements(), ConfigurationPropertyName.Form.UNIFORM)
                                 .startsWith("health"));
         ClientSettingsReader clients = new ClientSettingsReader(clusterName, spring, environment, loader);
         ClientSettings ownProducer = clients.read(ClientRole.PRODUCER);

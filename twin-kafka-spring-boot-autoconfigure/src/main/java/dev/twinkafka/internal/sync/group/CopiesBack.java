@@ -1,39 +1,42 @@
 package dev.twinkafka.internal.sync.group;
 
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.provenance.Provenance;
+import dev.twinkafka.internal.provenance.TopicLocation;
 import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.internal.support.BoundedCache;
 import dev.twinkafka.internal.topic.PartitionReader;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * In a failback the target holds the originals. A group has read one if its copy, made by the route the other way, lies
- * before the group's position on the source. This finds those copies for one target partition. Ask in its order.
+ * Tells whether a group has read a target record that the route did not write. In a failback that is an original, whose
+ * copy came to the source by the route the other way. In a mesh it may be a third cluster's, which sent the source a
+ * copy too. The group has read it if that copy lies before its position. Ask in the target partition's order.
  */
 final class CopiesBack {
 
-    /** One of the target's own records. */
-    record Original(TopicPair back, int partition, long offset) {}
+    /** A record where it was first written, and the source partition that is searched for its copy. */
+    record Original(TopicInfo source, int partition, Provenance.Log log, long offset) {}
 
-    private final TopicPair back;
+    private final TopicPair pair;
     private final BoundedCache<Original, Long> searchedUpTo;
-
     private final TopicPartition partition;
-
     private final long position;
-
     private final PartitionReader sourceReader;
-
     private final AdminCalls sourceAdmin;
 
-    private PartitionReader.@Nullable Cursor behind;
+    /** Only the copies from one log are in the same order on both clusters. */
+    private final Map<Provenance.Log, PartitionReader.Cursor> behind = new HashMap<>();
 
-    private @Nullable Long firstAhead;
+    private @Nullable Map<Provenance.Log, Long> firstAhead;
     private long end;
 
     /**
@@ -48,7 +51,7 @@ final class CopiesBack {
             AdminCalls sourceAdmin,
             BoundedCache<Original, Long> searchedUpTo) {
         this.searchedUpTo = searchedUpTo;
-        this.back = pair.reversed();
+        this.pair = pair;
         this.partition = new TopicPartition(pair.source().name(), partition);
         this.position = position;
         this.sourceReader = sourceReader;
@@ -56,27 +59,41 @@ final class CopiesBack {
     }
 
     /** The source offset at which the group read a copy of the record; -1 if it did not. */
-    long readAt(ConsumerRecord<byte[], byte[]> original) {
-        Original key = new Original(back, original.partition(), original.offset());
-        boolean first = behind == null;
-        if (behind == null) {
+    long readAt(ConsumerRecord<byte[], byte[]> record) {
+        long at = find(
+                record,
+                new Provenance.Log(pair.targetLocation(), pair.target().shortId(), record.partition()),
+                record.offset(),
+                false);
+        Provenance sibling = at < 0 ? copyAt(pair.targetLocation(), record) : null;
+        return sibling == null || sibling.replayed() ? at : find(record, sibling.log(), sibling.offset(), true);
+    }
+
+    /** @param sameContent whether the two must be equal, as copies that different routes made need not be */
+    private long find(ConsumerRecord<byte[], byte[]> wanted, Provenance.Log log, long offset, boolean sameContent) {
+        Original key = new Original(pair.source(), partition.partition(), log, offset);
+        PartitionReader.Cursor cursor = behind.get(log);
+        boolean first = cursor == null;
+        if (cursor == null) {
             // A copy keeps its timestamp, so none of this record lies before the first that is as late.
             long from = sourceAdmin
-                    .offsets(List.of(partition), OffsetSpec.forTimestamp(Math.max(0, original.timestamp())))
+                    .offsets(List.of(partition), OffsetSpec.forTimestamp(Math.max(0, wanted.timestamp())))
                     .get(partition);
             end = Math.min(position, end());
-            behind = sourceReader.cursor(
+            cursor = sourceReader.cursor(
                     partition, from < 0 ? end : Math.max(from, searchedUpTo.get(key, () -> 0L)), end);
+            behind.put(log, cursor);
         }
-        for (ConsumerRecord<byte[], byte[]> record = behind.peek(); record != null; record = behind.peek()) {
-            Provenance copy = back.copyOf(record);
-            if (copy != null
-                    && copy.partition() == original.partition()
-                    && !copy.replayed()
-                    && copy.offset() >= original.offset()) {
-                return copy.offset() == original.offset() && original.offset() < firstAhead() ? record.offset() : -1;
+        for (ConsumerRecord<byte[], byte[]> record = cursor.peek(); record != null; record = cursor.peek()) {
+            Provenance copy = copyAt(pair.sourceLocation(), record);
+            if (copy != null && copy.log().equals(log) && !copy.replayed() && copy.offset() >= offset) {
+                boolean same = copy.offset() == offset
+                        && (!sameContent
+                                || (Arrays.equals(record.key(), wanted.key())
+                                        && Arrays.equals(record.value(), wanted.value())));
+                return same && offset < firstAhead().getOrDefault(log, Long.MAX_VALUE) ? record.offset() : -1;
             }
-            behind.next();
+            cursor.next();
         }
         if (first) {
             searchedUpTo.put(key, Math.max(end, searchedUpTo.get(key, () -> 0L)));
@@ -84,13 +101,18 @@ final class CopiesBack {
         return -1;
     }
 
+    private static @Nullable Provenance copyAt(TopicLocation place, ConsumerRecord<byte[], byte[]> record) {
+        Provenance provenance = Provenance.of(record);
+        return provenance != null && provenance.isCopyAt(place) ? provenance : null;
+    }
+
     /**
-     * The lowest original that has a copy still ahead of the group. A position may have been placed at the
-     * repeat of a record, and its first copy then lies behind the group unread.
+     * Each log's lowest original that has a copy still ahead of the group. A position may have been placed at the repeat
+     * of a record, and its first copy then lies behind the group unread.
      */
-    private long firstAhead() {
+    private Map<Provenance.Log, Long> firstAhead() {
         if (firstAhead == null) {
-            long lowest = Long.MAX_VALUE;
+            Map<Provenance.Log, Long> lowest = new HashMap<>();
             PartitionReader.Cursor ahead = sourceReader.cursor(partition, position, end());
             int left = PositionWalk.LOOK_AHEAD;
             long bytes = 0;
@@ -98,9 +120,9 @@ final class CopiesBack {
                     record != null && left-- > 0 && bytes < PositionWalk.LOOK_AHEAD_BYTES;
                     record = ahead.next()) {
                 bytes += PartitionReader.weightOf(record);
-                Provenance copy = back.copyOf(record);
-                if (copy != null && copy.partition() == partition.partition()) {
-                    lowest = Math.min(lowest, copy.offset());
+                Provenance copy = copyAt(pair.sourceLocation(), record);
+                if (copy != null) {
+                    lowest.merge(copy.log(), copy.offset(), Math::min);
                 }
             }
             firstAhead = lowest;

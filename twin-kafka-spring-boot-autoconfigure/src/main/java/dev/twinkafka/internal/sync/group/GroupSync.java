@@ -8,6 +8,7 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Answers;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.provenance.LoopGuard;
 import dev.twinkafka.internal.provenance.TopicLocation;
 import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.internal.route.Route;
@@ -171,10 +172,20 @@ public final class GroupSync implements AutoCloseable {
         return offset == null
                         || copied == null
                         || pairing == null
-                        || route.maxHops() != null
                         || !route.keepsRecordsInPlace(pairing.samePartitions())
                 ? null
-                : placer.beginnings().skipped(pair, partition, bounds, offset, copied.offset());
+                : placer.beginnings()
+                        .skipped(
+                                pair,
+                                partition,
+                                bounds,
+                                offset,
+                                copied.offset(),
+                                new LoopGuard(
+                                        route,
+                                        pair.source().name(),
+                                        source.identity().orElseThrow(),
+                                        target.identity().orElseThrow()));
     }
 
     private boolean isToBePlaced(Reader reader, TargetLogs logs, Map<TopicPartition, OffsetAndMetadata> copiedUpTo) {

@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.sync.group;
 
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.provenance.LoopGuard;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.internal.support.BoundedCache;
@@ -39,7 +40,12 @@ final class TargetBeginnings {
      */
     @Nullable
     String skipped(
-            TopicPair pair, TopicPartition partition, TargetLogs.Bounds bounds, long groupOffset, long copiedUpTo) {
+            TopicPair pair,
+            TopicPartition partition,
+            TargetLogs.Bounds bounds,
+            long groupOffset,
+            long copiedUpTo,
+            LoopGuard guard) {
         if (groupOffset >= copiedUpTo) {
             return null;
         }
@@ -59,10 +65,20 @@ final class TargetBeginnings {
         boolean skips = groupOffset < first
                 && holdsRecords.get(
                         new Stretch(pair.source(), source.partition(), groupOffset, first),
-                        () -> sourceReader.cursor(source, groupOffset, first).next() != null);
+                        () -> holdsOwnRecord(sourceReader.cursor(source, groupOffset, first), guard));
         return skips
                 ? "It has yet to read " + source + " from offset " + groupOffset
                         + ", and the target has nothing before offset " + first + ". Let it read that far on the source"
                 : null;
+    }
+
+    /** A record that is out of hops reaches the target by another route, and so in another place. */
+    private static boolean holdsOwnRecord(PartitionReader.Cursor stretch, LoopGuard guard) {
+        for (ConsumerRecord<byte[], byte[]> record = stretch.next(); record != null; record = stretch.next()) {
+            if (!guard.outOfHops(guard.history(record))) {
+                return true;
+            }
+        }
+        return false;
     }
 }
