@@ -49,6 +49,8 @@ final class Runner implements AutoCloseable {
                 "-XX:+UseSerialGC",
                 "-Xmx160m",
                 "-Dserver.address=127.0.0.1",
+                // A new JVM on a busy machine can take longer than the default for its first request.
+                "-Dkafka.health.timeout=20s",
                 "-cp",
                 System.getProperty("java.class.path"),
                 TwinKafkaRunner.class.getName()));
