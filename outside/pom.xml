@@ -8,12 +8,6 @@
   <packaging>pom</packaging>
   <description>Applications that know twin-kafka only as it is published. outside/run builds and runs them</description>
 
-  <modules>
-    <module>application</module>
-    <module>ecosystem</module>
-    <module>plain</module>
-  </modules>
-
   <!-- boot.version and twin.repository come from the command line. -->
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
