@@ -4,9 +4,13 @@ import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.spi.LoggerContextListener;
+import ch.qos.logback.classic.turbo.TurboFilter;
+import ch.qos.logback.core.spi.FilterReply;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
+import org.slf4j.Marker;
 
 /** Has Logback show only the brokers' errors, unless their loggers have a level of their own. */
 final class BrokerLogs implements LoggerContextListener {
@@ -47,6 +51,32 @@ final class BrokerLogs implements LoggerContextListener {
             if (logger.getLevel() == null && parent.getLevel() == null) {
                 logger.setLevel(Level.ERROR);
             }
+        }
+        logback.addTurboFilter(new SettingsDumpFilter(logback.getLogger("kafka")));
+    }
+
+    /** A broker lists its settings three times, in 400 lines each, through a logger that the application's clients share. */
+    private static final class SettingsDumpFilter extends TurboFilter {
+
+        private final Logger brokers;
+
+        SettingsDumpFilter(Logger brokers) {
+            this.brokers = brokers;
+        }
+
+        @Override
+        public FilterReply decide(
+                @Nullable Marker marker,
+                Logger logger,
+                Level level,
+                @Nullable String format,
+                Object @Nullable [] arguments,
+                @Nullable Throwable error) {
+            return format != null
+                            && format.startsWith("KafkaConfig values")
+                            && !level.isGreaterOrEqual(brokers.getEffectiveLevel())
+                    ? FilterReply.DENY
+                    : FilterReply.NEUTRAL;
         }
     }
 
