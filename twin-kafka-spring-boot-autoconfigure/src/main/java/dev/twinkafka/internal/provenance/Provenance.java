@@ -59,6 +59,12 @@ public final class Provenance {
         return new Provenance(value, record);
     }
 
+    /** The record's header, if a bridge wrote this very record to that place. */
+    public static @Nullable Provenance ofCopyAt(TopicLocation place, ConsumerRecord<byte[], byte[]> record) {
+        Provenance provenance = of(record);
+        return provenance != null && provenance.isCopyAt(place) ? provenance : null;
+    }
+
     /**
      * The header for a copy of a record.
      *

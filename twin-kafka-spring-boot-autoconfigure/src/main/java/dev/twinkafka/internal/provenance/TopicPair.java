@@ -19,9 +19,7 @@ public record TopicPair(
 
     /** The provenance of a record on the target, if it is an intact copy from the source. */
     public @Nullable Provenance copyOf(ConsumerRecord<byte[], byte[]> record) {
-        Provenance provenance = Provenance.of(record);
-        return provenance != null && provenance.cameFrom(sourceLocation, source) && provenance.isCopyAt(targetLocation)
-                ? provenance
-                : null;
+        Provenance provenance = Provenance.ofCopyAt(targetLocation, record);
+        return provenance != null && provenance.cameFrom(sourceLocation, source) ? provenance : null;
     }
 }

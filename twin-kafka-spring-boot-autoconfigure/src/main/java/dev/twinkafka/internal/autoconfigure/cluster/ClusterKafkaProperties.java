@@ -1,12 +1,12 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
+import dev.twinkafka.internal.autoconfigure.properties.KnownKeys;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.ClusterVariables;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.config.KeyNames;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -65,7 +65,7 @@ final class ClusterKafkaProperties {
             @Override
             public Object onSuccess(
                     ConfigurationPropertyName name, Bindable<?> target, BindContext context, Object result) {
-                bound.add(squeeze(name.toString()));
+                bound.add(KnownKeys.squash(name.toString()));
                 return result;
             }
         };
@@ -77,8 +77,8 @@ final class ClusterKafkaProperties {
         try {
             KafkaProperties properties = binder.bindOrCreate(prefix, Bindable.of(KafkaProperties.class), recorder);
             under(sources, prefix)
-                    .filter(name -> !bound.contains(squeeze(name.toString()))
-                            && !OWN_KEYS.matcher(squeeze(KeyNames.below(name, depth)))
+                    .filter(name -> !bound.contains(KnownKeys.squash(name.toString()))
+                            && !OWN_KEYS.matcher(KnownKeys.squash(KeyNames.below(name, depth)))
                                     .matches())
                     .distinct()
                     .forEach(name -> LOG.warn(
@@ -111,9 +111,5 @@ final class ClusterKafkaProperties {
                         ? iterable.stream()
                         : Stream.empty())
                 .filter(prefix::isAncestorOf);
-    }
-
-    private static String squeeze(String name) {
-        return name.replaceAll("[^A-Za-z0-9]", "").toLowerCase(Locale.ROOT);
     }
 }

@@ -3,7 +3,6 @@ package dev.twinkafka.internal.sync.group;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.provenance.Provenance;
-import dev.twinkafka.internal.provenance.TopicLocation;
 import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.internal.support.BoundedCache;
 import dev.twinkafka.internal.topic.PartitionReader;
@@ -37,7 +36,6 @@ final class CopiesBack {
     private final Map<Provenance.Log, PartitionReader.Cursor> behind = new HashMap<>();
 
     private @Nullable Map<Provenance.Log, Long> firstAhead;
-    private long end;
 
     /**
      * @param position the group's in the source partition of this number
@@ -65,7 +63,7 @@ final class CopiesBack {
                 new Provenance.Log(pair.targetLocation(), pair.target().shortId(), record.partition()),
                 record.offset(),
                 false);
-        Provenance sibling = at < 0 ? copyAt(pair.targetLocation(), record) : null;
+        Provenance sibling = at < 0 ? Provenance.ofCopyAt(pair.targetLocation(), record) : null;
         return sibling == null || sibling.replayed() ? at : find(record, sibling.log(), sibling.offset(), true);
     }
 
@@ -73,19 +71,21 @@ final class CopiesBack {
     private long find(ConsumerRecord<byte[], byte[]> wanted, Provenance.Log log, long offset, boolean sameContent) {
         Original key = new Original(pair.source(), partition.partition(), log, offset);
         PartitionReader.Cursor cursor = behind.get(log);
-        boolean first = cursor == null;
+        Long searchEnd = null;
         if (cursor == null) {
             // A copy keeps its timestamp, so none of this record lies before the first that is as late.
             long from = sourceAdmin
                     .offsets(List.of(partition), OffsetSpec.forTimestamp(Math.max(0, wanted.timestamp())))
                     .get(partition);
-            end = Math.min(position, end());
+
+            long end = Math.min(position, end());
+            searchEnd = end;
             cursor = sourceReader.cursor(
                     partition, from < 0 ? end : Math.max(from, searchedUpTo.get(key, () -> 0L)), end);
             behind.put(log, cursor);
         }
         for (ConsumerRecord<byte[], byte[]> record = cursor.peek(); record != null; record = cursor.peek()) {
-            Provenance copy = copyAt(pair.sourceLocation(), record);
+            Provenance copy = Provenance.ofCopyAt(pair.sourceLocation(), record);
             if (copy != null && copy.log().equals(log) && !copy.replayed() && copy.offset() >= offset) {
                 boolean same = copy.offset() == offset
                         && (!sameContent
@@ -95,15 +95,10 @@ final class CopiesBack {
             }
             cursor.next();
         }
-        if (first) {
-            searchedUpTo.put(key, Math.max(end, searchedUpTo.get(key, () -> 0L)));
+        if (searchEnd != null) {
+            searchedUpTo.put(key, Math.max(searchEnd, searchedUpTo.get(key, () -> 0L)));
         }
         return -1;
-    }
-
-    private static @Nullable Provenance copyAt(TopicLocation place, ConsumerRecord<byte[], byte[]> record) {
-        Provenance provenance = Provenance.of(record);
-        return provenance != null && provenance.isCopyAt(place) ? provenance : null;
     }
 
     /**
@@ -120,7 +115,7 @@ final class CopiesBack {
                     record != null && left-- > 0 && bytes < PositionWalk.LOOK_AHEAD_BYTES;
                     record = ahead.next()) {
                 bytes += PartitionReader.weightOf(record);
-                Provenance copy = copyAt(pair.sourceLocation(), record);
+                Provenance copy = Provenance.ofCopyAt(pair.sourceLocation(), record);
                 if (copy != null) {
                     lowest.merge(copy.log(), copy.offset(), Math::min);
                 }
