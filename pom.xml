@@ -239,6 +239,9 @@
     <profile>
       <!-- Adds the tests that are slow by nature: they kill processes, outwait tokens or need other programs. -->
       <id>slow</id>
+      <modules>
+        <module>twin-kafka-benchmark/mirrormaker</module>
+      </modules>
       <properties>
         <excludedGroups/>
       </properties>

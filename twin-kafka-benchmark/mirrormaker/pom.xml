@@ -7,7 +7,7 @@
   <artifactId>twin-kafka-benchmark-mirrormaker</artifactId>
   <version>0.1.0-SNAPSHOT</version>
   <packaging>pom</packaging>
-  <description>Gathers MirrorMaker 2's own class path for the benchmark. Never published</description>
+  <description>Gathers MirrorMaker 2's own class path for the benchmark and the takeover's tests. Never published</description>
 
   <properties>
     <mirrormaker.version>4.3.2</mirrormaker.version>

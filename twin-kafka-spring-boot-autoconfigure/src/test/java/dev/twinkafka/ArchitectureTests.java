@@ -34,6 +34,8 @@ class ArchitectureTests {
             "path.delivery",
             "path.transform",
             "path.buffer",
+            "history",
+            "control",
             "topic",
             "checkpoint",
             "provenance",

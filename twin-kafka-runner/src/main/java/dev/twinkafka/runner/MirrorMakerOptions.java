@@ -8,13 +8,12 @@ import dev.twinkafka.internal.config.PropertyFile;
 import dev.twinkafka.internal.config.SettingReader;
 import dev.twinkafka.internal.config.TextFile;
 import dev.twinkafka.internal.route.RegexList;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -25,7 +24,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 
-/** The old MirrorMaker's command line, as one route. */
+/** The old MirrorMaker's command line, as one route, and the flag for MirrorMaker 2's file. */
 final class MirrorMakerOptions {
 
     private static final String ROUTE = "twin-kafka.routes.mirror.";
@@ -45,6 +44,12 @@ final class MirrorMakerOptions {
             "--rebalance.listener.args", NO_LISTENER,
             "--num.producers", "Remove it, and set --num.streams for more throughput.",
             "--queue.size", "Remove it, or set --" + ROUTE + "max-buffer-size, which counts bytes.");
+
+    @Option(
+            names = "--mm2.config",
+            paramLabel = "FILE",
+            description = "Take clusters and routes from an mm2.properties, and begin where MirrorMaker 2 stopped.")
+    private @Nullable Path mm2Config;
 
     @Option(
             names = "--consumer.config",
@@ -107,6 +112,10 @@ final class MirrorMakerOptions {
                         abortOnSendFailure,
                         newConsumer)
                 .anyMatch(Objects::nonNull);
+        if (anyGiven && mm2Config != null) {
+            throw new ParameterException(
+                    line, "--mm2.config does not go with the old MirrorMaker's flags. Keep one of the two.");
+        }
         if (anyGiven && (consumerConfig == null || producerConfig == null || topics() == null)) {
             throw new ParameterException(
                     line,
@@ -119,6 +128,17 @@ final class MirrorMakerOptions {
             throw new ParameterException(
                     line, "--offset.commit.interval.ms is " + commitIntervalMs + ". Set it to 0 or more.");
         }
+    }
+
+    Optional<MirrorMakerFile> file(Environment environment) {
+        return Optional.ofNullable(mm2Config).map(path -> {
+            MirrorMakerFile file = MirrorMakerFile.read(path, environment);
+            file.addresses()
+                    .forEach((prefix, address) -> Stream.of("consumer", "producer")
+                            .forEach(client ->
+                                    requireNoOtherAddress("--mm2.config", path, address, environment, prefix, client)));
+            return file;
+        });
     }
 
     private @Nullable String topics() {
@@ -179,22 +199,19 @@ final class MirrorMakerOptions {
     /** Without an address of its own, a file would send the mirror to this machine's default. */
     private static Map<String, String> read(
             String flag, Path file, Environment environment, String prefix, String client) {
-        Map<String, String> values;
-        try {
-            values = PropertyFile.parse(TextFile.of(file.toString(), Files.readAllBytes(file)), environment)
-                    .values();
-        } catch (IOException e) {
-            throw InvalidSettingException.of(
-                    flag,
-                    file,
-                    "the file cannot be read (" + e.getClass().getSimpleName() + ")",
-                    "Give the path of a Kafka client file.");
-        }
+        Map<String, String> values =
+                PropertyFile.parse(TextFile.read(flag, file), environment).values();
         if (values.getOrDefault("bootstrap.servers", "").isBlank()) {
             throw InvalidSettingException.of(
                     flag, file, "the file has no bootstrap.servers", "Add that cluster's address to it.");
         }
-        Set<String> own = addresses(unquoted(values.getOrDefault(Addresses.KEY, "")));
+        requireNoOtherAddress(flag, file, values.getOrDefault(Addresses.KEY, ""), environment, prefix, client);
+        return values;
+    }
+
+    private static void requireNoOtherAddress(
+            String flag, Path file, String address, Environment environment, String prefix, String client) {
+        Set<String> own = addresses(unquoted(address));
         for (String scope : List.of("", ".properties", "." + client, "." + client + ".properties")) {
             String key = prefix + scope + ".bootstrap-servers";
             List<String> other = new SettingReader(environment).list(key);
@@ -206,6 +223,5 @@ final class MirrorMakerOptions {
                         "Unset it, or leave out " + flag + ".");
             }
         }
-        return values;
     }
 }

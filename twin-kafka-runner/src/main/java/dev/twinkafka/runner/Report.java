@@ -3,7 +3,8 @@ package dev.twinkafka.runner;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.operations.CatchUp;
-import dev.twinkafka.internal.operations.Plan;
+import dev.twinkafka.internal.operations.Translation;
+import dev.twinkafka.internal.operations.Verdict;
 import dev.twinkafka.internal.operations.Verification;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,31 +19,20 @@ import tools.jackson.databind.node.ObjectNode;
  */
 record Report(Object data, String text, int exitCode) {
 
-    static Report of(Plan plan) {
-        Table clusters = new Table("CLUSTER", "ADDRESS", "STATE");
-        plan.clusters()
-                .forEach(cluster -> clusters.add(
-                        cluster.alias(),
-                        cluster.bootstrapServers(),
-                        cluster.reachable() ? "reachable" : "unreachable"));
-        // With two clusters, the target's goes without saying.
-        boolean named = plan.clusters().size() > 2;
-        Table topics = new Table(
-                "ROUTE", named ? "FROM > TO" : "FROM", "TOPIC", "PARTITIONS", "TARGET", "TARGET STATE", "LAG");
-        plan.topics()
-                .forEach(row -> topics.add(
-                        row.route(),
-                        named ? row.from() + " > " + row.to() : row.from(),
-                        row.topic(),
-                        row.partitions(),
-                        requireNonNullElse(row.target(), "(by record)"),
-                        row.targetState(),
-                        row.lag()));
+    static Report of(Translation translation) {
+        String answer = translation.source()
+                + (translation.target() == null ? " has no place on the target." : " -> " + translation.target());
         return new Report(
-                plan,
-                clusters + "\n" + topics + Table.remarks(plan.notes()) + Table.remarks(plan.blocked())
-                        + Table.remarks(plan.errors()),
-                ExitCodes.of(plan.verdict()));
+                translation,
+                answer + "\n" + requireNonNullElse(translation.note(), ""),
+                ExitCodes.of(translation.verdict()));
+    }
+
+    /** With the exit code among its JSON. */
+    static Report of(Object result, String text, Verdict verdict) {
+        ObjectNode json = JsonMapper.shared().valueToTree(result);
+        json.put("exitCode", ExitCodes.of(verdict)).remove("verdict");
+        return new Report(json, text, ExitCodes.of(verdict));
     }
 
     static Report of(Verification verification) {
@@ -92,16 +82,13 @@ record Report(Object data, String text, int exitCode) {
                         Objects.<Object>requireNonNullElse(group.targetOffset(), "-"),
                         group.ready() ? "yes" : "no",
                         requireNonNullElse(group.note(), "")));
-        int exitCode = ExitCodes.of(result.verdict());
-        ObjectNode json = JsonMapper.shared().valueToTree(result);
-        json.put("exitCode", exitCode).remove("verdict");
-        return new Report(
-                json,
+        return of(
+                result,
                 counts
                         + (result.groups().isEmpty() ? "" : "\n" + positions)
                         + Table.remarks(result.warnings())
                         + Table.remarks(result.errors()),
-                exitCode);
+                result.verdict());
     }
 
     String json() {

@@ -3,11 +3,9 @@ package dev.twinkafka.runner;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.operations.CatchUp;
-import dev.twinkafka.internal.operations.Plan;
-import dev.twinkafka.internal.operations.Verification;
+import dev.twinkafka.internal.operations.WrongRequestException;
 import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.internal.support.Printable;
 import java.util.ArrayList;
@@ -15,22 +13,25 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.context.config.ConfigDataException;
 import org.springframework.boot.context.event.ApplicationEnvironmentPreparedEvent;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.env.Environment;
 import org.springframework.core.env.MapPropertySource;
+import org.springframework.core.env.StandardEnvironment;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 import picocli.CommandLine.Unmatched;
 
@@ -41,21 +42,16 @@ import picocli.CommandLine.Unmatched;
         sortOptions = false,
         usageHelpWidth = 100,
         versionProvider = RunnerCommand.Version.class,
-        customSynopsis = "java -jar twin-kafka-runner.jar [plan | verify] [OPTIONS] [--spring.key=value ...]",
+        customSynopsis = "java -jar twin-kafka-runner.jar [COMMAND] [OPTIONS] [--spring.key=value ...]",
         description = "Copies records between two Kafka clusters, by the routes under twin-kafka.routes.",
         exitCodeListHeading = "%nExit codes:%n",
         exitCodeList = {
             "0:Done",
-            "1:Records are missing, differ or are blocked",
+            "1:Records are missing, differ or are blocked, or it is not safe to move",
             "2:A wrong flag or setting",
             "3:It could not finish, as when a cluster does not answer"
         })
 final class RunnerCommand implements Callable<Integer> {
-
-    private enum Action {
-        PLAN,
-        VERIFY
-    }
 
     private static final Pattern SPRING_ARGUMENT =
             Pattern.compile("--debug|--trace|--[A-Za-z][^=\\s]*\\.[^=\\s]+=(?s:.*)");
@@ -63,15 +59,8 @@ final class RunnerCommand implements Callable<Integer> {
     @Spec
     private CommandLine.Model.@Nullable CommandSpec spec;
 
-    @Parameters(
-            arity = "0..1",
-            paramLabel = "COMMAND",
-            description = {
-                "plan: show each cluster, and each route's topics, targets and lag.",
-                "verify: compare each topic with its copy.",
-                "Neither changes anything. With no command, the routes run."
-            })
-    private @Nullable String command;
+    @Mixin
+    private Request request = new Request();
 
     @Option(
             names = "--until-caught-up",
@@ -91,6 +80,10 @@ final class RunnerCommand implements Callable<Integer> {
         return new CommandLine(new RunnerCommand())
                 .setExpandAtFiles(false)
                 .setExecutionExceptionHandler((error, line, parsed) -> {
+                    if (error instanceof WrongRequestException || error instanceof InvalidSettingException) {
+                        line.getErr().println(error.getMessage());
+                        return ExitCodes.USAGE;
+                    }
                     error.printStackTrace(line.getErr());
                     return ExitCodes.INCOMPLETE;
                 })
@@ -101,8 +94,15 @@ final class RunnerCommand implements Callable<Integer> {
     public Integer call() {
         CommandLine line = requireNonNull(spec).commandLine();
         checkOthers(line);
-        Action action = action(line);
+        Action action = request.words.isEmpty() ? null : Action.named(line, request.words.get(0));
         check(line, action);
+        if (action == Action.CONVERT) {
+            return print(
+                    line,
+                    MirrorMakerYaml.of(mirrorMakerFile(new StandardEnvironment())
+                            .orElseThrow(
+                                    () -> new ParameterException(line, "Write it as: convert --mm2.config <file>"))));
+        }
         boolean reports = action != null || untilCaughtUp;
         ConfigurableApplicationContext context;
         try {
@@ -115,23 +115,38 @@ final class RunnerCommand implements Callable<Integer> {
             engine.scheduler().schedule("backlog log", new BacklogLog(engine));
             return ExitCodes.STILL_RUNNING;
         }
+        Started started = new Started(context);
         try (context) {
-            Report report = report(action, engine, context.getBean(Clusters.class), line);
-            line.getOut().println(json ? report.json() : report.text().stripTrailing());
-            line.getOut().flush();
-            return report.exitCode();
+            return print(line, report(action, started, line));
         }
     }
 
-    private static Report report(@Nullable Action action, BridgeEngine engine, Clusters clusters, CommandLine line) {
-        if (action != null) {
-            return action == Action.PLAN
-                    ? Report.of(Plan.of(engine.routes(), clusters))
-                    : Report.of(Verification.of(engine.routes(), clusters));
+    private int print(CommandLine line, Report report) {
+        line.getOut().println(json ? report.json() : report.text().stripTrailing());
+        line.getOut().flush();
+        return report.exitCode();
+    }
+
+    private Report report(@Nullable Action action, Started started, CommandLine line) {
+        if (action == null) {
+            try (Progress progress = new Progress(line.getErr(), System.console() != null)) {
+                return Report.of(
+                        new CatchUp(started.engine(), started.clusters(), CatchUp.TIMEOUT, progress::update).run());
+            }
         }
-        try (Progress progress = new Progress(line.getErr(), System.console() != null)) {
-            return Report.of(new CatchUp(engine, clusters, CatchUp.TIMEOUT, progress::update).run());
+        try {
+            return action.run(request, started);
+        } catch (KafkaException e) {
+            String error = "It could not finish: " + started.clusters().describe(e);
+            return new Report(Map.of("errors", List.of(error)), error, ExitCodes.INCOMPLETE);
         }
+    }
+
+    private Optional<MirrorMakerFile> mirrorMakerFile(Environment environment) {
+        Optional<MirrorMakerFile> file = mirrorMaker.file(environment);
+        file.ifPresent(read -> read.warnings()
+                .forEach(warning -> requireNonNull(spec).commandLine().getErr().println("Warning: " + warning)));
+        return file;
     }
 
     /** Comes first, since the value after an unknown flag is taken for the command, and may be a secret. */
@@ -141,7 +156,8 @@ final class RunnerCommand implements Callable<Integer> {
             MirrorMakerOptions.refuseUnsupported(line, flag);
             // A misspelt MirrorMaker flag has a dot too.
             if (!SPRING_ARGUMENT.matcher(argument).matches()
-                    || argument.matches("--(consumer|producer|num|offset|abort|message|new|rebalance|queue)\\..*")) {
+                    || argument.matches(
+                            "--(mm2|consumer|producer|num|offset|abort|message|new|rebalance|queue)\\..*")) {
                 throw new ParameterException(
                         line,
                         "Unknown option: '" + Printable.of(flag, 100)
@@ -150,24 +166,16 @@ final class RunnerCommand implements Callable<Integer> {
         }
     }
 
-    private @Nullable Action action(CommandLine line) {
-        String name = command;
-        return name == null
-                ? null
-                : Stream.of(Action.values())
-                        .filter(action -> action.name().equalsIgnoreCase(name))
-                        .findFirst()
-                        .orElseThrow(() -> new ParameterException(
-                                line,
-                                "Unknown command: " + Printable.quoted(name) + ". The commands are plan and verify."));
-    }
-
     private void check(CommandLine line, @Nullable Action action) {
         if (action != null && untilCaughtUp) {
             throw new ParameterException(line, "--until-caught-up copies records, so it does not go with a command.");
         }
         if (json && action == null && !untilCaughtUp) {
-            throw new ParameterException(line, "--json goes with plan, verify or --until-caught-up.");
+            throw new ParameterException(line, "--json goes with a command or --until-caught-up.");
+        }
+        Action.checkOptions(line, action);
+        if (action != null) {
+            action.checkArguments(line, request.words.subList(1, request.words.size()));
         }
         mirrorMaker.check(line);
     }
@@ -203,6 +211,11 @@ final class RunnerCommand implements Callable<Integer> {
             @Override
             public void onApplicationEvent(ApplicationEnvironmentPreparedEvent event) {
                 forced.putAll(mirrorMaker.settings(event.getEnvironment()));
+                // Last, so that the user's own settings can change its routes.
+                mirrorMakerFile(event.getEnvironment())
+                        .ifPresent(file -> event.getEnvironment()
+                                .getPropertySources()
+                                .addLast(new MapPropertySource("mm2.config", file.properties())));
                 event.getEnvironment().getPropertySources().addFirst(new MapPropertySource("runnerCommand", forced));
             }
         });

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Aligned columns: text to the left, numbers to the right. */
 final class Table {
@@ -49,6 +50,14 @@ final class Table {
         return cell instanceof Number number
                 ? String.format(Locale.ROOT, "%,d", number.longValue())
                 : Printable.of(cell.toString(), 300);
+    }
+
+    /** Those that have rows, with a blank line between them. */
+    static String join(Table... tables) {
+        return Stream.of(tables)
+                .map(Table::toString)
+                .filter(text -> !text.isEmpty())
+                .collect(Collectors.joining("\n"));
     }
 
     /** One line for each remark, after a blank one. */

@@ -112,7 +112,11 @@ final class Runner implements AutoCloseable {
 
     static void fill(LocalCluster cluster, String topic, int partitions, int from, int to) {
         try (Producer<String, String> producer = new KafkaProducer<>(
-                Map.of("bootstrap.servers", cluster.bootstrapServers(), "max.in.flight.requests.per.connection", 1),
+                Map.of(
+                        "bootstrap.servers",
+                        cluster.internalBootstrapServers(),
+                        "max.in.flight.requests.per.connection",
+                        1),
                 new StringSerializer(),
                 new StringSerializer())) {
             IntStream.range(from, to)
@@ -125,7 +129,7 @@ final class Runner implements AutoCloseable {
     static List<Integer> consume(LocalCluster cluster, String group, String topic, int most) {
         Map<String, Object> settings = Map.of(
                 "bootstrap.servers",
-                cluster.bootstrapServers(),
+                cluster.internalBootstrapServers(),
                 "group.id",
                 group,
                 "auto.offset.reset",

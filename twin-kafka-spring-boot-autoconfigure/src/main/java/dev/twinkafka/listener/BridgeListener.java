@@ -63,8 +63,11 @@ public @interface BridgeListener {
     /** The consumer group, used exactly as given. */
     String group() default "";
 
-    /** Where a new group begins: {@code earliest}, {@code latest} or an ISO instant. */
+    /** Where a new group begins: {@code earliest}, {@code latest}, {@code mirror-maker} or an ISO instant. */
     String start() default "";
+
+    /** An ISO instant from which records are no longer copied. */
+    String end() default "";
 
     /** The number of consumers. */
     String concurrency() default "";
@@ -125,6 +128,15 @@ public @interface BridgeListener {
 
     /** A regex, or a comma list of them, for consumer groups whose positions follow the records. */
     String syncGroups() default "";
+
+    /** The same for groups that the {@code status} command need not wait for. */
+    String ignoreGroups() default "";
+
+    /** Whether the ACLs of the topics and synced groups are copied. */
+    String syncAcls() default "";
+
+    /** {@code all}, or a comma list of further topic settings to copy and follow. */
+    String topicSettings() default "";
 
     /** Whether values are decoded against the source's schema registry. */
     String schemaEnabled() default "";

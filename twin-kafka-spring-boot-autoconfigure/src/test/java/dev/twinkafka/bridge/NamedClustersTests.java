@@ -134,7 +134,8 @@ class NamedClustersTests {
                 .containsExactlyInAnyOrderElementsOf(values));
         assertThat(Verification.of(
                                 app.context().getBean(BridgeEngine.class).routes(),
-                                app.context().getBean(Clusters.class))
+                                app.context().getBean(Clusters.class),
+                                null)
                         .verdict())
                 .isEqualTo(Verdict.OK);
     }

@@ -363,7 +363,7 @@ public final class Rig implements AfterEachCallback {
             Clusters clusters = context.getBean(Clusters.class);
             await().until(() -> clusters.primary().identity().isPresent()
                     && clusters.secondary().identity().isPresent());
-            try (Verifier verifier = new Verifier(route, clusters, Duration.ZERO)) {
+            try (Verifier verifier = new Verifier(route, clusters, Duration.ZERO, null)) {
                 return verifier.compare(clusters.get(route.from())
                         .readingAdmin()
                         .describe(List.of(topic))

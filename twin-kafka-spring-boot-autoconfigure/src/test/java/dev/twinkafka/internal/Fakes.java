@@ -21,6 +21,7 @@ import dev.twinkafka.internal.path.delivery.Delivery;
 import dev.twinkafka.internal.route.DeliveryMode;
 import dev.twinkafka.internal.route.Destination;
 import dev.twinkafka.internal.route.JsonLimits;
+import dev.twinkafka.internal.route.Migration;
 import dev.twinkafka.internal.route.OnFailure;
 import dev.twinkafka.internal.route.OnGap;
 import dev.twinkafka.internal.route.Partitioning;
@@ -109,7 +110,8 @@ public final class Fakes {
                 true,
                 null,
                 null,
-                List.of());
+                List.of(),
+                Migration.NONE);
     }
 
     private PinnedCluster cluster(ClusterName side, AdminCalls admin) {

@@ -11,7 +11,6 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
@@ -56,8 +55,17 @@ public record OffsetNote(
      * @param samePartitions whether the two began with the same partition count
      * @param settings a hash of the source's followed settings when the target last had the same; 0 if never
      * @param targetId the target topic's short id; 0 where it is not known
+     * @param shared a hash of each further setting that both last had; null until those were first copied
      */
-    public record Pairing(boolean samePartitions, int settings, long targetId) {}
+    public record Pairing(
+            boolean samePartitions,
+            int settings,
+            long targetId,
+            @Nullable Set<Integer> shared) {
+        public Pairing(boolean samePartitions, int settings, long targetId) {
+            this(samePartitions, settings, targetId, null);
+        }
+    }
 
     /**
      * The route whose replays a group's offset counts.
@@ -92,7 +100,8 @@ public record OffsetNote(
                             new Pairing(
                                     parts[1].equals("p"),
                                     Integer.parseUnsignedInt(parts[2], 16),
-                                    parts.length > 3 ? hex(parts[3]) : 0));
+                                    parts.length > 3 ? hex(parts[3]) : 0,
+                                    parts.length <= 4 ? null : parts[4].equals(ABSENT) ? Set.of() : unpack(parts[4])));
                 }
             }
             return new OffsetNote(
@@ -100,14 +109,7 @@ public record OffsetNote(
                     fields[2].equals(ABSENT) ? null : hex(fields[2]),
                     pairings,
                     part(added, 3, values -> new TargetCluster(hex(values[0]), hex(values[1]))),
-                    part(
-                            added,
-                            4,
-                            values -> new LastCopy(
-                                    new TopicPartition(values[0], Integer.parseInt(values[1])),
-                                    hex(values[2]),
-                                    Long.parseLong(values[3]),
-                                    Long.parseLong(values[4]))),
+                    part(added, 4, LastCopy::parse),
                     part(added, 5, values -> new ReplayOwner(values[0], Long.parseLong(values[1]))),
                     requireNonNullElse(part(added, 6, values -> unpack(values[0])), Set.of()));
         } catch (IllegalArgumentException | IndexOutOfBoundsException damaged) {
@@ -121,11 +123,7 @@ public record OffsetNote(
         String added = " " + VERSION_2 + ":k:0:"
                 + (target == null ? ABSENT : Long.toHexString(target.id()) + "," + Long.toHexString(target.identity()))
                 + ":"
-                + (lastCopy == null
-                        ? ABSENT
-                        : lastCopy.partition().topic() + ","
-                                + lastCopy.partition().partition() + "," + Long.toHexString(lastCopy.topicId()) + ","
-                                + lastCopy.end() + "," + lastCopy.lost())
+                + (lastCopy == null ? ABSENT : lastCopy.format())
                 + ":"
                 + (replay == null ? ABSENT : replay.route() + "," + replay.since()) + ":";
         int plainLength = text.length();
@@ -135,7 +133,9 @@ public record OffsetNote(
             Pairing pairing = entry.getValue();
             String plain = " " + entry.getKey() + (pairing.samePartitions() ? ":p:" : ":k:")
                     + Integer.toHexString(pairing.settings());
-            String id = ":" + Long.toHexString(pairing.targetId());
+            Set<Integer> shared = pairing.shared();
+            String id =
+                    ":" + Long.toHexString(pairing.targetId()) + (shared == null ? "" : ":" + pack(shared, MAX_LENGTH));
             if (plainLength + plain.length() <= MAX_PAIRINGS_LENGTH) {
                 plainLength += plain.length();
                 roomForIds -= id.length();

@@ -30,8 +30,9 @@ public record PropertyFile(String location, Map<String, String> values) {
 
     private static final Logger LOG = LoggerFactory.getLogger(PropertyFile.class);
 
-    private static final Pattern ENTRY =
-            Pattern.compile("([A-Za-z][\\w./-]*)(?:\\h*[=:]\\h*|(?<=\\.[\\w-]{1,60})\\h+)(.*)", Pattern.DOTALL);
+    private static final Pattern ENTRY = Pattern.compile(
+            "((?:[A-Za-z]|\\d[\\w-]*+(?=\\.[a-z]|>))[\\w./>-]*)(?:\\h*[=:]\\h*|(?<=\\.[\\w-]{1,60})\\h+)(.*)",
+            Pattern.DOTALL);
 
     private static final Pattern QUOTED = Pattern.compile("([\"'])(.*)\\1");
 

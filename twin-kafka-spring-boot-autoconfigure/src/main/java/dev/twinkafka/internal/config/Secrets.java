@@ -28,6 +28,11 @@ public final class Secrets {
         this.longestFirst = longestFirst;
     }
 
+    /** Whether a client setting of this name holds one. */
+    public static boolean isSecret(String key) {
+        return key.endsWith(Jaas.KEY) || SECRET_KEY.matcher(key).matches();
+    }
+
     public static Secrets in(List<? extends Map<String, ?>> settings) {
         Set<String> found = new HashSet<>();
         settings.forEach(map -> collect(map, found));

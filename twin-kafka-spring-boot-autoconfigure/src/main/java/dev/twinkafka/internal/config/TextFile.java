@@ -58,6 +58,16 @@ public record TextFile(String location, String text) {
                         + Path.of("").toAbsolutePath() + ".");
     }
 
+    /** Reads the file that a flag names. */
+    public static TextFile read(String flag, Path file) {
+        return open(new FileSystemResource(file), flag, file.toString())
+                .orElseThrow(() -> InvalidSettingException.of(
+                        flag,
+                        file,
+                        "no such file exists",
+                        "Give its path. Relative paths start at " + Path.of("").toAbsolutePath() + "."));
+    }
+
     /** Decodes UTF-8, Latin-1, or UTF-16 with a byte-order mark. */
     public static TextFile of(String location, byte[] bytes) {
         // Files that were joined have a mark in the middle, and DOS tools end a file with Ctrl-Z.
@@ -70,7 +80,10 @@ public record TextFile(String location, String text) {
     }
 
     private static Optional<TextFile> open(ResourceLoader loader, String key, String location) {
-        Resource resource = resolve(loader, key, location);
+        return open(resolve(loader, key, location), key, location);
+    }
+
+    private static Optional<TextFile> open(Resource resource, String key, String location) {
         if (!resource.exists()) {
             return Optional.empty();
         }

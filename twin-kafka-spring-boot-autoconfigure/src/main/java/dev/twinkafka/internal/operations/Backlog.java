@@ -3,11 +3,15 @@ package dev.twinkafka.internal.operations;
 import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.bridge.RouteStatus;
+import dev.twinkafka.internal.checkpoint.LastCopy;
 import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.checkpoint.TargetCluster;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.Answers;
+import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.cluster.admin.OpenTransactions;
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.topic.SourceView;
@@ -15,8 +19,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
@@ -31,6 +38,8 @@ final class Backlog {
     private final SourceView view;
 
     private final Map<TopicPartition, Long> ends = new HashMap<>();
+
+    private Map<TopicPartition, Long> copiedByMirrorMaker = Map.of();
 
     /** Fixes the topics and their high watermarks as they are now. */
     Backlog(Route route, Cluster source) {
@@ -71,6 +80,54 @@ final class Backlog {
                         view.topics().keySet())
                 ? Optional.empty()
                 : Optional.of("Route " + route.id() + ": " + TargetCluster.conflict(route, target));
+    }
+
+    /** Counts the partitions that have no position yet from after these offsets. */
+    void beginAfter(Map<TopicPartition, Long> lastCopied) {
+        copiedByMirrorMaker = lastCopied;
+    }
+
+    /** Names the partitions that the route has never begun. */
+    Optional<String> notBegun() {
+        Set<TopicPartition> begun = admin.committed(route.source().group()).keySet();
+        List<String> names = ends.keySet().stream()
+                .filter(partition -> !begun.contains(partition))
+                .map(TopicPartition::toString)
+                .sorted()
+                .toList();
+        return names.isEmpty() ? Optional.empty() : Optional.of(Printable.list(names, ", ", 5));
+    }
+
+    /** A sentence for each target that no longer has the last copy that the route wrote to it. */
+    List<String> lostCopies(Cluster target) {
+        List<LastCopy> copies = admin.committed(route.source().group()).entrySet().stream()
+                .filter(offset -> ends.containsKey(offset.getKey()))
+                .map(offset -> OffsetNote.parse(offset.getValue().metadata()).lastCopy())
+                .filter(Objects::nonNull)
+                .toList();
+        AdminCalls asked = target.writingAdmin();
+        Map<String, TopicInfo> topics = asked.describe(copies.stream()
+                        .map(copy -> copy.partition().topic())
+                        .distinct()
+                        .toList())
+                .all();
+        Predicate<LastCopy> inSameTopic =
+                copy -> copy.isIn(topics.get(copy.partition().topic()));
+        Answers<TopicPartition, LogPosition> targetEnds = asked.ends(copies.stream()
+                .filter(inSameTopic)
+                .map(LastCopy::partition)
+                .distinct()
+                .toList());
+        return copies.stream()
+                .filter(copy -> !inSameTopic.test(copy)
+                        || copy.lost() > 0
+                        || targetEnds.get(copy.partition()).offset() < copy.end())
+                .map(
+                        copy -> copy.partition().topic()
+                                + " was deleted or truncated on the target, with copies in it. Run verify to see what is missing.")
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     /** The offsets left in each topic. */
@@ -142,6 +199,8 @@ final class Backlog {
                 committed.isEmpty()
                         ? SourceView.starts(admin, fresh, route.source().start())
                         : admin.beginnings(fresh).all());
+        positions.replaceAll(
+                (partition, start) -> Math.max(start, copiedByMirrorMaker.getOrDefault(partition, -1L) + 1));
         committed.forEach((partition, offset) -> positions.put(partition, offset.offset()));
         return positions;
     }

@@ -108,7 +108,9 @@ public final class CatchUp {
             LastRound finish = engine.runLastRound(route.id());
             UnaryOperator<String> named = text -> "Route " + route.id() + ": " + text;
             groups.addAll(finish.groups().positions());
-            finish.groups().warnings().stream().map(named).forEach(warnings::add);
+            Stream.concat(finish.groups().warnings().stream(), finish.warnings().stream())
+                    .map(named)
+                    .forEach(warnings::add);
             finish.problems()
                     .forEach(problem ->
                             (problem.needsPerson() ? blocked : unfinished).add(named.apply(problem.message())));

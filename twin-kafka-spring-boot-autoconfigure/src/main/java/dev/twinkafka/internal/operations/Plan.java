@@ -1,11 +1,14 @@
 package dev.twinkafka.internal.operations;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.history.MirrorMakerOffsets;
 import dev.twinkafka.internal.route.Destination;
 import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.topic.SourceView;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,11 +16,17 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** What the routes would do. Making it changes nothing. */
 public record Plan(
-        List<ClusterState> clusters, List<Row> topics, List<String> notes, List<String> blocked, List<String> errors) {
+        List<ClusterState> clusters,
+        List<Row> topics,
+        @JsonUnwrapped MovePlan move,
+        List<String> notes,
+        List<String> blocked,
+        List<String> errors) {
 
     /**
      * @param target null where each record chooses
@@ -38,14 +47,15 @@ public record Plan(
         Plan plan = new Plan(
                 states,
                 new ArrayList<>(),
+                MovePlan.empty(),
                 new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>(ClusterState.errors(states)));
         for (Route route : routes) {
-            Cluster source = clusters.get(route.from());
+
             try {
                 if (ClusterState.reachable(states, route.from())) {
-                    plan.add(route, source, clusters.get(route.to()), ClusterState.reachable(states, route.to()));
+                    plan.add(route, clusters, ClusterState.reachable(states, route.to()));
                 }
             } catch (KafkaException e) {
                 plan.errors.add("Route " + route.id() + ": " + clusters.describe(e));
@@ -54,9 +64,14 @@ public record Plan(
         return plan;
     }
 
-    private void add(Route route, Cluster source, Cluster target, boolean targetReachable) {
+    private void add(Route route, Clusters clusters, boolean targetReachable) {
+        Cluster source = clusters.get(route.from());
+        Cluster target = clusters.get(route.to());
         Backlog backlog = new Backlog(route, source);
         SourceView view = backlog.view();
+        if (targetReachable && route.source().start().afterMirrorMaker()) {
+            addMirrorMaker(route, source, target, backlog);
+        }
         Map<String, Long> lag = backlog.lag();
         List<String> names = view.topics().keySet().stream()
                 .map(topic -> route.fixedTarget(topic, source.alias()))
@@ -105,11 +120,30 @@ public record Plan(
                     + (view.missing().isEmpty() ? route.source().topics() : String.join(", ", view.missing())));
         }
         if (!view.excluded().isEmpty()) {
-            notes.add("Route " + route.id() + " leaves out " + String.join(", ", view.excluded()));
+            notes.add("Route " + route.id() + " leaves out " + Printable.list(view.excluded(), ", ", 20));
+        }
+        if (targetReachable) {
+            move.add(RouteClusters.of(route, clusters), view, described, notes);
         }
     }
 
+    private void addMirrorMaker(Route route, Cluster source, Cluster target, Backlog backlog) {
+        MirrorMakerOffsets offsets = MirrorMakerOffsets.read(route, source, target);
+        Map<TopicPartition, Long> stored = offsets.of(source.alias());
+        backlog.beginAfter(stored);
+        if (backlog.notBegun().isPresent()) {
+            List<TopicPartition> partitions =
+                    backlog.view().partitions(route.source().partitions());
+            notes.add("Route " + route.id() + ": MirrorMaker 2 has stored offsets for "
+                    + partitions.stream().filter(stored::containsKey).count() + " of " + partitions.size()
+                    + " partitions in " + offsets.topic() + (offsets.exists() ? "" : ", which does not exist"));
+        }
+        MirrorMakerOffsets.stillRunning(source, target)
+                .ifPresent(warning -> notes.add("Route " + route.id() + ": " + warning));
+    }
+
     public Verdict verdict() {
-        return Verdict.of(!blocked.isEmpty(), !errors.isEmpty());
+        return Verdict.of(
+                !blocked.isEmpty(), !errors.isEmpty() || !move.missingRights().isEmpty());
     }
 }

@@ -7,22 +7,25 @@ import dev.twinkafka.internal.operations.verify.Comparison;
 import dev.twinkafka.internal.operations.verify.Verifier;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.topic.SourceView;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 
 /** Each route's topics, compared with their copies. */
 public record Verification(Map<String, List<Comparison>> routes, Map<String, String> notCompared, List<String> errors) {
 
-    public static Verification of(List<Route> routes, Clusters clusters) {
+    /** @param since the time of the earliest records to compare; null for all */
+    public static Verification of(List<Route> routes, Clusters clusters, @Nullable Instant since) {
         Verification result = new Verification(
                 new TreeMap<>(),
                 new TreeMap<>(),
                 new ArrayList<>(ClusterState.errors(ClusterState.of(routes, clusters))));
         if (result.errors.isEmpty()) {
-            routes.forEach(route -> result.add(route, clusters));
+            routes.forEach(route -> result.add(route, clusters, since));
         }
         if (result.errors.isEmpty() && result.routes.values().stream().allMatch(List::isEmpty)) {
             result.errors.add("Nothing was compared.");
@@ -30,7 +33,7 @@ public record Verification(Map<String, List<Comparison>> routes, Map<String, Str
         return result;
     }
 
-    private void add(Route route, Clusters clusters) {
+    private void add(Route route, Clusters clusters, @Nullable Instant since) {
         String obstacle = clusters.get(route.to()).consumerEnabled()
                 ? Verifier.obstacle(route)
                 : route.to().key("kafka.consumer.enabled") + " is false, so its target cannot be read";
@@ -40,7 +43,7 @@ public record Verification(Map<String, List<Comparison>> routes, Map<String, Str
         }
         Cluster source = clusters.get(route.from());
         Cluster target = clusters.get(route.to());
-        try (Verifier verifier = new Verifier(route, clusters, CatchUp.TIMEOUT)) {
+        try (Verifier verifier = new Verifier(route, clusters, CatchUp.TIMEOUT, since)) {
             SourceView view = Backlog.viewOf(route, source);
             errors.addAll(Backlog.absences(route, view));
             List<Comparison> comparisons = new ArrayList<>();

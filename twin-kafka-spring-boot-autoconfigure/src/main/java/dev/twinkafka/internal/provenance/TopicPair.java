@@ -17,6 +17,10 @@ public record TopicPair(
                 TopicLocation.of(to.identity().orElseThrow(), target.name()));
     }
 
+    public TopicPair reversed() {
+        return new TopicPair(target, targetLocation, source, sourceLocation);
+    }
+
     /** The provenance of a record on the target, if it is an intact copy from the source. */
     public @Nullable Provenance copyOf(ConsumerRecord<byte[], byte[]> record) {
         Provenance provenance = Provenance.ofCopyAt(targetLocation, record);

@@ -30,7 +30,8 @@ public record Route(
         boolean loopPrevention,
         @Nullable Integer maxHops,
         @Nullable Pattern syncGroups,
-        List<Pattern> syncGroupEntries) {
+        List<Pattern> syncGroupEntries,
+        Migration migration) {
 
     /**
      * @param partitions those that the route is pinned to; empty for all
@@ -85,6 +86,15 @@ public record Route(
     /** Whether copies say where they came from, which loop prevention, group sync and verification read. */
     public boolean writesProvenance() {
         return loopPrevention || syncGroups != null || maxHops != null;
+    }
+
+    public boolean syncs(String group) {
+        return syncGroups != null && syncGroups.matcher(group).matches();
+    }
+
+    /** One of the route's keys, for a message. */
+    public String key(String name) {
+        return "twin-kafka.routes." + id + "." + name;
     }
 
     /** Whether a record's way may run user code, search its content or call a registry. */

@@ -5,6 +5,7 @@ import dev.twinkafka.bridge.RouteStatus;
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.cluster.PinnedCluster;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.path.intake.IdleIntervals;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
@@ -141,13 +142,19 @@ public final class BridgeEngine implements Bridges, SmartLifecycle, SmartInitial
                     .forEach(name -> pinned.computeIfAbsent(
                             name,
                             key -> new PinnedCluster(services.get().clusters().get(name))));
+            Map<ClusterName, ControlTopic> controls = new HashMap<>();
             for (ManagedRoute managed : routes.values()) {
                 Map<ClusterName, PinnedCluster> others = new HashMap<>(pinned);
                 PinnedCluster source =
                         Objects.requireNonNull(others.remove(managed.route().from()));
                 PinnedCluster target =
                         Objects.requireNonNull(others.remove(managed.route().to()));
-                managed.start(new ClusterPair(source, target, List.copyOf(others.values())), scheduler);
+                managed.start(new Surroundings(
+                        new ClusterPair(source, target, List.copyOf(others.values())),
+                        controls.computeIfAbsent(managed.route().from(), name -> new ControlTopic(source)),
+                        controls.computeIfAbsent(managed.route().to(), name -> new ControlTopic(target)),
+                        routes(),
+                        scheduler));
             }
         }
     }

@@ -5,4 +5,4 @@ import dev.twinkafka.internal.sync.group.SyncReport;
 import java.util.List;
 
 /** What a route's last round found. */
-public record LastRound(List<Problem> problems, SyncReport groups) {}
+public record LastRound(List<Problem> problems, SyncReport groups, List<String> warnings) {}

@@ -1,7 +1,6 @@
 package dev.twinkafka.internal.runtime;
 
 import dev.twinkafka.bridge.RouteStatus;
-import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.path.intake.IdleIntervals;
 import dev.twinkafka.internal.path.intake.Throttle;
 import dev.twinkafka.internal.route.Route;
@@ -56,8 +55,8 @@ final class ManagedRoute {
         return route;
     }
 
-    void start(ClusterPair clusters, JobScheduler scheduler) {
-        RunningRoute started = new RunningRoute(route, clusters, services, scheduler, idleIntervals, metrics, throttle);
+    void start(Surroundings surroundings) {
+        RunningRoute started = new RunningRoute(route, surroundings, services, idleIntervals, metrics, throttle);
         run = started;
         started.start();
     }

@@ -20,11 +20,14 @@ import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.Problem;
 import dev.twinkafka.internal.status.RouteErrors;
 import dev.twinkafka.internal.status.RouteMetrics;
+import dev.twinkafka.internal.sync.AclSyncJob;
+import dev.twinkafka.internal.sync.EarlierCopies;
 import dev.twinkafka.internal.sync.GroupSyncJob;
 import dev.twinkafka.internal.sync.Job;
 import dev.twinkafka.internal.sync.LagWatch;
 import dev.twinkafka.internal.sync.SourceWatch;
 import dev.twinkafka.internal.sync.TopicSync;
+import dev.twinkafka.internal.sync.acl.AclSync;
 import dev.twinkafka.internal.sync.group.GroupSync;
 import dev.twinkafka.internal.sync.group.SyncReport;
 import dev.twinkafka.internal.topic.Losses;
@@ -33,6 +36,7 @@ import dev.twinkafka.internal.topic.TargetTopics;
 import dev.twinkafka.internal.worker.Worker;
 import dev.twinkafka.internal.worker.WorkerSlot;
 import io.micrometer.core.instrument.Clock;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +64,7 @@ final class RunningRoute {
     private static final List<Class<? extends Job>> WATCHING = List.of(SourceWatch.class, TopicSync.class);
 
     private static final List<Class<? extends Job>> REPORTING =
-            List.of(LagWatch.class, GroupSyncJob.class, RouteMonitor.class);
+            List.of(LagWatch.class, GroupSyncJob.class, AclSyncJob.class, RouteMonitor.class);
 
     private final Route route;
     private final String name;
@@ -74,28 +78,31 @@ final class RunningRoute {
     private final List<Worker> workers;
     private final LagWatch lag;
     private final @Nullable GroupSyncJob groups;
+    private final @Nullable AclSyncJob acls;
     private final RouteMonitor monitor;
     private volatile @Nullable Replay replay;
 
     RunningRoute(
             Route route,
-            ClusterPair clusters,
+            Surroundings around,
             BridgeServices services,
-            JobScheduler scheduler,
             IdleIntervals idle,
             RouteMetrics metrics,
             Throttle throttle) {
         this.route = route;
         this.name = "twin-kafka-" + route.id();
-        this.scheduler = scheduler;
+        this.scheduler = around.scheduler();
+        ClusterPair clusters = around.clusters();
         this.notices = new Notices(route.id());
         RouteErrors errors = new RouteErrors(route.id(), metrics);
         Losses losses = new Losses(route, clusters, metrics, notices);
         TargetTopics targets = new TargetTopics(route, clusters, () -> runSoon(TopicSync.class));
         CheckpointTopic checkpoints =
                 new CheckpointTopic(clusters.target(), route.source().group());
-        this.source = new SourceWatch(route, clusters, targets, losses, notices, idle.look(), this::runSoon);
-        this.topics = new TopicSync(clusters, source, targets, checkpoints, losses, notices, idle.look());
+        EarlierCopies earlier = new EarlierCopies(
+                route, around.routes(), clusters, around.onSource(), around.onTarget(), metrics, notices);
+        this.source = new SourceWatch(route, clusters, targets, earlier, losses, notices, idle.look(), this::runSoon);
+        this.topics = new TopicSync(route, clusters, source, targets, checkpoints, losses, notices, idle.look());
         String deadLetterTopic = route.failures().deadLetterTopic();
         this.deadLetters = deadLetterTopic == null
                 ? null
@@ -123,7 +130,11 @@ final class RunningRoute {
         this.groups = route.syncGroups() == null
                 ? null
                 : new GroupSyncJob(
-                        new GroupSync(route, clusters.source(), clusters.target(), targets), source, workers, notices);
+                        new GroupSync(route, around.onSource(), around.onTarget(), targets), source, workers, notices);
+        this.acls = route.migration().syncAcls()
+                ? new AclSyncJob(
+                        route.id(), new AclSync(route, around.onSource(), around.onTarget()), source, clusters, notices)
+                : null;
         this.monitor = new RouteMonitor(
                 route.id(),
                 this::problems,
@@ -150,7 +161,7 @@ final class RunningRoute {
                 parts.clusters().source().alias(),
                 parts.clusters().target().alias(),
                 route.source().group());
-        Stream.<Job>of(source, topics, lag, monitor, groups)
+        Stream.<Job>of(source, topics, lag, monitor, groups, acls)
                 .filter(Objects::nonNull)
                 .forEach(this::schedule);
         workers.forEach(Worker::start);
@@ -218,11 +229,18 @@ final class RunningRoute {
             topics.finish(view);
             synced = groups.finish(view);
         }
+        List<String> warnings = new ArrayList<>(
+                route.migration().topicSettings().isEmpty()
+                        ? List.of()
+                        : parts.targets().differences());
+        Stream<Problem> ofAcls = acls == null ? Stream.empty() : acls.finish(view, warnings::addAll).stream();
         return new LastRound(
-                Stream.concat(problems(), parts.targets().problems().stream())
+                Stream.of(problems(), parts.targets().problems().stream(), ofAcls)
+                        .flatMap(Function.identity())
                         .distinct()
                         .toList(),
-                synced);
+                synced,
+                warnings);
     }
 
     private Stream<Lane> lanes() {

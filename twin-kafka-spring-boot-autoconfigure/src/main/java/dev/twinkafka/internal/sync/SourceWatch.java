@@ -6,7 +6,6 @@ import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.cluster.PinnedCluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.route.Route;
-import dev.twinkafka.internal.route.Start;
 import dev.twinkafka.internal.route.TopicSelection;
 import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.Problem;
@@ -14,6 +13,7 @@ import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.topic.Losses;
 import dev.twinkafka.internal.topic.SourceView;
 import dev.twinkafka.internal.topic.TargetTopics;
+import dev.twinkafka.internal.worker.StartingPoint;
 import dev.twinkafka.internal.worker.Subscription;
 import java.time.Duration;
 import java.util.List;
@@ -38,6 +38,7 @@ public final class SourceWatch implements Job, Subscription {
     private final Route route;
     private final ClusterPair clusters;
     private final TargetTopics targets;
+    private final EarlierCopies earlierCopies;
     private final Losses losses;
     private final Notices notices;
     private final Duration interval;
@@ -57,6 +58,7 @@ public final class SourceWatch implements Job, Subscription {
             Route route,
             ClusterPair clusters,
             TargetTopics targets,
+            EarlierCopies earlierCopies,
             Losses losses,
             Notices notices,
             Duration interval,
@@ -64,6 +66,7 @@ public final class SourceWatch implements Job, Subscription {
         this.route = route;
         this.clusters = clusters;
         this.targets = targets;
+        this.earlierCopies = earlierCopies;
         this.losses = losses;
         this.notices = notices;
         this.interval = interval;
@@ -85,7 +88,7 @@ public final class SourceWatch implements Job, Subscription {
                 return Duration.ofMillis(100);
             }
             checkOwner(current, offsets);
-            if (before == null && !source().start().equals(Start.EARLIEST)) {
+            if (before == null && !source().start().fromBeginning()) {
                 awaitingStart = current.partitions(source().partitions());
             }
             // Also on an instance that holds no partition, and may be given one later.
@@ -197,6 +200,11 @@ public final class SourceWatch implements Job, Subscription {
     @Override
     public List<TopicPartition> awaitingStart() {
         return awaitingStart;
+    }
+
+    @Override
+    public Map<TopicPartition, StartingPoint> startingPoints(List<StartingPoint.Question> partitions) {
+        return earlierCopies.startingPoints(partitions);
     }
 
     /** If the group's offsets vanish later, their topics were made again and the start no longer applies. */

@@ -3,6 +3,7 @@ package dev.twinkafka.internal.sync;
 import dev.twinkafka.internal.checkpoint.CheckpointTopic;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.ClusterPair;
+import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.Problem;
 import dev.twinkafka.internal.sync.topic.TargetUpdate;
@@ -25,6 +26,7 @@ public final class TopicSync implements Job {
 
     private static final long SETTINGS_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(15);
 
+    private final Route route;
     private final ClusterPair clusters;
     private final SourceWatch source;
     private final TargetTopics targets;
@@ -34,10 +36,11 @@ public final class TopicSync implements Job {
     private final Duration interval;
 
     private boolean identified;
-    private long settingsReadAt = System.nanoTime();
+    private volatile long settingsReadAt = System.nanoTime();
     private volatile boolean checked;
 
     public TopicSync(
+            Route route,
             ClusterPair clusters,
             SourceWatch source,
             TargetTopics targets,
@@ -45,6 +48,7 @@ public final class TopicSync implements Job {
             Losses losses,
             Notices notices,
             Duration interval) {
+        this.route = route;
         this.clusters = clusters;
         this.source = source;
         this.targets = targets;
@@ -63,7 +67,7 @@ public final class TopicSync implements Job {
                 return targets.outage() == null && source.problems().findAny().isEmpty() ? Duration.ofMillis(20) : SOON;
             }
             checkpoints.look();
-            Duration wait = refresh(view);
+            Duration wait = refresh(view, System.nanoTime() - settingsReadAt > SETTINGS_INTERVAL_NANOS);
             targets.outage(null);
             return wait;
         } catch (KafkaException e) {
@@ -93,18 +97,16 @@ public final class TopicSync implements Job {
 
     /** Brings the targets up to date now. A new topic takes a second pass to be seen. */
     public void finish(SourceView view) {
-        for (int pass = 0; pass < 20 && refresh(view).equals(AFTER_CHANGE); pass++) {
+        for (int pass = 0; pass < 20 && refresh(view, true).equals(AFTER_CHANGE); pass++) {
             LockSupport.parkNanos(AFTER_CHANGE.toNanos());
         }
     }
 
     /** Returns when the next pass is due. */
-    private synchronized Duration refresh(SourceView view) {
-        boolean settingsDue = System.nanoTime() - settingsReadAt > SETTINGS_INTERVAL_NANOS;
+    private synchronized Duration refresh(SourceView view, boolean settingsDue) {
         List<TargetLink> links = targets.linksInUse(view);
-        boolean changed = new TargetUpdate(
-                        clusters, view, targets.pairings(), source.source().onGap(), losses, notices)
-                .shape(links, settingsDue);
+        boolean changed =
+                new TargetUpdate(clusters, view, targets.pairings(), route, losses, notices).shape(links, settingsDue);
         notices.differences(targets.differences());
         checked |= !changed;
         if (settingsDue) {

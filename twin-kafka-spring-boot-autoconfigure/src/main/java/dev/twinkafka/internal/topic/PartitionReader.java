@@ -11,7 +11,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -47,9 +49,14 @@ public final class PartitionReader implements AutoCloseable {
     private @Nullable TopicPartition assigned;
 
     public PartitionReader(Cluster cluster, String clientId, IsolationLevel isolation, Route.Limits limits) {
+        this(cluster, clientId, isolation, limits.maxRecordBytes(), limits.maxBufferBytes());
+    }
+
+    public PartitionReader(
+            Cluster cluster, String clientId, IsolationLevel isolation, long maxRecordBytes, long maxBufferBytes) {
         this.cluster = cluster;
-        this.budget = new PollBudget(limits.maxRecordBytes());
-        this.maxBufferBytes = limits.maxBufferBytes();
+        this.budget = new PollBudget(maxRecordBytes);
+        this.maxBufferBytes = maxBufferBytes;
         this.settings = requiredConsumerSettings(clientId);
         settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, isolation.toString());
         settings.put(ConsumerConfig.GROUP_ID_CONFIG, null);
@@ -141,6 +148,13 @@ public final class PartitionReader implements AutoCloseable {
                 fill();
             }
             return buffer.peekFirst();
+        }
+
+        /** The records that are left. */
+        public Stream<ConsumerRecord<byte[], byte[]>> stream() {
+            return Stream.generate(() -> Optional.ofNullable(next()))
+                    .takeWhile(Optional::isPresent)
+                    .map(Optional::orElseThrow);
         }
 
         /** Skips to an offset, unless it is past it. */

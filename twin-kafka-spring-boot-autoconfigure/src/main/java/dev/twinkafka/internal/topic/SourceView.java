@@ -51,7 +51,7 @@ public record SourceView(Map<String, TopicInfo> topics, Set<String> excluded, Se
     /** Where a new group would begin. */
     public static Map<TopicPartition, Long> starts(
             AdminCalls admin, Collection<TopicPartition> partitions, Start start) {
-        if (start.equals(Start.EARLIEST)) {
+        if (start.fromBeginning()) {
             return admin.beginnings(partitions).all();
         }
         Map<TopicPartition, Long> starts = admin.stableEnds(partitions).all();

@@ -38,6 +38,7 @@ public final class TargetLink {
 
     private volatile boolean lost;
 
+    private volatile @Nullable Problem settingsProblem;
     private List<String> differingSettings = List.of();
 
     TargetLink(
@@ -89,6 +90,16 @@ public final class TargetLink {
 
     public void differingSettings(List<String> settings) {
         differingSettings = settings;
+    }
+
+    /** Why the settings that the user asked for could not be copied. Records cross all the same. */
+    @Nullable
+    Problem settingsProblem() {
+        return settingsProblem;
+    }
+
+    public void settingsProblem(@Nullable Problem why) {
+        settingsProblem = why;
     }
 
     /** Whether the target was deleted with copies in it, and that holds the route. */

@@ -75,10 +75,10 @@ public final class TargetTopics {
                 .filter(Objects::nonNull);
     }
 
-    /** Why each target that is wanted is missing or too narrow. */
+    /** Why each target that is wanted is missing, too narrow or without the settings that the user asked for. */
     public List<Problem> problems() {
         return links().stream()
-                .map(TargetLink::problem)
+                .flatMap(link -> Stream.of(link.problem(), link.settingsProblem()))
                 .filter(Objects::nonNull)
                 .toList();
     }

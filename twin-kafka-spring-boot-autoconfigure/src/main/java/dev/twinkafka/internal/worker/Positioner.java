@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CommitFailedException;
@@ -190,10 +191,37 @@ public final class Positioner {
                 positions.put(lane, new LogPosition(beginnings.get(lane.partition()), null));
             }
         }
+        Map<TopicPartition, StartingPoint> points = subscription.startingPoints(positions.entrySet().stream()
+                .map(position -> new StartingPoint.Question(
+                        requireNonNull(topics.get(position.getKey().partition().topic())),
+                        position.getKey().partition(),
+                        position.getValue().offset(),
+                        stored.containsKey(position.getKey().partition())))
+                .toList());
+        present.forEach(lane -> move(lane, points.get(lane.partition()), positions));
         Map<Lane, LogPosition> checked = checked(positions);
         checked.forEach((lane, position) -> setGroupOffset(
                 lane, requireNonNull(topics.get(lane.partition().topic())), position, stored.get(lane.partition())));
-        return commitReadable(List.copyOf(checked.keySet()), starts);
+
+        List<Lane> committed = commitReadable(List.copyOf(checked.keySet()), starts);
+        committed.stream()
+                .map(lane -> points.get(lane.partition()))
+                .filter(Objects::nonNull)
+                .forEach(point -> point.onCommit().run());
+        return committed;
+    }
+
+    private static void move(Lane lane, @Nullable StartingPoint point, Map<Lane, LogPosition> positions) {
+        if (point != null && point.offset() >= 0) {
+            positions.put(lane, new LogPosition(point.offset(), null));
+        } else if (point != null) {
+            positions.remove(lane);
+            Problem why = point.problem();
+            if (why != null) {
+                lane.waitForSource(why);
+                lane.positioning().waitFor(Duration.ofSeconds(1));
+            }
+        }
     }
 
     private boolean isPresent(Lane lane, AdminCalls.Described described) {

@@ -4,6 +4,7 @@ import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.topic.SourceView;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,11 @@ public interface Subscription {
     /** The partitions that begin at the source's {@code start}, if the group turns out to have no offsets. */
     default List<TopicPartition> awaitingStart() {
         return List.of();
+    }
+
+    /** Those of these partitions that begin elsewhere, or not yet. It may block for some seconds. */
+    default Map<TopicPartition, StartingPoint> startingPoints(List<StartingPoint.Question> partitions) {
+        return Map.of();
     }
 
     /** Some lanes have got their positions, and the group has them. */

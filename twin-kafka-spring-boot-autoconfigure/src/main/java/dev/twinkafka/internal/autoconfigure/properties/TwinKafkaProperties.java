@@ -23,6 +23,7 @@ import org.springframework.util.unit.DataSize;
  * @param autoStartup Whether routes start with the application.
  * @param partitionMetricsLimit Number of partitions read, or topics written, above which Kafka's client metrics for each are left out.
  * @param maxJsonSize Largest JSON that a rule or a handler's parameter is read from.
+ * @param controlTopic Compacted topic for the state that all instances share.
  * @param clusters Clusters beside the primary and the secondary, by name.
  * @param routes Bridges between clusters, by id.
  * @param flows Second halves of routes, by name, for rules and adapter files to refer to.
@@ -38,6 +39,7 @@ public record TwinKafkaProperties(
 
         @DefaultValue("16MB") DataSize maxJsonSize,
 
+        @DefaultValue("__twin-control") String controlTopic,
         Map<String, ClusterKeys> clusters,
         Map<String, RouteKeys> routes,
         Map<String, FlowKeys> flows) {
@@ -72,7 +74,8 @@ public record TwinKafkaProperties(
      * @param excludePattern Regexes for topics that the pattern should leave out.
      * @param partition Partitions to read, where not all.
      * @param group Consumer group. By default the application's name, a dot and the route's id.
-     * @param start Where a new group begins: earliest, latest or an ISO instant.
+     * @param start Where a new group begins: earliest, latest, mirror-maker or an ISO instant.
+     * @param end ISO instant from which records are no longer copied.
      * @param concurrency Number of consumers.
      * @param targetTopic Template for the target topic.
      * @param targetKey Template for the key.
@@ -95,6 +98,9 @@ public record TwinKafkaProperties(
      * @param loopPrevention Whether a record is kept from returning to where it has been.
      * @param maxHops Most bridges that a record may cross. With 1, only records first written on the source are copied.
      * @param syncGroups Regexes of consumer groups whose positions follow the records.
+     * @param ignoreGroups Regexes of consumer groups that the status command need not wait for.
+     * @param syncAcls Whether the ACLs of the route's topics and synced groups are copied.
+     * @param topicSettings Further topic settings to copy and follow, or all.
      * @param schema Use of the schema registries.
      * @param correlation Source's correlation id header.
      * @param trace Source's legacy trace id header.
@@ -109,6 +115,7 @@ public record TwinKafkaProperties(
             @DefaultValue List<Integer> partition,
             @Nullable String group,
             @DefaultValue("earliest") String start,
+            @Nullable String end,
             @DefaultValue("1") int concurrency,
             @Nullable String targetTopic,
             @Nullable String targetKey,
@@ -131,6 +138,9 @@ public record TwinKafkaProperties(
             @DefaultValue("true") boolean loopPrevention,
             @Nullable Integer maxHops,
             @DefaultValue @Delimiter(Delimiter.NONE) List<String> syncGroups,
+            @DefaultValue @Delimiter(Delimiter.NONE) List<String> ignoreGroups,
+            @DefaultValue("false") boolean syncAcls,
+            @DefaultValue List<String> topicSettings,
             @DefaultValue SchemaKeys schema,
             @DefaultValue IdKeys correlation,
             @DefaultValue IdKeys trace,

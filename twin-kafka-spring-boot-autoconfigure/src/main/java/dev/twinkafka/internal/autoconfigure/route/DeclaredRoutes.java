@@ -22,6 +22,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.ConfigurableApplicationContext;
 import tools.jackson.databind.json.JsonMapper;
@@ -69,7 +70,7 @@ public final class DeclaredRoutes {
         RouteAssembler assembler = new RouteAssembler(context.getEnvironment(), clusters, schemas, handlers, flows);
         List<Route> routes = new ArrayList<>();
         declared.forEach((declaration, keys) -> routes.add(in(declaration, () -> {
-            Route route = assembler.assemble(declaration, keys, deadLetterTopics(declared.values(), keys.from()));
+            Route route = assembler.assemble(declaration, keys, ownTopics(declared.values(), keys.from()));
             routes.forEach(earlier -> checkGroups(earlier, route));
             return route;
         })));
@@ -114,12 +115,15 @@ public final class DeclaredRoutes {
                 .toList();
     }
 
-    private static Set<String> deadLetterTopics(Collection<TwinKafkaProperties.RouteKeys> routes, String from) {
-        return routes.stream()
+    /** No pattern matches these. */
+    private Set<String> ownTopics(Collection<TwinKafkaProperties.RouteKeys> routes, String from) {
+        Stream<String> deadLetters = routes.stream()
                 .filter(keys -> keys.from().strip().equalsIgnoreCase(from.strip()))
                 .map(TwinKafkaProperties.RouteKeys::dlqTopic)
                 .filter(Objects::nonNull)
-                .map(String::strip)
+                .map(String::strip);
+        return Stream.concat(
+                        deadLetters, Stream.of(clusters.primary().settings().controlTopic()))
                 .collect(Collectors.toSet());
     }
 

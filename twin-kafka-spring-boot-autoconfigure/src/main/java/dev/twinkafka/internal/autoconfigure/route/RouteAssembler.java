@@ -118,7 +118,9 @@ final class RouteAssembler {
                 keys.loopPrevention(),
                 keys.maxHops(),
                 RegexList.anyOf(syncGroups),
-                syncGroups);
+                syncGroups,
+                MigrationKeys.read(checks, keys, source.start()));
+        MigrationKeys.requireFit(checks, route, clusters.get(to));
         requireClients(route, checks.prefix());
         return route;
     }
@@ -205,7 +207,7 @@ final class RouteAssembler {
                     "start",
                     keys.start(),
                     String.valueOf(e.getMessage()),
-                    "Set it to earliest, latest or an instant such as 2026-01-31T08:00:00Z.");
+                    "Set it to earliest, latest, mirror-maker or an instant such as 2026-01-31T08:00:00Z.");
         }
         return new Route.Source(
                 new TopicSelection(names, pattern, exclusion, deadLetterTopics, entries),

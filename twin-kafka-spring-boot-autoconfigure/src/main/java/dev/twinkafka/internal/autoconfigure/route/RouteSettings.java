@@ -49,11 +49,11 @@ final class RouteSettings {
 
     private static final List<String> TOP_KEYS = KnownKeys.of(TwinKafkaProperties.class);
 
-    private static final Set<String> COMMA_LISTS = Set.of("topics", "partition", "schema.translate");
+    private static final Set<String> COMMA_LISTS = Set.of("topics", "partition", "schema.translate", "topic-settings");
 
     /** An item of these may hold a comma. */
     private static final Set<String> WHOLE_ITEM_LISTS =
-            Set.of("rules", "topic-pattern", "exclude-pattern", "sync-groups");
+            Set.of("rules", "topic-pattern", "exclude-pattern", "sync-groups", "ignore-groups");
 
     private static final Pattern SECRET_KEY =
             Pattern.compile("(?i).*(password|secret|jaas|token|user.?info|credential|keystore).*");

@@ -1,6 +1,9 @@
 package dev.twinkafka.internal.cluster.admin;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -12,6 +15,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
@@ -37,6 +41,7 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
@@ -61,7 +66,7 @@ public record AdminCalls(Admin client) {
     /** For changes, of which a thousand may go in one request. */
     public static final int WRITE_TIMEOUT_MS = 60_000;
 
-    public static <T> T get(KafkaFuture<T> future) {
+    public static <T> T get(Future<T> future) {
         try {
             return future.get();
         } catch (ExecutionException e) {
@@ -76,8 +81,17 @@ public record AdminCalls(Admin client) {
      *
      * @param denied those that the credentials may not describe
      * @param leaderless partitions about which any question would only time out
+     * @param replicas each topic's replication factor
      */
-    public record Described(Map<String, TopicInfo> found, Set<String> denied, Set<TopicPartition> leaderless) {
+    public record Described(
+            Map<String, TopicInfo> found,
+            Set<String> denied,
+            Set<TopicPartition> leaderless,
+            Map<String, Integer> replicas) {
+
+        public Described(Map<String, TopicInfo> found, Set<String> denied, Set<TopicPartition> leaderless) {
+            this(found, denied, leaderless, new HashMap<>());
+        }
 
         /** @throws TopicAuthorizationException if any may not be described */
         public Map<String, TopicInfo> all() {
@@ -96,6 +110,10 @@ public record AdminCalls(Admin client) {
                     try {
                         TopicDescription topic = get(future);
                         described.found().put(name, TopicInfo.of(topic));
+                        topic.partitions()
+                                .forEach(partition -> described
+                                        .replicas()
+                                        .merge(name, partition.replicas().size(), Math::min));
                         topic.partitions().stream()
                                 .filter(partition -> partition.leader() == null
                                         || partition.leader().isEmpty())
@@ -150,10 +168,15 @@ public record AdminCalls(Admin client) {
 
     /** Sets some of a topic's settings; returns why that failed, if it did. */
     public @Nullable KafkaException alter(String topic, Map<String, String> settings) {
-        List<AlterConfigOp> changes = settings.entrySet().stream()
-                .map(setting -> new AlterConfigOp(
-                        new ConfigEntry(setting.getKey(), setting.getValue()), AlterConfigOp.OpType.SET))
-                .toList();
+        return alter(topic, settings, Set.of());
+    }
+
+    /** @param removed settings that go back to the cluster's default */
+    public @Nullable KafkaException alter(String topic, Map<String, String> settings, Set<String> removed) {
+        List<AlterConfigOp> changes = new ArrayList<>();
+        settings.forEach(
+                (key, value) -> changes.add(new AlterConfigOp(new ConfigEntry(key, value), AlterConfigOp.OpType.SET)));
+        removed.forEach(key -> changes.add(new AlterConfigOp(new ConfigEntry(key, ""), AlterConfigOp.OpType.DELETE)));
         return failureOf(client.incrementalAlterConfigs(
                         Map.of(resourceOf(topic), changes), new AlterConfigsOptions().timeoutMs(READ_TIMEOUT_MS))
                 .all());
@@ -229,6 +252,22 @@ public record AdminCalls(Admin client) {
         return client.alterConsumerGroupOffsets(
                         group, offsets, new AlterConsumerGroupOffsetsOptions().timeoutMs(READ_TIMEOUT_MS))
                 .all();
+    }
+
+    /** What this login may do on the cluster as a whole; empty where the cluster will not tell. */
+    public Set<AclOperation> clusterRights() {
+        KafkaFuture<Set<AclOperation>> rights = client.describeCluster(new DescribeClusterOptions()
+                        .includeAuthorizedOperations(true)
+                        .timeoutMs(READ_TIMEOUT_MS))
+                .authorizedOperations();
+        return isRefusal(failureOf(rights)) ? Set.of() : requireNonNullElse(get(rights), Set.of());
+    }
+
+    /** The offset of the first record that is stamped this late, or else the given end. */
+    public long offsetAt(TopicPartition partition, long timestamp, long end) {
+        long offset = offsets(List.of(partition), OffsetSpec.forTimestamp(Math.max(0, timestamp)))
+                .get(partition);
+        return offset < 0 ? end : Math.min(offset, end);
     }
 
     /** Creates topics with the cluster's own replication; returns why each one that is still missing was refused. */

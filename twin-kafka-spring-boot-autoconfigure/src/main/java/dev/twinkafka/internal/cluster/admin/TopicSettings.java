@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.cluster.admin;
 
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -10,17 +11,25 @@ import org.apache.kafka.common.record.TimestampType;
 /**
  * A topic's effective settings.
  *
- * @param customized whether any is the topic's own, and not its cluster's default
+ * @param own those that were set on the topic, and are not its cluster's defaults
  */
-public record TopicSettings(Map<String, String> values, boolean customized) {
+public record TopicSettings(Map<String, String> values, Map<String, String> own) {
 
     public static TopicSettings of(Config config) {
         return new TopicSettings(
-                config.entries().stream()
-                        .filter(entry -> entry.value() != null)
-                        .collect(Collectors.toMap(ConfigEntry::name, ConfigEntry::value)),
-                config.entries().stream()
-                        .anyMatch(entry -> entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG));
+                valuesOf(config, entry -> true),
+                valuesOf(config, entry -> entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG));
+    }
+
+    private static Map<String, String> valuesOf(Config config, Predicate<ConfigEntry> wanted) {
+        return config.entries().stream()
+                .filter(entry -> entry.value() != null)
+                .filter(wanted)
+                .collect(Collectors.toMap(ConfigEntry::name, ConfigEntry::value));
+    }
+
+    public boolean customized() {
+        return !own.isEmpty();
     }
 
     public boolean compacted() {

@@ -42,6 +42,7 @@ public final class ClusterSettings {
     private final @Nullable Vendor declaredVendor;
 
     private final boolean mentioned;
+    private final String controlTopic;
     private final ClientSettings producer;
 
     private final ClientSettings consumer;
@@ -52,6 +53,7 @@ public final class ClusterSettings {
         this.reader = new SettingReader(environment);
         this.spring = spring;
         this.alias = readAlias();
+        this.controlTopic = readControlTopic();
         this.identity = reader.text(clusterName.key("kafka.cluster.identity")).orElse(null);
         this.headerNames = new HeaderNames(
                 inherited("kafka.correlation.id.header", reader::text).orElse(HeaderNames.DEFAULTS.correlationId()),
@@ -90,6 +92,16 @@ public final class ClusterSettings {
 
     public String alias() {
         return alias;
+    }
+
+    /** Whether the alias was set, and is not just the cluster's name. */
+    public boolean hasOwnAlias() {
+        return !alias.equals(clusterName.label());
+    }
+
+    /** The same on every cluster. */
+    public String controlTopic() {
+        return controlTopic;
     }
 
     public SpringSettings spring() {
@@ -212,6 +224,16 @@ public final class ClusterSettings {
                     "Use a duration such as 5s.");
         }
         return timeout;
+    }
+
+    private String readControlTopic() {
+        String key = "twin-kafka.control-topic";
+        String name = reader.text(key).orElse("__twin-control");
+        if (!name.matches("[A-Za-z0-9._-]{3,249}")) {
+            throw InvalidSettingException.of(
+                    key, name, "it is not a topic's name", "Use 3 to 249 letters, digits, '.', '_' and '-'.");
+        }
+        return name;
     }
 
     private String readAlias() {

@@ -73,6 +73,10 @@ final class Discrepancies {
         }
     }
 
+    void repeated() {
+        repeated++;
+    }
+
     void missing(int partition, long offset) {
         if (missing++ < MAX_EXAMPLES) {
             missingExamples.add(topic + "-" + partition + "@" + offset + " is missing");

@@ -11,6 +11,7 @@ import dev.twinkafka.internal.topic.PartitionReader;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
@@ -23,6 +24,7 @@ final class PartitionComparison {
      * What is the same for all partitions of a topic.
      *
      * @param contextHeaders the headers that a bridge rewrites or renames
+     * @param compared the timestamps of the records to compare
      */
     record Rules(
             TopicPair pair,
@@ -30,6 +32,7 @@ final class PartitionComparison {
             Set<String> contextHeaders,
             boolean compacted,
             boolean restamped,
+            LongPredicate compared,
             long maxBytes) {}
 
     /** The part of a source partition that is compared, and the target partitions that may hold its copies. */
@@ -67,7 +70,7 @@ final class PartitionComparison {
         List<Copies> copies = logs.copies().get().stream().map(Copies::new).toList();
         PartitionReader.Cursor originals = logs.originals().get();
         for (ConsumerRecord<byte[], byte[]> record = originals.next(); record != null; record = originals.next()) {
-            if (isLooped(record)) {
+            if (isLeftOut(record)) {
                 continue;
             }
             ConsumerRecord<byte[], byte[]> copy = null;
@@ -103,7 +106,7 @@ final class PartitionComparison {
                         record.offset(),
                         Digest.of(record.value()),
                         record.value() == null,
-                        isLooped(record));
+                        isLeftOut(record));
             }
         }
         for (PartitionReader.Cursor copies : logs.copies().get()) {
@@ -127,9 +130,10 @@ final class PartitionComparison {
         return !values.overflowed();
     }
 
-    private boolean isLooped(ConsumerRecord<byte[], byte[]> record) {
+    private boolean isLeftOut(ConsumerRecord<byte[], byte[]> record) {
         Provenance history = rules.loops().history(record);
-        return rules.loops().wouldLoopToCluster(history)
+        return !rules.compared().test(record.timestamp())
+                || rules.loops().wouldLoopToCluster(history)
                 || rules.loops().wouldLoopTo(history, rules.pair().targetLocation());
     }
 

@@ -11,6 +11,10 @@ import dev.twinkafka.internal.cluster.admin.OpenTransactions;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.cluster.admin.TopicSettings;
 import dev.twinkafka.internal.cluster.settings.HeaderNames;
+import dev.twinkafka.internal.control.ControlTopic;
+import dev.twinkafka.internal.history.HistoryLine;
+import dev.twinkafka.internal.history.HistoryLines;
+import dev.twinkafka.internal.history.Log;
 import dev.twinkafka.internal.provenance.LoopGuard;
 import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.internal.route.Destination;
@@ -18,7 +22,9 @@ import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.topic.Pairings;
 import dev.twinkafka.internal.topic.PartitionReader;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +34,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -46,6 +54,10 @@ public final class Verifier implements AutoCloseable {
 
     private final Cluster target;
 
+    private final @Nullable Instant since;
+    private final ControlTopic onSource;
+    private final ControlTopic onTarget;
+    private final Map<ControlTopic, HistoryLines> lines = new HashMap<>();
     private final PartitionReader sourceReader;
 
     private final PartitionReader targetReader;
@@ -56,7 +68,8 @@ public final class Verifier implements AutoCloseable {
     /** How much longer open transactions are waited for, over all topics. */
     private Duration timeout;
 
-    public Verifier(Route route, Clusters clusters, Duration timeout) {
+    /** @param since the time of the earliest records to compare; null for all */
+    public Verifier(Route route, Clusters clusters, Duration timeout, @Nullable Instant since) {
         this.route = route;
         this.source = clusters.get(route.from());
         this.target = clusters.get(route.to());
@@ -65,6 +78,9 @@ public final class Verifier implements AutoCloseable {
         this.targetReader =
                 new PartitionReader(target, "twin-kafka-verify", IsolationLevel.READ_COMMITTED, route.limits());
         this.timeout = timeout;
+        this.since = since;
+        this.onSource = new ControlTopic(source);
+        this.onTarget = new ControlTopic(target);
         for (HeaderNames names : List.of(route.headerNames(), target.headerNames())) {
             Stream.of(names.correlationId(), names.traceId(), names.traceparent())
                     .filter(Objects::nonNull)
@@ -117,21 +133,87 @@ public final class Verifier implements AutoCloseable {
                 contextHeaders,
                 compacted,
                 settings.filter(TopicSettings::restamps).isPresent(),
+                this::isCompared,
                 route.limits().maxBufferBytes());
         Discrepancies found = new Discrepancies(topic.name());
+        Map<TopicPartition, Long> sourceStarts = starts(source, sourceEnds);
+        Map<TopicPartition, Long> targetStarts = starts(target, targetEnds);
         sourceEnds.forEach((partition, end) -> {
+            long start = Math.max(
+                    Math.max(beginnings.get(partition), sourceStarts.getOrDefault(partition, 0L)),
+                    lines(onSource)
+                            .returningBelow(
+                                    route,
+                                    topic,
+                                    partition.partition(),
+                                    rules.pair().targetLocation().cluster(),
+                                    name));
+            HistoryLine line =
+                    lines(onTarget).between(rules.pair(), partition.partition()).orElse(null);
+            long from = line == null ? start : Math.max(start, line.sourceEnd());
+            if (line != null && start < line.sourceEnd()) {
+                compareHistory(rules, partition, line, start, end, found);
+            }
             PartitionComparison.Logs logs = new PartitionComparison.Logs(
                     partition.partition(),
-                    beginnings.get(partition),
+                    from,
                     end,
-                    () -> sourceReader.cursor(partition, 0, end),
+                    () -> sourceReader.cursor(partition, from, end),
                     () -> targetEnds.entrySet().stream()
                             .filter(other -> !preserved || other.getKey().partition() == partition.partition())
-                            .map(other -> targetReader.cursor(other.getKey(), 0, other.getValue()))
+                            .map(other -> targetReader.cursor(
+                                    other.getKey(),
+                                    Math.max(
+                                            targetStarts.getOrDefault(other.getKey(), 0L),
+                                            line != null && line.target().equals(other.getKey())
+                                                    ? line.targetEnd()
+                                                    : 0),
+                                    other.getValue()))
                             .toList());
             new PartitionComparison(rules, logs, found).run();
         });
         return found.result(name);
+    }
+
+    private HistoryLines lines(ControlTopic control) {
+        return lines.computeIfAbsent(control, HistoryLines::read);
+    }
+
+    private boolean isCompared(long timestamp) {
+        return (since == null || timestamp >= since.toEpochMilli())
+                && !route.migration().isPastEnd(timestamp);
+    }
+
+    /** The offsets below which nothing is as late as {@code since}. */
+    private Map<TopicPartition, Long> starts(Cluster cluster, Map<TopicPartition, Long> ends) {
+        Map<TopicPartition, Long> starts = since == null
+                ? new HashMap<>()
+                : cluster.readingAdmin()
+                        .offsets(ends.keySet(), OffsetSpec.forTimestamp(Math.max(0, since.toEpochMilli())))
+                        .all();
+        starts.replaceAll((partition, offset) -> offset < 0 ? ends.getOrDefault(partition, 0L) : offset);
+        return starts;
+    }
+
+    private void compareHistory(
+            PartitionComparison.Rules rules,
+            TopicPartition partition,
+            HistoryLine line,
+            long start,
+            long end,
+            Discrepancies found) {
+        PartitionReader.Cursor originals = sourceReader.cursor(partition, start, Math.min(end, line.sourceEnd()));
+        ConsumerRecord<byte[], byte[]> first = originals.peek();
+        if (first != null) {
+            Log copies = Log.of(target, targetReader, line.target(), line.targetEnd());
+            HistoryComparison history = new HistoryComparison(
+                    partition.partition(),
+                    rules.compacted(),
+                    copies.read(copies.offsetAt(first.timestamp()), copies.end()),
+                    found);
+            originals.stream().filter(record -> isCompared(record.timestamp())).forEach(history::see);
+            history.finish(() -> sourceReader.cursor(partition, line.sourceEnd(), end).stream());
+        }
     }
 
     /** The high watermarks as they are now, once the transactions that are open below them have ended. */

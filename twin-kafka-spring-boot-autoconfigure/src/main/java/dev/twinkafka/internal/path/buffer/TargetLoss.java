@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.path.buffer;
 
 import dev.twinkafka.internal.checkpoint.LastCopy;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ public final class TargetLoss {
 
     private final AtomicReference<@Nullable Found> found = new AtomicReference<>();
 
+    private final CopyRuns runs = new CopyRuns();
     private volatile @Nullable LastCopy published;
 
     private volatile boolean checked = true;
@@ -33,6 +35,7 @@ public final class TargetLoss {
         partition = stored == null ? 0 : stored.partition().partition();
         end = stored == null ? 0 : stored.end();
         checked = stored == null;
+        runs.beginAt(stored == null ? List.of() : stored.runs());
         published = stored == null ? null : stored.withLost(0);
         found.set(stored != null && stored.lost() > 0 ? new Found(stored, sourceOffset) : null);
     }
@@ -41,13 +44,21 @@ public final class TargetLoss {
         if (offset < 0) {
             return;
         }
-        if (offset < end && toPartition == partition && toTopicId == topicId && toTopic.equals(topic)) {
+        if (toPartition != partition || toTopicId != topicId || !toTopic.equals(topic)) {
+            runs.beginAt(List.of());
+        } else if (offset < end) {
             found.compareAndSet(null, new Found(current().withLost(end - offset), sourceOffset));
         }
         topic = toTopic;
         topicId = toTopicId;
         partition = toPartition;
         end = offset + 1;
+        runs.written(offset);
+    }
+
+    /** All that was written has been reported, and its transaction is over. */
+    public void transactionCommitted() {
+        runs.transactionCommitted();
     }
 
     /** Shows other threads what has been written. */
@@ -90,6 +101,6 @@ public final class TargetLoss {
     }
 
     private LastCopy current() {
-        return new LastCopy(new TopicPartition(topic, partition), topicId, end, 0);
+        return new LastCopy(new TopicPartition(topic, partition), topicId, end, 0, runs.all());
     }
 }

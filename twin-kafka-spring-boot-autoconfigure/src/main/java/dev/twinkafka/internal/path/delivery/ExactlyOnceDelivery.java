@@ -254,6 +254,7 @@ public final class ExactlyOnceDelivery implements Delivery {
                 ? Math.min(MAX_BACKLOG_INTERVAL_NANOS, (committedAt - began) * COMMIT_SHARE)
                 : 0;
         moved.forEach(lane -> lane.records().settle(buffered -> true, counts));
+        moved.forEach(lane -> lane.targetLoss().transactionCommitted());
         if (counts.flush(committedAt)) {
             backoff.reset();
         }

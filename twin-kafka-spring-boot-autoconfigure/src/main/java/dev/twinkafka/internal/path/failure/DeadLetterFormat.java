@@ -3,6 +3,7 @@ package dev.twinkafka.internal.path.failure;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.twinkafka.internal.route.TopicNames;
+import dev.twinkafka.internal.support.Printable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -53,6 +54,13 @@ public final class DeadLetterFormat {
         long age = System.currentTimeMillis() - record.timestamp();
         Long timestamp = keepTimestamp && age >= 0 && age < MAX_KEPT_AGE_MS ? record.timestamp() : null;
         return new ProducerRecord<>(topic, null, timestamp, record.key(), record.value(), headers);
+    }
+
+    /** Why it failed, as one bounded line. */
+    public static String causeOf(ConsumerRecord<byte[], byte[]> letter) {
+        Header header = letter.headers().lastHeader(ERROR);
+        byte[] value = header == null ? null : header.value();
+        return value == null ? "" : Printable.of(new String(value, UTF_8), 1_000);
     }
 
     /** The record as the route first read it; null if this is not one of that route's dead letters. */

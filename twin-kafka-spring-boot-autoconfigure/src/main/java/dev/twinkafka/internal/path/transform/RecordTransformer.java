@@ -124,6 +124,10 @@ public final class RecordTransformer {
             attempt.succeed(LOOPED);
             return;
         }
+        if (route.migration().isPastEnd(record.timestamp())) {
+            attempt.succeed(FILTERED);
+            return;
+        }
         SchemaSteps.Payload payload = schemas.payloadOf(record);
         Action action = route.rules().otherwise();
         Map<String, String> captures = Map.of();

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param since for each partition, that offset
  */
-record ReplayGroup(String name, Map<TopicPartition, Long> since) {
+public record ReplayGroup(String name, Map<TopicPartition, Long> since) {
 
     /** Marks the group's offsets as the route's. Routes of one application take turns, so that only one gets the shared group. */
     static synchronized ReplayGroup claim(AdminCalls admin, Route route, TopicInfo topic) {
@@ -28,17 +28,8 @@ record ReplayGroup(String name, Map<TopicPartition, Long> since) {
         String own = shared + "." + route.id();
         List<TopicPartition> partitions = topic.partitions(List.of());
         Map<TopicPartition, OffsetAndMetadata> ofShared = offsets(admin, shared, partitions);
-        Map<TopicPartition, OffsetAndMetadata> ofOwn;
-        try {
-            ofOwn = offsets(admin, own, partitions);
-        } catch (GroupAuthorizationException e) {
-            // The least rights do not cover it. If it is needed after all, the claim below says so.
-            ofOwn = Map.of();
-        }
-        boolean useOwn = !ofOwn.isEmpty()
-                || ofShared.values().stream()
-                        .map(ReplayGroup::ownerOf)
-                        .anyMatch(owner -> owner != null && !owner.route().equals(route.id()));
+        Map<TopicPartition, OffsetAndMetadata> ofOwn = ownOffsets(admin, own, partitions);
+        boolean useOwn = usesOwn(route, ofShared, ofOwn);
         Map<TopicPartition, OffsetAndMetadata> stored = useOwn ? ofOwn : ofShared;
 
         Answers<TopicPartition, Long> beginnings = admin.beginnings(partitions);
@@ -64,6 +55,42 @@ record ReplayGroup(String name, Map<TopicPartition, Long> since) {
             AdminCalls.get(admin.commit(useOwn ? own : shared, claims));
         }
         return new ReplayGroup(useOwn ? own : shared, since);
+    }
+
+    /** Where the route's next replay would begin, in the partitions that any replay has read. It changes nothing. */
+    public static Map<TopicPartition, Long> positions(AdminCalls admin, Route route, TopicInfo topic) {
+        String shared = route.source().group() + ".replay";
+        List<TopicPartition> partitions = topic.partitions(List.of());
+        Map<TopicPartition, OffsetAndMetadata> ofShared = offsets(admin, shared, partitions);
+        Map<TopicPartition, OffsetAndMetadata> ofOwn = ownOffsets(admin, shared + "." + route.id(), partitions);
+        boolean useOwn = usesOwn(route, ofShared, ofOwn);
+        Map<TopicPartition, Long> positions = new HashMap<>();
+        ofShared.forEach((partition, offset) -> {
+            OffsetNote.ReplayOwner owner = ownerOf(offset);
+            positions.put(partition, useOwn && owner != null ? owner.since() : offset.offset());
+        });
+        ofOwn.forEach((partition, offset) -> positions.put(partition, offset.offset()));
+        return positions;
+    }
+
+    private static boolean usesOwn(
+            Route route,
+            Map<TopicPartition, OffsetAndMetadata> ofShared,
+            Map<TopicPartition, OffsetAndMetadata> ofOwn) {
+        return !ofOwn.isEmpty()
+                || ofShared.values().stream()
+                        .map(ReplayGroup::ownerOf)
+                        .anyMatch(owner -> owner != null && !owner.route().equals(route.id()));
+    }
+
+    private static Map<TopicPartition, OffsetAndMetadata> ownOffsets(
+            AdminCalls admin, String group, List<TopicPartition> partitions) {
+        try {
+            return offsets(admin, group, partitions);
+        } catch (GroupAuthorizationException e) {
+            // The least rights do not cover it. If it is needed after all, the claim says so.
+            return Map.of();
+        }
     }
 
     private static Map<TopicPartition, OffsetAndMetadata> offsets(

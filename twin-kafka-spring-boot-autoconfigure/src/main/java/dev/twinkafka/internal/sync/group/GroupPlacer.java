@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.sync.group;
 
 import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.internal.route.Route;
@@ -42,14 +43,25 @@ final class GroupPlacer implements AutoCloseable {
 
     private final PartitionReader targetReader;
     private final TargetBeginnings beginnings;
+    private final HistoryPlacer history;
     private final BoundedCache<CopiesBack.Original, Long> searchedUpTo = new BoundedCache<>(10_000);
 
-    GroupPlacer(Route route, Cluster source, Cluster target) {
+    GroupPlacer(Route route, ControlTopic onSource, ControlTopic onTarget) {
+        Cluster target = onTarget.cluster();
         String clientId = "twin-kafka-" + route.id() + "-groups";
-        this.source = source;
+        this.source = onSource.cluster();
         this.sourceReader = new PartitionReader(source, clientId, IsolationLevel.READ_COMMITTED, route.limits());
         this.targetReader = new PartitionReader(target, clientId, IsolationLevel.READ_COMMITTED, route.limits());
         this.beginnings = new TargetBeginnings(sourceReader, targetReader);
+        this.history = new HistoryPlacer(onSource, onTarget, sourceReader, targetReader);
+    }
+
+    boolean isInHistory(TopicPair pair, TopicPartition partition, long position) {
+        return history.holds(pair, partition.partition(), position);
+    }
+
+    void beginRound() {
+        history.refresh();
     }
 
     TargetBeginnings beginnings() {
@@ -66,7 +78,15 @@ final class GroupPlacer implements AutoCloseable {
         Map<String, Placement> placements = new HashMap<>();
         Map<Long, Map<Integer, Long>> lookedBack = new HashMap<>();
         Map<Request, GroupWalk> walks = new IdentityHashMap<>();
-        for (Request request : requests) {
+        for (Request asked : requests) {
+            Placement inHistory = history.place(pair, partition, asked);
+            if (inHistory != null && inHistory.stop() != Placement.Stop.AT_END) {
+                placements.put(asked.commit().group(), inHistory);
+                continue;
+            }
+            Request request = inHistory == null
+                    ? asked
+                    : new Request(asked.commit(), inHistory.position(), inHistory.passed(), asked.atRest());
             Map<Integer, Long> passed = request.passed() != null
                     ? request.passed()
                     : lookedBack.computeIfAbsent(

@@ -26,6 +26,9 @@ final class GroupProgress {
     private static final String REREADS =
             "The target holds the records in another order, so the group will read some again";
 
+    private static final String UNPROVEN =
+            "MirrorMaker's copies do not prove its exact place, so the group may read some records again";
+
     private final SyncedGroups.Group group;
 
     private final Map<TopicPartition, OffsetAndMetadata> moves = new HashMap<>();
@@ -89,6 +92,9 @@ final class GroupProgress {
         if (placement.stop() == Placement.Stop.AT_FOREIGN || placement.stop() == Placement.Stop.BEFORE_READ_RECORDS) {
             notes.put(partition, placement.stop() == Placement.Stop.AT_FOREIGN ? FOREIGN : REREADS);
         }
+        if (placement.stop() == Placement.Stop.UNPROVEN) {
+            notes.put(partition, UNPROVEN);
+        }
         String place = partition + "@" + placement.position();
         if (placement.position() > bounds.highWatermark().offset()) {
             notReady(
@@ -99,7 +105,10 @@ final class GroupProgress {
         notReady(
                 commit.topic(),
                 switch (placement.stop()) {
-                    case AT_UNREAD, BEFORE_READ_RECORDS -> null;
+                    case AT_UNREAD, BEFORE_READ_RECORDS, UNPROVEN -> null;
+                    case HISTORY_LACKS ->
+                        "It has yet to read records that " + partition
+                                + " on the target does not have, from before the takeover. Let it read past them on the source";
                     case AT_END ->
                         bounds.endsEarly() ? "An open transaction on the target hides what follows " + place : null;
                     case AT_FOREIGN ->
@@ -123,8 +132,8 @@ final class GroupProgress {
                 .removeIf(partition -> partition.topic().equals(pair.target().name()))) {
             notReady(
                     pair.source(),
-                    "Another instance has yet to write its position in "
-                            + pair.target().name() + ". Wait for the next round");
+                    "Its position has yet to be written to " + pair.target().name()
+                            + ". Wait for the route's next round, or run --until-caught-up");
         }
     }
 

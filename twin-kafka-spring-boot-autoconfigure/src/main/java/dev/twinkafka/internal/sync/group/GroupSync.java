@@ -8,6 +8,7 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Answers;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.provenance.LoopGuard;
 import dev.twinkafka.internal.provenance.TopicLocation;
 import dev.twinkafka.internal.provenance.TopicPair;
@@ -58,13 +59,15 @@ public final class GroupSync implements AutoCloseable {
     private final CarriedCommits carried;
 
     private Map<GroupPartition, Placed> placed = Map.of();
+    /** Whether the round under way writes nothing, and so need not look for a better position. */
+    private boolean inspecting;
 
-    public GroupSync(Route route, Cluster source, Cluster target, TargetTopics targets) {
+    public GroupSync(Route route, ControlTopic onSource, ControlTopic onTarget, TargetTopics targets) {
         this.route = route;
-        this.source = source;
-        this.target = target;
+        this.source = onSource.cluster();
+        this.target = onTarget.cluster();
         this.targets = targets;
-        this.placer = new GroupPlacer(route, source, target);
+        this.placer = new GroupPlacer(route, onSource, onTarget);
         this.carried = new CarriedCommits(targets.pairings());
     }
 
@@ -75,8 +78,22 @@ public final class GroupSync implements AutoCloseable {
      * @param last whether no round will follow, so that this one must go all the way
      * @throws KafkaException if a cluster does not answer at all
      */
-    public synchronized SyncReport sync(Collection<TopicInfo> topics, Set<String> own, boolean last) {
-        SyncedGroups groups = SyncedGroups.ask(source, target, requireNonNull(route.syncGroups()), own);
+    public SyncReport sync(Collection<TopicInfo> topics, Set<String> own, boolean last) {
+        return round(topics, own, own, last);
+    }
+
+    /** Says which groups are ready as they stand on the target now, and writes nothing. */
+    public SyncReport inspect(Collection<TopicInfo> topics) {
+        return round(topics, topics.stream().map(TopicInfo::name).collect(Collectors.toSet()), Set.of(), true);
+    }
+
+    private synchronized SyncReport round(
+            Collection<TopicInfo> topics, Set<String> read, Set<String> own, boolean last) {
+        SyncedGroups groups = SyncedGroups.ask(source, target, requireNonNull(route.syncGroups()), read);
+        inspecting = own.isEmpty();
+        if (!groups.groups().isEmpty()) {
+            placer.beginRound();
+        }
         List<GroupProgress> progress =
                 groups.groups().stream().map(GroupProgress::new).toList();
         Map<TopicInfo, List<Reader>> readers = readersOf(topics, progress);
@@ -232,7 +249,13 @@ public final class GroupSync implements AutoCloseable {
                 Placed before = placed.get(
                         new GroupPartition(commit.group(), pair.source(), pair.target(), partition.partition()));
                 Placement known = before != null && before.placement().position() == from ? before.placement() : null;
-                if (before != null
+                if (inspecting
+                        && mark != null
+                        && from < bounds.end()
+                        && !placer.isInHistory(pair, partition, from)
+                        && standsExactly(pair, partition, commit, mark)) {
+                    placements.put(commit.group(), new Placement(from, mark.passed(), Placement.Stop.AT_UNREAD));
+                } else if (before != null
                         && known != null
                         && before.fingerprint() == commit.fingerprint()
                         && known.stop().isFinal()
@@ -274,6 +297,17 @@ public final class GroupSync implements AutoCloseable {
             String reason = "Its position in " + partition + " on the target could not be worked out: " + describe(e);
             readers.forEach(reader -> reader.progress().notReady(pair.source(), reason));
         }
+    }
+
+    /** Whether the group has passed all that it has read and nothing else, so that no reading could tell more. */
+    private boolean standsExactly(TopicPair pair, TopicPartition partition, SourceCommit commit, SyncMark mark) {
+        OffsetNote.Pairing pairing = targets.pairings().of(pair.source()).get(partition.topic());
+        Long offset = commit.offsets().get(partition.partition());
+        return pairing != null
+                && offset != null
+                && route.keepsRecordsInPlace(pairing.samePartitions())
+                && mark.topicId() == pair.source().shortId()
+                && mark.passed().equals(Map.of(partition.partition(), offset));
     }
 
     /** The mark of a position that was carried from this route's source. */

@@ -20,6 +20,10 @@ record Placement(long position, Map<Integer, Long> passed, Stop stop) {
         /** As above, but the log's order puts some that it has read behind that one. */
         BEFORE_READ_RECORDS,
 
+        /** Inside MirrorMaker's history, before some records that the group has read or that cannot be matched. */
+        UNPROVEN,
+        /** MirrorMaker's history lacks a record that the group has not read. */
+        HISTORY_LACKS,
         /** A record that is no copy keeps the group from some that it has read. */
         AT_FOREIGN,
 
@@ -34,7 +38,7 @@ record Placement(long position, Map<Integer, Long> passed, Stop stop) {
 
         /** Whether new records on the target can change nothing. */
         boolean isFinal() {
-            return this == AT_UNREAD || this == BEFORE_READ_RECORDS || this == AT_FOREIGN || this == AHEAD;
+            return this != AT_END && this != MOVING && this != UNFINISHED;
         }
     }
 }

@@ -103,7 +103,7 @@ record SyncedGroups(
     }
 
     /** A bridge's own position must never become that of a bridge the other way. */
-    private static boolean isBridge(Map<TopicPartition, OffsetAndMetadata> offsets) {
+    static boolean isBridge(Map<TopicPartition, OffsetAndMetadata> offsets) {
         return offsets.values().stream().anyMatch(offset -> OffsetNote.parse(offset.metadata()) != OffsetNote.NONE);
     }
 

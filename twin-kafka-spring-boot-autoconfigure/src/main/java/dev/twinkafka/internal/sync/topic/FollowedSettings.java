@@ -18,6 +18,10 @@ public record FollowedSettings(SortedMap<String, String> values) {
             TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.DELETE_RETENTION_MS_CONFIG,
             TopicConfig.MIN_COMPACTION_LAG_MS_CONFIG, TopicConfig.MAX_COMPACTION_LAG_MS_CONFIG);
 
+    static boolean isUsual(String key) {
+        return ALWAYS.contains(key) || WITH_KEYS.contains(key);
+    }
+
     /** What the target of a topic with these settings should have. */
     static FollowedSettings of(Map<String, String> source, boolean keysKept) {
         SortedMap<String, String> values = new TreeMap<>(source);

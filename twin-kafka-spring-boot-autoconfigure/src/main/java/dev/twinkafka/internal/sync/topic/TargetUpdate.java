@@ -10,6 +10,7 @@ import dev.twinkafka.internal.cluster.admin.Answers;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.cluster.admin.TopicSettings;
 import dev.twinkafka.internal.route.OnGap;
+import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.Problem;
 import dev.twinkafka.internal.topic.Losses;
@@ -55,11 +56,13 @@ public final class TargetUpdate {
     private final Pairings pairings;
 
     private final OnGap onGap;
+    private final Set<String> furtherSettings;
 
     private final Losses losses;
     private final Notices notices;
 
     private final Map<String, TopicInfo> existing = new HashMap<>();
+    private final Map<String, Integer> replicas = new HashMap<>();
 
     private Answers<String, TopicSettings> sourceSettings = new Answers<>(Map.of(), Map.of());
 
@@ -68,12 +71,13 @@ public final class TargetUpdate {
     private boolean changed;
 
     public TargetUpdate(
-            ClusterPair clusters, SourceView view, Pairings pairings, OnGap onGap, Losses losses, Notices notices) {
+            ClusterPair clusters, SourceView view, Pairings pairings, Route route, Losses losses, Notices notices) {
         this.source = clusters.source();
         this.target = clusters.target();
         this.view = view;
         this.pairings = pairings;
-        this.onGap = onGap;
+        this.onGap = route.source().onGap();
+        this.furtherSettings = route.migration().topicSettings();
         this.losses = losses;
         this.notices = notices;
     }
@@ -86,6 +90,7 @@ public final class TargetUpdate {
         AdminCalls admin = target.writingAdmin();
         AdminCalls.Described described = admin.describe(names(links, TargetLink::target));
         existing.putAll(described.found());
+        replicas.putAll(described.replicas());
         List<TargetLink> vanished = links.stream()
                 .filter(link -> link.shape() != null && !isAsKnown(link))
                 .toList();
@@ -213,7 +218,7 @@ public final class TargetUpdate {
                                             null)
                                     .partitions()
                     && grow(link, true, partitions, actual.partitionCount()) == null;
-            Map<String, String> overrides = new TopicDefaults(partitions, settings.values()).overridesFor(wanted);
+            Map<String, String> overrides = new TopicDefaults(partitions, 1, settings.values()).overridesFor(wanted);
             // Not along with the growth: a topic that has settings of its own is not looked at here again.
             KafkaException failure = grown || overrides.isEmpty() ? null : alter(link, overrides);
             if (failure instanceof RetriableException) {
@@ -245,13 +250,21 @@ public final class TargetUpdate {
         TopicLimits limits = before == null ? TopicLimits.ASSUMED : before.limits();
         TopicSettings settings = targetSettings.found().get(link.target());
         int fingerprint = pairing.settings();
+        FurtherSettingsUpdate further = followFurtherSettings(link, pairing.shared());
         if (settings != null) {
+            settings = further == null ? settings : further.settings();
             limits = TopicLimits.of(settings);
-            fingerprint = followSettings(link, settings, fingerprint);
+            fingerprint = followSettings(link, settings, fingerprint, further == null ? List.of() : further.notes());
         }
         differences.addAll(link.differingSettings());
         pairings.decide(
-                from, link.target(), new OffsetNote.Pairing(pairing.samePartitions(), fingerprint, actual.shortId()));
+                from,
+                link.target(),
+                new OffsetNote.Pairing(
+                        pairing.samePartitions(),
+                        fingerprint,
+                        actual.shortId(),
+                        further == null ? pairing.shared() : further.shared()));
         link.update(
                 new TargetLink.Shape(actual.shortId(), actual.partitionCount(), pairing.samePartitions(), limits),
                 problem,
@@ -259,6 +272,35 @@ public final class TargetUpdate {
                         ? null
                         : "The target " + link.target() + " differs from " + link.source() + ": it has "
                                 + String.join("; ", differences));
+    }
+
+    /** Null where there are none to follow, or no settings were read in this pass. */
+    private @Nullable FurtherSettingsUpdate followFurtherSettings(TargetLink link, @Nullable Set<Integer> lastShared) {
+        if (furtherSettings.isEmpty()) {
+            return null;
+        }
+        TopicSettings ofSource = sourceSettings.found().get(link.source());
+        TopicSettings ofTarget = targetSettings.found().get(link.target());
+        KafkaException onSource = sourceSettings.failed().get(link.source());
+        KafkaException unread =
+                onSource != null ? onSource : targetSettings.failed().get(link.target());
+        if (unread != null) {
+            Problem problem = Problem.outage(
+                    onSource != null ? source : target,
+                    "the settings of " + (onSource != null ? link.source() : link.target()) + " could not be read: "
+                            + source.describe(unread, target));
+            link.settingsProblem(problem);
+            notices.warn("settings", problem.message());
+        }
+        if (ofSource == null || ofTarget == null) {
+            return null;
+        }
+        FurtherSettings.Target side =
+                new FurtherSettings.Target(ofTarget, replicas.getOrDefault(link.target(), 1), link.keysKept());
+        FurtherSettingsUpdate update = FurtherSettingsUpdate.apply(
+                target, link.target(), ofTarget, FurtherSettings.of(furtherSettings, ofSource, side, lastShared));
+        link.settingsProblem(update.problem());
+        return update;
     }
 
     /** Returns what a record for one of the missing partitions would be told. */
@@ -290,8 +332,8 @@ public final class TargetUpdate {
      *
      * @return the fingerprint to remember
      */
-    private int followSettings(TargetLink link, TopicSettings settings, int lastShared) {
-        List<String> notes = new ArrayList<>();
+    private int followSettings(TargetLink link, TopicSettings settings, int lastShared, List<String> earlierNotes) {
+        List<String> notes = new ArrayList<>(earlierNotes);
         if (settings.restamps()) {
             notes.add("message.timestamp.type=LogAppendTime, which replaces the records' timestamps");
         }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param settings empty where the cluster will not tell
  */
-record TopicDefaults(int partitions, Map<String, String> settings) {
+public record TopicDefaults(int partitions, int replicas, Map<String, String> settings) {
 
     /**
      * Asks by a trial creation, which needs no right beyond the real one's.
@@ -29,7 +29,7 @@ record TopicDefaults(int partitions, Map<String, String> settings) {
      * @param partitions null for the cluster's default
      * @throws KafkaException if the cluster does not answer
      */
-    static TopicDefaults ask(AdminCalls admin, String absentTopic, @Nullable Integer partitions) {
+    public static TopicDefaults ask(AdminCalls admin, String absentTopic, @Nullable Integer partitions) {
         CreateTopicsResult trial = admin.client()
                 .createTopics(
                         List.of(new NewTopic(absentTopic, Optional.ofNullable(partitions), Optional.empty())),
@@ -39,9 +39,10 @@ record TopicDefaults(int partitions, Map<String, String> settings) {
             throw failure;
         }
         return failure != null
-                ? new TopicDefaults(1, Map.of())
+                ? new TopicDefaults(1, 1, Map.of())
                 : new TopicDefaults(
                         AdminCalls.get(trial.numPartitions(absentTopic)),
+                        AdminCalls.get(trial.replicationFactor(absentTopic)),
                         TopicSettings.of(AdminCalls.get(trial.config(absentTopic)))
                                 .values());
     }
@@ -50,7 +51,7 @@ record TopicDefaults(int partitions, Map<String, String> settings) {
     Map<String, String> overridesFor(FollowedSettings wanted) {
         Map<String, String> overrides = new TreeMap<>(wanted.values());
         overrides.entrySet().removeIf(setting -> setting.getValue().equals(settings.get(setting.getKey())));
-        if (new TopicSettings(settings, false).restamps()) {
+        if (new TopicSettings(settings, Map.of()).restamps()) {
             overrides.put(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, TimestampType.CREATE_TIME.name);
         }
         return overrides;

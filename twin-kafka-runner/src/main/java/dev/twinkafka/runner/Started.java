@@ -1,0 +1,34 @@
+package dev.twinkafka.runner;
+
+import dev.twinkafka.internal.cluster.Clusters;
+import dev.twinkafka.internal.operations.WrongRequestException;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.runtime.BridgeEngine;
+import dev.twinkafka.internal.support.Printable;
+import java.util.List;
+import org.springframework.context.ApplicationContext;
+
+/** The application that a command runs in. Its routes are declared, and not running. */
+record Started(ApplicationContext context) {
+
+    BridgeEngine engine() {
+        return context.getBean(BridgeEngine.class);
+    }
+
+    Clusters clusters() {
+        return context.getBean(Clusters.class);
+    }
+
+    List<Route> routes() {
+        return engine().routes();
+    }
+
+    Route route(String id) {
+        return routes().stream()
+                .filter(route -> route.id().equals(id))
+                .findFirst()
+                .orElseThrow(() -> new WrongRequestException("There is no route " + Printable.quoted(id)
+                        + ". The routes are "
+                        + Printable.list(routes().stream().map(Route::id).toList(), ", ", 20) + "."));
+    }
+}

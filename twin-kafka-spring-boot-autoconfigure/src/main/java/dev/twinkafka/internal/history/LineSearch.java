@@ -1,0 +1,97 @@
+package dev.twinkafka.internal.history;
+
+import java.util.Collections;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds how far MirrorMaker really got in one partition. After a kill its stored offset is up to a minute old, and the
+ * records that follow are skipped only where the target is seen to hold them. It does no I/O of its own.
+ */
+final class LineSearch {
+
+    /** @param proven whether the target's records were matched with the source's */
+    record Found(long sourceEnd, long targetEnd, boolean proven) {}
+
+    private LineSearch() {}
+
+    /**
+     * @param source with the records of aborted transactions, which MirrorMaker copies by default
+     * @param committed the same without them
+     * @param stored the offset of the last record that MirrorMaker knew to be copied; -1 for none
+     */
+    static Found find(Log source, Log committed, Log target, long stored) {
+        if (stored < 0) {
+            return extend(source, committed, target, source.beginning(), target.beginning(), 0);
+        }
+        Fingerprint last = source.stream(stored, stored + 1).findFirst().orElse(null);
+        Iterator<Fingerprint> copies = last == null
+                ? Collections.emptyIterator()
+                : target.backwards(target.offsetAt(last.timestamp()), target.end());
+        while (last != null && copies.hasNext()) {
+            Fingerprint copy = copies.next();
+            if (copy.isCopyOf(last)) {
+                return extend(source, committed, target, stored + 1, copy.offset() + 1, copy.offset() + 1);
+            }
+        }
+        return new Found(stored + 1, target.end(), false);
+    }
+
+    private static Found extend(
+            Log source, Log committed, Log target, long sourceFrom, long targetFrom, long targetEnd) {
+        Found found = new Found(sourceFrom, targetEnd, true);
+        Follower follower = new Follower(source, committed, sourceFrom);
+        for (Iterator<Fingerprint> copies = target.read(targetFrom, target.end()); copies.hasNext(); ) {
+            Fingerprint copy = copies.next();
+            long original = follower.originalOf(copy);
+            if (original < 0) {
+                // A MirrorMaker that was killed and started again begins at its stored offset once more.
+                follower = new Follower(source, committed, sourceFrom);
+                original = follower.originalOf(copy);
+            }
+            if (original < 0) {
+                break;
+            }
+            found = new Found(Math.max(found.sourceEnd(), original + 1), copy.offset() + 1, true);
+        }
+        return found;
+    }
+
+    /** Reads the source as one run of MirrorMaker did. */
+    private static final class Follower {
+
+        private final Iterator<Fingerprint> all;
+        private final Log committed;
+        private @Nullable Iterator<Fingerprint> committedOnes;
+        private long nextCommitted = -1;
+
+        Follower(Log source, Log committed, long from) {
+            this.all = source.read(from, source.end());
+            this.committed = committed;
+        }
+
+        /** The next record's offset if this is its copy, else -1. Only aborted records may be passed over. */
+        long originalOf(Fingerprint copy) {
+            while (all.hasNext()) {
+                Fingerprint original = all.next();
+                if (copy.isCopyOf(original)) {
+                    return original.offset();
+                }
+                if (!wasAborted(original.offset())) {
+                    break;
+                }
+            }
+            return -1;
+        }
+
+        private boolean wasAborted(long offset) {
+            Iterator<Fingerprint> ones =
+                    committedOnes != null ? committedOnes : committed.read(offset, committed.end());
+            committedOnes = ones;
+            while (nextCommitted < offset) {
+                nextCommitted = ones.hasNext() ? ones.next().offset() : Long.MAX_VALUE;
+            }
+            return offset < committed.end() && nextCommitted != offset;
+        }
+    }
+}

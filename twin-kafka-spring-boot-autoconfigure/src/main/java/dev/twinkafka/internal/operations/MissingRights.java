@@ -1,0 +1,198 @@
+package dev.twinkafka.internal.operations;
+
+import dev.twinkafka.internal.checkpoint.CheckpointFormat;
+import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.Answers;
+import dev.twinkafka.internal.route.DeliveryMode;
+import dev.twinkafka.internal.route.Destination;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.route.TopicNames;
+import dev.twinkafka.internal.support.Printable;
+import dev.twinkafka.internal.topic.SourceView;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.DescribeTransactionsOptions;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.GroupAuthorizationException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
+
+/** Asks both clusters which of the rights that a route needs its logins lack. It changes nothing. */
+final class MissingRights {
+
+    private final Route route;
+    private final Cluster source;
+    private final Cluster target;
+    private final Map<String, Set<String>> missing = new TreeMap<>();
+
+    private MissingRights(Route route, Cluster source, Cluster target) {
+        this.route = route;
+        this.source = source;
+        this.target = target;
+    }
+
+    /** @param targets each target's name, and whether it exists */
+    static List<String> of(
+            RouteClusters both, SourceView view, Map<String, Boolean> targets, List<String> syncedGroups) {
+        MissingRights rights = new MissingRights(both.route(), both.source(), both.target());
+        rights.onSource(view.topics().keySet());
+        rights.onTarget(targets, syncedGroups);
+        return rights.missing.entrySet().stream()
+                .map(each -> both.named(each.getKey()
+                        + (each.getValue().isEmpty() ? "" : " " + Printable.list(each.getValue(), ", ", 10))))
+                .toList();
+    }
+
+    private void onSource(Set<String> topics) {
+        AdminCalls reading = source.readingAdmin();
+        boolean settings = !route.migration().topicSettings().isEmpty();
+        topics(
+                source,
+                reading,
+                topics,
+                settings ? List.of(AclOperation.READ, AclOperation.DESCRIBE_CONFIGS) : List.of(AclOperation.READ));
+        groups(source, List.of(route.source().group()));
+        String deadLetters = route.failures().deadLetterTopic();
+        if (deadLetters != null) {
+            written(source, deadLetters, route.failures().createDeadLetterTopic());
+        }
+        if (route.migration().syncAcls() && !reading.clusterRights().contains(AclOperation.DESCRIBE)) {
+            lacks(source, "DESCRIBE on the cluster", null);
+        }
+    }
+
+    private void onTarget(Map<String, Boolean> targets, List<String> syncedGroups) {
+        AdminCalls writing = target.writingAdmin();
+        topics(
+                target,
+                writing,
+                targets.keySet(),
+                route.migration().topicSettings().isEmpty()
+                        ? List.of(AclOperation.WRITE)
+                        : List.of(AclOperation.WRITE, AclOperation.DESCRIBE_CONFIGS, AclOperation.ALTER_CONFIGS));
+        Destination destination = route.fixedDestination();
+        if (destination != null && destination.mayCreate(false)) {
+            creation(
+                    target,
+                    targets.keySet().stream()
+                            .filter(name -> Boolean.FALSE.equals(targets.get(name)))
+                            .toList());
+        }
+        boolean afterMirrorMaker = route.source().start().afterMirrorMaker();
+        if (route.syncGroups() != null || afterMirrorMaker) {
+            topics(target, target.readingAdmin(), targets.keySet(), List.of(AclOperation.READ));
+            groups(target, syncedGroups);
+        }
+        if (route.delivery() == DeliveryMode.EXACTLY_ONCE) {
+            String name = CheckpointFormat.nameFor(route.source().group());
+            ownTopic(TopicNames.CHECKPOINT_PREFIX + name);
+            String id = "twin." + name + "." + Uuid.randomUuid();
+            if (AdminCalls.failureOf(writing.client()
+                            .describeTransactions(
+                                    List.of(id),
+                                    new DescribeTransactionsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
+                            .all())
+                    instanceof AuthorizationException) {
+                lacks(target, "WRITE on the transactional ids prefixed", "twin." + name + ".");
+            }
+        }
+        if (afterMirrorMaker || route.migration().syncAcls()) {
+            ownTopic(target.settings().controlTopic());
+        }
+        if (route.migration().syncAcls() && !writing.clusterRights().contains(AclOperation.ALTER)) {
+            lacks(target, "ALTER on the cluster", null);
+        }
+    }
+
+    private void ownTopic(String name) {
+        written(target, name, true);
+        topics(target, target.readingAdmin(), Set.of(name), List.of(AclOperation.READ));
+    }
+
+    private void written(Cluster cluster, String topic, boolean mayCreate) {
+        topics(cluster, cluster.writingAdmin(), Set.of(topic), List.of(AclOperation.WRITE));
+        if (mayCreate && cluster.writingAdmin().describe(topic).isEmpty()) {
+            creation(cluster, List.of(topic));
+        }
+    }
+
+    /** Of a topic that does not exist, a broker tells only whether it may be described. */
+    private void topics(Cluster cluster, AdminCalls admin, Set<String> names, List<AclOperation> needed) {
+        Answers<String, Optional<Set<AclOperation>>> granted = Answers.of(
+                admin.client()
+                        .describeTopics(
+                                names,
+                                new DescribeTopicsOptions()
+                                        .includeAuthorizedOperations(true)
+                                        .timeoutMs(AdminCalls.READ_TIMEOUT_MS))
+                        .topicNameValues(),
+                (TopicDescription topic) -> Optional.ofNullable(topic.authorizedOperations()));
+        for (String name : names) {
+            KafkaException failure = granted.failed().get(name);
+            if (!(failure instanceof UnknownTopicOrPartitionException)) {
+                Optional<Set<AclOperation>> rights =
+                        failure instanceof AuthorizationException ? Optional.of(Set.of()) : granted.get(name);
+                needed.stream()
+                        .filter(operation -> rights.filter(known -> !known.contains(operation))
+                                .isPresent())
+                        .forEach(operation -> lacks(cluster, operation + " on the topics", name));
+            }
+        }
+    }
+
+    private void creation(Cluster cluster, List<String> names) {
+        if (cluster.createsTopics() && !names.isEmpty()) {
+            cluster.writingAdmin()
+                    .client()
+                    .createTopics(
+                            names.stream()
+                                    .map(name -> AdminCalls.newTopic(name, 1, Map.of()))
+                                    .toList(),
+                            new CreateTopicsOptions().validateOnly(true).timeoutMs(AdminCalls.READ_TIMEOUT_MS))
+                    .values()
+                    .forEach((name, trial) -> {
+                        if (AdminCalls.failureOf(trial) instanceof AuthorizationException) {
+                            lacks(cluster, "CREATE on the topics", name);
+                        }
+                    });
+        }
+    }
+
+    /** A broker checks the right to a group before it looks at the partitions, so a commit of none stores nothing. */
+    private void groups(Cluster cluster, List<String> groups) {
+        Map<String, KafkaFuture<Void>> trials = new TreeMap<>();
+        groups.forEach(group -> trials.put(
+                group,
+                cluster.readingAdmin()
+                        .commit(
+                                group,
+                                Map.of(
+                                        new TopicPartition("__twin-" + Uuid.randomUuid(), 0),
+                                        new OffsetAndMetadata(0)))));
+        trials.forEach((group, trial) -> {
+            if (AdminCalls.failureOf(trial) instanceof GroupAuthorizationException) {
+                lacks(cluster, "READ on the groups", Printable.of(group, 100));
+            }
+        });
+    }
+
+    private void lacks(Cluster cluster, String right, @Nullable String name) {
+        Set<String> names = missing.computeIfAbsent(
+                "its login on the " + cluster.alias() + " cluster lacks " + right, key -> new TreeSet<>());
+        Optional.ofNullable(name).ifPresent(names::add);
+    }
+}

@@ -1,0 +1,72 @@
+package dev.twinkafka.internal.operations;
+
+import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.Answers;
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.path.failure.DeadLetterFormat;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.runtime.replay.ReplayGroup;
+import dev.twinkafka.internal.topic.PartitionReader;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+
+/**
+ * A route's dead letters that no replay has read.
+ *
+ * @param letters the first of them
+ */
+public record WaitingLetters(String route, String topic, long count, List<Letter> letters) {
+
+    /**
+     * @param record its place in the dead-letter topic
+     * @param origin the place of the record that failed
+     */
+    public record Letter(String record, String origin, Instant time, String cause) {}
+
+    /** @throws KafkaException if the source does not answer, or they may not be read */
+    public static WaitingLetters of(Route route, Cluster source, int most) {
+        String name = route.failures().deadLetterTopic();
+        if (name == null) {
+            throw new WrongRequestException("Route " + route.id() + " has no dlq-topic.");
+        }
+        AdminCalls admin = source.readingAdmin();
+        TopicInfo topic = admin.describe(List.of(name)).all().get(name);
+        List<Letter> letters = new ArrayList<>();
+        long count = 0;
+        if (topic != null) {
+            Map<TopicPartition, Long> positions = ReplayGroup.positions(admin, route, topic);
+            Answers<TopicPartition, Long> ends = admin.stableEnds(topic.partitions(List.of()));
+            try (PartitionReader reader = new PartitionReader(
+                    source,
+                    "twin-kafka-dead-letters-" + Uuid.randomUuid(),
+                    IsolationLevel.READ_COMMITTED,
+                    route.limits())) {
+                for (TopicPartition partition : topic.partitions(List.of())) {
+                    PartitionReader.Cursor cursor =
+                            reader.cursor(partition, positions.getOrDefault(partition, 0L), ends.get(partition));
+                    for (ConsumerRecord<byte[], byte[]> letter = cursor.next();
+                            letter != null;
+                            letter = cursor.next()) {
+                        ConsumerRecord<byte[], byte[]> original = DeadLetterFormat.unwrap(letter, route.id());
+                        if (original != null && count++ < most) {
+                            letters.add(new Letter(
+                                    RecordName.of(letter).toString(),
+                                    RecordName.of(original).toString(),
+                                    Instant.ofEpochMilli(letter.timestamp()),
+                                    DeadLetterFormat.causeOf(letter)));
+                        }
+                    }
+                }
+            }
+        }
+        return new WaitingLetters(route.id(), name, count, letters);
+    }
+}

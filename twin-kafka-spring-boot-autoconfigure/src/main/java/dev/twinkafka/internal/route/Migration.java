@@ -1,0 +1,26 @@
+package dev.twinkafka.internal.route;
+
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a route does for a move between clusters, beside copying records and syncing groups.
+ *
+ * @param endMs records stamped this late are not copied
+ * @param ignoreGroups groups that {@code status} need not wait for
+ * @param topicSettings the settings to follow beside the usual ones, or {@link #ALL}
+ */
+public record Migration(long endMs, @Nullable Pattern ignoreGroups, boolean syncAcls, Set<String> topicSettings) {
+
+    public static final String ALL = "all";
+    public static final Migration NONE = new Migration(Long.MAX_VALUE, null, false, Set.of());
+
+    public boolean ignores(String group) {
+        return ignoreGroups != null && ignoreGroups.matcher(group).matches();
+    }
+
+    public boolean isPastEnd(long timestamp) {
+        return timestamp >= endMs && endMs != Long.MAX_VALUE;
+    }
+}

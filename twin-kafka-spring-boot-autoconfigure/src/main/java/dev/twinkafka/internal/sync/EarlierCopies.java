@@ -1,0 +1,172 @@
+package dev.twinkafka.internal.sync;
+
+import dev.twinkafka.internal.cluster.ClusterPair;
+import dev.twinkafka.internal.control.ControlTopic;
+import dev.twinkafka.internal.history.HistoryLines;
+import dev.twinkafka.internal.history.MirrorMakerOffsets;
+import dev.twinkafka.internal.history.ReturningCopies;
+import dev.twinkafka.internal.history.Takeover;
+import dev.twinkafka.internal.history.UnknownHistory;
+import dev.twinkafka.internal.provenance.TopicLocation;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.status.Notices;
+import dev.twinkafka.internal.status.Outcome;
+import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.status.RouteMetrics;
+import dev.twinkafka.internal.worker.StartingPoint;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.jspecify.annotations.Nullable;
+
+/** Decides where a route's partitions begin in the light of what was copied before it. Any thread may use it. */
+public final class EarlierCopies {
+
+    /** A poll thread goes back to its group after this long, and asks again for the rest. */
+    private static final long TURN_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private final Route route;
+    private final List<Route> routes;
+    private final ClusterPair clusters;
+    private final ControlTopic onSource;
+    private final ControlTopic onTarget;
+    private final RouteMetrics metrics;
+    private final Notices notices;
+
+    public EarlierCopies(
+            Route route,
+            List<Route> routes,
+            ClusterPair clusters,
+            ControlTopic onSource,
+            ControlTopic onTarget,
+            RouteMetrics metrics,
+            Notices notices) {
+        this.route = route;
+        this.routes = routes;
+        this.clusters = clusters;
+        this.onSource = onSource;
+        this.onTarget = onTarget;
+        this.metrics = metrics;
+        this.notices = notices;
+    }
+
+    Map<TopicPartition, StartingPoint> startingPoints(List<StartingPoint.Question> questions) {
+        Map<TopicPartition, StartingPoint> points = new HashMap<>();
+        List<StartingPoint.Question> fresh =
+                questions.stream().filter(question -> !question.stored()).toList();
+        if (route.source().start().afterMirrorMaker() && !fresh.isEmpty()) {
+            takeOver(fresh, points);
+        }
+        if ((route.loopPrevention() || route.maxHops() != null) && !questions.isEmpty()) {
+            passReturning(questions, points);
+        }
+        return points;
+    }
+
+    private void takeOver(List<StartingPoint.Question> fresh, Map<TopicPartition, StartingPoint> points) {
+        Problem unknown = identifyTarget();
+        if (unknown != null) {
+            fresh.forEach(question -> points.put(question.partition(), StartingPoint.held(unknown)));
+            return;
+        }
+        List<String> warnings = new ArrayList<>();
+        try (Takeover takeover = new Takeover(route, clusters.source(), onTarget, warnings::add)) {
+            MirrorMakerOffsets.stillRunning(clusters.source(), clusters.target())
+                    .ifPresent(warning -> notices.warn("mirror-maker", warning));
+            long began = System.nanoTime();
+            for (StartingPoint.Question question : fresh) {
+                points.put(
+                        question.partition(),
+                        System.nanoTime() - began > TURN_NANOS ? StartingPoint.held(null) : begin(takeover, question));
+            }
+            onTarget.write(takeover.drawn());
+            if (!warnings.isEmpty()) {
+                notices.show("takeover", warnings);
+            }
+        } catch (InterruptException e) {
+            throw e;
+        } catch (KafkaException e) {
+            fresh.forEach(question -> points.put(question.partition(), StartingPoint.held(outage(e))));
+        }
+    }
+
+    private StartingPoint begin(Takeover takeover, StartingPoint.Question question) {
+        try {
+            long offset = takeover.begin(question.topic(), question.partition().partition());
+            return new StartingPoint(offset < 0 ? question.offset() : offset, null, () -> {});
+        } catch (Takeover.Refused e) {
+            return StartingPoint.held(Problem.blocked(String.valueOf(e.getMessage())));
+        } catch (InterruptException e) {
+            throw e;
+        } catch (KafkaException e) {
+            return StartingPoint.held(outage(e));
+        }
+    }
+
+    private Problem outage(KafkaException error) {
+        return Problem.outage(clusters.target(), clusters.target().describe(error, clusters.source()));
+    }
+
+    private void passReturning(List<StartingPoint.Question> questions, Map<TopicPartition, StartingPoint> points) {
+        HistoryLines lines = HistoryLines.read(onSource);
+        boolean needsTarget = questions.stream()
+                .anyMatch(question ->
+                        !question.stored() || !lines.of(question.partition()).isEmpty());
+        Problem unknown = needsTarget ? identifyTarget() : null;
+        UnknownHistory history = new UnknownHistory(route, routes, clusters.source(), clusters.target());
+        long began = System.nanoTime();
+        try (ReturningCopies returning = new ReturningCopies(route, clusters.source(), clusters.target())) {
+            for (StartingPoint.Question question : questions) {
+                TopicPartition partition = question.partition();
+                StartingPoint earlier = points.get(partition);
+                long from = earlier == null ? question.offset() : earlier.offset();
+                boolean hasLine = !lines.of(partition).isEmpty();
+                if (from < 0 || (question.stored() && !hasLine)) {
+                    continue;
+                }
+                Problem holding = hasLine ? unknown : route.loopPrevention() ? history.holding(partition) : null;
+                if (holding != null || System.nanoTime() - began > TURN_NANOS) {
+                    points.put(partition, StartingPoint.held(holding));
+                } else if (unknown == null) {
+                    long line = Math.max(
+                            from,
+                            lines.returningBelow(
+                                    route,
+                                    question.topic(),
+                                    partition.partition(),
+                                    TopicLocation.hash(
+                                            clusters.target().identity().orElseThrow()),
+                                    route.fixedTarget(
+                                            partition.topic(), clusters.source().alias())));
+                    long to = question.stored() ? line : returning.pass(question.topic(), partition, line);
+                    if (to > from) {
+                        points.put(
+                                partition,
+                                new StartingPoint(to, null, () -> metrics.settled(Outcome.LOOPED, to - from)));
+                    }
+                }
+            }
+        }
+    }
+
+    /** Returns why the target is not known, if it is not. */
+    private @Nullable Problem identifyTarget() {
+        try {
+            if (!clusters.distinct()) {
+                clusters.target().writingAdmin();
+            }
+            return clusters.distinct()
+                    ? null
+                    : Problem.outage(clusters.target(), "it has not yet been told apart from the source");
+        } catch (InterruptException e) {
+            throw e;
+        } catch (KafkaException e) {
+            return outage(e);
+        }
+    }
+}

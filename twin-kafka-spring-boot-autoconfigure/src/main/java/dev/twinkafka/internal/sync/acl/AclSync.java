@@ -1,0 +1,215 @@
+package dev.twinkafka.internal.sync.acl;
+
+import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.control.ControlTopic;
+import dev.twinkafka.internal.provenance.TopicLocation;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.sync.group.GroupSurvey;
+import dev.twinkafka.internal.topic.SourceView;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.CreateAclsOptions;
+import org.apache.kafka.clients.admin.DeleteAclsOptions;
+import org.apache.kafka.clients.admin.DescribeAclsOptions;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.errors.ClusterAuthorizationException;
+import org.apache.kafka.common.errors.SecurityDisabledException;
+import org.apache.kafka.common.resource.ResourceType;
+
+/** Makes the target's ACLs on a route's topics and synced groups follow the source's. */
+public final class AclSync {
+
+    private final Route route;
+    private final Cluster source;
+    private final Cluster target;
+    private final ControlTopic onSource;
+    private final ControlTopic onTarget;
+    private final OwnLogin login;
+
+    /** Both clusters' identities must be known before it is used. */
+    public AclSync(Route route, ControlTopic onSource, ControlTopic onTarget) {
+        this.route = route;
+        this.source = onSource.cluster();
+        this.target = onTarget.cluster();
+        this.onSource = onSource;
+        this.onTarget = onTarget;
+        this.login = new OwnLogin(target);
+    }
+
+    /** What a sync would do. It changes nothing, so it cannot try whether the route's login rests on having no ACL. */
+    public synchronized AclChanges plan(SourceView view) {
+        return changes(view, () -> false);
+    }
+
+    /**
+     * The ledger is written before an ACL is made and cleared after it is removed, and denials come first and go last,
+     * so a crash leaves nothing unaccounted for and nothing more open than on the source.
+     *
+     * @throws KafkaException unless all was done
+     */
+    public synchronized AclChanges sync(SourceView view) {
+        AclChanges changes = changes(view, login::openWithoutAcls);
+        Admin admin = target.writingAdmin().client();
+        onTarget.write(changes.create().entrySet().stream()
+                .map(each -> entry(each.getKey(), each.getValue()).toRecord(true))
+                .toList());
+        create(admin, changes, false);
+        for (boolean grants : List.of(true, false)) {
+            List<AclBinding> gone = changes.remove().stream()
+                    .filter(acl -> AclChanges.allows(acl.entry()) == grants)
+                    .toList();
+            Set<AclBinding> shared = AclLedger.in(onTarget).entries().stream()
+                    .filter(entry -> !isOwn(entry))
+                    .map(AclLedger.Entry::acl)
+                    .collect(Collectors.toSet());
+            List<AclBindingFilter> filters = gone.stream()
+                    .filter(acl -> !shared.contains(acl))
+                    .map(AclBinding::toFilter)
+                    .toList();
+            if (!filters.isEmpty()) {
+                AdminCalls.get(admin.deleteAcls(filters, new DeleteAclsOptions().timeoutMs(AdminCalls.WRITE_TIMEOUT_MS))
+                        .all());
+            }
+            onTarget.write(
+                    gone.stream().map(acl -> entry(acl, "").toRecord(false)).toList());
+        }
+        create(admin, changes, true);
+        awaitShown(admin, changes.create().keySet());
+        return changes;
+    }
+
+    private static void create(Admin admin, AclChanges changes, boolean grants) {
+        List<AclBinding> acls = changes.create().keySet().stream()
+                .filter(acl -> AclChanges.allows(acl.entry()) == grants)
+                .toList();
+        // A controller takes at most 10,000 in one request.
+        for (int from = 0; from < acls.size(); from += 1_000) {
+            AdminCalls.get(admin.createAcls(
+                            acls.subList(from, Math.min(acls.size(), from + 1_000)),
+                            new CreateAclsOptions().timeoutMs(AdminCalls.WRITE_TIMEOUT_MS))
+                    .all());
+        }
+    }
+
+    /** Brokers hear of new ACLs a moment after the controller has taken them. */
+    static void awaitShown(Admin admin, Set<AclBinding> acls) {
+        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(AdminCalls.READ_TIMEOUT_MS);
+        while (!acls.isEmpty() && !Set.copyOf(aclsOf(admin).orElseThrow()).containsAll(acls)) {
+            if (System.nanoTime() - deadline > 0) {
+                throw new KafkaException("New ACLs were taken, and do not show");
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
+        }
+    }
+
+    private AclChanges changes(SourceView view, BooleanSupplier openWithoutAcls) {
+        Collection<AclBinding> ofSource = aclsOf(source, source.readingAdmin()).orElse(null);
+        if (ofSource == null) {
+            return new AclChanges(
+                    Map.of(),
+                    Set.of(),
+                    List.of("The " + source.alias() + " cluster has no authorizer, so it has no ACLs to copy"));
+        }
+        Collection<AclBinding> ofTarget = aclsOf(target, target.writingAdmin()).orElse(null);
+        Set<AclChanges.Resource> resources = resourcesOf(view);
+        AclIndex originals = withoutCopiesFromTarget(ofSource);
+        if (ofTarget == null) {
+            if (resources.stream()
+                    .allMatch(resource ->
+                            originals.on(resource.type(), resource.sourceName()).isEmpty())) {
+                return AclChanges.NONE;
+            }
+            throw new SecurityDisabledException(
+                    "The " + target.alias() + " cluster has no authorizer, so it takes no ACLs. Turn one on, or set "
+                            + route.key("sync-acls") + " to false");
+        }
+        onTarget.refreshOrFail();
+        List<AclLedger.Entry> made =
+                AclLedger.in(onTarget).entries().stream().filter(this::isOwn).toList();
+        // A topic or group that has left the source, as after a move, keeps its rights for as long as the source grants
+        // them.
+        made.forEach(entry -> resources.add(new AclChanges.Resource(
+                entry.acl().pattern().resourceType(),
+                entry.sourceName(),
+                entry.acl().pattern().name())));
+        AclIndex existing = new AclIndex(ofTarget);
+        return AclChanges.of(
+                resources,
+                originals,
+                new AclChanges.Target(existing, login.principals(existing), openWithoutAcls),
+                made.stream().map(AclLedger.Entry::acl).collect(Collectors.toSet()));
+    }
+
+    /** With routes both ways, a right that was withdrawn would otherwise be kept alive by its own copy. */
+    private AclIndex withoutCopiesFromTarget(Collection<AclBinding> acls) {
+        onSource.refresh();
+        Set<AclBinding> originals = new HashSet<>(acls);
+        long targetCluster = TopicLocation.hash(target.identity().orElseThrow());
+        AclLedger.in(onSource).entries().stream()
+                .filter(entry -> entry.sourceCluster() == targetCluster)
+                .forEach(entry -> originals.remove(entry.acl()));
+        return new AclIndex(originals);
+    }
+
+    private Set<AclChanges.Resource> resourcesOf(SourceView view) {
+        Set<AclChanges.Resource> resources = new HashSet<>();
+        for (String topic : view.topics().keySet()) {
+            Optional.ofNullable(route.fixedTarget(topic, source.alias()))
+                    .ifPresent(name -> resources.add(new AclChanges.Resource(ResourceType.TOPIC, topic, name)));
+        }
+        if (route.syncGroups() != null) {
+            GroupSurvey survey = GroupSurvey.of(source, route::syncs);
+            survey.failures().stream().findFirst().ifPresent(failure -> {
+                throw new KafkaException(failure);
+            });
+            survey.readersOf(view.topics().keySet())
+                    .forEach(group ->
+                            resources.add(new AclChanges.Resource(ResourceType.GROUP, group.id(), group.id())));
+        }
+        return resources;
+    }
+
+    private AclLedger.Entry entry(AclBinding acl, String sourceName) {
+        return new AclLedger.Entry(
+                acl,
+                TopicLocation.hash(source.identity().orElseThrow()),
+                route.source().group(),
+                sourceName);
+    }
+
+    private boolean isOwn(AclLedger.Entry entry) {
+        return entry.equals(entry(entry.acl(), entry.sourceName()));
+    }
+
+    private static Optional<Collection<AclBinding>> aclsOf(Cluster cluster, AdminCalls admin) {
+        try {
+            return aclsOf(admin.client());
+        } catch (ClusterAuthorizationException e) {
+            throw new ClusterAuthorizationException(
+                    "Reading ACLs needs Describe on the " + cluster.alias() + " cluster");
+        }
+    }
+
+    /** Empty where the cluster has no authorizer. */
+    private static Optional<Collection<AclBinding>> aclsOf(Admin admin) {
+        try {
+            return Optional.of(AdminCalls.get(admin.describeAcls(
+                            AclBindingFilter.ANY, new DescribeAclsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
+                    .values()));
+        } catch (SecurityDisabledException e) {
+            return Optional.empty();
+        }
+    }
+}

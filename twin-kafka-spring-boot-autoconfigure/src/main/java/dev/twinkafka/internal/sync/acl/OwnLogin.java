@@ -1,0 +1,104 @@
+package dev.twinkafka.internal.sync.acl;
+
+import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.settings.ClientValues;
+import dev.twinkafka.internal.config.Jaas;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.CreateAclsOptions;
+import org.apache.kafka.clients.admin.DeleteAclsOptions;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.config.types.Password;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
+import org.jspecify.annotations.Nullable;
+
+/** What can be learned of the route's logins on the target. Kafka has no request that tells a client its principal. */
+final class OwnLogin {
+
+    private static final Duration PROBE_SPREAD = Duration.ofMillis(500);
+
+    private final Cluster target;
+    private @Nullable Boolean openWithoutAcls;
+
+    OwnLogin(Cluster target) {
+        this.target = target;
+    }
+
+    /**
+     * Those that the settings name, and all that may alter the cluster: a login that makes ACLs is one of those, or a
+     * super user, whom nothing locks out.
+     */
+    Set<String> principals(AclIndex acls) {
+        Set<String> principals = new HashSet<>();
+        for (Map<String, Object> client : List.of(target.producerSettings(), target.consumerSettings())) {
+            Object login = client.get(Jaas.KEY);
+            if (String.valueOf(client.getOrDefault(ClientValues.PROTOCOL, "PLAINTEXT"))
+                    .equals("PLAINTEXT")) {
+                principals.add("User:ANONYMOUS");
+            } else if (login != null) {
+                Jaas.options(login instanceof Password password ? password.value() : login.toString())
+                        .map(options -> options.get("username"))
+                        .ifPresent(name -> principals.add("User:" + name));
+            }
+        }
+        acls.on(ResourceType.CLUSTER, org.apache.kafka.common.resource.Resource.CLUSTER_NAME).stream()
+                .filter(entry -> AclChanges.allows(entry)
+                        && (entry.operation() == AclOperation.ALTER || entry.operation() == AclOperation.ALL))
+                .forEach(entry -> principals.add(entry.principal()));
+        return principals;
+    }
+
+    /**
+     * Whether a first ACL on a topic would take it away from the route, as under allow.everyone.if.no.acl.found. Brokers
+     * do not tell that setting, so it is tried once, on a name that nothing uses.
+     */
+    boolean openWithoutAcls() {
+        if (openWithoutAcls == null) {
+            String name = "__twin-acl-probe-" + Uuid.randomUuid();
+            openWithoutAcls = !isDenied(name) && isDeniedWithAnAcl(name);
+        }
+        return openWithoutAcls;
+    }
+
+    private boolean isDeniedWithAnAcl(String name) {
+        Admin admin = target.writingAdmin().client();
+        AclBinding probe = new AclBinding(
+                new ResourcePattern(ResourceType.TOPIC, name, PatternType.LITERAL),
+                new AccessControlEntry("User:" + name, "*", AclOperation.DESCRIBE, AclPermissionType.ALLOW));
+        AdminCalls.get(admin.createAcls(List.of(probe), new CreateAclsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
+                .all());
+        try {
+            AclSync.awaitShown(admin, Set.of(probe));
+            for (long until = System.nanoTime() + PROBE_SPREAD.toNanos();
+                    System.nanoTime() - until < 0;
+                    LockSupport.parkNanos(PROBE_SPREAD.toNanos() / 10)) {
+                if (isDenied(name)) {
+                    return true;
+                }
+            }
+            return false;
+        } finally {
+            AdminCalls.get(admin.deleteAcls(
+                            List.of(probe.toFilter()), new DeleteAclsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
+                    .all());
+        }
+    }
+
+    private boolean isDenied(String topic) {
+        return Stream.of(target.writingAdmin(), target.readingAdmin())
+                .anyMatch(admin -> !admin.describe(List.of(topic)).denied().isEmpty());
+    }
+}
