@@ -25,6 +25,7 @@ class ArchitectureTests {
             "autoconfigure.properties",
             "actuate",
             "operations",
+            "switchover",
             "runtime",
             "sync",
             "worker",

@@ -29,6 +29,7 @@ enum Action {
             "<route> <record>",
             (request, context) -> Report.of(Translation.of(
                     context.route(request.argument(0)), context.clusters(), RecordName.parse(request.argument(1))))),
+    SWITCHOVER("", SwitchoverReport::run, "--to", "--dry-run", "--force"),
     /** It needs no application, so the command line runs it. */
     CONVERT("", null);
 

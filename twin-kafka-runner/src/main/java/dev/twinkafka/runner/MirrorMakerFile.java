@@ -167,11 +167,21 @@ record MirrorMakerFile(Map<String, Object> settings, Map<String, String> address
                     + ", so no group is synced. To move groups, turn it on or set twin-kafka.routes." + idOf(flow)
                     + ".sync-groups.");
         }
-        if (!excluded.isEmpty()) {
-            route.put("ignore-groups", excluded);
+        // By default it also leaves out Kafka Connect's groups, and nobody has said that those may lose their places.
+        List<String> ignored = file.regexes(name, "groups.exclude", "groups.blacklist", "console-consumer-.*, __.*");
+        if (!ignored.isEmpty()) {
+            route.put("ignore-groups", ignored);
         }
         if (file.flag(name, "sync.topic.configs.enabled", true)) {
-            route.put("topic-settings", "all");
+            List<String> left = file.regexes(
+                    name,
+                    "config.properties.exclude",
+                    "config.properties.blacklist",
+                    "unclean\\.leader\\.election\\.enable, min\\.insync\\.replicas");
+            route.put(
+                    "topic-settings",
+                    Stream.concat(Stream.of("all"), left.stream().map(regex -> "-" + regex))
+                            .toList());
         }
         if (file.flag(name, "sync.topic.acls.enabled", true)) {
             route.put("sync-acls", true);

@@ -1,5 +1,6 @@
 package dev.twinkafka.runner;
 
+import dev.twinkafka.internal.config.Jaas;
 import dev.twinkafka.internal.config.Secrets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -22,6 +23,8 @@ final class MirrorMakerYaml {
 
     private static final Pattern CLIENT_KEY = Pattern.compile("(.*)\\[(.*)]");
     private static final Pattern ROUTE_KEY = Pattern.compile("(twin-kafka\\.routes)\\.([^.]+)\\.(.*)");
+
+    private static final String REFERENCE = "\\$\\{[^}]+}";
 
     private MirrorMakerYaml() {}
 
@@ -69,6 +72,12 @@ final class MirrorMakerYaml {
 
     /** A config provider's reference is no secret itself. Of keys that Kafka does not define, nothing is known. */
     private static boolean mayBeSecret(String key, String value) {
+        Map<String, ?> options = key.equals(Jaas.KEY) ? Jaas.options(value).orElse(Map.of()) : Map.of();
+        if (value.contains("${") && !options.isEmpty()) {
+            return options.entrySet().stream()
+                    .anyMatch(option -> !option.getKey().matches("username|clientId|scope")
+                            && !option.getValue().toString().matches(REFERENCE));
+        }
         ConfigDef.ConfigKey known = Stream.of(ProducerConfig.configDef(), ConsumerConfig.configDef())
                 .map(definition -> definition.configKeys().get(key))
                 .filter(Objects::nonNull)
@@ -77,8 +86,7 @@ final class MirrorMakerYaml {
         boolean plain = known == null
                 ? key.matches("config\\.providers(\\.[^.]+\\.class)?")
                 : known.type != ConfigDef.Type.PASSWORD;
-        return (!plain || Secrets.isSecret(key) || value.matches("(?s).*://[^/]*@.*"))
-                && !value.matches("\\$\\{[^}]+}");
+        return (!plain || Secrets.isSecret(key) || value.matches("(?s).*://[^/]*@.*")) && !value.matches(REFERENCE);
     }
 
     @SuppressWarnings("unchecked")

@@ -21,6 +21,7 @@ final class Request {
                 "With none, the routes run.",
                 "plan: what the routes would copy, sync and leave out, and the rights that they lack.",
                 "status: is it safe to move? Exits 0 only if all is copied and every group is ready.",
+                "switchover --to CLUSTER: move the running applications of twin-kafka.switchover.name.",
                 "verify: compare each topic with its copy.",
                 "translate ROUTE RECORD: the target's offset for a source offset.",
                 "convert: print --mm2.config as an application.yaml.",
@@ -35,6 +36,16 @@ final class Request {
             description = "verify: compare only the records from then on.")
     @Nullable
     Instant since;
+
+    @Option(names = "--to", paramLabel = "NAME", description = "switchover: the cluster to move to.")
+    @Nullable
+    String to;
+
+    @Option(names = "--dry-run", description = "switchover: make every check, and change nothing.")
+    boolean dryRun;
+
+    @Option(names = "--force", description = "switchover: move without the active cluster, which is dead.")
+    boolean force;
 
     String argument(int index) {
         return words.get(index + 1);

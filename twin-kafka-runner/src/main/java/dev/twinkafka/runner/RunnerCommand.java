@@ -53,6 +53,9 @@ import picocli.CommandLine.Unmatched;
         })
 final class RunnerCommand implements Callable<Integer> {
 
+    /** Is set for a command that can find the routes on the clusters. */
+    static final String NEEDS_NO_ROUTES = "runner.needs-no-routes";
+
     private static final Pattern SPRING_ARGUMENT =
             Pattern.compile("--debug|--trace|--[A-Za-z][^=\\s]*\\.[^=\\s]+=(?s:.*)");
 
@@ -106,7 +109,7 @@ final class RunnerCommand implements Callable<Integer> {
         boolean reports = action != null || untilCaughtUp;
         ConfigurableApplicationContext context;
         try {
-            context = application(reports).run(others.toArray(String[]::new));
+            context = application(reports, action).run(others.toArray(String[]::new));
         } catch (RuntimeException alreadyReported) {
             return isWrongSetting(alreadyReported) ? ExitCodes.USAGE : ExitCodes.INCOMPLETE;
         }
@@ -177,10 +180,13 @@ final class RunnerCommand implements Callable<Integer> {
         if (action != null) {
             action.checkArguments(line, request.words.subList(1, request.words.size()));
         }
+        if (action == Action.SWITCHOVER && request.to == null) {
+            throw new ParameterException(line, "Write it as: switchover --to <cluster> [--dry-run] [--force]");
+        }
         mirrorMaker.check(line);
     }
 
-    private SpringApplication application(boolean reports) {
+    private SpringApplication application(boolean reports, @Nullable Action action) {
         SpringApplication application = new SpringApplication(TwinKafkaRunner.class);
         application.setMainApplicationClass(TwinKafkaRunner.class);
         Map<String, Object> defaults = new HashMap<>();
@@ -205,6 +211,9 @@ final class RunnerCommand implements Callable<Integer> {
                     "off"));
         } else {
             defaults.put("logging.level.org.apache.kafka", "warn");
+        }
+        if (action == Action.SWITCHOVER) {
+            forced.put(NEEDS_NO_ROUTES, true);
         }
         application.setDefaultProperties(defaults);
         application.addListeners(new ApplicationListener<ApplicationEnvironmentPreparedEvent>() {

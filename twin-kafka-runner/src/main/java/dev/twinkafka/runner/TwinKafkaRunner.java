@@ -1,11 +1,13 @@
 package dev.twinkafka.runner;
 
+import dev.twinkafka.internal.autoconfigure.cluster.SwitchoverKeys;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.runtime.BridgeEngine;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.event.ContextRefreshedEvent;
+import org.springframework.core.env.Environment;
 
 /** Runs the routes that its configuration declares, or one of the commands that look at them. */
 @SpringBootApplication(proxyBeanMethods = false)
@@ -25,11 +27,17 @@ public class TwinKafkaRunner {
         }
     }
 
+    /** The runner has no listener or template that a move would have to wait for. */
+    @Bean
+    SwitchoverKeys.Observer switchoverObserver() {
+        return new SwitchoverKeys.Observer();
+    }
+
     /** With no routes the runner would idle and look healthy. */
     @Bean
-    ApplicationListener<ContextRefreshedEvent> requireRoutes(BridgeEngine engine) {
+    ApplicationListener<ContextRefreshedEvent> requireRoutes(BridgeEngine engine, Environment environment) {
         return event -> {
-            if (engine.routes().isEmpty()) {
+            if (engine.routes().isEmpty() && !environment.containsProperty(RunnerCommand.NEEDS_NO_ROUTES)) {
                 throw InvalidSettingException.of(
                         "twin-kafka.routes",
                         null,

@@ -50,7 +50,10 @@ class MirrorMakerFileTests {
                 .containsEntry("kafka.cluster.alias", "A")
                 .containsEntry("twin-kafka.routes.a-to-b.start", "mirror-maker")
                 .containsEntry("twin-kafka.routes.a-to-b.target-topic", "{source}.{topic}")
-                .containsEntry("twin-kafka.routes.a-to-b.topic-settings", "all")
+                .containsEntry(
+                        "twin-kafka.routes.a-to-b.topic-settings",
+                        List.of("all", "-unclean\\.leader\\.election\\.enable", "-min\\.insync\\.replicas"))
+                .containsEntry("twin-kafka.routes.a-to-b.ignore-groups", List.of("console-consumer-.*", "__.*"))
                 .containsEntry("twin-kafka.routes.a-to-b.sync-acls", true)
                 .doesNotContainKey("twin-kafka.routes.a-to-b.sync-groups");
         assertThat(Stream.of(
@@ -106,6 +109,7 @@ class MirrorMakerFileTests {
                 security.protocol = SASL_SSL
                 A.sasl.jaas.config = org.apache.kafka.common.security.plain.PlainLoginModule required username="u" password="hunter2";
                 B.producer.ssl.key.password = hunter3
+                B.sasl.jaas.config = org.apache.kafka.common.security.plain.PlainLoginModule required username="u" password="${file:/etc/secrets:b}";
                 us-east.ssl.truststore.password = ${file:/etc/secrets:trust}
                 """);
         String yaml = MirrorMakerYaml.of(file).text();

@@ -1,11 +1,14 @@
 package dev.twinkafka.autoconfigure;
 
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterBeanDefinitions;
+import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.cluster.settings.ClusterNames;
 import dev.twinkafka.internal.publish.ClusterPublisher;
 import dev.twinkafka.internal.schema.Schemas;
+import dev.twinkafka.internal.switchover.Follower;
+import dev.twinkafka.internal.switchover.clients.FollowingPublisher;
 import dev.twinkafka.publish.KafkaPublisher;
 import io.micrometer.observation.ObservationRegistry;
 import org.springframework.beans.factory.ObjectProvider;
@@ -30,16 +33,25 @@ public final class KafkaPublisherAutoConfiguration {
     @Primary
     @ConditionalOnMissingBean
     KafkaPublisher primaryKafkaPublisher(
-            Clusters clusters, Schemas schemas, ObjectProvider<ObservationRegistry> observations) {
-        return kafkaPublisher(ClusterName.PRIMARY.label(), clusters, schemas, observations);
+            Clusters clusters,
+            Schemas schemas,
+            ObjectProvider<ObservationRegistry> observations,
+            ObjectProvider<Follower> switchover) {
+        Follower follower = switchover.getIfAvailable();
+        return follower == null
+                ? publisher(clusters.primary(), schemas, observations)
+                : new FollowingPublisher(follower.clients(), cluster -> publisher(cluster, schemas, observations));
     }
 
     static KafkaPublisher kafkaPublisher(
             String cluster, Clusters clusters, Schemas schemas, ObjectProvider<ObservationRegistry> observations) {
+        return publisher(clusters.get(new ClusterName(cluster)), schemas, observations);
+    }
+
+    private static ClusterPublisher publisher(
+            Cluster cluster, Schemas schemas, ObjectProvider<ObservationRegistry> observations) {
         return new ClusterPublisher(
-                clusters.get(new ClusterName(cluster)),
-                schemas,
-                SingletonSupplier.of(() -> observations.getIfUnique(() -> ObservationRegistry.NOOP)));
+                cluster, schemas, SingletonSupplier.of(() -> observations.getIfUnique(() -> ObservationRegistry.NOOP)));
     }
 
     record Registrar(Environment environment) implements ImportBeanDefinitionRegistrar {

@@ -77,7 +77,7 @@ class AclSyncTests {
                 "ALLOW User:app WRITE TOPIC " + topic,
                 "DENY " + OWN + " ALTER TOPIC " + topic,
                 "ALLOW User:app READ TOPIC " + rig.name("other"));
-        assertThat(Moves.catchUp(app).warnings()).anyMatch(warning -> warning.contains("only while there is no ACL"));
+        assertThat(Moves.catchUp(app).errors()).anyMatch(error -> error.contains("only while there is no ACL"));
         assertThat(acls(copy, group)).isEmpty();
 
         create(
@@ -87,7 +87,7 @@ class AclSyncTests {
                 "ALLOW User:app WRITE TOPIC " + copy);
         List<String> byHand = acls(copy, group);
         assertThat(Moves.plan(app).move().acls())
-                .hasSize(4)
+                .hasSize(5)
                 .anyMatch(line -> line.contains("DENY " + OWN + " ALTER") && line.contains("lock out"));
         assertThat(Moves.status(app).verdict()).isEqualTo(Verdict.DATA_PROBLEM);
         assertThat(Moves.catchUp(app).verdict()).isEqualTo(Verdict.OK);
@@ -105,7 +105,7 @@ class AclSyncTests {
                         .map(text -> acl(text).toFilter())
                         .toList())
                 .all());
-        await().until(() -> Moves.plan(app).move().acls(), lines -> lines.size() == 2);
+        await().until(() -> Moves.plan(app).move().acls(), lines -> lines.size() == 3);
         Moves.catchUp(app);
         await().untilAsserted(() -> assertThat(acls(copy, group))
                 .containsAll(byHand)

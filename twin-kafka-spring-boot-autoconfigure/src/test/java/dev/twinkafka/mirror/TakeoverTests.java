@@ -109,6 +109,19 @@ class TakeoverTests {
     }
 
     @Test
+    void targetThatLacksTheLastStoredRecordIsNotTakenForHistory() {
+        rig.topic(rig.b, "in", 2);
+        rig.send(rig.b, topic, "its own");
+        store(59);
+
+        assertThat(rig.start(OUT)
+                        .awaitState(RouteStatus.State.BLOCKED)
+                        .problems()
+                        .get(0))
+                .contains("has no record like that one");
+    }
+
+    @Test
     void offsetsThatDoNotFitBlockWithTheFix() {
         store(59);
 

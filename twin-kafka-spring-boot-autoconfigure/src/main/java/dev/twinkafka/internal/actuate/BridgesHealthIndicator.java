@@ -77,7 +77,7 @@ public final class BridgesHealthIndicator implements HealthIndicator {
         if (cluster.inStartupGrace()) {
             return Status.UNKNOWN;
         }
-        return cluster.settings().health().required() ? Status.DOWN : ClusterHealthIndicator.DEGRADED;
+        return cluster.required() ? Status.DOWN : ClusterHealthIndicator.DEGRADED;
     }
 
     private static Status worst(Stream<Status> statuses) {

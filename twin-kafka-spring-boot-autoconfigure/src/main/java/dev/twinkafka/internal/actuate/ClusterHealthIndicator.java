@@ -47,6 +47,6 @@ public final class ClusterHealthIndicator implements HealthIndicator {
         if (!result.refused() && cluster.inStartupGrace()) {
             return Status.UNKNOWN;
         }
-        return cluster.settings().health().required() ? Status.DOWN : DEGRADED;
+        return cluster.required() ? Status.DOWN : DEGRADED;
     }
 }

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
@@ -24,6 +25,7 @@ public final class RegistryHealthIndicator implements HealthIndicator {
 
     private final boolean required;
 
+    private final BooleanSupplier standingBy;
     private final long graceEnds;
 
     private final SimpleAsyncTaskExecutor threads = new SimpleAsyncTaskExecutor("twin-kafka-registry-probe-");
@@ -33,7 +35,9 @@ public final class RegistryHealthIndicator implements HealthIndicator {
     private volatile boolean everAnswered;
 
     /** @param cluster the health settings of the registry's cluster */
-    public RegistryHealthIndicator(List<RestRegistryClient> identities, HealthSettings cluster) {
+    public RegistryHealthIndicator(
+            List<RestRegistryClient> identities, HealthSettings cluster, BooleanSupplier standingBy) {
+        this.standingBy = standingBy;
         this.identities = identities;
         this.timeout = cluster.timeout();
         this.required = identities.get(0).settings().required().orElse(cluster.required());
@@ -77,6 +81,6 @@ public final class RegistryHealthIndicator implements HealthIndicator {
         if (!everAnswered && System.nanoTime() - graceEnds < 0) {
             return Status.UNKNOWN;
         }
-        return required ? Status.DOWN : ClusterHealthIndicator.DEGRADED;
+        return required && !standingBy.getAsBoolean() ? Status.DOWN : ClusterHealthIndicator.DEGRADED;
     }
 }

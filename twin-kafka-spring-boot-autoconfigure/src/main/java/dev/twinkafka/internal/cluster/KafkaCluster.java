@@ -55,6 +55,7 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
     private final GroupProtocol groupProtocol;
     private final long createdAt = System.nanoTime();
     private volatile @Nullable Long firstUsedAt;
+    private volatile boolean standingBy;
 
     public KafkaCluster(ClusterSettings settings, ClientFactories factories) {
         this.settings = settings;
@@ -118,6 +119,20 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
         if (firstUsedAt == null) {
             firstUsedAt = System.nanoTime();
         }
+    }
+
+    /** Under a switchover, whether the application works on the other cluster. */
+    public void standingBy(boolean value) {
+        standingBy = value;
+    }
+
+    public boolean standingBy() {
+        return standingBy;
+    }
+
+    /** Whether the application is down without it. */
+    public boolean required() {
+        return settings.health().required() && !standingBy;
     }
 
     /** Whether it has never answered, and has not had long to do so since the start or since it woke. */

@@ -31,7 +31,7 @@ public record ControlRecord(
     }
 
     /** Null for a record that is damaged, foreign or of another version. */
-    static @Nullable ControlRecord parse(byte @Nullable [] key, byte @Nullable [] value, long offset) {
+    public static @Nullable ControlRecord parse(byte @Nullable [] key, byte @Nullable [] value, long offset) {
         try {
             List<String> fields = key == null ? List.of() : split(key);
             return fields.size() < 2 || !fields.get(0).equals(VERSION)

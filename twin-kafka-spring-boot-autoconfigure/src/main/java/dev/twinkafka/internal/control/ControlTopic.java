@@ -16,6 +16,8 @@ import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -160,6 +162,24 @@ public final class ControlTopic {
         }
     }
 
+    ProducerRecord<byte[], byte[]> producerRecord(ControlRecord record) {
+        return new ProducerRecord<>(partition.topic(), 0, record.keyBytes(), record.valueBytes());
+    }
+
+    /** One that is in no group, and hears of each record at once. */
+    Consumer<byte[], byte[]> newConsumer() {
+        Map<String, Object> settings = PartitionReader.requiredConsumerSettings(CLIENT_ID + CLIENTS.incrementAndGet());
+        settings.put(ConsumerConfig.GROUP_ID_CONFIG, null);
+        settings.put(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, null);
+        settings.put(ConsumerConfig.GROUP_PROTOCOL_CONFIG, "classic");
+        settings.put(ConsumerConfig.GROUP_REMOTE_ASSIGNOR_CONFIG, null);
+        settings.put(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG, List.of());
+        settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+        settings.put(ConsumerConfig.FETCH_MIN_BYTES_CONFIG, 1);
+        settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 2_000);
+        return cluster.createConsumer(settings, Map.of());
+    }
+
     Producer<byte[], byte[]> newProducer() {
         return cluster.createProducer(Map.of(
                 ProducerConfig.CLIENT_ID_CONFIG,
@@ -168,6 +188,8 @@ public final class ControlTopic {
                 "all",
                 ProducerConfig.LINGER_MS_CONFIG,
                 0,
+                ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG,
+                false,
                 ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION,
                 1,
                 ProducerConfig.INTERCEPTOR_CLASSES_CONFIG,
@@ -183,8 +205,7 @@ public final class ControlTopic {
     void write(Producer<byte[], byte[]> producer, List<ControlRecord> records) {
         List<Future<RecordMetadata>> sent = new ArrayList<>();
         for (ControlRecord record : records) {
-            Future<RecordMetadata> answer =
-                    producer.send(new ProducerRecord<>(partition.topic(), 0, record.keyBytes(), record.valueBytes()));
+            Future<RecordMetadata> answer = producer.send(producerRecord(record));
             if (answer.isDone()) {
                 // Or each further one would wait as long for metadata.
                 AdminCalls.get(answer);

@@ -63,7 +63,7 @@ public final class Alignment {
         Fingerprint lowest = null;
         for (Iterator<Fingerprint> unread = own.backwards(position, step.own()); unread.hasNext(); ) {
             lowest = unread.next();
-            step = next(step, lowest, others);
+            step = next(step, lowest, other, others);
             if (++seen % STEP_RECORDS == 0) {
                 remember(step);
             }
@@ -83,15 +83,20 @@ public final class Alignment {
                 offset, holds(other, offset, first) && holds(other, offset, unmatched) ? Proof.BY_TIME : Proof.LACKING);
     }
 
-    private Step next(Step step, Fingerprint record, Iterator<Fingerprint> others) {
+    private Step next(Step step, Fingerprint record, Log other, Iterator<Fingerprint> others) {
         long oldest = Math.min(step.oldestTimestamp(), record.timestamp());
         boolean extras = step.extras();
-        while (step.unmatched() == null && others.hasNext()) {
+        long floor = 0;
+        for (int passed = 1; step.unmatched() == null && others.hasNext(); passed++) {
             Fingerprint candidate = others.next();
             if (match(record, candidate)) {
                 return new Step(record.offset(), candidate.offset(), extras, oldest, null);
             }
             extras = true;
+            floor = passed == STEP_RECORDS && !record.restamped() ? other.offsetAt(record.timestamp()) : floor;
+            if (candidate.offset() < floor) {
+                break;
+            }
         }
         return new Step(record.offset(), step.other(), true, oldest, requireNonNullElse(step.unmatched(), record));
     }

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class LineSearch {
 
+    private static final int MAX_LOOKALIKES = 100;
+
     /** @param proven whether the target's records were matched with the source's */
     record Found(long sourceEnd, long targetEnd, boolean proven) {}
 
@@ -28,13 +30,21 @@ final class LineSearch {
         Iterator<Fingerprint> copies = last == null
                 ? Collections.emptyIterator()
                 : target.backwards(target.offsetAt(last.timestamp()), target.end());
-        while (last != null && copies.hasNext()) {
+        Found best = null;
+        // An earlier record that looks the same is the right one if more of what follows then matches.
+        for (int tried = 0;
+                last != null
+                        && copies.hasNext()
+                        && tried < MAX_LOOKALIKES
+                        && (best == null || best.targetEnd() < target.end()); ) {
             Fingerprint copy = copies.next();
             if (copy.isCopyOf(last)) {
-                return extend(source, committed, target, stored + 1, copy.offset() + 1, copy.offset() + 1);
+                Found found = extend(source, committed, target, stored + 1, copy.offset() + 1, copy.offset() + 1);
+                best = best == null || found.targetEnd() > best.targetEnd() ? found : best;
             }
+            tried += best == null ? 0 : 1;
         }
-        return new Found(stored + 1, target.end(), false);
+        return best != null ? best : new Found(stored + 1, target.end(), false);
     }
 
     private static Found extend(

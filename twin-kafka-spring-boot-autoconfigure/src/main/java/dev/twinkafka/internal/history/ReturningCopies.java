@@ -22,9 +22,11 @@ import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.ListGroupsOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +56,18 @@ public final class ReturningCopies implements AutoCloseable {
 
     /** The offset up to which all records from a position on would loop. */
     public long pass(TopicInfo topic, TopicPartition partition, long position) {
+        try {
+            return passRuns(topic, partition, position);
+        } catch (InterruptException e) {
+            throw e;
+        } catch (KafkaException e) {
+            // It is only a shortcut: the route reads the records instead, and reports the error if it lasts.
+            written = Map.of();
+            return position;
+        }
+    }
+
+    private long passRuns(TopicInfo topic, TopicPartition partition, long position) {
         if (written == null) {
             written = writtenFromTarget();
         }

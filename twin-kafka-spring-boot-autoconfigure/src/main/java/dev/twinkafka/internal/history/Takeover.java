@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.cluster.admin.TopicSettings;
 import dev.twinkafka.internal.control.ControlRecord;
 import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.provenance.TopicLocation;
@@ -21,6 +22,7 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
 
 /** Begins a route's partitions where MirrorMaker 2 stopped, and records where its history ends on the target. */
 public final class Takeover implements AutoCloseable {
@@ -146,6 +148,7 @@ public final class Takeover implements AutoCloseable {
                     + route.key("start") + " to earliest.");
         }
         Log all = Log.of(source, everything, partition, end);
+        Log history = Log.of(target, copies, copy, targetEnd);
         LineSearch.Found found = LineSearch.find(
                 all,
                 Log.of(
@@ -154,18 +157,42 @@ public final class Takeover implements AutoCloseable {
                         partition,
                         all.beginning(),
                         admin.stableEnds(List.of(partition)).get(partition)),
-                Log.of(target, copies, copy, targetEnd),
+                history,
                 stored);
+        if (!found.proven()
+                && isMissing(all.stream(stored, stored + 1).findFirst().orElse(null), copy, history)) {
+            throw new Refused("MirrorMaker 2 has copied " + partition + " up to offset " + stored + ", but " + copy
+                    + " on the " + target.alias()
+                    + " cluster has no record like that one. Its offsets may be of an earlier topic, or it changed the records or wrote elsewhere. Check "
+                    + route.key("target-topic") + ", or set " + route.key("start") + " to earliest or to an instant.");
+        }
         if (!found.proven() && stored + 1 < end) {
             warnings.accept("the last record that MirrorMaker 2 copied from " + partition
                     + " is not on both clusters, so all of " + copy
                     + " counts as its history, and records that it copied after offset " + stored
                     + " are copied again");
-        } else if (found.targetEnd() == 0 && stored + 1 < end) {
-            warnings.accept(copy + " has records that are not MirrorMaker 2's copies of " + partition
-                    + ", which is read from its beginning");
+        } else if (history.stream(found.targetEnd(), targetEnd).findAny().isPresent()) {
+            warnings.accept("from offset " + found.targetEnd() + " on, " + copy + " does not go on as " + partition
+                    + " does, so those records count as the target's own. Any copies among them are made again");
         }
         return found;
+    }
+
+    /** Whether neither retention nor compaction explains that a record has no copy. */
+    private boolean isMissing(@Nullable Fingerprint original, TopicPartition copy, Log history) {
+        boolean expired = original != null
+                && history.beginning() > 0
+                && history.stream(0, history.end())
+                        .findFirst()
+                        .filter(first -> first.timestamp() <= original.timestamp())
+                        .isEmpty();
+        return original != null
+                && !expired
+                && target.readingAdmin()
+                        .settings(List.of(copy.topic()))
+                        .unlessRefused(copy.topic())
+                        .filter(TopicSettings::compacted)
+                        .isEmpty();
     }
 
     @Override

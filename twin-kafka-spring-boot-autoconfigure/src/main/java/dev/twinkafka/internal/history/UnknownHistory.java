@@ -33,14 +33,23 @@ public final class UnknownHistory {
         this.target = target;
     }
 
-    /** Why a partition that has no line may not be read from its beginning; null if it may. */
-    public @Nullable Problem holding(TopicPartition partition) {
+    /**
+     * Why a partition that has no line may not be read from its beginning; null if it may.
+     *
+     * @param denied whether it may have one that the route may not read
+     */
+    public @Nullable Problem holding(TopicPartition partition, boolean denied) {
         String targetTopic = route.fixedTarget(partition.topic(), source.alias());
         if (originals == null) {
             originals = storedByMirrorMaker();
         }
-        Route taking = takingOver(partition, targetTopic);
+        Route taking = takingOver(partition, targetTopic, denied);
         String original = originals.get(partition);
+        if (taking != null && denied) {
+            return Problem.blocked("Route " + taking.id() + " took " + partition
+                    + " over from MirrorMaker 2, and this route may not read where its copies end. Grant it Read on the topic "
+                    + source.settings().controlTopic() + " on the " + source.alias() + " cluster.");
+        }
         if (taking != null) {
             return Problem.outage(
                     source,
@@ -55,8 +64,8 @@ public final class UnknownHistory {
                         + ". Or set " + route.key("start") + " to the instant at which the applications moved.");
     }
 
-    /** A route of this application that is about to draw the line. */
-    private @Nullable Route takingOver(TopicPartition partition, @Nullable String targetTopic) {
+    /** A route of this application that is about to draw the line, or may have drawn one. */
+    private @Nullable Route takingOver(TopicPartition partition, @Nullable String targetTopic, boolean evenIfBegun) {
         for (Route other : routes) {
             if (!other.source().start().afterMirrorMaker()
                     || !other.from().equals(route.to())
@@ -74,9 +83,10 @@ public final class UnknownHistory {
                                 .filter(topic -> topic.partitions(other.source().partitions())
                                         .contains(its))
                                 .isPresent()
-                        && !target.readingAdmin()
-                                .committed(other.source().group())
-                                .containsKey(its)) {
+                        && (evenIfBegun
+                                || !target.readingAdmin()
+                                        .committed(other.source().group())
+                                        .containsKey(its))) {
                     return other;
                 }
             }

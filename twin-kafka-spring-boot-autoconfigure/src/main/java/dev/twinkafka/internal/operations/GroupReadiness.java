@@ -56,7 +56,9 @@ public record GroupReadiness(
         }
         Map<String, List<GroupPosition>> positions =
                 report.positions().stream().collect(Collectors.groupingBy(GroupPosition::group));
-        List<GroupSurvey.Group> readers = survey.readersOf(view.topics().keySet());
+        List<GroupSurvey.Group> readers = survey.allReadersOf(view.topics().keySet())
+                .filter(group -> !group.isRoute() || group.copiesPast(both.target()))
+                .toList();
         Set<String> onTarget = liveOn(both.target(), readers);
         long targetCluster = TopicLocation.hash(both.target().identity().orElseThrow());
         List<GroupReadiness> groups = new ArrayList<>();
@@ -83,6 +85,10 @@ public record GroupReadiness(
     private static @Nullable String obstacle(
             Route route, GroupSurvey.Group group, List<String> topics, List<GroupPosition> positions) {
         String ignore = "add it to " + route.key("ignore-groups");
+        if (group.isRoute()) {
+            return "It is a route to a third cluster, which would get no more records. Run a route back or one from the target, and "
+                    + ignore;
+        }
         if (group.shares()) {
             return "It is a share group, whose position cannot be synced. Let it finish on the source, and " + ignore;
         }

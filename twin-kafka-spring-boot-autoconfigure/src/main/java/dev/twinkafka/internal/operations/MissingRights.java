@@ -3,7 +3,7 @@ package dev.twinkafka.internal.operations;
 import dev.twinkafka.internal.checkpoint.CheckpointFormat;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
-import dev.twinkafka.internal.cluster.admin.Answers;
+import dev.twinkafka.internal.cluster.admin.Rights;
 import dev.twinkafka.internal.route.DeliveryMode;
 import dev.twinkafka.internal.route.Destination;
 import dev.twinkafka.internal.route.Route;
@@ -17,18 +17,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
-import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.DescribeTransactionsOptions;
-import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.KafkaFuture;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.GroupAuthorizationException;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
 /** Asks both clusters which of the rights that a route needs its logins lack. It changes nothing. */
@@ -130,28 +122,11 @@ final class MissingRights {
         }
     }
 
-    /** Of a topic that does not exist, a broker tells only whether it may be described. */
     private void topics(Cluster cluster, AdminCalls admin, Set<String> names, List<AclOperation> needed) {
-        Answers<String, Optional<Set<AclOperation>>> granted = Answers.of(
-                admin.client()
-                        .describeTopics(
-                                names,
-                                new DescribeTopicsOptions()
-                                        .includeAuthorizedOperations(true)
-                                        .timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                        .topicNameValues(),
-                (TopicDescription topic) -> Optional.ofNullable(topic.authorizedOperations()));
-        for (String name : names) {
-            KafkaException failure = granted.failed().get(name);
-            if (!(failure instanceof UnknownTopicOrPartitionException)) {
-                Optional<Set<AclOperation>> rights =
-                        failure instanceof AuthorizationException ? Optional.of(Set.of()) : granted.get(name);
-                needed.stream()
-                        .filter(operation -> rights.filter(known -> !known.contains(operation))
-                                .isPresent())
-                        .forEach(operation -> lacks(cluster, operation + " on the topics", name));
-            }
-        }
+        new Rights(admin)
+                .lackingOnTopics(names, needed)
+                .forEach((operation, topics) ->
+                        topics.forEach(name -> lacks(cluster, operation + " on the topics", name)));
     }
 
     private void creation(Cluster cluster, List<String> names) {
@@ -172,22 +147,10 @@ final class MissingRights {
         }
     }
 
-    /** A broker checks the right to a group before it looks at the partitions, so a commit of none stores nothing. */
     private void groups(Cluster cluster, List<String> groups) {
-        Map<String, KafkaFuture<Void>> trials = new TreeMap<>();
-        groups.forEach(group -> trials.put(
-                group,
-                cluster.readingAdmin()
-                        .commit(
-                                group,
-                                Map.of(
-                                        new TopicPartition("__twin-" + Uuid.randomUuid(), 0),
-                                        new OffsetAndMetadata(0)))));
-        trials.forEach((group, trial) -> {
-            if (AdminCalls.failureOf(trial) instanceof GroupAuthorizationException) {
-                lacks(cluster, "READ on the groups", Printable.of(group, 100));
-            }
-        });
+        new Rights(cluster.readingAdmin())
+                .unreadableGroups(groups)
+                .forEach(group -> lacks(cluster, "READ on the groups", Printable.of(group, 100)));
     }
 
     private void lacks(Cluster cluster, String right, @Nullable String name) {

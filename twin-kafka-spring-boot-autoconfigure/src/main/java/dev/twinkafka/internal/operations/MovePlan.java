@@ -94,6 +94,7 @@ public record MovePlan(List<Group> groups, List<Setting> settings, List<String> 
         if (route.migration().syncAcls()) {
             AclChanges changes = new AclSync(route, both.onSource(), both.onTarget()).plan(view);
             Stream.of(
+                            changes.lacking().stream(),
                             changes.heldBack().stream(),
                             changes.create().keySet().stream()
                                     .map(acl -> "make " + AclChanges.describe(acl))

@@ -127,11 +127,12 @@ public record MoveStatus(
         if (route.migration().syncAcls()) {
             AclChanges acls = new AclSync(route, both.onSource(), both.onTarget()).plan(view);
             acls.heldBack().stream().map(both::named).forEach(warnings::add);
+            acls.lacking().stream().map(both::named).forEach(problems::add);
             if (acls.pending() > 0) {
                 problems.add(
                         both.named(
                                 acls.pending()
-                                        + " ACLs have yet to be made or removed on the target. Run the route, and see plan for the list."));
+                                        + " ACLs have yet to be made or removed on the target. See plan for the list, and run --until-caught-up, which makes them or says why not."));
             }
         }
     }

@@ -11,7 +11,6 @@ import dev.twinkafka.publish.Publication;
 import dev.twinkafka.schema.SchemaRegistryClient;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
-import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -26,7 +25,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.util.Assert;
 
 /** The publisher of one cluster. */
-public final class ClusterPublisher implements KafkaPublisher, AutoCloseable {
+public final class ClusterPublisher implements KafkaPublisher, Draft.Sink, AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(ClusterPublisher.class);
 
@@ -47,8 +46,11 @@ public final class ClusterPublisher implements KafkaPublisher, AutoCloseable {
 
     @Override
     public Publication to(String topic) {
-        Assert.hasText(topic, "A record needs a topic.");
-        return new Draft(this, topic, null, null, null, List.of(), null, null);
+        return Draft.of(this, topic);
+    }
+
+    public LazyProducer producer() {
+        return producer;
     }
 
     /** Waits for what has been sent to be acknowledged, for a bounded time. */
@@ -57,7 +59,8 @@ public final class ClusterPublisher implements KafkaPublisher, AutoCloseable {
         producer.close();
     }
 
-    CompletableFuture<RecordMetadata> publish(Draft draft, @Nullable Object value) {
+    @Override
+    public CompletableFuture<RecordMetadata> publish(Draft draft, @Nullable Object value) {
         producer.requireEnabled();
         Headers headers = new RecordHeaders(draft.headerList().toArray(Header[]::new));
         byte[] body = body(draft, headers, value);
@@ -94,7 +97,8 @@ public final class ClusterPublisher implements KafkaPublisher, AutoCloseable {
         return acknowledged;
     }
 
-    byte @Nullable [] bytes(@Nullable Object value) {
+    @Override
+    public byte @Nullable [] bytes(@Nullable Object value) {
         if (value == null) {
             return null;
         }

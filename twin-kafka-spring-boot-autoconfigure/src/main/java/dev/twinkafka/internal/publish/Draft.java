@@ -9,10 +9,11 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
 
 /** Everything about a record but its value. */
 public record Draft(
-        ClusterPublisher publisher,
+        Sink publisher,
         String topic,
         byte @Nullable [] keyBytes,
         @Nullable Integer partitionNumber,
@@ -21,6 +22,18 @@ public record Draft(
         @Nullable String subjectName,
         @Nullable String subjectVersion)
         implements Publication {
+
+    /** Where a finished record goes. */
+    public interface Sink {
+        CompletableFuture<RecordMetadata> publish(Draft draft, @Nullable Object value);
+
+        byte @Nullable [] bytes(@Nullable Object value);
+    }
+
+    public static Draft of(Sink publisher, String topic) {
+        Assert.hasText(topic, "A record needs a topic.");
+        return new Draft(publisher, topic, null, null, null, List.of(), null, null);
+    }
 
     @Override
     public Publication key(@Nullable Object key) {

@@ -4,6 +4,7 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /** A publisher's own producer: built on first use, and again after an error that left it unusable. */
-final class LazyProducer {
+public final class LazyProducer {
 
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(30);
 
@@ -67,7 +68,18 @@ final class LazyProducer {
         }
     }
 
-    private Producer<byte[], byte[]> open() {
+    public void flush() {
+        Optional.ofNullable(producer).ifPresent(Producer::flush);
+    }
+
+    /** Hands over the producer, if there is one, for the caller to close. The next send makes a new one. */
+    public @Nullable Producer<byte[], byte[]> detach() {
+        Producer<byte[], byte[]> current = producer;
+        producer = null;
+        return current;
+    }
+
+    public Producer<byte[], byte[]> open() {
         lock.lock();
         try {
             Assert.state(!closed, "This KafkaPublisher is closed.");

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param endMs records stamped this late are not copied
  * @param ignoreGroups groups that {@code status} need not wait for
- * @param topicSettings the settings to follow beside the usual ones, or {@link #ALL}
+ * @param topicSettings the settings to follow beside the usual ones, or {@link #ALL}; and after a minus, a regex for some to leave
  */
 public record Migration(long endMs, @Nullable Pattern ignoreGroups, boolean syncAcls, Set<String> topicSettings) {
 
@@ -18,6 +18,12 @@ public record Migration(long endMs, @Nullable Pattern ignoreGroups, boolean sync
 
     public boolean ignores(String group) {
         return ignoreGroups != null && ignoreGroups.matcher(group).matches();
+    }
+
+    public boolean follows(String setting) {
+        return (topicSettings.contains(ALL) || topicSettings.contains(setting))
+                && topicSettings.stream()
+                        .noneMatch(entry -> entry.startsWith("-") && setting.matches(entry.substring(1)));
     }
 
     public boolean isPastEnd(long timestamp) {

@@ -4,7 +4,9 @@ import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.cluster.settings.HeaderNames;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,6 +88,62 @@ public record Route(
     /** Whether copies say where they came from, which loop prevention, group sync and verification read. */
     public boolean writesProvenance() {
         return loopPrevention || syncGroups != null || maxHops != null;
+    }
+
+    /** One that copies topics as they are. It stands for a route of which only the group is known. */
+    public static Route plain(ClusterName from, ClusterName to, String group, List<String> topics) {
+        return new Route(
+                group,
+                from,
+                to,
+                new Source(
+                        new TopicSelection(topics, null, null, Set.of(), List.of()),
+                        List.of(),
+                        group,
+                        Start.EARLIEST,
+                        OnGap.CONTINUE),
+                new Rules(
+                        List.of(),
+                        new Destination(
+                                null,
+                                Template.parse("{topic}", Set.of("topic")),
+                                false,
+                                null,
+                                Partitioning.AUTO,
+                                false,
+                                null,
+                                "latest")),
+                new SchemaHandling(false, false, false, "topic", false),
+                new FailurePolicy(Duration.ZERO, 0, Duration.ZERO, null, Duration.ZERO, false, OnFailure.BLOCK),
+                new Limits(1, Duration.ZERO, null, 0, 100L << 20, 32L << 20, JsonLimits.DEFAULT),
+                HeaderNames.DEFAULTS,
+                DeliveryMode.AT_LEAST_ONCE,
+                true,
+                null,
+                Pattern.compile(".*"),
+                List.of(),
+                Migration.NONE);
+    }
+
+    /** The same route, syncing only these groups. */
+    public Route syncing(Set<String> groups) {
+        Pattern only = Pattern.compile(groups.stream().map(Pattern::quote).collect(Collectors.joining("|")));
+        return new Route(
+                id,
+                from,
+                to,
+                source,
+                rules,
+                schema,
+                failures,
+                limits,
+                headerNames,
+                delivery,
+                loopPrevention,
+                maxHops,
+                only,
+                List.of(),
+                migration);
     }
 
     public boolean syncs(String group) {

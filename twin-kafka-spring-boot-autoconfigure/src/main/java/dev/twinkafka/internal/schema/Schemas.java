@@ -19,6 +19,9 @@ public interface Schemas {
 
     boolean hasRegistry(ClusterName clusterName);
 
+    /** Throws unless the cluster's registry, if it has one, answers and takes the application's credentials. */
+    void probe(ClusterName clusterName);
+
     /** Whether both clusters have a registry, and not the same one. */
     boolean registriesDiffer(ClusterName one, ClusterName other);
 

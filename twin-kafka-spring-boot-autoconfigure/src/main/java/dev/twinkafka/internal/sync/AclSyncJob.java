@@ -4,6 +4,7 @@ import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.sync.acl.AclChanges;
 import dev.twinkafka.internal.sync.acl.AclSync;
 import dev.twinkafka.internal.topic.SourceView;
@@ -11,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.slf4j.Logger;
@@ -58,9 +60,14 @@ public final class AclSyncJob implements Job {
                         changes.remove().size(),
                         clusters.target().alias());
             }
-            notices.show("acls", changes.heldBack());
+            notices.show(
+                    "acls",
+                    Stream.concat(changes.lacking().stream(), changes.heldBack().stream())
+                            .toList());
             heldBack.accept(changes.heldBack());
-            return Optional.empty();
+            return changes.lacking().isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(Problem.blocked(Printable.list(changes.lacking(), "; ", 10)));
         } catch (InterruptException stopping) {
             return Optional.of(Problem.outage(clusters.target(), "syncing ACLs was interrupted"));
         } catch (KafkaException e) {

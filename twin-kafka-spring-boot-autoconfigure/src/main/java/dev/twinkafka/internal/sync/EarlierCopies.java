@@ -1,5 +1,7 @@
 package dev.twinkafka.internal.sync;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.history.HistoryLines;
@@ -18,7 +20,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
@@ -29,6 +33,8 @@ public final class EarlierCopies {
 
     /** A poll thread goes back to its group after this long, and asks again for the rest. */
     private static final long TURN_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private static final long WORTH_PASSING = 500;
 
     private final Route route;
     private final List<Route> routes;
@@ -113,13 +119,17 @@ public final class EarlierCopies {
     }
 
     private void passReturning(List<StartingPoint.Question> questions, Map<TopicPartition, StartingPoint> points) {
-        HistoryLines lines = HistoryLines.read(onSource);
-        boolean needsTarget = questions.stream()
-                .anyMatch(question ->
-                        !question.stored() || !lines.of(question.partition()).isEmpty());
-        Problem unknown = needsTarget ? identifyTarget() : null;
+        boolean denied = onSource.refresh() == ControlTopic.Access.DENIED;
+        HistoryLines lines = HistoryLines.in(onSource);
+        Set<TopicPartition> backlogs = backlogs(questions);
+        Problem unknown = !backlogs.isEmpty()
+                        || questions.stream()
+                                .anyMatch(question ->
+                                        !lines.of(question.partition()).isEmpty())
+                ? identifyTarget()
+                : null;
         UnknownHistory history = new UnknownHistory(route, routes, clusters.source(), clusters.target());
-        long began = System.nanoTime();
+        Long began = null;
         try (ReturningCopies returning = new ReturningCopies(route, clusters.source(), clusters.target())) {
             for (StartingPoint.Question question : questions) {
                 TopicPartition partition = question.partition();
@@ -129,29 +139,47 @@ public final class EarlierCopies {
                 if (from < 0 || (question.stored() && !hasLine)) {
                     continue;
                 }
-                Problem holding = hasLine ? unknown : route.loopPrevention() ? history.holding(partition) : null;
-                if (holding != null || System.nanoTime() - began > TURN_NANOS) {
+                Problem holding =
+                        hasLine ? unknown : route.loopPrevention() ? history.holding(partition, denied) : null;
+                if (holding != null || (began != null && System.nanoTime() - began > TURN_NANOS)) {
                     points.put(partition, StartingPoint.held(holding));
                 } else if (unknown == null) {
-                    long line = Math.max(
-                            from,
-                            lines.returningBelow(
-                                    route,
-                                    question.topic(),
-                                    partition.partition(),
-                                    TopicLocation.hash(
-                                            clusters.target().identity().orElseThrow()),
-                                    route.fixedTarget(
-                                            partition.topic(), clusters.source().alias())));
-                    long to = question.stored() ? line : returning.pass(question.topic(), partition, line);
+                    long line = hasLine ? Math.max(from, lineOf(question, lines)) : from;
+                    long to = backlogs.contains(partition) ? returning.pass(question.topic(), partition, line) : line;
                     if (to > from) {
                         points.put(
                                 partition,
                                 new StartingPoint(to, null, () -> metrics.settled(Outcome.LOOPED, to - from)));
                     }
+                    // From here, so that what the first partition had to load for all does not use up the turn.
+                    began = requireNonNullElse(began, System.nanoTime());
                 }
             }
         }
+    }
+
+    /** The new partitions that hold enough to be worth passing. */
+    private Set<TopicPartition> backlogs(List<StartingPoint.Question> questions) {
+        List<StartingPoint.Question> fresh =
+                questions.stream().filter(question -> !question.stored()).toList();
+        Map<TopicPartition, Long> ends = clusters.source()
+                .readingAdmin()
+                .stableEnds(
+                        fresh.stream().map(StartingPoint.Question::partition).toList())
+                .found();
+        return fresh.stream()
+                .filter(question -> ends.getOrDefault(question.partition(), 0L) - question.offset() >= WORTH_PASSING)
+                .map(StartingPoint.Question::partition)
+                .collect(Collectors.toSet());
+    }
+
+    private long lineOf(StartingPoint.Question question, HistoryLines lines) {
+        return lines.returningBelow(
+                route,
+                question.topic(),
+                question.partition().partition(),
+                TopicLocation.hash(clusters.target().identity().orElseThrow()),
+                route.fixedTarget(question.topic().name(), clusters.source().alias()));
     }
 
     /** Returns why the target is not known, if it is not. */

@@ -3,6 +3,7 @@ package dev.twinkafka.internal.autoconfigure.cluster;
 import dev.twinkafka.internal.cluster.ClusterConsumerFactory;
 import dev.twinkafka.internal.cluster.KafkaCluster;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.switchover.clients.FollowingConsumerFactory;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -53,7 +54,7 @@ public final class ClusterStartup implements SmartInitializingSingleton {
     private void decideGroupProtocolOfDeclaredFactories(KafkaCluster cluster) {
         for (DefaultKafkaConsumerFactory<?, ?> factory :
                 clusterBeans.created(cluster.clusterName(), DefaultKafkaConsumerFactory.class)) {
-            if (!(factory instanceof ClusterConsumerFactory)) {
+            if (!(factory instanceof ClusterConsumerFactory || factory instanceof FollowingConsumerFactory)) {
                 KafkaCluster target =
                         wiring.cluster(clusterBeans.clusterOfFactory(factory).orElse(cluster.clusterName()));
                 Map<String, Object> before = factory.getConfigurationProperties();

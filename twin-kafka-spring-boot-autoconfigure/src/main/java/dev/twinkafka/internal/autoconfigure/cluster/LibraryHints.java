@@ -2,6 +2,7 @@ package dev.twinkafka.internal.autoconfigure.cluster;
 
 import dev.twinkafka.bridge.RouteStatus;
 import dev.twinkafka.internal.autoconfigure.properties.TwinKafkaProperties;
+import dev.twinkafka.switchover.Switchover;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -36,7 +37,12 @@ final class LibraryHints implements RuntimeHintsRegistrar {
                 .registerHints(hints);
         // The keys' records are also listed, to name unknown keys; the status is the endpoint's JSON.
         new BindingReflectionHintsRegistrar()
-                .registerReflectionHints(reflection, TwinKafkaProperties.class, RouteStatus.class);
+                .registerReflectionHints(
+                        reflection,
+                        TwinKafkaProperties.class,
+                        RouteStatus.class,
+                        Switchover.Status.class,
+                        Switchover.Result.class);
         BY_NAME.forEach(name -> reflection.registerTypeIfPresent(
                 loader, name, MemberCategory.INVOKE_PUBLIC_CONSTRUCTORS, MemberCategory.INVOKE_PUBLIC_METHODS));
         SpringInternals.OWNERS.forEach(name -> reflection.registerTypeIfPresent(

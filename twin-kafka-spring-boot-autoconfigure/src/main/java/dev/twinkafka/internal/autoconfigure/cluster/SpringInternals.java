@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -23,6 +24,7 @@ import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.kafka.listener.FailedRecordProcessor;
 import org.springframework.kafka.retrytopic.DestinationTopic;
 import org.springframework.kafka.retrytopic.RetryTopicConfiguration;
+import org.springframework.util.ReflectionUtils;
 
 /**
  * All that twin-kafka reads and writes of Spring's private fields. Where one keeps a cluster's records or credentials
@@ -34,6 +36,11 @@ final class SpringInternals {
     static final List<String> OWNERS = Stream.concat(
                     Stream.of(
                                     "config.AbstractKafkaListenerContainerFactory",
+                                    "core.DefaultKafkaConsumerFactory",
+                                    "core.DefaultKafkaProducerFactory",
+                                    "core.KafkaResourceFactory",
+                                    "core.KafkaTemplate",
+                                    "transaction.KafkaTransactionManager",
                                     "core.KafkaAdmin",
                                     "core.KafkaAdmin$NewTopics",
                                     "listener.AbstractMessageListenerContainer",
@@ -89,6 +96,26 @@ final class SpringInternals {
 
     static void setTemplate(DestinationTopic.Properties topic, KafkaOperations<?, ?> template) {
         new DirectFieldAccessor(topic).setPropertyValue("kafkaOperations", template);
+    }
+
+    /** Changes a collaborator that has no setter, if it is set. */
+    static void replace(Object holder, String field, UnaryOperator<Object> change) {
+        Object before = required(holder, field);
+        Object after = before == null ? null : change.apply(before);
+        if (after != before) {
+            new DirectFieldAccessor(holder).setPropertyValue(field, after);
+        }
+    }
+
+    /** Gives one factory all that was set on another, including what has no getter. */
+    static void copySettings(Object from, Object to, Class<?> type) {
+        ReflectionUtils.doWithFields(
+                type,
+                field -> {
+                    ReflectionUtils.makeAccessible(field);
+                    field.set(to, field.get(from));
+                },
+                ReflectionUtils.COPYABLE_FIELDS);
     }
 
     static void setProperties(

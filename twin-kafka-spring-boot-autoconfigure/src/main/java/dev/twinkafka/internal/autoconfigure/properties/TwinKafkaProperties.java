@@ -24,6 +24,7 @@ import org.springframework.util.unit.DataSize;
  * @param partitionMetricsLimit Number of partitions read, or topics written, above which Kafka's client metrics for each are left out.
  * @param maxJsonSize Largest JSON that a rule or a handler's parameter is read from.
  * @param controlTopic Compacted topic for the state that all instances share.
+ * @param switchover Moving the application's plain Kafka beans between two clusters.
  * @param clusters Clusters beside the primary and the secondary, by name.
  * @param routes Bridges between clusters, by id.
  * @param flows Second halves of routes, by name, for rules and adapter files to refer to.
@@ -40,11 +41,24 @@ public record TwinKafkaProperties(
         @DefaultValue("16MB") DataSize maxJsonSize,
 
         @DefaultValue("__twin-control") String controlTopic,
+        @DefaultValue SwitchoverKeys switchover,
         Map<String, ClusterKeys> clusters,
         Map<String, RouteKeys> routes,
         Map<String, FlowKeys> flows) {
 
     public static final String PARTITION_METRICS_LIMIT = "100";
+
+    /**
+     * The switchover.
+     *
+     * @param name Everything with this name moves together. Unset, the feature is off.
+     * @param standby Cluster that the application's plain beans can move to.
+     * @param timeout How long listeners may be stopped and sends held before a move is called off.
+     */
+    public record SwitchoverKeys(
+            @Nullable String name,
+            @DefaultValue("secondary") String standby,
+            @DefaultValue("30s") Duration timeout) {}
 
     /**
      * A named cluster. It takes every key that follows {@code secondary.}; these are the ones that IDEs can be told of.

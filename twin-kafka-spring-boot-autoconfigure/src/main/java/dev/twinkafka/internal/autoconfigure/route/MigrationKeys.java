@@ -11,6 +11,7 @@ import dev.twinkafka.internal.route.Start;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +28,11 @@ final class MigrationKeys {
         Set<String> settings = new TreeSet<>();
         for (String given : keys.topicSettings()) {
             String name = checks.text("topic-settings", given);
+            if (name != null && name.startsWith("-")) {
+                checks.regexes("topic-settings", List.of(name.substring(1)));
+                settings.add(name);
+                continue;
+            }
             if (name != null
                     && !name.equalsIgnoreCase(Migration.ALL)
                     && !name.matches("[a-z0-9]+(\\.[a-z0-9]+)+|preallocate")) {

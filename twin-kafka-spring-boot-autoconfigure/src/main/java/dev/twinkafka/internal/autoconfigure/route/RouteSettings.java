@@ -109,9 +109,7 @@ final class RouteSettings {
                 ? entry.path().size() > 1
                         || entry.property().getValue().toString().isBlank()
                         || entry.property().getValue() instanceof Map<?, ?>
-                : entry.path().size() == 1
-                        && TOP_KEYS.stream()
-                                .anyMatch(key -> KnownKeys.squash(key).equals(first));
+                : keyFor(entry.path(), false, TwinKafkaProperties.class) != null;
         if (!known) {
             throw unknown(
                     entry,

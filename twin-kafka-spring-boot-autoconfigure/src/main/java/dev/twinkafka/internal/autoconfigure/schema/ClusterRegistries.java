@@ -20,6 +20,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.ApplicationContext;
@@ -64,6 +65,16 @@ public final class ClusterRegistries implements Schemas, SerializerSettings, Aut
     @Override
     public boolean hasRegistry(ClusterName clusterName) {
         return registries.containsKey(clusterName);
+    }
+
+    @Override
+    public void probe(ClusterName clusterName) {
+        if (hasRegistry(clusterName)) {
+            Stream.of(ClientRole.values())
+                    .map(get(clusterName)::client)
+                    .distinct()
+                    .forEach(RestRegistryClient::probe);
+        }
     }
 
     @Override

@@ -36,7 +36,8 @@ public final class RegistryBeans {
                             .map(registries.get(name)::client)
                             .distinct()
                             .toList(),
-                    wiring.cluster(name).settings().health());
+                    wiring.cluster(name).settings().health(),
+                    wiring.cluster(name)::standingBy);
         }
     }
 

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.acl.AccessControlEntry;
@@ -26,10 +25,12 @@ import org.apache.kafka.common.resource.ResourceType;
  *
  * @param create with the source name that each is for
  * @param heldBack a sentence for each that is not copied, or not removed
+ * @param lacking the same for grants to others, without which their applications would be refused on the target
  */
-public record AclChanges(Map<AclBinding, String> create, Set<AclBinding> remove, List<String> heldBack) {
+public record AclChanges(
+        Map<AclBinding, String> create, Set<AclBinding> remove, List<String> heldBack, List<String> lacking) {
 
-    static final AclChanges NONE = new AclChanges(Map.of(), Set.of(), List.of());
+    static final AclChanges NONE = new AclChanges(Map.of(), Set.of(), List.of(), List.of());
 
     private static final String EVERYONE = "User:*";
 
@@ -44,11 +45,11 @@ public record AclChanges(Map<AclBinding, String> create, Set<AclBinding> remove,
      * @param own the principals that the route's logins on the target may have
      * @param openWithoutAcls whether those logins rest on a resource having no ACL at all
      */
-    record Target(AclIndex acls, Set<String> own, BooleanSupplier openWithoutAcls) {}
+    record Target(AclIndex acls, Set<String> own, Predicate<ResourceType> openWithoutAcls) {}
 
     /** @param made the ACLs that this route has made */
     static AclChanges of(Set<Resource> resources, AclIndex source, Target target, Set<AclBinding> made) {
-        AclChanges changes = new AclChanges(new HashMap<>(), new HashSet<>(), new ArrayList<>());
+        AclChanges changes = new AclChanges(new HashMap<>(), new HashSet<>(), new ArrayList<>(), new ArrayList<>());
         Set<AclBinding> wanted = new HashSet<>();
         resources.stream().collect(Collectors.groupingBy(Resource::onTarget)).forEach((pattern, sources) -> {
             Set<AccessControlEntry> entries = entriesOf(sources, source);
@@ -74,6 +75,7 @@ public record AclChanges(Map<AclBinding, String> create, Set<AclBinding> remove,
             }
         }
         Collections.sort(changes.heldBack);
+        Collections.sort(changes.lacking);
         return changes;
     }
 
@@ -90,38 +92,48 @@ public record AclChanges(Map<AclBinding, String> create, Set<AclBinding> remove,
 
     private void holdBack(ResourcePattern pattern, Set<AccessControlEntry> entries, Target target) {
         if (pattern.name().equals(ResourcePattern.WILDCARD_RESOURCE)) {
-            drop(pattern, entries, entry -> true, "the name would stand for every group");
+            drop(pattern, entries, target, entry -> true, "the name would stand for every group");
         }
         List<AccessControlEntry> locking = entries.stream()
                 .filter(entry ->
                         locksOut(entry, target.own()) && !target.acls().contains(new AclBinding(pattern, entry)))
                 .toList();
-        drop(pattern, entries, locking::contains, "it could lock out the route's own login");
+        drop(pattern, entries, target, locking::contains, "it could lock out the route's own login");
         for (AccessControlEntry denial : locking) {
             drop(
                     pattern,
                     entries,
+                    target,
                     entry -> allows(entry) && overlap(denial, entry),
                     "without that denial it would grant more than the source does");
         }
         if (!entries.isEmpty()
                 && target.acls().on(pattern.resourceType(), pattern.name()).isEmpty()
-                && target.openWithoutAcls().getAsBoolean()) {
+                && target.openWithoutAcls().test(pattern.resourceType())) {
             drop(
                     pattern,
                     entries,
+                    target,
                     entry -> true,
                     "the route's login has access only while there is no ACL on it. Grant that login its rights there first");
         }
     }
 
     private void drop(
-            ResourcePattern pattern, Set<AccessControlEntry> entries, Predicate<AccessControlEntry> which, String why) {
-        entries.stream()
-                .filter(which)
-                .forEach(entry ->
-                        heldBack.add(describe(new AclBinding(pattern, entry)) + " is held back, since " + why));
-        entries.removeIf(which);
+            ResourcePattern pattern,
+            Set<AccessControlEntry> entries,
+            Target target,
+            Predicate<AccessControlEntry> which,
+            String why) {
+        for (AccessControlEntry entry : entries.stream().filter(which).toList()) {
+            AclBinding acl = new AclBinding(pattern, entry);
+            entries.remove(entry);
+            if (!target.acls().contains(acl)) {
+                boolean needed = allows(entry) && !target.own().contains(entry.principal());
+                (needed ? lacking : heldBack)
+                        .add(describe(acl) + " is held back, since " + why + (needed ? ". Or make it by hand" : ""));
+            }
+        }
     }
 
     private static boolean locksOut(AccessControlEntry entry, Set<String> own) {

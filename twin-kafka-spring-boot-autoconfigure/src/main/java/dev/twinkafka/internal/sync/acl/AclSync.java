@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.CreateAclsOptions;
@@ -50,7 +50,7 @@ public final class AclSync {
 
     /** What a sync would do. It changes nothing, so it cannot try whether the route's login rests on having no ACL. */
     public synchronized AclChanges plan(SourceView view) {
-        return changes(view, () -> false);
+        return changes(view, type -> false);
     }
 
     /**
@@ -114,13 +114,14 @@ public final class AclSync {
         }
     }
 
-    private AclChanges changes(SourceView view, BooleanSupplier openWithoutAcls) {
+    private AclChanges changes(SourceView view, Predicate<ResourceType> openWithoutAcls) {
         Collection<AclBinding> ofSource = aclsOf(source, source.readingAdmin()).orElse(null);
         if (ofSource == null) {
             return new AclChanges(
                     Map.of(),
                     Set.of(),
-                    List.of("The " + source.alias() + " cluster has no authorizer, so it has no ACLs to copy"));
+                    List.of("The " + source.alias() + " cluster has no authorizer, so it has no ACLs to copy"),
+                    List.of());
         }
         Collection<AclBinding> ofTarget = aclsOf(target, target.writingAdmin()).orElse(null);
         Set<AclChanges.Resource> resources = resourcesOf(view);

@@ -5,6 +5,7 @@ import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.settings.ClientValues;
 import dev.twinkafka.internal.config.Jaas;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,6 @@ import org.apache.kafka.common.config.types.Password;
 import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
-import org.jspecify.annotations.Nullable;
 
 /** What can be learned of the route's logins on the target. Kafka has no request that tells a client its principal. */
 final class OwnLogin {
@@ -31,7 +31,7 @@ final class OwnLogin {
     private static final Duration PROBE_SPREAD = Duration.ofMillis(500);
 
     private final Cluster target;
-    private @Nullable Boolean openWithoutAcls;
+    private final Map<ResourceType, Boolean> openWithoutAcls = new HashMap<>();
 
     OwnLogin(Cluster target) {
         this.target = target;
@@ -62,21 +62,18 @@ final class OwnLogin {
     }
 
     /**
-     * Whether a first ACL on a topic would take it away from the route, as under allow.everyone.if.no.acl.found. Brokers
+     * Whether a first ACL on a topic or a group would take it away from the route, as under allow.everyone.if.no.acl.found. Brokers
      * do not tell that setting, so it is tried once, on a name that nothing uses.
      */
-    boolean openWithoutAcls() {
-        if (openWithoutAcls == null) {
-            String name = "__twin-acl-probe-" + Uuid.randomUuid();
-            openWithoutAcls = !isDenied(name) && isDeniedWithAnAcl(name);
-        }
-        return openWithoutAcls;
+    boolean openWithoutAcls(ResourceType type) {
+        String name = "__twin-acl-probe-" + Uuid.randomUuid();
+        return openWithoutAcls.computeIfAbsent(type, key -> !isDenied(type, name) && isDeniedWithAnAcl(type, name));
     }
 
-    private boolean isDeniedWithAnAcl(String name) {
+    private boolean isDeniedWithAnAcl(ResourceType type, String name) {
         Admin admin = target.writingAdmin().client();
         AclBinding probe = new AclBinding(
-                new ResourcePattern(ResourceType.TOPIC, name, PatternType.LITERAL),
+                new ResourcePattern(type, name, PatternType.LITERAL),
                 new AccessControlEntry("User:" + name, "*", AclOperation.DESCRIBE, AclPermissionType.ALLOW));
         AdminCalls.get(admin.createAcls(List.of(probe), new CreateAclsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
                 .all());
@@ -85,7 +82,7 @@ final class OwnLogin {
             for (long until = System.nanoTime() + PROBE_SPREAD.toNanos();
                     System.nanoTime() - until < 0;
                     LockSupport.parkNanos(PROBE_SPREAD.toNanos() / 10)) {
-                if (isDenied(name)) {
+                if (isDenied(type, name)) {
                     return true;
                 }
             }
@@ -97,8 +94,14 @@ final class OwnLogin {
         }
     }
 
-    private boolean isDenied(String topic) {
-        return Stream.of(target.writingAdmin(), target.readingAdmin())
-                .anyMatch(admin -> !admin.describe(List.of(topic)).denied().isEmpty());
+    private boolean isDenied(ResourceType type, String name) {
+        return type == ResourceType.GROUP
+                ? target.readingAdmin()
+                        .committed(List.of(name))
+                        .unlessRefused(name)
+                        .isEmpty()
+                : Stream.of(target.writingAdmin(), target.readingAdmin())
+                        .anyMatch(
+                                admin -> !admin.describe(List.of(name)).denied().isEmpty());
     }
 }

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
@@ -29,6 +30,9 @@ final class GroupPlacer implements AutoCloseable {
     /** How many offsets before a position without a mark are read, to learn what it has passed. */
     private static final long LOOK_BACK = 500;
 
+    /** A command or a move may place groups beside the route itself, and two clients with one id clash in JMX. */
+    private static final AtomicInteger INSTANCES = new AtomicInteger();
+
     /**
      * One group in one target partition.
      *
@@ -42,22 +46,25 @@ final class GroupPlacer implements AutoCloseable {
     private final PartitionReader sourceReader;
 
     private final PartitionReader targetReader;
+    private final PartitionReader abortedToo;
     private final TargetBeginnings beginnings;
     private final HistoryPlacer history;
     private final BoundedCache<CopiesBack.Original, Long> searchedUpTo = new BoundedCache<>(10_000);
 
     GroupPlacer(Route route, ControlTopic onSource, ControlTopic onTarget) {
         Cluster target = onTarget.cluster();
-        String clientId = "twin-kafka-" + route.id() + "-groups";
+        String clientId = "twin-kafka-" + route.id() + "-groups-" + INSTANCES.incrementAndGet();
         this.source = onSource.cluster();
         this.sourceReader = new PartitionReader(source, clientId, IsolationLevel.READ_COMMITTED, route.limits());
         this.targetReader = new PartitionReader(target, clientId, IsolationLevel.READ_COMMITTED, route.limits());
+        this.abortedToo =
+                new PartitionReader(target, clientId + "-history", IsolationLevel.READ_UNCOMMITTED, route.limits());
         this.beginnings = new TargetBeginnings(sourceReader, targetReader);
-        this.history = new HistoryPlacer(onSource, onTarget, sourceReader, targetReader);
+        this.history = new HistoryPlacer(onSource, onTarget, sourceReader, targetReader, abortedToo);
     }
 
-    boolean isInHistory(TopicPair pair, TopicPartition partition, long position) {
-        return history.holds(pair, partition.partition(), position);
+    boolean isInHistory(TopicPair pair, int partition, long sourceOffset) {
+        return history.holds(pair, partition, sourceOffset);
     }
 
     void beginRound() {
@@ -187,7 +194,8 @@ final class GroupPlacer implements AutoCloseable {
 
     @Override
     public void close() {
-        try (sourceReader) {
+        try (sourceReader;
+                abortedToo) {
             targetReader.close();
         }
     }

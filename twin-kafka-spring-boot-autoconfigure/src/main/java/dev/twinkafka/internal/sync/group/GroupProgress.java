@@ -6,6 +6,7 @@ import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.mirror.GroupPosition;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -58,10 +59,13 @@ final class GroupProgress {
         live = true;
     }
 
-    /** Keeps the first reason for each topic. */
+    /** Keeps the first reason for each topic, unless that one passes by itself and a later one does not. */
     void notReady(TopicInfo topic, @Nullable String reason) {
         if (reason != null) {
-            reasons.putIfAbsent(topic.name(), reason);
+            reasons.merge(
+                    topic.name(),
+                    reason,
+                    (first, later) -> SyncReport.passes(first) && !SyncReport.passes(later) ? later : first);
         }
     }
 
@@ -110,12 +114,17 @@ final class GroupProgress {
                         "It has yet to read records that " + partition
                                 + " on the target does not have, from before the takeover. Let it read past them on the source";
                     case AT_END ->
-                        bounds.endsEarly() ? "An open transaction on the target hides what follows " + place : null;
+                        bounds.endsEarly()
+                                ? "An open transaction on the target hides what follows " + place
+                                        + ". Wait for the next round"
+                                : null;
                     case AT_FOREIGN ->
                         "On the target it is held at " + place
                                 + ", which is not a copy from the source, and would read records again. Move it past that record by hand";
                     case MOVING -> "Its offsets on the source have just changed. Stop it, and wait for the next round";
-                    case UNFINISHED -> "Its position on the target is still being worked out, and has reached " + place;
+                    case UNFINISHED ->
+                        "Its position on the target is still being worked out, and has reached " + place
+                                + ". Wait for the next round";
                     case AHEAD ->
                         "Its position on the target, " + place
                                 + ", is ahead of the source's, so it would skip records. Delete its offsets on the target, or on the source if it has moved for good";
@@ -145,7 +154,11 @@ final class GroupProgress {
     Stream<GroupPosition> positions(TopicInfo topic, String target, int targetPartitions) {
         Map<Integer, OffsetAndMetadata> onSource =
                 requireNonNull(group.onSource().get(topic.name()));
-        String reason = live ? null : reasons.values().stream().findFirst().orElse(null);
+        String reason = live
+                ? null
+                : reasons.values().stream()
+                        .min(Comparator.comparing(SyncReport::passes))
+                        .orElse(null);
         return IntStream.range(0, Math.max(topic.partitionCount(), targetPartitions))
                 .mapToObj(number -> {
                     TopicPartition partition = new TopicPartition(target, number);

@@ -2,6 +2,7 @@ package dev.twinkafka.internal.sync.group;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.twinkafka.internal.checkpoint.TargetCluster;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Answers;
@@ -15,6 +16,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
 import org.apache.kafka.clients.admin.GroupListing;
@@ -30,7 +32,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 
 /**
- * The groups on one cluster and what they read, whether or not they have committed. Routes' own groups are left out.
+ * The groups on one cluster and what they read, whether or not they have committed.
  *
  * @param failures why some may be missing
  */
@@ -46,6 +48,15 @@ public record GroupSurvey(List<Group> groups, List<String> failures) {
             Map<TopicPartition, OffsetAndMetadata> offsets,
             boolean live,
             boolean shares) {
+
+        public boolean isRoute() {
+            return SyncedGroups.isBridge(offsets);
+        }
+
+        /** Whether it is a route that copies to another cluster than this one. */
+        public boolean copiesPast(Cluster target) {
+            return !TargetCluster.mayAdopt(TargetCluster.of(target), offsets, topics);
+        }
 
         /** Whether it has no position of its own in these topics, only such as group sync brought from that cluster. */
         public boolean onlyCarriedFrom(long cluster, Set<String> wanted) {
@@ -105,9 +116,7 @@ public record GroupSurvey(List<Group> groups, List<String> failures) {
                                 ? List.of()
                                 : assigned.get(id));
                 offsets.get(id).keySet().forEach(partition -> topics.add(partition.topic()));
-                if (!SyncedGroups.isBridge(offsets.get(id))) {
-                    groups.add(new Group(id, topics, offsets.get(id), isLive(listing), false));
-                }
+                groups.add(new Group(id, topics, offsets.get(id), isLive(listing), false));
             } catch (KafkaException e) {
                 failures.add("The group " + Printable.quoted(id) + " could not be read: " + cluster.describe(e));
             }
@@ -138,9 +147,12 @@ public record GroupSurvey(List<Group> groups, List<String> failures) {
                 .isEmpty();
     }
 
+    /** Without routes. */
     public List<Group> readersOf(Set<String> topics) {
-        return groups.stream()
-                .filter(group -> group.topics().stream().anyMatch(topics::contains))
-                .toList();
+        return allReadersOf(topics).filter(group -> !group.isRoute()).toList();
+    }
+
+    public Stream<Group> allReadersOf(Set<String> topics) {
+        return groups.stream().filter(group -> group.topics().stream().anyMatch(topics::contains));
     }
 }

@@ -249,11 +249,7 @@ public final class GroupSync implements AutoCloseable {
                 Placed before = placed.get(
                         new GroupPartition(commit.group(), pair.source(), pair.target(), partition.partition()));
                 Placement known = before != null && before.placement().position() == from ? before.placement() : null;
-                if (inspecting
-                        && mark != null
-                        && from < bounds.end()
-                        && !placer.isInHistory(pair, partition, from)
-                        && standsExactly(pair, partition, commit, mark)) {
+                if (inspecting && mark != null && from < bounds.end() && standsExactly(pair, partition, commit, mark)) {
                     placements.put(commit.group(), new Placement(from, mark.passed(), Placement.Stop.AT_UNREAD));
                 } else if (before != null
                         && known != null
@@ -306,6 +302,7 @@ public final class GroupSync implements AutoCloseable {
         return pairing != null
                 && offset != null
                 && route.keepsRecordsInPlace(pairing.samePartitions())
+                && !placer.isInHistory(pair, partition.partition(), offset)
                 && mark.topicId() == pair.source().shortId()
                 && mark.passed().equals(Map.of(partition.partition(), offset));
     }

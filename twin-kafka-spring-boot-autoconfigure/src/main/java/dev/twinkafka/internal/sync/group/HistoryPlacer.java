@@ -23,12 +23,21 @@ final class HistoryPlacer {
     private final ControlTopic onTarget;
     private final PartitionReader sourceReader;
     private final PartitionReader targetReader;
+
+    /** MirrorMaker copies aborted records, so on the way back their originals must be seen too. */
+    private final PartitionReader abortedToo;
+
     private final BoundedCache<History, Alignment> alignments = new BoundedCache<>(200);
     private HistoryLines there = new HistoryLines(Map.of());
     private HistoryLines back = there;
 
     HistoryPlacer(
-            ControlTopic onSource, ControlTopic onTarget, PartitionReader sourceReader, PartitionReader targetReader) {
+            ControlTopic onSource,
+            ControlTopic onTarget,
+            PartitionReader sourceReader,
+            PartitionReader targetReader,
+            PartitionReader abortedToo) {
+        this.abortedToo = abortedToo;
         this.onSource = onSource;
         this.onTarget = onTarget;
         this.sourceReader = sourceReader;
@@ -65,7 +74,11 @@ final class HistoryPlacer {
                                         sourceReader,
                                         new TopicPartition(pair.source().name(), number),
                                         history.sourceEnd()),
-                                Log.of(onTarget.cluster(), targetReader, partition, history.targetEnd()),
+                                Log.of(
+                                        onTarget.cluster(),
+                                        history.forward() ? targetReader : abortedToo,
+                                        partition,
+                                        history.targetEnd()),
                                 offset);
         Placement.Stop stop = switch (position.proof()) {
             case EXACT -> position.offset() == history.targetEnd() ? Placement.Stop.AT_END : Placement.Stop.AT_UNREAD;
@@ -97,9 +110,9 @@ final class HistoryPlacer {
                 && (!history.forward() || (passed != null && !request.commit().isBehind(passed)));
     }
 
-    boolean holds(TopicPair pair, int partition, long targetOffset) {
+    boolean holds(TopicPair pair, int partition, long sourceOffset) {
         History history = historyOf(pair, partition);
-        return history != null && targetOffset < history.targetEnd();
+        return history != null && sourceOffset < history.sourceEnd();
     }
 
     private @Nullable History historyOf(TopicPair pair, int number) {

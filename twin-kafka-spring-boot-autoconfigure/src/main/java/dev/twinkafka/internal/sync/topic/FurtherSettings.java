@@ -30,22 +30,30 @@ public record FurtherSettings(
     private static final Pattern ALTERS_COPIES =
             Pattern.compile("message\\.timestamp\\..*|message\\.format\\.version|confluent\\.(key|value)\\..*");
 
+    /** A target that keeps more than its source may be meant to, so these follow only as they do without this feature. */
+    private static final Pattern DELETES_RECORDS = Pattern.compile("retention\\..*|cleanup\\.policy");
+
     /** The target's side of the question. */
     public record Target(TopicSettings settings, int replicas, boolean keysKept) {}
 
     /** @param lastShared null the first time, when the source's values win */
     public static FurtherSettings of(
-            Set<String> wanted, TopicSettings source, Target target, @Nullable Set<Integer> lastShared) {
+            Migration wanted, TopicSettings source, Target target, @Nullable Set<Integer> lastShared) {
         FurtherSettings result =
                 new FurtherSettings(new TreeMap<>(), new TreeSet<>(), new ArrayList<>(), new HashSet<>());
         Set<String> keys = new TreeSet<>(source.own().keySet());
         keys.addAll(target.settings().own().keySet());
         keys.removeIf(key -> namesBrokers(key)
-                || !(wanted.contains(Migration.ALL) || wanted.contains(key))
-                || (FollowedSettings.isUsual(key) && (lastShared != null || !target.keysKept())));
+                || !wanted.follows(key)
+                || (FollowedSettings.isUsual(key)
+                        && (lastShared != null
+                                || !target.keysKept()
+                                || DELETES_RECORDS.matcher(key).matches())));
         keys.forEach(key -> result.decide(key, source.own().get(key), target, lastShared));
-        wanted.stream()
-                .filter(key -> !key.equals(Migration.ALL) && !source.values().containsKey(key))
+        wanted.topicSettings().stream()
+                .filter(key -> !key.equals(Migration.ALL)
+                        && !key.startsWith("-")
+                        && !source.values().containsKey(key))
                 .forEach(key -> result.notes.add("no " + key + ", since the source has no such setting"));
         return result;
     }

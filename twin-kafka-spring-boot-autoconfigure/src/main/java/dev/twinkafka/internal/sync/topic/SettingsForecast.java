@@ -6,7 +6,6 @@ import dev.twinkafka.internal.route.Migration;
 import dev.twinkafka.internal.route.Route;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +24,7 @@ public final class SettingsForecast {
             FurtherSettings.Target target,
             boolean exists,
             OffsetNote.@Nullable Pairing pairing) {
-        Set<String> wanted = route.migration().topicSettings();
+        Migration wanted = route.migration();
         FurtherSettings further = FurtherSettings.of(wanted, source, target, pairing == null ? null : pairing.shared());
         FollowedSettings usual = FollowedSettings.of(source.values(), target.keysKept());
         boolean follows = !exists
@@ -46,9 +45,7 @@ public final class SettingsForecast {
                                         : FurtherSettings.couldHarmCopies(
                                                         key, source.values().getOrDefault(key, ""), target.replicas())
                                                 ? "held back: it could refuse or alter copies"
-                                                : usual.values().containsKey(key)
-                                                                || wanted.contains(key)
-                                                                || wanted.contains(Migration.ALL)
+                                                : usual.values().containsKey(key) || wanted.follows(key)
                                                         ? "kept as it is on the target"
                                                         : "left out: not in topic-settings"));
         return treatments;

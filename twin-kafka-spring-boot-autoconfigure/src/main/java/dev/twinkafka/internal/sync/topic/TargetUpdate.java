@@ -9,6 +9,7 @@ import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Answers;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.cluster.admin.TopicSettings;
+import dev.twinkafka.internal.route.Migration;
 import dev.twinkafka.internal.route.OnGap;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.Notices;
@@ -56,7 +57,7 @@ public final class TargetUpdate {
     private final Pairings pairings;
 
     private final OnGap onGap;
-    private final Set<String> furtherSettings;
+    private final Migration migration;
 
     private final Losses losses;
     private final Notices notices;
@@ -77,7 +78,7 @@ public final class TargetUpdate {
         this.view = view;
         this.pairings = pairings;
         this.onGap = route.source().onGap();
-        this.furtherSettings = route.migration().topicSettings();
+        this.migration = route.migration();
         this.losses = losses;
         this.notices = notices;
     }
@@ -276,7 +277,7 @@ public final class TargetUpdate {
 
     /** Null where there are none to follow, or no settings were read in this pass. */
     private @Nullable FurtherSettingsUpdate followFurtherSettings(TargetLink link, @Nullable Set<Integer> lastShared) {
-        if (furtherSettings.isEmpty()) {
+        if (migration.topicSettings().isEmpty()) {
             return null;
         }
         TopicSettings ofSource = sourceSettings.found().get(link.source());
@@ -298,7 +299,7 @@ public final class TargetUpdate {
         FurtherSettings.Target side =
                 new FurtherSettings.Target(ofTarget, replicas.getOrDefault(link.target(), 1), link.keysKept());
         FurtherSettingsUpdate update = FurtherSettingsUpdate.apply(
-                target, link.target(), ofTarget, FurtherSettings.of(furtherSettings, ofSource, side, lastShared));
+                target, link.target(), ofTarget, FurtherSettings.of(migration, ofSource, side, lastShared));
         link.settingsProblem(update.problem());
         return update;
     }

@@ -1,0 +1,115 @@
+package dev.twinkafka.autoconfigure;
+
+import dev.twinkafka.internal.actuate.SwitchoverEndpoint;
+import dev.twinkafka.internal.actuate.SwitchoverHealthIndicator;
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
+import dev.twinkafka.internal.autoconfigure.cluster.FollowingBeansPostProcessor;
+import dev.twinkafka.internal.autoconfigure.cluster.FollowingContainers;
+import dev.twinkafka.internal.autoconfigure.cluster.SwitchoverKeys;
+import dev.twinkafka.internal.autoconfigure.cluster.SwitchoverStartup;
+import dev.twinkafka.internal.config.SettingReader;
+import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
+import dev.twinkafka.internal.runtime.BridgeEngine;
+import dev.twinkafka.internal.schema.Schemas;
+import dev.twinkafka.internal.switchover.Follower;
+import java.util.UUID;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.util.function.SingletonSupplier;
+
+/** Has the application's plain Kafka beans follow the active cluster, once {@code twin-kafka.switchover.name} is set. */
+@AutoConfiguration(after = BridgesAutoConfiguration.class)
+@Conditional(SwitchoverKeys.class)
+public final class SwitchoverAutoConfiguration {
+
+    @Bean
+    static FollowingBeansPostProcessor twinKafkaFollowingBeansPostProcessor(ConfigurableListableBeanFactory beans) {
+        return new FollowingBeansPostProcessor(beans);
+    }
+
+    @Bean
+    FollowingContainers twinKafkaFollowingContainers(ConfigurableListableBeanFactory beans) {
+        return new FollowingContainers(beans);
+    }
+
+    @Bean
+    Follower twinKafkaFollower(
+            ConfigurableApplicationContext context, ClusterWiring wiring, FollowingContainers containers) {
+        SettingReader reader = new SettingReader(context.getEnvironment());
+        String host = reader.text("twin-kafka.instance-id")
+                .orElseGet(() -> context.getEnvironment()
+                        .getProperty(
+                                "HOSTNAME", "pid-" + ProcessHandle.current().pid()));
+        return new Follower(
+                SwitchoverKeys.read(context.getEnvironment(), wiring),
+                new Follower.Application(
+                        host + "-" + UUID.randomUUID().toString().substring(0, 8),
+                        reader.text("spring.application.name").orElse("application"),
+                        isObserver(context),
+                        containers,
+                        context.getBeanProvider(Schemas.class)::getObject,
+                        context));
+    }
+
+    private static boolean isObserver(ApplicationContext context) {
+        return context.getBeanNamesForType(SwitchoverKeys.Observer.class, false, false).length > 0;
+    }
+
+    @Bean
+    ApplicationSwitchover twinKafkaSwitchover(Follower follower, ObjectProvider<BridgeEngine> bridges) {
+        return new ApplicationSwitchover(follower, () -> bridges.getObject().routes());
+    }
+
+    @Bean
+    SwitchoverStartup twinKafkaSwitchoverStartup(
+            ConfigurableApplicationContext context,
+            FollowingBeansPostProcessor factories,
+            Follower follower,
+            FollowingContainers containers,
+            ApplicationSwitchover switchover,
+            BridgeEngine bridges) {
+        return new SwitchoverStartup(
+                context,
+                factories,
+                follower,
+                containers,
+                SingletonSupplier.of(() -> bridges.scheduler().schedule("switchover", switchover.watch()))::get,
+                !isObserver(context) || bridges.isAutoStartup());
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass({HealthIndicator.class, ConditionalOnEnabledHealthIndicator.class})
+    @Conditional(SwitchoverKeys.class)
+    static final class HealthConfiguration {
+
+        @Bean
+        @ConditionalOnEnabledHealthIndicator("switchover")
+        @ConditionalOnMissingBean(name = "switchoverHealthIndicator")
+        SwitchoverHealthIndicator switchoverHealthIndicator(ApplicationSwitchover switchover) {
+            return new SwitchoverHealthIndicator(switchover);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+    @Conditional(SwitchoverKeys.class)
+    static final class EndpointConfiguration {
+
+        @Bean
+        @ConditionalOnAvailableEndpoint
+        SwitchoverEndpoint switchoverEndpoint(ApplicationSwitchover switchover) {
+            return new SwitchoverEndpoint(switchover);
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package dev.twinkafka.internal.actuate;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
+import dev.twinkafka.switchover.Switchover;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
+import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
+
+/** Shows the switchover, and lets an operator who is granted unrestricted access begin a move. */
+@Endpoint(id = "switchover", defaultAccess = Access.READ_ONLY)
+public final class SwitchoverEndpoint {
+
+    /** The state. */
+    public record Descriptor(@JsonUnwrapped Switchover.Status status) implements OperationResponseBody {}
+
+    /** What became of a move. */
+    public record ResultDescriptor(@JsonUnwrapped Switchover.Result result) implements OperationResponseBody {}
+
+    private final ApplicationSwitchover switchover;
+
+    public SwitchoverEndpoint(ApplicationSwitchover switchover) {
+        this.switchover = switchover;
+    }
+
+    @ReadOperation
+    public Descriptor status() {
+        return new Descriptor(switchover.status());
+    }
+
+    /** Answers once the move has an outcome. */
+    @WriteOperation
+    public ResultDescriptor move(String to, @Nullable Boolean dryRun, @Nullable Boolean force) {
+        try {
+            return new ResultDescriptor(switchover
+                    .request(to, Boolean.TRUE.equals(dryRun), Boolean.TRUE.equals(force))
+                    .join());
+        } catch (IllegalArgumentException e) {
+            String reason = String.valueOf(e.getMessage());
+            throw new InvalidEndpointRequestException(reason, reason);
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package dev.twinkafka.internal.actuate;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.twinkafka.switchover.Switchover;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+
+/** Says which cluster is active, and whether that is certain. It asks no broker. */
+public record SwitchoverHealthIndicator(Switchover switchover) implements HealthIndicator {
+
+    @Override
+    public Health health() {
+        Switchover.Status status = switchover.status();
+        Health.Builder health = status.phase() == Switchover.Phase.LEARNING
+                ? Health.unknown()
+                : status.confirmed() ? Health.up() : Health.status(ClusterHealthIndicator.DEGRADED);
+        health.withDetail("name", status.name())
+                .withDetail("activeCluster", requireNonNullElse(status.activeCluster(), "unknown"))
+                .withDetail("epoch", status.epoch())
+                .withDetail("confirmed", status.confirmed())
+                .withDetail("phase", status.phase());
+        return (status.warnings().isEmpty() ? health : health.withDetail("warnings", status.warnings())).build();
+    }
+}

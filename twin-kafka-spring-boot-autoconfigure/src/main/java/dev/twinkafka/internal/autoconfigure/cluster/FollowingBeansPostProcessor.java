@@ -1,0 +1,151 @@
+package dev.twinkafka.internal.autoconfigure.cluster;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.twinkafka.internal.cluster.ClusterConsumerFactory;
+import dev.twinkafka.internal.cluster.ClusterProducerFactory;
+import dev.twinkafka.internal.cluster.settings.Addresses;
+import dev.twinkafka.internal.cluster.settings.ClientRole;
+import dev.twinkafka.internal.cluster.settings.ClientSettings;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.switchover.Follower;
+import dev.twinkafka.internal.switchover.clients.FollowingClients;
+import dev.twinkafka.internal.switchover.clients.FollowingConsumerFactory;
+import dev.twinkafka.internal.switchover.clients.FollowingProducerFactory;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.kafka.config.AbstractKafkaListenerContainerFactory;
+import org.springframework.kafka.core.ConsumerFactory;
+import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
+import org.springframework.kafka.core.DefaultKafkaProducerFactory;
+import org.springframework.kafka.core.KafkaTemplate;
+import org.springframework.kafka.core.ProducerFactory;
+import org.springframework.kafka.listener.AbstractMessageListenerContainer;
+import org.springframework.kafka.transaction.KafkaTransactionManager;
+
+/**
+ * Puts factories that follow the active cluster in the place of the primary's, whoever declared them, and whether they are
+ * beans or inside one. What cannot follow fails start-up.
+ */
+public final class FollowingBeansPostProcessor implements BeanPostProcessor {
+
+    private static final String FIX =
+            "Give it a cluster's qualifier so that it stays there, or unset twin-kafka.switchover.name.";
+
+    private final ConfigurableListableBeanFactory beans;
+    private final ClusterBeans clusterBeans;
+
+    /** A template and a transaction manager that share a factory must go on sharing one. */
+    private final Map<Object, Object> replacements = Collections.synchronizedMap(new IdentityHashMap<>());
+
+    public FollowingBeansPostProcessor(ConfigurableListableBeanFactory beans) {
+        this.beans = beans;
+        this.clusterBeans = new ClusterBeans(beans);
+    }
+
+    @Override
+    public Object postProcessAfterInitialization(Object bean, String name) {
+        boolean holdsClients = bean instanceof ProducerFactory
+                || bean instanceof ConsumerFactory
+                || bean instanceof KafkaTemplate
+                || bean instanceof KafkaTransactionManager
+                || bean instanceof AbstractKafkaListenerContainerFactory
+                || bean instanceof AbstractMessageListenerContainer;
+        if (!holdsClients
+                || (beans.containsBeanDefinition(name)
+                        && !clusterBeans.clusterOf(name).isPrimary())) {
+            return bean;
+        }
+        if (bean instanceof ProducerFactory || bean instanceof ConsumerFactory) {
+            return following(bean, name, true);
+        }
+        follow(bean, name);
+        return bean;
+    }
+
+    /** Takes a template, a transaction manager, a container or a container factory. */
+    void follow(Object holder, String name) {
+        boolean produces = holder instanceof KafkaTemplate || holder instanceof KafkaTransactionManager;
+        SpringInternals.replace(
+                holder, produces ? "producerFactory" : "consumerFactory", factory -> following(factory, name, false));
+    }
+
+    @SuppressWarnings("unchecked")
+    private Object following(Object factory, String name, boolean isBean) {
+        Object known = replacements.get(factory);
+        if (known != null
+                || factory instanceof FollowingProducerFactory
+                || factory instanceof FollowingConsumerFactory
+                || !isPrimarys(factory, name, isBean)) {
+            return requireNonNullElse(known, factory);
+        }
+        if (!List.of(
+                        DefaultKafkaProducerFactory.class,
+                        DefaultKafkaConsumerFactory.class,
+                        ClusterProducerFactory.class,
+                        ClusterConsumerFactory.class)
+                .contains(factory.getClass())) {
+            throw refusal(
+                    name,
+                    "it uses a " + factory.getClass().getSimpleName() + ", and only Spring's default factories can");
+        }
+        if (SpringInternals.optional(factory, "bootstrapServersSupplier") != null) {
+            throw refusal(
+                    name,
+                    "its factory has a supplier of bootstrap servers, such as ABSwitchCluster, which chooses the address itself");
+        }
+        FollowingClients clients = beans.getBean(Follower.class).clients();
+        Object following = factory instanceof ProducerFactory
+                ? new FollowingProducerFactory(clients, (DefaultKafkaProducerFactory<Object, Object>) factory)
+                : new FollowingConsumerFactory(clients, (DefaultKafkaConsumerFactory<Object, Object>) factory);
+        SpringInternals.copySettings(
+                factory,
+                following,
+                factory instanceof ProducerFactory
+                        ? DefaultKafkaProducerFactory.class
+                        : DefaultKafkaConsumerFactory.class);
+        replacements.put(factory, following);
+        return following;
+    }
+
+    /** Asks only the configuration, since the primary's real address comes from the very bean that is being made. */
+    private boolean isPrimarys(Object factory, String name, boolean isBean) {
+        ClusterWiring wiring = beans.getBean(ClusterWiring.class);
+        ClientRole role = factory instanceof ProducerFactory ? ClientRole.PRODUCER : ClientRole.CONSUMER;
+        Class<?> type = role == ClientRole.PRODUCER ? ProducerFactory.class : ConsumerFactory.class;
+        List<String> address = ClusterBeans.addressOf(factory);
+        ClientSettings primary = wiring.cluster(ClusterName.PRIMARY).settings().client(role);
+        if (clusterBeans.qualified().stream()
+                .anyMatch(cluster -> clusterBeans.created(cluster, type).contains(factory))) {
+            return false;
+        }
+        return address.isEmpty()
+                || address.equals(Addresses.in(primary.values()))
+                || (isBean
+                        && clusterBeans
+                                .uniqueName(ClusterName.PRIMARY, type)
+                                .filter(name::equals)
+                                .isPresent())
+                || (primary.addressIsDefault()
+                        && clusterBeans.qualified().stream()
+                                .noneMatch(cluster -> address.equals(Addresses.in(wiring.cluster(cluster)
+                                        .settings()
+                                        .client(role)
+                                        .values()))));
+    }
+
+    /** The factories that have been put in place. */
+    List<Object> factories() {
+        return List.copyOf(replacements.values());
+    }
+
+    static InvalidSettingException refusal(String name, String why) {
+        return new InvalidSettingException(
+                "twin-kafka.switchover.name is set, but '" + name + "' cannot follow a move: " + why + ".", FIX);
+    }
+}

@@ -1,0 +1,72 @@
+package dev.twinkafka.internal.cluster.admin;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.apache.kafka.clients.admin.AlterConsumerGroupOffsetsOptions;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.GroupAuthorizationException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/** Asks a cluster what a login may not do. It changes nothing. */
+public record Rights(AdminCalls admin) {
+
+    /**
+     * The topics on which the login lacks each right. Of a topic that does not exist, a broker tells only whether it may
+     * be described.
+     */
+    public Map<AclOperation, Set<String>> lackingOnTopics(Set<String> names, List<AclOperation> needed) {
+        Answers<String, Optional<Set<AclOperation>>> granted = Answers.of(
+                admin.client()
+                        .describeTopics(
+                                names,
+                                new DescribeTopicsOptions()
+                                        .includeAuthorizedOperations(true)
+                                        .timeoutMs(AdminCalls.READ_TIMEOUT_MS))
+                        .topicNameValues(),
+                (TopicDescription topic) -> Optional.ofNullable(topic.authorizedOperations()));
+        Map<AclOperation, Set<String>> lacking = new TreeMap<>();
+        for (String name : names) {
+            KafkaException failure = granted.failed().get(name);
+            if (!(failure instanceof UnknownTopicOrPartitionException)) {
+                Optional<Set<AclOperation>> rights =
+                        failure instanceof AuthorizationException ? Optional.of(Set.of()) : granted.get(name);
+                needed.stream()
+                        .filter(operation -> rights.filter(known -> !known.contains(operation))
+                                .isPresent())
+                        .forEach(operation -> lacking.computeIfAbsent(operation, key -> new TreeSet<>())
+                                .add(name));
+            }
+        }
+        return lacking;
+    }
+
+    /** A broker checks the right to a group before it looks at the partitions, so a commit for no real one stores nothing. */
+    public List<String> unreadableGroups(Collection<String> groups) {
+        Map<String, KafkaFuture<Void>> trials = new TreeMap<>();
+        groups.forEach(group -> trials.put(
+                group,
+                admin.client()
+                        .alterConsumerGroupOffsets(
+                                group,
+                                Map.of(new TopicPartition("__twin-" + Uuid.randomUuid(), 0), new OffsetAndMetadata(0)),
+                                new AlterConsumerGroupOffsetsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
+                        .all()));
+        return trials.entrySet().stream()
+                .filter(trial -> AdminCalls.failureOf(trial.getValue()) instanceof GroupAuthorizationException)
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+}

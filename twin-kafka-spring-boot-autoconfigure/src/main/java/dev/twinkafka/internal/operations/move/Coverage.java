@@ -1,0 +1,145 @@
+package dev.twinkafka.internal.operations.move;
+
+import dev.twinkafka.internal.checkpoint.OffsetNote;
+import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.support.Printable;
+import dev.twinkafka.internal.switchover.protocol.Uses;
+import dev.twinkafka.internal.sync.group.GroupSurvey;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Which routes carry the topics and groups of a move.
+ *
+ * @param routes each with the topics that it carries, as they are on the source
+ * @param obstacles what is not carried
+ */
+record Coverage(Map<Route, List<TopicInfo>> routes, List<String> obstacles, List<String> warnings) {
+
+    /** @param declared this application's routes, which tell more than their offsets do */
+    static Coverage of(Cluster source, Cluster target, List<Route> declared, Uses uses) {
+        Coverage coverage = new Coverage(new LinkedHashMap<>(), new ArrayList<>(), new ArrayList<>());
+        RouteGroups groups = RouteGroups.find(source, target);
+        Map<String, TopicInfo> topics =
+                source.readingAdmin().describe(uses.topics()).all();
+        Map<String, TopicInfo> copies =
+                target.writingAdmin().describe(topics.keySet()).all();
+        Map<String, Route> found = new HashMap<>();
+        for (TopicInfo topic : topics.values()) {
+            List<Route> routes = declared.stream()
+                    .filter(route -> route.from().equals(source.clusterName())
+                            && route.to().equals(target.clusterName()))
+                    .filter(route -> route.source().topics().includes(topic.name())
+                            && topic.name().equals(route.fixedTarget(topic.name(), source.alias())))
+                    .toList();
+            routes.forEach(route -> coverage.check(route, topic, uses, groups));
+            if (routes.isEmpty()) {
+                routes = groups.copying(topic.name()).stream()
+                        .limit(1)
+                        .map(group -> found.computeIfAbsent(
+                                group,
+                                name -> Route.plain(
+                                        source.clusterName(),
+                                        target.clusterName(),
+                                        name,
+                                        List.copyOf(topics.keySet()))))
+                        .toList();
+            }
+            routes.forEach(route -> coverage.routes
+                    .computeIfAbsent(route, key -> new ArrayList<>())
+                    .add(topic));
+            TopicInfo copy = copies.get(topic.name());
+            if (routes.isEmpty()) {
+                coverage.obstacles.add("No running route copies " + topic.name() + " to the " + target.alias()
+                        + " cluster under the same name. Add it to one.");
+            } else if (copy == null || copy.partitionCount() != topic.partitionCount()) {
+                coverage.obstacles.add(topic.name() + " has " + topic.partitionCount() + " partitions, and "
+                        + (copy == null ? 0 : copy.partitionCount()) + " on the " + target.alias()
+                        + " cluster, so keys would change their places. Give both the same number.");
+            }
+        }
+        if (uses.ownSchemaIds() && !found.isEmpty()) {
+            coverage.warnings.add(
+                    "The clusters have different registries, and the routes are declared elsewhere, so their schema.translate was not checked.");
+        }
+        coverage.checkThoseWhoStay(source, target, topics.keySet(), uses);
+        return new Coverage(
+                coverage.routes, coverage.obstacles.stream().distinct().toList(), coverage.warnings);
+    }
+
+    private void check(Route route, TopicInfo topic, Uses uses, RouteGroups groups) {
+        String named = "Route " + route.id();
+        Map<TopicPartition, OffsetAndMetadata> offsets =
+                groups.offsets().get(route.source().group());
+        if (offsets == null
+                || (route.source().partitions().isEmpty()
+                        && !groups.running().contains(route.source().group()))) {
+            obstacles.add(named + " is not running. Start it.");
+        }
+        boolean samePartitions = offsets == null
+                || offsets.entrySet().stream()
+                        .filter(offset -> offset.getKey().topic().equals(topic.name()))
+                        .map(offset -> OffsetNote.parse(offset.getValue().metadata())
+                                .pairings()
+                                .get(topic.name()))
+                        .filter(Objects::nonNull)
+                        .allMatch(OffsetNote.Pairing::samePartitions);
+        if (!route.keepsRecordsInPlace(samePartitions)
+                || route.migration().endMs() != Long.MAX_VALUE
+                || !route.writesProvenance()) {
+            obstacles.add(
+                    named
+                            + " has a handler, an end, a partitioning of its own or no loop prevention, so its target does not hold the same records in the same places. Use a plain route.");
+        }
+        if (uses.ownSchemaIds()
+                && !route.schema().translateValue()
+                && !route.schema().translateKey()) {
+            obstacles.add("The clusters have different registries, and " + named.toLowerCase(Locale.ROOT)
+                    + " does not translate schema ids. Set " + route.key("schema.translate") + ".");
+        }
+        uses.groups().forEach((group, topics) -> {
+            if (topics.contains(topic.name()) && !route.syncs(group)) {
+                obstacles.add("The group " + Printable.quoted(group) + " is not synced. Add it to "
+                        + route.key("sync-groups") + ".");
+            }
+        });
+    }
+
+    /** Readers that do not move get their records by a route back. */
+    private void checkThoseWhoStay(Cluster source, Cluster target, Set<String> topics, Uses uses) {
+        RouteGroups back = RouteGroups.find(target, source);
+        Set<String> oneWay = topics.stream()
+                .filter(topic -> back.copying(topic).isEmpty())
+                .collect(Collectors.toCollection(TreeSet::new));
+        if (!oneWay.isEmpty()) {
+            warnings.add(
+                    "No running route copies " + Printable.list(oneWay, ", ", 10) + " back. A roll-back needs one.");
+        }
+        for (GroupSurvey.Group group :
+                GroupSurvey.of(source, id -> !uses.groups().containsKey(id)).readersOf(topics)) {
+            String named = "The group " + Printable.quoted(group.id());
+            boolean ignored =
+                    routes.keySet().stream().anyMatch(route -> route.migration().ignores(group.id()));
+            if (!ignored && group.live() && group.topics().stream().anyMatch(oneWay::contains)) {
+                obstacles.add(
+                        named
+                                + " does not take part, and would get no more records. Give its application the switchover's name, run a route back, or add it to ignore-groups.");
+            } else if (!ignored
+                    && (group.live() || routes.keySet().stream().noneMatch(route -> route.syncs(group.id())))) {
+                warnings.add(named + " reads these topics too, and stays on the " + source.alias() + " cluster.");
+            }
+        }
+    }
+}

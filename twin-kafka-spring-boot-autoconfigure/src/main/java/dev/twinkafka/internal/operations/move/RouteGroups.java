@@ -1,0 +1,79 @@
+package dev.twinkafka.internal.operations.move;
+
+import dev.twinkafka.internal.checkpoint.LastCopy;
+import dev.twinkafka.internal.checkpoint.OffsetNote;
+import dev.twinkafka.internal.checkpoint.TargetCluster;
+import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.GroupListing;
+import org.apache.kafka.clients.admin.ListGroupsOptions;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.GroupState;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * The routes that copy from one cluster to another, as their groups' offsets show them. So a move needs no route to be
+ * declared where it is begun.
+ *
+ * @param offsets by group
+ * @param running the groups that have members
+ */
+record RouteGroups(Map<String, Map<TopicPartition, OffsetAndMetadata>> offsets, Set<String> running) {
+
+    static RouteGroups find(Cluster source, Cluster target) {
+        AdminCalls admin = source.readingAdmin();
+        Collection<GroupListing> listed = AdminCalls.get(admin.client()
+                .listGroups(new ListGroupsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
+                .valid());
+        Map<String, Map<TopicPartition, OffsetAndMetadata>> offsets = new TreeMap<>(
+                admin.committed(listed.stream().map(GroupListing::groupId).toList())
+                        .found());
+        offsets.values()
+                .forEach(each -> each.values().removeIf(offset -> {
+                    OffsetNote note = OffsetNote.parse(offset.metadata());
+                    return note.target() == null || !TargetCluster.mayAdopt(TargetCluster.of(target), note);
+                }));
+        offsets.values().removeIf(Map::isEmpty);
+        return new RouteGroups(
+                offsets,
+                listed.stream()
+                        .filter(group -> group.groupState()
+                                .filter(state -> state != GroupState.EMPTY && state != GroupState.DEAD)
+                                .isPresent())
+                        .map(GroupListing::groupId)
+                        .collect(Collectors.toSet()));
+    }
+
+    /** The running ones that copy a topic under its own name. */
+    List<String> copying(String topic) {
+        return offsets.entrySet().stream()
+                .filter(group -> running.contains(group.getKey())
+                        && group.getValue().entrySet().stream()
+                                .anyMatch(offset -> offset.getKey().topic().equals(topic)
+                                        && OffsetNote.parse(offset.getValue().metadata())
+                                                .pairings()
+                                                .containsKey(topic)))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    /** For each topic, a number that grows whenever one of these groups copies a record of it. */
+    static Map<String, Long> lastCopies(Collection<Map<TopicPartition, OffsetAndMetadata>> groups, Set<String> topics) {
+        Map<TopicPartition, Long> ends = new HashMap<>();
+        groups.forEach(each -> each.forEach((partition, offset) -> {
+            LastCopy copy = OffsetNote.parse(offset.metadata()).lastCopy();
+            if (topics.contains(partition.topic())) {
+                ends.merge(partition, copy != null && copy.partition().equals(partition) ? copy.end() : 0, Math::max);
+            }
+        }));
+        return ends.entrySet().stream()
+                .collect(Collectors.toMap(end -> end.getKey().topic(), Map.Entry::getValue, Long::sum, TreeMap::new));
+    }
+}

@@ -1,0 +1,274 @@
+package dev.twinkafka.switchover;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.twinkafka.bridge.Rig;
+import dev.twinkafka.internal.provenance.Provenance;
+import dev.twinkafka.publish.KafkaPublisher;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.event.EventListener;
+import org.springframework.core.env.Environment;
+import org.springframework.kafka.annotation.BackOff;
+import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.annotation.PartitionOffset;
+import org.springframework.kafka.annotation.RetryableTopic;
+import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
+import org.springframework.kafka.core.DefaultKafkaProducerFactory;
+import org.springframework.kafka.core.KafkaTemplate;
+import org.springframework.kafka.support.KafkaUtils;
+import org.springframework.scheduling.annotation.EnableScheduling;
+import org.springframework.util.Assert;
+
+/** Applications in this JVM. The fault suite has them as processes, which it kills and freezes. */
+class SwitchoverTests {
+
+    private static final String[] ROUTES = {
+        ".topic-pattern=~.*",
+        ".sync-groups=~.*",
+        "twin-kafka.routes.back.from=secondary",
+        "twin-kafka.routes.back.topic-pattern=~.*",
+        "twin-kafka.routes.back.sync-groups=~.*"
+    };
+    private static final String[] MEMBER = {
+        "twin-kafka.switchover.name=~shop",
+        "spring.kafka.consumer.auto-offset-reset=earliest",
+        "spring.kafka.consumer.isolation-level=read_committed",
+        "spring.kafka.consumer.fetch-max-wait=50ms"
+    };
+
+    @RegisterExtension
+    final Rig rig = new Rig();
+
+    private final AtomicInteger sent = new AtomicInteger();
+
+    static class Reader {
+        final List<String> values = new CopyOnWriteArrayList<>();
+        final List<Switchover.Phase> phases = new CopyOnWriteArrayList<>();
+        volatile Switchover.Phase failIn;
+
+        @KafkaListener(topics = "${rig}out", groupId = "${rig}reader")
+        void read(String value) {
+            values.add(value);
+        }
+
+        @KafkaListener(id = "idle", topics = "${rig}out", groupId = "${rig}idle", autoStartup = "false")
+        void never(String value) {
+            values.add("idle");
+        }
+
+        @EventListener
+        void on(SwitchoverEvent event) {
+            phases.add(event.phase());
+            Assert.state(event.phase() != failIn, "The database is away");
+        }
+    }
+
+    record Relay(KafkaTemplate<String, String> template) {
+        @KafkaListener(topics = "${rig}in", groupId = "${rig}relay")
+        void relay(String value) {
+            template.send(KafkaUtils.getConsumerGroupId().replace("relay", "out"), "k", value);
+        }
+    }
+
+    static class OwnFactories {
+        @Bean
+        KafkaTemplate<String, String> template(Environment environment) {
+            Map<String, Object> settings =
+                    Map.of("bootstrap.servers", environment.getProperty("spring.kafka.bootstrap-servers"));
+            return new KafkaTemplate<>(
+                    new DefaultKafkaProducerFactory<>(settings, new StringSerializer(), new StringSerializer()),
+                    Map.of("linger.ms", 1));
+        }
+
+        @Bean
+        DefaultKafkaConsumerFactory<String, String> consumerFactory(Environment environment) {
+            return new DefaultKafkaConsumerFactory<>(
+                    Map.of(
+                            "bootstrap.servers",
+                            environment.getProperty("spring.kafka.bootstrap-servers"),
+                            "isolation.level",
+                            "read_committed",
+                            "auto.offset.reset",
+                            "earliest",
+                            "group.instance.id",
+                            "fixed"),
+                    new StringDeserializer(),
+                    new StringDeserializer());
+        }
+    }
+
+    @EnableScheduling
+    static class Retrying {
+        final List<String> attempts = new CopyOnWriteArrayList<>();
+
+        @RetryableTopic(attempts = "2", backOff = @BackOff(delay = 8_000))
+        @KafkaListener(topics = "${rig}in", groupId = "${rig}retrying")
+        void read(ConsumerRecord<String, String> record) {
+            attempts.add(record.value());
+            Assert.state(record.topic().contains("retry"), "Not yet");
+        }
+    }
+
+    static class Seeking {
+        @KafkaListener(
+                id = "seeker",
+                topicPartitions =
+                        @org.springframework.kafka.annotation.TopicPartition(
+                                topic = "t",
+                                partitionOffsets = @PartitionOffset(partition = "0", initialOffset = "0")))
+        void read(String value) {}
+    }
+
+    private Rig.App member(List<Class<?>> beans, String... more) {
+        List<Class<?>> all = Stream.concat(beans.stream(), Stream.<Class<?>>of(Rig.Full.class))
+                .toList();
+        return rig.start(all, Stream.concat(Stream.of(MEMBER), Stream.of(more)).toArray(String[]::new));
+    }
+
+    private static Switchover switchover(Rig.App app) {
+        return app.context().getBean(Switchover.class);
+    }
+
+    /** A dry run passes once the routes have begun and the groups have joined. */
+    private static void awaitPossible(Rig.App app, String to) {
+        await().untilAsserted(() ->
+                assertThat(Rig.get(switchover(app).dryRun(to)).reasons()).isEmpty());
+    }
+
+    private static void move(Rig.App app, String to) {
+        awaitPossible(app, to);
+        assertThat(Rig.get(switchover(app).moveTo(to)))
+                .extracting(Switchover.Result::reasons, Switchover.Result::outcome)
+                .containsExactly(List.of(), Switchover.Outcome.MOVED);
+    }
+
+    private AutoCloseable keepSending(Function<String, Future<?>> send) {
+        ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
+        Future<?> sending = thread.scheduleWithFixedDelay(
+                () -> Rig.get(send.apply(Integer.toString(sent.getAndIncrement()))), 0, 10, TimeUnit.MILLISECONDS);
+        return rig.closeLater(() -> {
+            boolean failed = sending.isDone() && !sending.isCancelled();
+            thread.shutdown();
+            assertThat(thread.awaitTermination(1, TimeUnit.MINUTES) && !failed)
+                    .as("no send failed")
+                    .isTrue();
+        });
+    }
+
+    @Test
+    @SuppressWarnings("unchecked")
+    void twoApplicationsMoveThereAndBackUnderLoadWithTransactionsAndFactoriesOfTheirOwn() throws Exception {
+        String in = rig.topic(rig.a, "in", 1);
+        String out = rig.topic(rig.a, "out", 2);
+        rig.start(ROUTES);
+        Rig.App shop = member(List.of(Reader.class, OwnFactories.class));
+        member(List.of(Relay.class), "spring.kafka.producer.transaction-id-prefix=~tx-");
+        Reader reader = shop.context().getBean(Reader.class);
+        KafkaTemplate<String, String> template = shop.context().getBean("template", KafkaTemplate.class);
+        KafkaPublisher publisher = shop.context().getBean(KafkaPublisher.class);
+        AutoCloseable load =
+                keepSending(value -> sent.get() % 2 == 0 ? template.send(in, value) : publisher.send(in, "k", value));
+        await().until(() -> reader.values.size() > 20);
+
+        move(shop, "secondary");
+        int before = reader.values.size();
+        Switchover newcomer = switchover(member(List.of()));
+        await().until(() -> "secondary".equals(newcomer.status().activeCluster()));
+        await().until(() -> reader.values.size() > before + 50);
+        assertThat(rig.read(rig.b, out)).anyMatch(record -> Provenance.of(record) == null);
+        assertThat(switchover(shop).status().warnings()).isEmpty();
+        move(shop, "primary");
+        int back = sent.get();
+        await().until(() -> sent.get() > back + 20);
+        load.close();
+
+        await().untilAsserted(() -> assertThat(reader.values).isEqualTo(Rig.numbers(0, sent.get())));
+        assertThat(rig.awaitValues(rig.b, out, sent.get())).isEqualTo(reader.values);
+        assertThat(reader.phases)
+                .hasSize(8)
+                .startsWith(
+                        Switchover.Phase.CHECKING,
+                        Switchover.Phase.STOPPING_LISTENERS,
+                        Switchover.Phase.HOLDING_SENDS,
+                        Switchover.Phase.MOVED);
+    }
+
+    @Test
+    void moveIsRefusedOrCalledOffWithItsReasonAndALateWriterIsReported() throws Exception {
+        String out = rig.topic(rig.a, "out", 1);
+        Rig.App shop = member(List.of(Reader.class));
+        Reader reader = shop.context().getBean(Reader.class);
+        assertThat(Rig.get(switchover(shop).moveTo("secondary")).reasons())
+                .singleElement()
+                .asString()
+                .contains("No running route copies " + out);
+        rig.start(ROUTES);
+        awaitPossible(shop, "secondary");
+
+        reader.failIn = Switchover.Phase.HOLDING_SENDS;
+        assertThat(Rig.get(switchover(shop).moveTo("secondary")).reasons())
+                .singleElement()
+                .asString()
+                .contains("The database is away");
+        reader.failIn = null;
+        Producer<byte[], byte[]> stranger = rig.producer(rig.a, Map.of());
+        AutoCloseable load = keepSending(value -> stranger.send(Rig.record(out, 0, "k", value)));
+        Switchover.Result result = Rig.get(switchover(shop).moveTo("secondary"));
+        assertThat(result.outcome()).isEqualTo(Switchover.Outcome.CALLED_OFF);
+        assertThat(result.reasons()).anyMatch(reason -> reason.contains("A writer does not take part"));
+        load.close();
+        await().untilAsserted(() -> assertThat(reader.values).isEqualTo(Rig.numbers(0, sent.get())));
+
+        move(shop, "secondary");
+        rig.send(rig.a, out, "late");
+        await().until(() -> reader.values.contains("late")
+                && switchover(shop).status().warnings().toString().contains("on the old cluster"));
+        assertThat(reader.values).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void retryThatIsWaitingIsMadeOnceOnTheOtherCluster() {
+        String in = rig.topic(rig.a, "in", 1);
+        rig.start(ROUTES);
+        Rig.App app = member(List.of(Retrying.class));
+        Retrying retrying = app.context().getBean(Retrying.class);
+        awaitPossible(app, "secondary");
+        rig.send(rig.a, in, "once");
+        await().until(() -> retrying.attempts.size() == 1);
+
+        move(app, "secondary");
+
+        await().until(() -> rig.committed(rig.b, rig.name("retrying-retry"), in + "-retry", 0) == 1);
+        assertThat(retrying.attempts).containsExactly("once", "once");
+    }
+
+    @Test
+    void whatCannotFollowIsRefusedByName() {
+        assertThatThrownBy(() -> member(List.of(Seeking.class)))
+                .rootCause()
+                .hasMessageContainingAll("'seeker' cannot follow", "initial offset");
+        assertThatThrownBy(() -> member(List.of(), "twin-kafka.switchover.standby=lake"))
+                .rootCause()
+                .hasMessageContaining("twin-kafka.switchover.standby is 'lake'");
+        assertThatThrownBy(() -> rig.start("twin-kafka.switchover.nam=x"))
+                .hasMessageContaining("Did you mean 'switchover.name'");
+    }
+}
