@@ -11,6 +11,7 @@
   <description>An application to read and copy from</description>
 
   <properties>
+    <start-class>dev.twinkafka.sample.OrderApplication</start-class>
     <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
   </properties>
 

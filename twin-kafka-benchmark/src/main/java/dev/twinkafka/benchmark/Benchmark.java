@@ -37,6 +37,12 @@ final class Benchmark implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        if (options.switchover) {
+            String figures = SwitchoverBenchmark.run(options.output.resolve("logs"), Math.max(1, options.rounds));
+            Files.writeString(options.output.resolve("switchover.md"), figures);
+            System.out.println(figures);
+            return 0;
+        }
         Optional<String> mistake = options.mistake();
         if (mistake.isPresent()) {
             System.err.println(mistake.get());

@@ -57,6 +57,9 @@ final class Options {
             description = "The folder for results, logs and the brokers' data; ${DEFAULT-VALUE} by default.")
     Path output = Path.of("target/benchmark");
 
+    @Option(names = "--switchover", description = "Measures the switchover, and nothing else.")
+    boolean switchover;
+
     @Option(names = "--help", usageHelp = true, description = "Shows this text.")
     boolean help;
 

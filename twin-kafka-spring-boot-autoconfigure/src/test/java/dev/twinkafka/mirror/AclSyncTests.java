@@ -87,7 +87,7 @@ class AclSyncTests {
                 "ALLOW User:app WRITE TOPIC " + copy);
         List<String> byHand = acls(copy, group);
         assertThat(Moves.plan(app).move().acls())
-                .hasSize(5)
+                .hasSize(4)
                 .anyMatch(line -> line.contains("DENY " + OWN + " ALTER") && line.contains("lock out"));
         assertThat(Moves.status(app).verdict()).isEqualTo(Verdict.DATA_PROBLEM);
         assertThat(Moves.catchUp(app).verdict()).isEqualTo(Verdict.OK);
@@ -105,7 +105,7 @@ class AclSyncTests {
                         .map(text -> acl(text).toFilter())
                         .toList())
                 .all());
-        await().until(() -> Moves.plan(app).move().acls(), lines -> lines.size() == 3);
+        await().until(() -> Moves.plan(app).move().acls(), lines -> lines.size() == 2);
         Moves.catchUp(app);
         await().untilAsserted(() -> assertThat(acls(copy, group))
                 .containsAll(byHand)

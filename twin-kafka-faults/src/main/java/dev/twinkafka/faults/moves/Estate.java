@@ -1,0 +1,265 @@
+package dev.twinkafka.faults.moves;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.twinkafka.faults.lab.Brokers;
+import dev.twinkafka.faults.lab.Child;
+import dev.twinkafka.faults.lab.Time;
+import dev.twinkafka.internal.autoconfigure.cluster.SwitchoverKeys;
+import dev.twinkafka.switchover.Switchover;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.util.FileSystemUtils;
+
+/** Two applications under steady load, a process with their routes, and an operator in this JVM. One thread drives it. */
+public final class Estate implements AutoCloseable {
+
+    static final int PARTITIONS = 4;
+    static final Duration PATIENCE = Duration.ofMinutes(3);
+
+    /** One application process. */
+    record Instance(String name, String role, Child process, Journal journal) {}
+
+    private final Sites sites;
+    private final String shop;
+    private final int rate;
+    private final List<String> settings;
+    private final List<Instance> all = new ArrayList<>();
+    private final List<Instance> running = new ArrayList<>();
+    private final ConfigurableApplicationContext operator;
+
+    /**
+     * @param rate of each of the two fronts
+     * @param more settings for every process
+     */
+    public Estate(Sites sites, String shop, int rate, String... more) {
+        this.sites = sites;
+        this.shop = shop;
+        this.rate = rate;
+        this.settings = new ArrayList<>(sites.settings());
+        settings.addAll(List.of(
+                "--shop=" + shop,
+                "--twin-kafka.switchover.timeout=15s",
+                "--kafka.health.timeout=8s",
+                "--spring.main.banner-mode=off"));
+        settings.addAll(List.of(more));
+        Stream.of(".orders", ".invoices")
+                .forEach(topic -> sites.cluster("primary").createTopic(shop + topic, PARTITIONS));
+        launch("routes");
+        Stream.of("front", "billing", "front", "billing").forEach(this::launch);
+        operator = new SpringApplicationBuilder(ShopMain.class, SwitchoverKeys.Observer.class)
+                .run(arguments("command", "operator").toArray(String[]::new));
+        running.forEach(instance -> instance.process().awaitOutput(ShopMain.READY));
+    }
+
+    Instance launch(String role, String... more) {
+        String name = shop + "-" + role + all.size();
+        Path file = sites.logs().resolve(name + ".journal");
+        FileSystemUtils.deleteRecursively(file.toFile());
+        Journal journal = new Journal(file);
+        List<String> jvm = new ArrayList<>(Child.LIGHT);
+        jvm.addAll(List.of("-Drole=" + role, "-Djournal=" + file));
+        List<String> arguments = arguments(role, name);
+        arguments.addAll(List.of(more));
+        Instance instance = new Instance(
+                name, role, Child.start(sites.logs().resolve(name + ".log"), jvm, ShopMain.class, arguments), journal);
+        all.add(instance);
+        running.add(instance);
+        return instance;
+    }
+
+    /** Billing takes batches, so that one transaction covers many orders. */
+    private List<String> arguments(String role, String name) {
+        List<String> arguments = new ArrayList<>(settings);
+        if (role.equals("routes")) {
+            Map.of("out", "primary", "back", "secondary")
+                    .forEach((id, from) -> Stream.of(
+                                    "from=" + from,
+                                    "topic-pattern=" + shop + "\\..*",
+                                    "sync-groups=" + shop + "\\..*",
+                                    "schema.translate=value",
+                                    "group=routes." + shop + "." + id)
+                            .forEach(setting -> arguments.add("--twin-kafka.routes." + id + "." + setting)));
+            return arguments;
+        }
+        arguments.addAll(List.of(
+                "--twin-kafka.switchover.name=" + shop,
+                "--spring.application.name=" + role,
+                "--sender=" + name,
+                "--rate=" + rate));
+        Stream.of(
+                        "producer.value-serializer=" + Framed.class.getName(),
+                        "consumer.value-deserializer=" + Framed.class.getName(),
+                        "consumer.auto-offset-reset=earliest",
+                        "consumer.isolation-level=read_committed")
+                .forEach(setting -> arguments.add("--spring.kafka." + setting));
+        if (role.equals("billing")) {
+            Stream.of(
+                            "producer.transaction-id-prefix=" + name + "-",
+                            "producer.properties.transaction.timeout.ms=8000",
+                            "listener.type=batch")
+                    .forEach(setting -> arguments.add("--spring.kafka." + setting));
+        }
+        if (settings.stream().noneMatch(setting -> setting.endsWith("group.protocol=consumer"))) {
+            arguments.addAll(List.of(
+                    "--spring.kafka.consumer.properties.session.timeout.ms=8000",
+                    "--spring.kafka.consumer.heartbeat-interval=1s"));
+        }
+        return arguments;
+    }
+
+    /** The first that runs in that role. */
+    Instance any(String role) {
+        return running.stream()
+                .filter(instance -> instance.role().equals(role))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    void kill(Instance instance) {
+        instance.process().close();
+        running.remove(instance);
+    }
+
+    public Switchover switchover() {
+        return operator.getBean(Switchover.class);
+    }
+
+    public String standby() {
+        return requireNonNull(switchover().status().standbyCluster());
+    }
+
+    /** Returns once every instance is idle in the same epoch, and orders are acknowledged and billed on the active cluster. */
+    public void awaitFlowing() {
+        long expected = running.stream()
+                .filter(instance -> !instance.role().equals("routes"))
+                .count();
+        require("the instances agree", () -> {
+            Switchover.Status status = switchover().status();
+            return status.phase() == Switchover.Phase.IDLE
+                    && status.instances().size() == expected
+                    && status.instances().stream()
+                            .allMatch(instance ->
+                                    instance.epoch() == status.epoch() && instance.phase() == Switchover.Phase.IDLE);
+        });
+        Brokers active = sites.cluster(requireNonNull(switchover().status().activeCluster()));
+        Map<String, Long> before = acknowledged();
+        Map<TopicPartition, Long> ends = active.ends(Brokers.partitions(shop + ".orders", PARTITIONS));
+        require(
+                "orders flow",
+                () -> running.stream()
+                        .filter(instance -> instance.role().equals("front"))
+                        .allMatch(front -> front.journal().get(Journal.Slot.ACKNOWLEDGED)
+                                > before.getOrDefault(front.name(), 0L)));
+        require("orders are billed", () -> {
+            Map<TopicPartition, OffsetAndMetadata> billed = Time.result(
+                    active.admin().listConsumerGroupOffsets(shop + ".billing").partitionsToOffsetAndMetadata());
+            return ends.entrySet().stream()
+                    .allMatch(end -> billed.getOrDefault(end.getKey(), new OffsetAndMetadata(0))
+                                    .offset()
+                            >= end.getValue());
+        });
+    }
+
+    /** A planned move that must succeed once a dry run does. */
+    public Switchover.Result move() {
+        awaitPossible();
+        Switchover.Result result = Time.result(switchover().moveTo(standby()));
+        if (result.outcome() != Switchover.Outcome.MOVED) {
+            throw new IllegalStateException("The move failed: " + result);
+        }
+        awaitFlowing();
+        return result;
+    }
+
+    void awaitPossible() {
+        awaitFlowing();
+        AtomicReference<Switchover.Result> last = new AtomicReference<>();
+        if (!Time.within(
+                PATIENCE,
+                () -> last.updateAndGet(before -> Time.result(switchover().dryRun(standby())))
+                                .outcome()
+                        == Switchover.Outcome.POSSIBLE)) {
+            throw new IllegalStateException("A dry run keeps failing: " + last);
+        }
+    }
+
+    private Map<String, Long> acknowledged() {
+        return all.stream()
+                .filter(instance -> instance.role().equals("front"))
+                .collect(Collectors.toMap(
+                        Instance::name, instance -> instance.journal().get(Journal.Slot.ACKNOWLEDGED)));
+    }
+
+    public long failedSends() {
+        return all.stream()
+                .mapToLong(instance -> instance.journal().get(Journal.Slot.FAILED))
+                .sum();
+    }
+
+    /** The longest call to send since this was last asked. */
+    public Duration longestSend() {
+        long longest = running.stream()
+                .mapToLong(instance -> instance.journal().get(Journal.Slot.LONGEST_SEND))
+                .max()
+                .orElse(0);
+        running.forEach(instance -> instance.journal().set(Journal.Slot.LONGEST_SEND, 0));
+        return Duration.ofNanos(longest);
+    }
+
+    /** Ends the load, waits until nothing more arrives, and reads both topics on both clusters. */
+    public Map<String, Tally> finish() {
+        List<Instance> fronts = running.stream()
+                .filter(instance -> instance.role().equals("front"))
+                .toList();
+        fronts.forEach(front -> front.journal().set(Journal.Slot.STOP, 1));
+        require(
+                "the fronts stop",
+                () -> fronts.stream().allMatch(front -> front.journal().get(Journal.Slot.STOP) == 2));
+        Map<String, Tally> tallies = new TreeMap<>();
+        Time.within(PATIENCE, () -> {
+            Map<String, Tally> before = Map.copyOf(tallies);
+            Time.pause(Duration.ofSeconds(1));
+            for (String cluster : List.of("primary", "secondary")) {
+                for (String topic : List.of("orders", "invoices")) {
+                    tallies.put(
+                            topic + " on the " + cluster,
+                            Tally.of(
+                                    sites.cluster(cluster),
+                                    shop + "." + topic,
+                                    id -> Sites.isOwnId(cluster, id),
+                                    acknowledged()));
+                }
+            }
+            return tallies.equals(before)
+                    && tallies.values().stream().allMatch(tally -> tally.lost() == 0)
+                    && tallies.values().stream().map(Tally::records).distinct().count() == 1;
+        });
+        return tallies;
+    }
+
+    void require(String what, BooleanSupplier condition) {
+        if (!Time.within(PATIENCE, condition)) {
+            throw new IllegalStateException("It never came to be that " + what + ": "
+                    + switchover().status() + ". See the logs in " + sites.logs());
+        }
+    }
+
+    @Override
+    public void close() {
+        running.forEach(instance -> instance.process().close());
+        operator.close();
+    }
+}
