@@ -78,6 +78,22 @@
       <artifactId>logback-classic</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- For the console's filters, in an application that has either web stack. -->
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-web</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.servlet</groupId>
+      <artifactId>jakarta.servlet-api</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.projectreactor</groupId>
+      <artifactId>reactor-core</artifactId>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>dev.twinkafka</groupId>
       <artifactId>twin-kafka-test</artifactId>
@@ -143,6 +159,52 @@
 
   <build>
     <plugins>
+      <plugin>
+        <!-- The console's two libraries go into the jar, with their licences. The build needs no Node. -->
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>console-libraries</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.outputDirectory}/META-INF/twin-kafka/console</outputDirectory>
+              <overWriteReleases>true</overWriteReleases>
+              <silent>true</silent>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.webjars.npm</groupId>
+                  <artifactId>lit-html</artifactId>
+                  <version>3.3.1</version>
+                  <includes>META-INF/resources/webjars/*/*/lit-html.js,META-INF/resources/webjars/*/*/LICENSE</includes>
+                  <fileMappers>
+                    <org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
+                      <pattern>^.*webjars/([^/]+)/[^/]+/LICENSE$</pattern>
+                      <replacement>LICENSE-$1</replacement>
+                    </org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
+                    <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
+                  </fileMappers>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.webjars.npm</groupId>
+                  <artifactId>uplot</artifactId>
+                  <version>1.6.30</version>
+                  <includes>**/dist/uPlot.esm.js,**/dist/uPlot.min.css,META-INF/resources/webjars/*/*/LICENSE</includes>
+                  <fileMappers>
+                    <org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
+                      <pattern>^.*webjars/([^/]+)/[^/]+/LICENSE$</pattern>
+                      <replacement>LICENSE-$1</replacement>
+                    </org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
+                    <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
+                  </fileMappers>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>

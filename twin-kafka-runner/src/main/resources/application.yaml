@@ -4,13 +4,11 @@ twin-kafka:
 spring:
   main:
     banner-mode: "off"
+server.tomcat.use-relative-redirects: true
 management:
   endpoints:
     web:
       exposure:
-        include: health,bridges,metrics,prometheus
-  endpoint:
-    health:
-      show-details: always
+        include: health,bridges,metrics,prometheus,twinkafka
   # Prometheus 2.42 rejects a whole scrape for an exemplar on a summary's count.
   tracing.exemplars.include: none

@@ -3,6 +3,7 @@ package dev.twinkafka.runner;
 import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.operations.MoveStatus;
+import dev.twinkafka.internal.operations.Orders;
 import dev.twinkafka.internal.operations.Plan;
 import dev.twinkafka.internal.operations.RecordName;
 import dev.twinkafka.internal.operations.Translation;
@@ -30,6 +31,32 @@ enum Action {
             (request, context) -> Report.of(Translation.of(
                     context.route(request.argument(0)), context.clusters(), RecordName.parse(request.argument(1))))),
     SWITCHOVER("", SwitchoverReport::run, "--to", "--dry-run", "--force"),
+    SHOW("<route> <record>", OrderReports::show),
+    SKIP(
+            "<route> <record>",
+            (request, context) -> OrderReports.of(
+                    context.orders(request.argument(0)).skip(RecordName.parse(request.argument(1)), request.to)),
+            "--to"),
+    DEAD_LETTERS("<route>", OrderReports::deadLetters),
+    REPLAY(
+            "<route>",
+            (request, context) -> OrderReports.of(context.orders(request.argument(0))
+                    .replay(request.only.stream().map(RecordName::parse).toList(), request.dryRun)),
+            "--only",
+            "--dry-run"),
+    PAUSE(
+            "<route>",
+            (request, context) ->
+                    OrderReports.of(context.orders(request.argument(0)).pause())),
+    RESUME(
+            "<route>",
+            (request, context) ->
+                    OrderReports.of(context.orders(request.argument(0)).resume())),
+    THROTTLE(
+            "<route> <rate>",
+            (request, context) ->
+                    OrderReports.of(context.orders(request.argument(0)).throttle(request.argument(1)))),
+    ORDERS("<route>", OrderReports::history),
     /** It needs no application, so the command line runs it. */
     CONVERT("", null);
 
@@ -72,6 +99,9 @@ enum Action {
         if (given.size() != names.size()) {
             throw new ParameterException(
                     line, names.isEmpty() ? this + " takes no arguments." : "Write it as: " + this + " " + arguments);
+        }
+        if (names.contains("<rate>")) {
+            Orders.bytesPerSecond(given.get(names.indexOf("<rate>")));
         }
         if (names.contains("<record>")) {
             RecordName.parse(given.get(names.indexOf("<record>")));

@@ -1,6 +1,8 @@
 package dev.twinkafka.runner;
 
+import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.Clusters;
+import dev.twinkafka.internal.operations.Orders;
 import dev.twinkafka.internal.operations.WrongRequestException;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.BridgeEngine;
@@ -21,6 +23,15 @@ record Started(ApplicationContext context) {
 
     List<Route> routes() {
         return engine().routes();
+    }
+
+    Cluster sourceOf(Route route) {
+        return clusters().get(route.from());
+    }
+
+    Orders orders(String route) {
+        return new Orders(
+                route(route), sourceOf(route(route)), System.getProperty("user.name", "someone"), Orders.TIMEOUT);
     }
 
     Route route(String id) {

@@ -58,6 +58,7 @@ public final class SwitchoverAutoConfiguration {
                         reader.text("spring.application.name").orElse("application"),
                         isObserver(context),
                         containers,
+                        containers::declaredTopics,
                         context.getBeanProvider(Schemas.class)::getObject,
                         context));
     }

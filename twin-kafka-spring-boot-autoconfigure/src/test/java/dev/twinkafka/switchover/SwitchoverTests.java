@@ -7,8 +7,10 @@ import static org.awaitility.Awaitility.await;
 import dev.twinkafka.bridge.Rig;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.publish.KafkaPublisher;
+import dev.twinkafka.test.LocalCluster;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -17,6 +19,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.serialization.StringDeserializer;
@@ -30,9 +33,11 @@ import org.springframework.kafka.annotation.BackOff;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.annotation.PartitionOffset;
 import org.springframework.kafka.annotation.RetryableTopic;
+import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.core.KafkaTemplate;
+import org.springframework.kafka.support.Acknowledgment;
 import org.springframework.kafka.support.KafkaUtils;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.util.Assert;
@@ -124,6 +129,16 @@ class SwitchoverTests {
         void read(ConsumerRecord<String, String> record) {
             attempts.add(record.value());
             Assert.state(record.topic().contains("retry"), "Not yet");
+        }
+    }
+
+    static class Acknowledging {
+        final List<String> values = new CopyOnWriteArrayList<>();
+
+        @KafkaListener(topics = "${rig}in", groupId = "${rig}manual")
+        void read(String value, Acknowledgment acknowledgment) {
+            values.add(value);
+            CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS).execute(acknowledgment::acknowledge);
         }
     }
 
@@ -258,6 +273,45 @@ class SwitchoverTests {
 
         await().until(() -> rig.committed(rig.b, rig.name("retrying-retry"), in + "-retry", 0) == 1);
         assertThat(retrying.attempts).containsExactly("once", "once");
+    }
+
+    @Test
+    void moveWaitsForAcknowledgementsFromOtherThreadsAndRefusesConsumersThatItCannotStop() throws Exception {
+        String in = rig.topic(rig.a, "in", 1);
+        rig.start(ROUTES);
+        Rig.App app = member(List.of(Acknowledging.class), "spring.kafka.listener.ack-mode=manual");
+        awaitPossible(app, "secondary");
+        try (Consumer<?, ?> stray = app.context()
+                .getBean("kafkaConsumerFactory", ConsumerFactory.class)
+                .createConsumer(rig.name("manual"), null)) {
+            assertThat(stray.subscription()).isEmpty();
+            assertThat(Rig.get(switchover(app).dryRun("secondary")).reasons())
+                    .singleElement()
+                    .asString()
+                    .contains("outside any listener container");
+        }
+        AutoCloseable load =
+                keepSending(value -> app.context().getBean(KafkaPublisher.class).send(in, value));
+
+        move(app, "secondary");
+        load.close();
+
+        await().untilAsserted(() ->
+                assertThat(app.context().getBean(Acknowledging.class).values).isEqualTo(Rig.numbers(0, sent.get())));
+    }
+
+    @Test
+    void instanceThatReachesNeitherClusterStartsAndTakesNoneForActive() {
+        String nowhere = "127.0.0.1:" + LocalCluster.freePort();
+        Rig.App app = member(
+                List.of(Reader.class),
+                "spring.kafka.bootstrap-servers=" + nowhere,
+                "secondary.kafka.bootstrap-servers=127.0.0.1:" + LocalCluster.freePort(),
+                "kafka.health.timeout=200ms");
+
+        assertThat(switchover(app).status())
+                .extracting(Switchover.Status::phase, Switchover.Status::activeCluster)
+                .containsExactly(Switchover.Phase.LEARNING, null);
     }
 
     @Test

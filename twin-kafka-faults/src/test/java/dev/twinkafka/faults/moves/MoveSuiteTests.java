@@ -39,11 +39,10 @@ class MoveSuiteTests {
             estate.launch("front").process().awaitOutput(ShopMain.READY);
             estate.move();
             for (Switchover.Phase phase : Drill.PHASES) {
-                for (Drill drill : Drill.values()) {
-                    boolean moved = drill.run(
-                            estate, phase, (phase.ordinal() + drill.ordinal()) % 2 == 0 ? "front" : "billing");
-                    assertThat(moved).as("%s in %s", drill, phase).isEqualTo(phase == Switchover.Phase.MOVED);
-                }
+                // Each phase and each drill. The long run has every pair.
+                Drill drill = Drill.values()[(phase.ordinal() + 1) % Drill.values().length];
+                boolean moved = drill.run(estate, phase, phase.ordinal() % 2 == 0 ? "front" : "billing");
+                assertThat(moved).as("%s in %s", drill, phase).isEqualTo(phase == Switchover.Phase.MOVED);
             }
 
             assertThat(estate.finish())

@@ -14,7 +14,9 @@ public record SwitchoverHealthIndicator(Switchover switchover) implements Health
         Switchover.Status status = switchover.status();
         Health.Builder health = status.phase() == Switchover.Phase.LEARNING
                 ? Health.unknown()
-                : status.confirmed() ? Health.up() : Health.status(ClusterHealthIndicator.DEGRADED);
+                : status.confirmed() && status.warnings().isEmpty()
+                        ? Health.up()
+                        : Health.status(ClusterHealthIndicator.DEGRADED);
         health.withDetail("name", status.name())
                 .withDetail("activeCluster", requireNonNullElse(status.activeCluster(), "unknown"))
                 .withDetail("epoch", status.epoch())

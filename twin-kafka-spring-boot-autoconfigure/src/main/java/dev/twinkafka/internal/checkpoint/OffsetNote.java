@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param target the cluster that the offset is for; null in version 1, and until the target has first answered
  * @param replay whose offset this is, in a dead-letter topic
  * @param carried fingerprints of the synced groups' commits that the target already has
+ * @param blockedAt the offset of the record that blocks the partition; -1 if none does
  */
 public record OffsetNote(
         Uuid topicId,
@@ -31,7 +32,8 @@ public record OffsetNote(
         @Nullable TargetCluster target,
         @Nullable LastCopy lastCopy,
         @Nullable ReplayOwner replay,
-        Set<Integer> carried) {
+        Set<Integer> carried,
+        long blockedAt) {
 
     /** What an offset committed by anything else says. */
     public static final OffsetNote NONE = new OffsetNote(Uuid.ZERO_UUID, null, Map.of());
@@ -78,6 +80,17 @@ public record OffsetNote(
         this(topicId, checkpointEpoch, pairings, null, null, null, Set.of());
     }
 
+    public OffsetNote(
+            Uuid topicId,
+            @Nullable Long checkpointEpoch,
+            Map<String, Pairing> pairings,
+            @Nullable TargetCluster target,
+            @Nullable LastCopy lastCopy,
+            @Nullable ReplayOwner replay,
+            Set<Integer> carried) {
+        this(topicId, checkpointEpoch, pairings, target, lastCopy, replay, carried, -1);
+    }
+
     public OffsetNote withReplay(ReplayOwner owner) {
         return new OffsetNote(topicId, checkpointEpoch, pairings, target, lastCopy, owner, carried);
     }
@@ -111,7 +124,8 @@ public record OffsetNote(
                     part(added, 3, values -> new TargetCluster(hex(values[0]), hex(values[1]))),
                     part(added, 4, LastCopy::parse),
                     part(added, 5, values -> new ReplayOwner(values[0], Long.parseLong(values[1]))),
-                    requireNonNullElse(part(added, 6, values -> unpack(values[0])), Set.of()));
+                    requireNonNullElse(part(added, 6, values -> unpack(values[0])), Set.of()),
+                    requireNonNullElse(part(added, 7, values -> Long.valueOf(values[0])), -1L));
         } catch (IllegalArgumentException | IndexOutOfBoundsException damaged) {
             return NONE;
         }
@@ -126,9 +140,10 @@ public record OffsetNote(
                 + (lastCopy == null ? ABSENT : lastCopy.format())
                 + ":"
                 + (replay == null ? ABSENT : replay.route() + "," + replay.since()) + ":";
+        String blocked = blockedAt < 0 ? "" : ":" + blockedAt;
         int plainLength = text.length();
         // Whatever the plain pairings leave free goes to their ids, and what is left then to the carried commits.
-        int roomForIds = MAX_LENGTH - MAX_PAIRINGS_LENGTH - added.length() - ABSENT.length();
+        int roomForIds = MAX_LENGTH - MAX_PAIRINGS_LENGTH - added.length() - ABSENT.length() - blocked.length();
         for (Map.Entry<String, Pairing> entry : new TreeMap<>(pairings).entrySet()) {
             Pairing pairing = entry.getValue();
             String plain = " " + entry.getKey() + (pairing.samePartitions() ? ":p:" : ":k:")
@@ -143,7 +158,9 @@ public record OffsetNote(
             }
         }
         text.append(added);
-        return text.append(pack(carried, MAX_LENGTH - text.length())).toString();
+        return text.append(pack(carried, MAX_LENGTH - text.length() - blocked.length()))
+                .append(blocked)
+                .toString();
     }
 
     private static <T> @Nullable T part(String[] parts, int index, Function<String[], T> read) {

@@ -12,13 +12,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -30,7 +31,7 @@ import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One cluster's control topic. It keeps what it has read, and holds a client only during a call. Any thread may use it.
+ * One cluster's control topic. It keeps what it has read, and holds a client only during a call unless it is followed. Any thread may use it.
  */
 public final class ControlTopic {
 
@@ -42,6 +43,7 @@ public final class ControlTopic {
     }
 
     private static final long DENIED_NANOS = TimeUnit.SECONDS.toNanos(20);
+    private static final long KEPT_NANOS = TimeUnit.SECONDS.toNanos(20);
     private static final int MAX_ENTRIES = 200_000;
     private static final int MAX_RECORD_BYTES = 1 << 20;
     private static final String CLIENT_ID = "twin-kafka-control-";
@@ -53,6 +55,9 @@ public final class ControlTopic {
     private @Nullable TopicInfo topic;
     private @Nullable Long deniedAt;
     private long readUpTo;
+    private boolean followed;
+    private @Nullable PartitionReader reader;
+    private long grewAt;
 
     public ControlTopic(Cluster cluster) {
         this.cluster = cluster;
@@ -84,6 +89,7 @@ public final class ControlTopic {
                     : admin.ends(List.of(partition)).get(partition).offset();
             if (!Objects.equals(current, topic) || end < readUpTo) {
                 entries.clear();
+                release();
                 readUpTo = 0;
                 topic = current;
             }
@@ -105,22 +111,41 @@ public final class ControlTopic {
         }
     }
 
+    /** Keeps a consumer for as long as the topic keeps growing, until this is called with false. */
+    public synchronized void followed(boolean value) {
+        followed = value;
+        release();
+    }
+
+    private void release() {
+        Optional.ofNullable(reader).ifPresent(PartitionReader::close);
+        reader = null;
+    }
+
     private void readTo(long end) {
-        try (PartitionReader reader = new PartitionReader(
-                cluster,
-                CLIENT_ID + CLIENTS.incrementAndGet(),
-                IsolationLevel.READ_UNCOMMITTED,
-                MAX_RECORD_BYTES,
-                8L * MAX_RECORD_BYTES)) {
-            PartitionReader.Cursor cursor = reader.cursor(partition, readUpTo, end);
-            for (ConsumerRecord<byte[], byte[]> record = cursor.next(); record != null; record = cursor.next()) {
-                ControlRecord entry = ControlRecord.parse(record.key(), record.value(), record.offset());
-                if (entry != null) {
-                    apply(entry);
-                }
+        boolean keep = followed && System.nanoTime() - grewAt < KEPT_NANOS;
+        try {
+            if (end > readUpTo) {
+                grewAt = System.nanoTime();
+                reader = reader != null
+                        ? reader
+                        : new PartitionReader(
+                                cluster,
+                                CLIENT_ID + CLIENTS.incrementAndGet(),
+                                IsolationLevel.READ_UNCOMMITTED,
+                                MAX_RECORD_BYTES,
+                                8L * MAX_RECORD_BYTES);
+                reader.cursor(partition, readUpTo, end).stream()
+                        .flatMap(record ->
+                                Stream.ofNullable(ControlRecord.parse(record.key(), record.value(), record.offset())))
+                        .forEach(this::apply);
+                readUpTo = end;
+            }
+        } finally {
+            if (!keep || readUpTo != end) {
+                release();
             }
         }
-        readUpTo = end;
     }
 
     private void apply(ControlRecord entry) {
@@ -138,11 +163,6 @@ public final class ControlTopic {
     /** The entries of one kind as they were last read, oldest first. */
     public synchronized List<ControlRecord> entries(String kind) {
         return List.copyOf(entries.getOrDefault(kind, Map.of()).values());
-    }
-
-    /** Changes whenever the entries may have. */
-    public synchronized long revision() {
-        return readUpTo + (topic == null ? 0 : topic.shortId());
     }
 
     /**

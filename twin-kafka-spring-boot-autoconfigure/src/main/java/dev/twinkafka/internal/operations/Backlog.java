@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.LongStream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
@@ -130,6 +131,23 @@ final class Backlog {
                 .toList();
     }
 
+    /** The records that block a route, as its instances have noted them beside its offsets. */
+    static List<String> blocking(Map<TopicPartition, OffsetAndMetadata> offsets, Route route) {
+        return offsets.entrySet().stream()
+                .filter(offset ->
+                        route.source().topics().includes(offset.getKey().topic()))
+                .flatMap(offset -> LongStream.of(
+                                OffsetNote.parse(offset.getValue().metadata()).blockedAt())
+                        .filter(at -> at >= offset.getValue().offset())
+                        .mapToObj(at -> offset.getKey() + "@" + at))
+                .sorted()
+                .toList();
+    }
+
+    Map<TopicPartition, Long> ends() {
+        return ends;
+    }
+
     /** The offsets left in each topic. */
     Map<String, Long> lag() {
         Map<String, Long> lag = new TreeMap<>();
@@ -183,7 +201,7 @@ final class Backlog {
                 .toList();
     }
 
-    private Map<TopicPartition, Long> positions() {
+    Map<TopicPartition, Long> positions() {
         Map<TopicPartition, OffsetAndMetadata> committed =
                 admin.committed(route.source().group());
         committed

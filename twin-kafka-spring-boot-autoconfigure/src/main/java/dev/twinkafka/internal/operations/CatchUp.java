@@ -2,6 +2,8 @@ package dev.twinkafka.internal.operations;
 
 import dev.twinkafka.bridge.RouteStatus;
 import dev.twinkafka.internal.cluster.Clusters;
+import dev.twinkafka.internal.control.ControlTopic;
+import dev.twinkafka.internal.control.RouteOrders;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.internal.runtime.LastRound;
@@ -68,6 +70,11 @@ public final class CatchUp {
                 errors.addAll(isFed(route) ? List.of() : Backlog.absences(route, backlog.view()));
                 backlog.conflict(clusters.get(route.to())).ifPresent(conflicts::add);
                 backlogs.put(route.id(), backlog);
+                RouteOrders orders = RouteOrders.read(new ControlTopic(clusters.get(route.from())), route);
+                if (orders.pause().isPresent()) {
+                    conflicts.add(
+                            "Route " + route.id() + " is " + orders.standing().get(0) + ".");
+                }
             }
             if (!errors.isEmpty() || !conflicts.isEmpty()) {
                 errors.addAll(conflicts);

@@ -3,6 +3,7 @@ package dev.twinkafka.internal.operations;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.control.RouteOrders;
 import dev.twinkafka.internal.history.MirrorMakerOffsets;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.sync.acl.AclChanges;
@@ -93,6 +94,12 @@ public record MoveStatus(
         backlog.overrun()
                 .forEach(partition -> problems.add(both.named(
                         partition + " ends before the route's position, as after a truncation. Run the route.")));
+        Backlog.blocking(both.source().readingAdmin().committed(route.source().group()), route)
+                .forEach(record -> problems.add(both.named(
+                        "it is blocked at " + record + ". To look at it, run: show " + route.id() + " " + record)));
+        RouteOrders.read(both.onSource(), route)
+                .standing()
+                .forEach(order -> warnings.add(both.named("it is " + order + ".")));
         backlog.lostCopies(both.target()).stream().map(both::named).forEach(problems::add);
         if (route.source().start().afterMirrorMaker()) {
             backlog.notBegun()

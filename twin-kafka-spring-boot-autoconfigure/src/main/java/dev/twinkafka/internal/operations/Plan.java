@@ -5,6 +5,8 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.control.ControlTopic;
+import dev.twinkafka.internal.control.RouteOrders;
 import dev.twinkafka.internal.history.MirrorMakerOffsets;
 import dev.twinkafka.internal.route.Destination;
 import dev.twinkafka.internal.route.Route;
@@ -69,6 +71,9 @@ public record Plan(
         Cluster target = clusters.get(route.to());
         Backlog backlog = new Backlog(route, source);
         SourceView view = backlog.view();
+        RouteOrders.read(new ControlTopic(source), route)
+                .standing()
+                .forEach(order -> notes.add("Route " + route.id() + " is " + order));
         if (targetReachable && route.source().start().afterMirrorMaker()) {
             addMirrorMaker(route, source, target, backlog);
         }

@@ -4,6 +4,8 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Answers;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.control.ControlTopic;
+import dev.twinkafka.internal.control.RouteOrders;
 import dev.twinkafka.internal.path.failure.DeadLetterFormat;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.replay.ReplayGroup;
@@ -12,6 +14,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
@@ -33,6 +37,12 @@ public record WaitingLetters(String route, String topic, long count, List<Letter
 
     /** @throws KafkaException if the source does not answer, or they may not be read */
     public static WaitingLetters of(Route route, Cluster source, int most) {
+        return of(route, new ControlTopic(source), most, letter -> true);
+    }
+
+    /** Only the wanted ones are counted. */
+    static WaitingLetters of(Route route, ControlTopic control, int most, Predicate<Letter> wanted) {
+        Cluster source = control.cluster();
         String name = route.failures().deadLetterTopic();
         if (name == null) {
             throw new WrongRequestException("Route " + route.id() + " has no dlq-topic.");
@@ -42,6 +52,7 @@ public record WaitingLetters(String route, String topic, long count, List<Letter
         List<Letter> letters = new ArrayList<>();
         long count = 0;
         if (topic != null) {
+            Set<String> replayedAlone = RouteOrders.read(control, route).replayedAlone();
             Map<TopicPartition, Long> positions = ReplayGroup.positions(admin, route, topic);
             Answers<TopicPartition, Long> ends = admin.stableEnds(topic.partitions(List.of()));
             try (PartitionReader reader = new PartitionReader(
@@ -56,12 +67,16 @@ public record WaitingLetters(String route, String topic, long count, List<Letter
                             letter != null;
                             letter = cursor.next()) {
                         ConsumerRecord<byte[], byte[]> original = DeadLetterFormat.unwrap(letter, route.id());
-                        if (original != null && count++ < most) {
-                            letters.add(new Letter(
-                                    RecordName.of(letter).toString(),
-                                    RecordName.of(original).toString(),
-                                    Instant.ofEpochMilli(letter.timestamp()),
-                                    DeadLetterFormat.causeOf(letter)));
+                        String place = RecordName.of(letter).toString();
+                        Letter found = original == null || replayedAlone.contains(RouteOrders.letter(topic, place))
+                                ? null
+                                : new Letter(
+                                        place,
+                                        RecordName.of(original).toString(),
+                                        Instant.ofEpochMilli(letter.timestamp()),
+                                        DeadLetterFormat.causeOf(letter));
+                        if (found != null && wanted.test(found) && count++ < most) {
+                            letters.add(found);
                         }
                     }
                 }

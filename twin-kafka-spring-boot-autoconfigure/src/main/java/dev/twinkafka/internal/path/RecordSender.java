@@ -113,14 +113,14 @@ public final class RecordSender implements AutoCloseable {
         }
         RuntimeException error = buffered.error();
         if (error != null) {
-            return failures.handle(records, buffered, error);
+            return failures.handle(lane, buffered, error);
         }
         try {
             return buffered.result() != null && send(lane, buffered, now, nowMs);
         } catch (RecordFault fault) {
             records.headAnswered();
             buffered.rejected(fault);
-            return failures.handle(records, buffered, fault);
+            return failures.handle(lane, buffered, fault);
         } catch (OutOfMemoryError e) {
             return failures.waitOut(
                     records,

@@ -9,11 +9,13 @@ import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.path.intake.IdleIntervals;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -40,6 +42,7 @@ public final class BridgeEngine implements Bridges, SmartLifecycle, SmartInitial
     private volatile Map<String, ManagedRoute> routes = Map.of();
 
     private volatile boolean running;
+    private final List<Runnable> onStop = new ArrayList<>();
 
     /** Both suppliers are asked once all singletons exist, since any bean may declare a bridge or inject this one. */
     public BridgeEngine(Supplier<List<Route>> declared, Supplier<BridgeServices> services, boolean autoStartup) {
@@ -67,6 +70,14 @@ public final class BridgeEngine implements Bridges, SmartLifecycle, SmartInitial
 
     public List<Route> routes() {
         return routes.values().stream().map(ManagedRoute::route).toList();
+    }
+
+    /** This instance's ids in a route's group. */
+    public List<String> memberIds(String id) {
+        return Stream.ofNullable(find(id).run())
+                .flatMap(run -> run.workers().stream())
+                .flatMap(worker -> worker.memberId().stream())
+                .toList();
     }
 
     /**
@@ -113,7 +124,7 @@ public final class BridgeEngine implements Bridges, SmartLifecycle, SmartInitial
             throw new IllegalStateException("Route " + id + (topic == null ? " has no dlq-topic" : " is not started")
                     + ", so there is nothing to replay");
         }
-        return run.replay(topic);
+        return run.beginReplay(Set.of()).result();
     }
 
     private ManagedRoute find(String id) {
@@ -156,11 +167,28 @@ public final class BridgeEngine implements Bridges, SmartLifecycle, SmartInitial
                         routes(),
                         scheduler));
             }
+            controls.forEach(this::watchOrders);
+        }
+    }
+
+    private void watchOrders(ClusterName cluster, ControlTopic control) {
+        List<OrderFollower> followers = routes.values().stream()
+                .filter(managed -> managed.route().from().equals(cluster))
+                .flatMap(managed -> Stream.ofNullable(managed.run()))
+                .map(RunningRoute::orders)
+                .toList();
+        if (!followers.isEmpty()) {
+            control.followed(true);
+            JobScheduler.Scheduled watch =
+                    scheduler.schedule("twin-kafka orders on the " + cluster, new OrderWatch(control, followers));
+            onStop.addAll(List.of(watch::stop, () -> control.followed(false)));
         }
     }
 
     @Override
     public synchronized void stop() {
+        onStop.forEach(Runnable::run);
+        onStop.clear();
         List<RunningRoute> runs = runs();
         runs.forEach(RunningRoute::requestStop);
         runs.forEach(RunningRoute::awaitStop);

@@ -5,9 +5,11 @@ import dev.twinkafka.bridge.RouteStatus;
 import dev.twinkafka.internal.checkpoint.CheckpointTopic;
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.path.failure.DeadLetters;
 import dev.twinkafka.internal.path.failure.FailureHandling;
+import dev.twinkafka.internal.path.failure.Skips;
 import dev.twinkafka.internal.path.intake.IdleIntervals;
 import dev.twinkafka.internal.path.intake.RecordFeed;
 import dev.twinkafka.internal.path.intake.Throttle;
@@ -42,7 +44,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -55,7 +57,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A route between one start and its stop: it builds the workers and the jobs, starts them and stops them. */
-final class RunningRoute {
+final class RunningRoute implements OrderFollower.Subject {
 
     private static final Logger LOG = LoggerFactory.getLogger(Bridges.class);
 
@@ -73,7 +75,9 @@ final class RunningRoute {
     private final Notices notices;
     private final SourceWatch source;
     private final TopicSync topics;
-    private final @Nullable DeadLetters deadLetters;
+    private final Map<String, DeadLetters> deadLetters = new ConcurrentHashMap<>();
+    private final ControlTopic control;
+    private final OrderFollower orders;
     private final WorkerFactory parts;
     private final List<Worker> workers;
     private final LagWatch lag;
@@ -101,12 +105,15 @@ final class RunningRoute {
                 new CheckpointTopic(clusters.target(), route.source().group());
         EarlierCopies earlier = new EarlierCopies(
                 route, around.routes(), clusters, around.onSource(), around.onTarget(), metrics, notices);
-        this.source = new SourceWatch(route, clusters, targets, earlier, losses, notices, idle.look(), this::runSoon);
+        this.control = around.onSource();
+        this.source = new SourceWatch(
+                route, clusters, targets, earlier, this::readOrders, losses, notices, idle.look(), this::runSoon);
         this.topics = new TopicSync(route, clusters, source, targets, checkpoints, losses, notices, idle.look());
         String deadLetterTopic = route.failures().deadLetterTopic();
-        this.deadLetters = deadLetterTopic == null
-                ? null
-                : new DeadLetters(route, clusters.source(), deadLetterTopic, source::topicNames);
+        Function<String, DeadLetters> writers = topic -> deadLetters.computeIfAbsent(
+                topic, key -> new DeadLetters(route, clusters.source(), key, source::topicNames));
+        Skips skips = new Skips(writers);
+        this.orders = new OrderFollower(route, this, control, throttle, skips, notices);
         this.parts = new WorkerFactory(
                 Clock.SYSTEM,
                 route,
@@ -114,7 +121,12 @@ final class RunningRoute {
                 idle,
                 throttle,
                 new RecordTransformer(route, clusters, services.schemas(), services.tracing(), targets, metrics),
-                new FailureHandling(route, clusters.source(), deadLetters, errors),
+                new FailureHandling(
+                        route,
+                        clusters.source(),
+                        deadLetterTopic == null ? null : writers.apply(deadLetterTopic),
+                        skips,
+                        errors),
                 targets,
                 checkpoints,
                 losses,
@@ -143,6 +155,20 @@ final class RunningRoute {
                 throttle,
                 errors,
                 idle.report());
+    }
+
+    private void readOrders() {
+        control.refresh();
+        orders.obey();
+    }
+
+    OrderFollower orders() {
+        return orders;
+    }
+
+    @Override
+    public List<Worker> workers() {
+        return workers;
     }
 
     private Worker newWorker(int index, @Nullable Object instance) {
@@ -192,18 +218,20 @@ final class RunningRoute {
         Optional.ofNullable(replay).ifPresent(Replay::stop);
         workers.forEach(Worker::awaitStop);
         jobs.values().forEach(JobScheduler.Scheduled::stop);
-        Optional.ofNullable(deadLetters).ifPresent(DeadLetters::close);
+        deadLetters.values().forEach(DeadLetters::close);
         Optional.ofNullable(groups).ifPresent(GroupSyncJob::close);
     }
 
-    synchronized CompletableFuture<Long> replay(String deadLetterTopic) {
+    /** Returns the one that is under way, if there is one. */
+    @Override
+    public synchronized Replay beginReplay(Set<String> only) {
         Replay current = replay;
         if (current == null || current.finished()) {
             WorkerSlot slot = new WorkerSlot(name + "-replay", 0, 1, null, DeliveryMode.AT_LEAST_ONCE);
             current = new Replay(
                     route,
-                    parts.clusters().source(),
-                    deadLetterTopic,
+                    control,
+                    only,
                     source,
                     new SupersededLetters(route, parts.clusters(), source, parts.transformer(), notices, slot.name()),
                     parts.metrics(),
@@ -212,7 +240,7 @@ final class RunningRoute {
             current.start();
             schedule(current);
         }
-        return current.result();
+        return current;
     }
 
     /** One last round for every topic, whichever instance holds it. */

@@ -126,7 +126,17 @@ record WorkerFactory(
         RecordSender sender =
                 new RecordSender(route, feed, transformer, throttle, producers, delivery, failures, slot.name(), clock);
         PositionGuard guard = new PositionGuard(consumer, clusters.source(), onGap, losses, targets, errors, clock);
-        Intake intake = new Intake(route, lanes, consumer, feed, throttle, guard, sender::admit, errors, clock);
+        Intake intake = new Intake(
+                route,
+                lanes,
+                consumer,
+                feed,
+                throttle,
+                guard,
+                sender::admit,
+                lane -> failures.skipUnreadable(lane, metrics),
+                errors,
+                clock);
         return new RecordPath(lanes.values(), clusters, intake, guard, sender, delivery, targets, clock);
     }
 }

@@ -7,10 +7,10 @@ import dev.twinkafka.internal.switchover.clients.Gate;
 import dev.twinkafka.internal.switchover.protocol.Member;
 import dev.twinkafka.internal.switchover.protocol.MoveLogs;
 import dev.twinkafka.internal.switchover.protocol.Participant;
-import dev.twinkafka.internal.switchover.protocol.Step;
 import dev.twinkafka.switchover.Switchover;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -35,6 +35,7 @@ public final class Follower implements AutoCloseable {
             String name,
             boolean observer,
             Supplier<List<MessageListenerContainer>> containers,
+            Supplier<Set<String>> declaredTopics,
             Supplier<Schemas> schemas,
             ApplicationEventPublisher events) {}
 
@@ -55,7 +56,10 @@ public final class Follower implements AutoCloseable {
 
     public Follower(SwitchoverSettings settings, Application application) {
         this.settings = settings;
-        this.gate = new Gate(settings.timeout().plus(settings.patience().multipliedBy(3)), this::start);
+        this.gate = new Gate(
+                settings.timeout().plus(settings.patience().multipliedBy(3)),
+                settings.patience().multipliedBy(2),
+                this::start);
         this.clients = new FollowingClients(settings.primary(), settings.standby(), gate);
         this.decider = Threads.daemons("twin-kafka-switchover-").newThread(this::keepDeciding);
         this.presence = new Presence(
@@ -120,8 +124,8 @@ public final class Follower implements AutoCloseable {
         boolean moved = before != null && before.active().onStandby() != side;
         boolean moveOver =
                 before != null && before.move() != null && !before.moveId().equals(next.moveId());
-        gate.update(side, next.moveId(), next.step().reaches(Step.PAUSE), now + Participant.VALIDITY.toNanos(), () -> {
-            if (moved || moveOver) {
+        gate.update(side, next.moveId(), next.step(), now + Participant.VALIDITY.toNanos(), () -> {
+            if (moved || moveOver || before == null) {
                 clients.abandonConsumers(!side);
                 clients.detach(!side).forEach(closers::execute);
             }
@@ -159,7 +163,7 @@ public final class Follower implements AutoCloseable {
         Participant.Orders current = orders;
         if (current == null) {
             return new Switchover.Status(
-                    settings.name(), null, null, 0, false, Switchover.Phase.LEARNING, List.of(), null, List.of());
+                    settings.name(), null, null, 0, false, Switchover.Phase.LEARNING, List.of(), null, silences());
         }
         boolean side = current.active().onStandby();
         return new Switchover.Status(
@@ -173,7 +177,9 @@ public final class Follower implements AutoCloseable {
                         .map(Member::describe)
                         .toList(),
                 presence.logs().of(side).lastCallOff(current.active().epoch()),
-                Stream.concat(silences().stream(), warnings.stream()).toList());
+                Stream.of(silences(), steps.failures(), warnings)
+                        .flatMap(List::stream)
+                        .toList());
     }
 
     @Override

@@ -31,6 +31,9 @@ public final class Listeners {
     private final FollowingClients clients;
     private final Set<MessageListenerContainer> stopped = ConcurrentHashMap.newKeySet();
 
+    private final Set<MessageListenerContainer> paused = ConcurrentHashMap.newKeySet();
+    private final Map<MessageListenerContainer, String> failures = new ConcurrentHashMap<>();
+
     /** A container of a pattern forgets its topics as it stops. */
     private final Map<String, Set<String>> topicsByGroup = new ConcurrentHashMap<>();
 
@@ -71,12 +74,39 @@ public final class Listeners {
                 .filter(MessageListenerContainer::isRunning)
                 .forEach(container -> groups.remove(container.getGroupId()));
         groups.removeAll(clients.leavingGroups());
+        groups.addAll(clients.groupsOutsideContainers());
         return groups.stream()
                 .map(
                         group -> "A consumer "
                                 + (group.isEmpty() ? "with no group" : "of the group " + Printable.quoted(group))
                                 + " is open outside any listener container that is a bean, so it cannot be stopped. Close it, or make its container a bean.")
                 .toList();
+    }
+
+    /**
+     * Pauses the listeners that acknowledge by hand, perhaps on other threads, since a container that has stopped takes no
+     * acknowledgement. Returns whether all that they were given is committed.
+     */
+    boolean awaitAcknowledgements() {
+        boolean done = true;
+        for (MessageListenerContainer container : containers.get()) {
+            ContainerProperties properties = container.getContainerProperties();
+            if (container.isRunning()
+                    && properties.getAckMode().name().startsWith("MANUAL")
+                    && properties.getKafkaAwareTransactionManager() == null) {
+                if (!container.isPauseRequested()) {
+                    paused.add(container);
+                    container.pause();
+                }
+                done &= container.isContainerPaused() && !clients.awaitsCommits(container.getGroupId());
+            }
+        }
+        return done;
+    }
+
+    /** The listeners that a move stopped, and that could not be started again. */
+    List<String> failures() {
+        return List.copyOf(failures.values());
     }
 
     /** Asks all that run to stop. Returns whether every consumer has committed and closed. */
@@ -93,17 +123,21 @@ public final class Listeners {
 
     /** Starts each container whose old consumers have gone, and leaves the others for the next call. */
     void restart() {
+        paused.forEach(MessageListenerContainer::resume);
+        paused.clear();
         Set<String> leaving = clients.leavingGroups();
         for (MessageListenerContainer container : stopped) {
             if (!leaving.contains(container.getGroupId())) {
                 try {
                     container.start();
                     stopped.remove(container);
+                    failures.remove(container);
                 } catch (RuntimeException e) {
-                    LOG.error(
-                            "The listener {} could not be started again, and will be tried once more: {}",
-                            container.getListenerId(),
-                            e.getClass().getName());
+                    String failure = "The listener " + container.getListenerId()
+                            + " could not be started again, and is tried each second: " + clients.describe(e);
+                    if (failures.put(container, failure) == null) {
+                        LOG.error(failure);
+                    }
                     container.stop(() -> {});
                     LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
                 }

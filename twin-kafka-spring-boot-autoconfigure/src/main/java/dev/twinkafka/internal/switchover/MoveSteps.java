@@ -87,6 +87,10 @@ final class MoveSteps implements AutoCloseable {
                                 + " in the phase " + current.step().phase() + ".");
     }
 
+    List<String> failures() {
+        return listeners.failures();
+    }
+
     private void keepWorking() {
         while (!closed) {
             Participant.Orders current = orders;
@@ -138,9 +142,10 @@ final class MoveSteps implements AutoCloseable {
         side = now;
         move = current.move();
         announced = Step.NONE;
-        if (moved) {
+        if (moved || clients.hasConsumersOn(!now)) {
             listeners.stop();
         }
+        clients.forgetFailedCommits();
         progress = new Progress(current.active().epoch(), current.moveId(), Step.NONE, List.of());
         presence.nudge();
         if (moved) {
@@ -183,16 +188,19 @@ final class MoveSteps implements AutoCloseable {
                                         application.schemas().get()));
             }
             case PAUSE -> {
-                if (!listeners.stop()) {
+                if (!listeners.awaitAcknowledgements() || !listeners.stop()) {
                     return false;
                 }
+                clients.failedCommits()
+                        .forEach(group -> problems.add("The group " + Printable.quoted(group)
+                                + " could not commit its last offsets. See its log, and ask again."));
             }
             default -> {
                 clients.gate().hold(current.moveId());
                 if (!clients.gate().drain(() -> clients.flush(from))) {
                     return false;
                 }
-                uses = uses.and(new Uses(clients.written(), Map.of(), Set.of(), false));
+                uses = uses.and(new Uses(clients.written(), Map.of(), Set.of(), Set.of(), false));
             }
         }
         advance(step, problems);
@@ -212,10 +220,13 @@ final class MoveSteps implements AutoCloseable {
     }
 
     private void lookAtUses() {
+        Set<String> written = clients.written();
+        written.addAll(application.declaredTopics().get());
         uses = new Uses(
-                clients.written(),
+                written,
                 listeners.groups(),
                 clients.staticMembers(),
+                clients.consumerTokens(),
                 clients.usesRegistry()
                         && application
                                 .schemas()

@@ -30,7 +30,7 @@ final class StandbyCheck {
             Rights reading = new Rights(target.readingAdmin());
             Stream.of(
                             new Rights(target.writingAdmin())
-                                    .lackingOnTopics(uses.written(), List.of(AclOperation.WRITE)),
+                                    .lackingOnTopics(clients.written(), List.of(AclOperation.WRITE)),
                             reading.lackingOnTopics(uses.read(), List.of(AclOperation.READ)))
                     .forEach(lacking -> lacking.forEach((right, topics) -> problems.add(
                             lacks + right + " on the topics " + Printable.list(topics, ", ", 10) + ". Grant it.")));
@@ -43,7 +43,10 @@ final class StandbyCheck {
             if (problems.isEmpty()) {
                 clients.prepare(
                         onStandby,
-                        target.writingAdmin().describe(uses.written()).found().keySet());
+                        target.writingAdmin()
+                                .describe(clients.written())
+                                .found()
+                                .keySet());
             }
         } catch (RuntimeException e) {
             problems.add("It cannot use the " + target.alias() + " cluster: " + target.describe(e));

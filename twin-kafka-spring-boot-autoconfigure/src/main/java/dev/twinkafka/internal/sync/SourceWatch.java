@@ -39,6 +39,7 @@ public final class SourceWatch implements Job, Subscription {
     private final ClusterPair clusters;
     private final TargetTopics targets;
     private final EarlierCopies earlierCopies;
+    private final Runnable readOrders;
     private final Losses losses;
     private final Notices notices;
     private final Duration interval;
@@ -59,6 +60,7 @@ public final class SourceWatch implements Job, Subscription {
             ClusterPair clusters,
             TargetTopics targets,
             EarlierCopies earlierCopies,
+            Runnable readOrders,
             Losses losses,
             Notices notices,
             Duration interval,
@@ -67,6 +69,7 @@ public final class SourceWatch implements Job, Subscription {
         this.clusters = clusters;
         this.targets = targets;
         this.earlierCopies = earlierCopies;
+        this.readOrders = readOrders;
         this.losses = losses;
         this.notices = notices;
         this.interval = interval;
@@ -86,6 +89,10 @@ public final class SourceWatch implements Job, Subscription {
             }
             if (cluster.clusterId().isEmpty()) {
                 return Duration.ofMillis(100);
+            }
+            if (before == null) {
+                // A standing pause must hold from the first record.
+                readOrders.run();
             }
             checkOwner(current, offsets);
             if (before == null && !source().start().fromBeginning()) {

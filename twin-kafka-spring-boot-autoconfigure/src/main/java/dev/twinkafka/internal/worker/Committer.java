@@ -96,7 +96,8 @@ public final class Committer {
         Revision revision = revision();
         boolean all = !revision.equals(noted) || now - refreshedAt > REFRESH_NANOS;
         List<Lane> due = lanes.stream()
-                .filter(lane -> lane.positioned() && (all || lane.settled() != lane.committed()))
+                .filter(lane -> lane.positioned()
+                        && (all || lane.settled() != lane.committed() || lane.blockedAt() != lane.notedBlock()))
                 .toList();
         if (due.isEmpty()) {
             recover();
@@ -181,7 +182,11 @@ public final class Committer {
     }
 
     String note(
-            TopicPartition partition, TopicInfo topic, @Nullable Long checkpointEpoch, @Nullable LastCopy lastCopy) {
+            TopicPartition partition,
+            TopicInfo topic,
+            @Nullable Long checkpointEpoch,
+            @Nullable LastCopy lastCopy,
+            long blockedAt) {
         target = target != null ? target : TargetCluster.of(clusters);
         Set<Integer> carried =
                 partition.partition() == route.source().firstPartition() ? pairings.carried(topic) : Set.of();
@@ -189,7 +194,14 @@ public final class Committer {
                 .noteFor(
                         partition,
                         new OffsetNote(
-                                topic.id(), checkpointEpoch, pairings.of(topic), target, lastCopy, null, carried))
+                                topic.id(),
+                                checkpointEpoch,
+                                pairings.of(topic),
+                                target,
+                                lastCopy,
+                                null,
+                                carried,
+                                blockedAt))
                 .format();
     }
 
@@ -202,12 +214,18 @@ public final class Committer {
                                         lane.partition(),
                                         lane.topic(),
                                         lane.checkpointEpoch(),
-                                        lane.targetLoss().toStore()))));
+                                        lane.targetLoss().toStore(),
+                                        lane.blockedAt()))));
     }
 
     private void committed(List<Lane> lanes, Map<TopicPartition, OffsetAndMetadata> offsets) {
-        lanes.forEach(lane ->
-                lane.committed(requireNonNull(offsets.get(lane.partition())).offset()));
+        for (Lane lane : lanes) {
+            OffsetAndMetadata offset = requireNonNull(offsets.get(lane.partition()));
+            lane.committed(offset.offset());
+            if (lane.blockedAt() >= 0 || lane.notedBlock() >= 0) {
+                lane.notedBlock(OffsetNote.parse(offset.metadata()).blockedAt());
+            }
+        }
         metrics.committed();
         recover();
     }

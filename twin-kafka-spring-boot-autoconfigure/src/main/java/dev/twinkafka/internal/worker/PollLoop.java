@@ -42,6 +42,7 @@ public final class PollLoop implements ConsumerRebalanceListener, AutoCloseable 
     private long movedAt;
     private boolean outdated;
     private volatile boolean joined;
+    private volatile String memberId = "";
 
     /** @param lanes empty, and safe for other threads to read */
     public PollLoop(
@@ -146,7 +147,13 @@ public final class PollLoop implements ConsumerRebalanceListener, AutoCloseable 
             lanes.put(partition, new Lane(partition, clock));
         }
         movedAt = clock.monotonicTime();
+        memberId = consumer.groupMetadata().memberId();
         joined = true;
+    }
+
+    /** Empty until it has joined, and on a route with pinned partitions. */
+    String memberId() {
+        return memberId;
     }
 
     @Override

@@ -361,7 +361,8 @@ public final class Positioner {
                                 partition,
                                 requireNonNull(view.topics().get(partition.topic())),
                                 path.checkpointEpochAfter(null),
-                                null))));
+                                null,
+                                -1))));
         return starts;
     }
 }

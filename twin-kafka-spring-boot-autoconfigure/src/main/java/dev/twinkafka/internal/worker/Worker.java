@@ -5,6 +5,7 @@ import dev.twinkafka.internal.path.PartitionPath;
 import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.status.Problem;
 import dev.twinkafka.internal.status.RouteErrors;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -134,6 +135,11 @@ public final class Worker {
     public boolean joined() {
         PollLoop current = loop;
         return current != null && current.joined();
+    }
+
+    /** Its id in the group, if it has one. */
+    public Optional<String> memberId() {
+        return Optional.ofNullable(loop).map(PollLoop::memberId).filter(id -> !id.isEmpty());
     }
 
     public Stream<Lane> lanes() {

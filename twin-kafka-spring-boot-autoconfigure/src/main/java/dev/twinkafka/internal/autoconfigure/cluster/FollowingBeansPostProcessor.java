@@ -17,8 +17,9 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import org.springframework.beans.factory.config.BeanPostProcessor;
+import java.util.concurrent.ConcurrentHashMap;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.config.DestructionAwareBeanPostProcessor;
 import org.springframework.kafka.config.AbstractKafkaListenerContainerFactory;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
@@ -32,7 +33,7 @@ import org.springframework.kafka.transaction.KafkaTransactionManager;
  * Puts factories that follow the active cluster in the place of the primary's, whoever declared them, and whether they are
  * beans or inside one. What cannot follow fails start-up.
  */
-public final class FollowingBeansPostProcessor implements BeanPostProcessor {
+public final class FollowingBeansPostProcessor implements DestructionAwareBeanPostProcessor {
 
     private static final String FIX =
             "Give it a cluster's qualifier so that it stays there, or unset twin-kafka.switchover.name.";
@@ -42,6 +43,8 @@ public final class FollowingBeansPostProcessor implements BeanPostProcessor {
 
     /** A template and a transaction manager that share a factory must go on sharing one. */
     private final Map<Object, Object> replacements = Collections.synchronizedMap(new IdentityHashMap<>());
+
+    private final Map<Object, String> names = new ConcurrentHashMap<>();
 
     public FollowingBeansPostProcessor(ConfigurableListableBeanFactory beans) {
         this.beans = beans;
@@ -66,6 +69,19 @@ public final class FollowingBeansPostProcessor implements BeanPostProcessor {
         }
         follow(bean, name);
         return bean;
+    }
+
+    @Override
+    public boolean requiresDestruction(Object bean) {
+        return bean instanceof ProducerFactory;
+    }
+
+    /** Spring destroys the bean that it made, and not the one that took its place. */
+    @Override
+    public void postProcessBeforeDestruction(Object bean, String name) {
+        if (replacements.get(bean) instanceof FollowingProducerFactory following) {
+            following.destroy();
+        }
     }
 
     /** Takes a template, a transaction manager, a container or a container factory. */
@@ -110,6 +126,10 @@ public final class FollowingBeansPostProcessor implements BeanPostProcessor {
                         ? DefaultKafkaProducerFactory.class
                         : DefaultKafkaConsumerFactory.class);
         replacements.put(factory, following);
+        names.put(following, name);
+        if (isBean) {
+            beans.registerDependentBean(beans.getBeanNamesForType(Follower.class, false, false)[0], name);
+        }
         return following;
     }
 
@@ -124,24 +144,39 @@ public final class FollowingBeansPostProcessor implements BeanPostProcessor {
                 .anyMatch(cluster -> clusterBeans.created(cluster, type).contains(factory))) {
             return false;
         }
-        return address.isEmpty()
-                || address.equals(Addresses.in(primary.values()))
+        if (address.isEmpty()
+                || !Collections.disjoint(address, Addresses.in(primary.values()))
                 || (isBean
                         && clusterBeans
                                 .uniqueName(ClusterName.PRIMARY, type)
                                 .filter(name::equals)
-                                .isPresent())
-                || (primary.addressIsDefault()
-                        && clusterBeans.qualified().stream()
-                                .noneMatch(cluster -> address.equals(Addresses.in(wiring.cluster(cluster)
-                                        .settings()
-                                        .client(role)
-                                        .values()))));
+                                .isPresent())) {
+            return true;
+        }
+        if (clusterBeans.qualified().stream()
+                .anyMatch(cluster -> !Collections.disjoint(
+                        address,
+                        Addresses.in(
+                                wiring.cluster(cluster).settings().client(role).values())))) {
+            return false;
+        }
+        if (!primary.addressIsDefault()) {
+            throw elsewhere(name, address);
+        }
+        // Start-up holds it against the primary's address, once that is known.
+        return true;
     }
 
-    /** The factories that have been put in place. */
-    List<Object> factories() {
-        return List.copyOf(replacements.values());
+    /** The factories that have been put in place, each with the name of the bean that it is or is in. */
+    Map<Object, String> factories() {
+        return Map.copyOf(names);
+    }
+
+    static InvalidSettingException elsewhere(String name, List<String> address) {
+        return new InvalidSettingException(
+                "twin-kafka.switchover.name is set, but '" + name + "' uses " + String.join(",", address)
+                        + ", which is no known cluster's address, so it is not clear whether it should move.",
+                "Give it the primary's address, or declare its cluster under twin-kafka.clusters.");
     }
 
     static InvalidSettingException refusal(String name, String why) {

@@ -2,6 +2,11 @@ package dev.twinkafka.internal.autoconfigure.cluster;
 
 import dev.twinkafka.bridge.RouteStatus;
 import dev.twinkafka.internal.autoconfigure.properties.TwinKafkaProperties;
+import dev.twinkafka.internal.operations.Aged;
+import dev.twinkafka.internal.operations.MoveStatus;
+import dev.twinkafka.internal.operations.OrderResult;
+import dev.twinkafka.internal.operations.Overview;
+import dev.twinkafka.internal.operations.RecordContent;
 import dev.twinkafka.switchover.Switchover;
 import java.util.List;
 import java.util.stream.Stream;
@@ -42,13 +47,23 @@ final class LibraryHints implements RuntimeHintsRegistrar {
                         TwinKafkaProperties.class,
                         RouteStatus.class,
                         Switchover.Status.class,
-                        Switchover.Result.class);
+                        Switchover.Result.class,
+                        Overview.Summary.class,
+                        Overview.Detail.class,
+                        MoveStatus.class,
+                        Aged.class,
+                        OrderResult.class,
+                        RecordContent.class);
         BY_NAME.forEach(name -> reflection.registerTypeIfPresent(
                 loader, name, MemberCategory.INVOKE_PUBLIC_CONSTRUCTORS, MemberCategory.INVOKE_PUBLIC_METHODS));
         SpringInternals.OWNERS.forEach(name -> reflection.registerTypeIfPresent(
                 loader, name, MemberCategory.ACCESS_DECLARED_FIELDS, MemberCategory.INVOKE_PUBLIC_METHODS));
         Stream.of(Producer.class, Consumer.class).forEach(hints.proxies()::registerJdkProxy);
-        Stream.of("*kafka-producer.properties", "*kafka-consumer.properties", "*schema-registry.properties")
+        Stream.of(
+                        "*kafka-producer.properties",
+                        "*kafka-consumer.properties",
+                        "*schema-registry.properties",
+                        "META-INF/twin-kafka/console/*")
                 .forEach(hints.resources()::registerPattern);
     }
 }

@@ -9,6 +9,7 @@ import dev.twinkafka.internal.switchover.SwitchoverSettings;
 import dev.twinkafka.internal.switchover.clients.FollowingClients;
 import dev.twinkafka.internal.switchover.clients.FollowingConsumerFactory;
 import dev.twinkafka.internal.switchover.clients.FollowingProducerFactory;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,13 +33,17 @@ public final class SwitchoverStartup implements SmartLifecycle, SmartApplication
 
     private static final Map<String, String> UNABLE = Map.of(
             "org.springframework.kafka.config.StreamsBuilderFactoryBean",
-                    "Kafka Streams keeps state that is tied to one cluster's offsets",
-            "org.apache.kafka.streams.KafkaStreams", "Kafka Streams keeps state that is tied to one cluster's offsets",
-            "org.springframework.kafka.core.ShareConsumerFactory", "a share group has no offsets that could be synced",
+            "Kafka Streams keeps state that is tied to one cluster's offsets",
+            "org.apache.kafka.streams.KafkaStreams",
+            "Kafka Streams keeps state that is tied to one cluster's offsets",
+            "org.springframework.kafka.core.ShareConsumerFactory",
+            "a share group has no offsets that could be synced",
+            "org.springframework.kafka.requestreply.ReplyingKafkaTemplate",
+            "its requests would time out while listeners are stopped",
             "org.apache.kafka.clients.producer.Producer",
-                    "a plain Kafka client stays with the cluster that it was made for",
+            "a plain Kafka client stays with the cluster that it was made for",
             "org.apache.kafka.clients.consumer.Consumer",
-                    "a plain Kafka client stays with the cluster that it was made for");
+            "a plain Kafka client stays with the cluster that it was made for");
 
     private final ConfigurableApplicationContext context;
     private final FollowingBeansPostProcessor factories;
@@ -81,8 +86,14 @@ public final class SwitchoverStartup implements SmartLifecycle, SmartApplication
         SwitchoverSettings settings = follower.settings();
         if (context.getBean(Schemas.class)
                 .registriesDiffer(ClusterName.PRIMARY, settings.standby().clusterName())) {
-            factories.factories().forEach(SwitchoverStartup::refuseSharedSerializers);
+            factories.factories().keySet().forEach(SwitchoverStartup::refuseSharedSerializers);
         }
+        List<String> primary = List.of(settings.primary().bootstrapServers().split(","));
+        factories.factories().forEach((factory, name) -> {
+            if (Collections.disjoint(ClusterBeans.addressOf(factory), primary)) {
+                throw FollowingBeansPostProcessor.elsewhere(name, ClusterBeans.addressOf(factory));
+            }
+        });
         follower.running(true);
         follower.start();
         if (!containers.get().isEmpty()) {
@@ -109,6 +120,11 @@ public final class SwitchoverStartup implements SmartLifecycle, SmartApplication
                 .anyMatch(partition -> partition.getOffset() != null || partition.getPosition() != null)) {
             throw FollowingBeansPostProcessor.refusal(
                     name, "it begins at an initial offset, which it would seek to again on the other cluster");
+        }
+        if (properties.isMissingTopicsFatal()) {
+            throw FollowingBeansPostProcessor.refusal(
+                    name,
+                    "with missing-topics-fatal it asks the primary for its topics, and would not start while that is dead");
         }
         if (properties.getKafkaConsumerProperties().containsKey(Addresses.KEY)) {
             throw FollowingBeansPostProcessor.refusal(name, "it sets bootstrap.servers for itself");

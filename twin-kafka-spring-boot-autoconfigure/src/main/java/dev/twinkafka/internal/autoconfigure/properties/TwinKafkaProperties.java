@@ -25,6 +25,7 @@ import org.springframework.util.unit.DataSize;
  * @param maxJsonSize Largest JSON that a rule or a handler's parameter is read from.
  * @param controlTopic Compacted topic for the state that all instances share.
  * @param switchover Moving the application's plain Kafka beans between two clusters.
+ * @param console The page at /actuator/twinkafka.
  * @param clusters Clusters beside the primary and the secondary, by name.
  * @param routes Bridges between clusters, by id.
  * @param flows Second halves of routes, by name, for rules and adapter files to refer to.
@@ -42,11 +43,19 @@ public record TwinKafkaProperties(
 
         @DefaultValue("__twin-control") String controlTopic,
         @DefaultValue SwitchoverKeys switchover,
+        @DefaultValue ConsoleKeys console,
         Map<String, ClusterKeys> clusters,
         Map<String, RouteKeys> routes,
         Map<String, FlowKeys> flows) {
 
     public static final String PARTITION_METRICS_LIMIT = "100";
+
+    /**
+     * The console.
+     *
+     * @param showRecords Whether it may show the keys, headers and values of records.
+     */
+    public record ConsoleKeys(@DefaultValue("false") boolean showRecords) {}
 
     /**
      * The switchover.

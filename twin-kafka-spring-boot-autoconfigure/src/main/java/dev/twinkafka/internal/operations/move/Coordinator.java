@@ -61,7 +61,9 @@ public final class Coordinator implements AutoCloseable {
             SwitchoverSettings settings, List<Route> routes, boolean toStandby, boolean dryRun, boolean force) {
         try (Coordinator coordinator = new Coordinator(settings, routes, toStandby)) {
             coordinator.presence.start();
-            while (coordinator.presence.participant().decide(System.nanoTime()).learning()) {
+            long until = System.nanoTime() + settings.patience().multipliedBy(3).toNanos();
+            while (coordinator.presence.participant().decide(System.nanoTime()).learning()
+                    && System.nanoTime() - until < 0) {
                 LockSupport.parkNanos(LOOK.toNanos());
             }
             return force ? coordinator.force(dryRun) : coordinator.plan(dryRun);

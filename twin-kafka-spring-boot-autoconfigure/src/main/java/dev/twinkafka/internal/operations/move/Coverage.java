@@ -70,9 +70,11 @@ record Coverage(Map<Route, List<TopicInfo>> routes, List<String> obstacles, List
                         + " cluster, so keys would change their places. Give both the same number.");
             }
         }
-        if (uses.ownSchemaIds() && !found.isEmpty()) {
-            coverage.warnings.add(
-                    "The clusters have different registries, and the routes are declared elsewhere, so their schema.translate was not checked.");
+        if (!found.isEmpty()) {
+            coverage.warnings.add("The routes of the groups " + Printable.list(new TreeSet<>(found.keySet()), ", ", 5)
+                    + " are declared elsewhere, so it was not checked that they change no record"
+                    + (uses.ownSchemaIds() ? " and translate schema ids" : "")
+                    + ". A dry run with their configuration checks that.");
         }
         coverage.checkThoseWhoStay(source, target, topics.keySet(), uses);
         return new Coverage(

@@ -41,6 +41,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.MemberToRemove;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
@@ -105,9 +106,20 @@ final class MoveWork implements AutoCloseable {
         membersOn(target, uses)
                 .forEach((group, members) -> obstacles.add("The group " + Printable.quoted(group)
                         + " already has members on the " + target.alias() + " cluster. Stop them."));
+        membersOn(source, uses).forEach((group, members) -> {
+            if (members.size() > uses.consumersIn(group)) {
+                obstacles.add(
+                        "The group " + Printable.quoted(group) + " has " + members.size() + " members, and only "
+                                + uses.consumersIn(group)
+                                + " take part. Give the others the switchover's name, or stop them. A killed member stays until its session times out.");
+            }
+        });
         if (obstacles.isEmpty()) {
             Map<TopicPartition, Long> ends = ends();
-            obstacles.addAll(retry(Math.min(deadline, System.nanoTime() + PACE.toNanos()), () -> behind(ends)));
+            obstacles.addAll(retry(
+                    Math.min(deadline, System.nanoTime() + PACE.toNanos()),
+                    () -> Stream.concat(behind(ends).stream(), unsettledOnTarget(uses).stream())
+                            .toList()));
         }
         if (obstacles.isEmpty()) {
             obstacles.addAll(retry(Math.min(deadline, System.nanoTime() + 2 * PACE.toNanos()), () -> {
@@ -117,6 +129,24 @@ final class MoveWork implements AutoCloseable {
             }));
         }
         return obstacles;
+    }
+
+    /** A transaction that a crash left open there would keep the group's consumers from ever getting their positions. */
+    private List<String> unsettledOnTarget(Uses uses) {
+        AdminCalls admin = target.readingAdmin();
+        return uses.groups().keySet().stream()
+                .filter(group -> !AdminCalls.get(admin.client()
+                                .listConsumerGroupOffsets(
+                                        group,
+                                        new ListConsumerGroupOffsetsOptions()
+                                                .requireStable(true)
+                                                .timeoutMs(AdminCalls.READ_TIMEOUT_MS))
+                                .partitionsToOffsetAndMetadata())
+                        .keySet()
+                        .containsAll(admin.committed(group).keySet()))
+                .map(group -> "The group " + Printable.quoted(group) + " has offsets in an open transaction on the "
+                        + target.alias() + " cluster. Wait until it times out, or abort it with kafka-transactions.sh.")
+                .toList();
     }
 
     private void cover(Uses uses) {

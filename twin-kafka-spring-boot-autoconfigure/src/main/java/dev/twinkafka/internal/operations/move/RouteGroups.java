@@ -27,6 +27,8 @@ import org.apache.kafka.common.TopicPartition;
  */
 record RouteGroups(Map<String, Map<TopicPartition, OffsetAndMetadata>> offsets, Set<String> running) {
 
+    private static final OffsetNote.Pairing ELSEWHERE = new OffsetNote.Pairing(false, 0, 0);
+
     static RouteGroups find(Cluster source, Cluster target) {
         AdminCalls admin = source.readingAdmin();
         Collection<GroupListing> listed = AdminCalls.get(admin.client()
@@ -59,7 +61,8 @@ record RouteGroups(Map<String, Map<TopicPartition, OffsetAndMetadata>> offsets, 
                                 .anyMatch(offset -> offset.getKey().topic().equals(topic)
                                         && OffsetNote.parse(offset.getValue().metadata())
                                                 .pairings()
-                                                .containsKey(topic)))
+                                                .getOrDefault(topic, ELSEWHERE)
+                                                .samePartitions()))
                 .map(Map.Entry::getKey)
                 .toList();
     }

@@ -44,6 +44,8 @@ public final class Lane {
     private @Nullable Long checkpointEpoch;
     private @Nullable LogPosition cut;
     private long committed = -1;
+    private long notedBlock = -1;
+    private long heldFrom;
     private boolean revoked;
     private boolean fetching;
     private boolean held;
@@ -118,6 +120,27 @@ public final class Lane {
         sourceProblem = Problem.blocked(why);
     }
 
+    /** The same, at a record that cannot be read. */
+    public void holdAt(Problem why) {
+        held = true;
+        heldFrom = records.readUpTo();
+        sourceProblem = why;
+    }
+
+    /**
+     * Goes on after that record, once all before it is settled. Returns whether it was passed: where earlier records were
+     * discarded meanwhile, the lane only reads them again, and comes to it once more.
+     */
+    public boolean passHeldRecord() {
+        boolean passes = records.readUpTo() >= heldFrom;
+        if (passes) {
+            records.readUpTo(blockedAt() + 1);
+        }
+        held = false;
+        sourceProblem = null;
+        return passes;
+    }
+
     /** The source will not serve the partition for now. */
     public void waitForSource(Problem why) {
         if (!held) {
@@ -179,6 +202,22 @@ public final class Lane {
     /** Whether all that was read is settled. */
     public boolean drained() {
         return records.isEmpty() && settled() == records.readUpTo();
+    }
+
+    /** The offset of the record that blocks it; -1 if none does. Any thread may ask. */
+    public long blockedAt() {
+        Problem ofHead = records.problem();
+        Problem problem = ofHead != null ? ofHead : sourceProblem;
+        return problem == null ? -1 : problem.offset();
+    }
+
+    /** The same as the group's offset has it. */
+    public long notedBlock() {
+        return notedBlock;
+    }
+
+    public void notedBlock(long offset) {
+        notedBlock = offset;
     }
 
     public Stream<Problem> problems() {

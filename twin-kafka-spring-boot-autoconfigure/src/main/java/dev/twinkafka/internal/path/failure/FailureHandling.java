@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.control.Order;
 import dev.twinkafka.internal.path.buffer.BufferedRecord;
 import dev.twinkafka.internal.path.buffer.HandlerQueue;
+import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.path.buffer.RecordBuffer;
 import dev.twinkafka.internal.route.OnFailure;
 import dev.twinkafka.internal.route.RecordFault;
@@ -14,6 +16,7 @@ import dev.twinkafka.internal.schema.RegistryOutage;
 import dev.twinkafka.internal.status.Outcome;
 import dev.twinkafka.internal.status.Problem;
 import dev.twinkafka.internal.status.RouteErrors;
+import dev.twinkafka.internal.status.RouteMetrics;
 import dev.twinkafka.internal.support.Backoff;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.tracing.Trace;
@@ -31,9 +34,12 @@ public final class FailureHandling {
     private final Route.FailurePolicy policy;
     private final Cluster source;
     private final @Nullable DeadLetters deadLetters;
+    private final Skips skips;
     private final RouteErrors errors;
 
-    public FailureHandling(Route route, Cluster source, @Nullable DeadLetters deadLetters, RouteErrors errors) {
+    public FailureHandling(
+            Route route, Cluster source, @Nullable DeadLetters deadLetters, Skips skips, RouteErrors errors) {
+        this.skips = skips;
         this.route = route;
         this.policy = route.failures();
         this.source = source;
@@ -48,8 +54,42 @@ public final class FailureHandling {
         return false;
     }
 
+    /** Carries out an order for a record that could not be read, and so cannot be dead-lettered. Returns whether the lane moved. */
+    public boolean skipUnreadable(Lane lane, RouteMetrics metrics) {
+        Order order = skips.forBlocking(lane);
+        if (order == null || skips.deadLettersOf(order) != null) {
+            return false;
+        }
+        if (lane.passHeldRecord()) {
+            metrics.settled(Outcome.SKIPPED, 1);
+            skips.done(order);
+        }
+        return true;
+    }
+
+    private boolean obey(Order order, RecordBuffer records, BufferedRecord buffered, RuntimeException error) {
+        DeadLetters to = skips.deadLettersOf(order);
+        if (to != null) {
+            buffered.deadLetter = to.write(buffered, reasonOf(error));
+            buffered.deadLetter.thenRun(() -> skips.done(order));
+            return false;
+        }
+        buffered.leaveOut(Outcome.SKIPPED);
+        skips.done(order);
+        return true;
+    }
+
     /** Returns whether the record is done with, so that the lane may go on. */
-    public boolean handle(RecordBuffer records, BufferedRecord buffered, RuntimeException error) {
+    public boolean handle(Lane lane, BufferedRecord buffered, RuntimeException error) {
+        RecordBuffer records = lane.records();
+        CompletableFuture<Void> write = buffered.deadLetter;
+        if (write != null) {
+            return write.isDone() && afterDeadLetter(records, buffered, error, write);
+        }
+        Order order = lane.blockedAt() == buffered.offset ? skips.forBlocking(lane) : null;
+        if (order != null) {
+            return obey(order, records, buffered, error);
+        }
         if (!(error instanceof RecordFault fault)) {
 
             boolean ofSource = error instanceof RegistryOutage outage
@@ -61,13 +101,10 @@ public final class FailureHandling {
                     records,
                     error instanceof RegistryUnavailableException
                             ? new Problem(clusterName, "Waiting for a schema registry: " + message)
-                            : Problem.blocked("The record at " + buffered.name() + " is held up. " + message));
+                            : blockedBy(buffered, "The record at " + buffered.name() + " is held up. " + message));
             return tryAgain(records, buffered);
         }
-        CompletableFuture<Void> write = buffered.deadLetter;
-        if (write != null) {
-            return write.isDone() && afterDeadLetter(records, buffered, fault, write);
-        }
+
         errors.reportFault(describe(buffered, fault), fault);
         Trace trace = buffered.trace;
         if (trace != null) {
@@ -93,7 +130,7 @@ public final class FailureHandling {
     }
 
     private boolean afterDeadLetter(
-            RecordBuffer records, BufferedRecord buffered, RecordFault fault, CompletableFuture<Void> write) {
+            RecordBuffer records, BufferedRecord buffered, RuntimeException fault, CompletableFuture<Void> write) {
         buffered.deadLetter = null;
         try {
             write.join();
@@ -105,14 +142,22 @@ public final class FailureHandling {
             return block(
                     records,
                     buffered,
-                    describe(buffered, fault) + ". Writing it to " + policy.deadLetterTopic() + " failed: " + why);
+                    describe(buffered, fault) + ". Writing it to "
+                            + requireNonNullElse(policy.deadLetterTopic(), "the dead-letter topic") + " failed: " + why
+                            + ".");
         }
         buffered.leaveOut(Outcome.DEAD_LETTERED);
         return true;
     }
 
+    private Problem blockedBy(BufferedRecord buffered, String message) {
+        return buffered.replayed
+                ? Problem.blocked(message)
+                : Problem.blockedBy(route.id(), buffered.name(), buffered.offset, message);
+    }
+
     private boolean block(RecordBuffer records, BufferedRecord buffered, String message) {
-        records.problem(Problem.blocked(message));
+        records.problem(blockedBy(buffered, message));
         records.backoff()
                 .waitLonger(policy.retryBackoff().compareTo(Backoff.FIRST) > 0 ? policy.retryBackoff() : Backoff.FIRST);
         return tryAgain(records, buffered);
@@ -128,7 +173,12 @@ public final class FailureHandling {
         return false;
     }
 
-    private String describe(BufferedRecord buffered, RecordFault fault) {
-        return "The record at " + buffered.name() + " failed: " + Printable.of(fault.reason(), MAX_MESSAGE);
+    private String describe(BufferedRecord buffered, RuntimeException error) {
+        return "The record at " + buffered.name() + " failed: " + reasonOf(error);
+    }
+
+    private static String reasonOf(RuntimeException error) {
+        return Printable.of(
+                error instanceof RecordFault fault ? fault.reason() : String.valueOf(error.getMessage()), MAX_MESSAGE);
     }
 }

@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -42,6 +43,7 @@ public final class Intake {
     private final Backpressure backpressure;
     private final PositionGuard guard;
     private final BiConsumer<Lane, BufferedRecord> admit;
+    private final Predicate<Lane> skipsUnreadable;
     private final RouteErrors errors;
     private final Clock clock;
     /** Lanes whose fetched data the consumer is being made to drop. */
@@ -55,6 +57,7 @@ public final class Intake {
             Throttle throttle,
             PositionGuard guard,
             BiConsumer<Lane, BufferedRecord> admit,
+            Predicate<Lane> skipsUnreadable,
             RouteErrors errors,
             Clock clock) {
         this.route = route;
@@ -63,6 +66,7 @@ public final class Intake {
         this.feed = feed;
         this.guard = guard;
         this.admit = admit;
+        this.skipsUnreadable = skipsUnreadable;
         this.errors = errors;
         this.clock = clock;
         this.backpressure = new Backpressure(consumer.client(), feed, throttle, route.limits());
@@ -75,6 +79,11 @@ public final class Intake {
      */
     public boolean read(Duration timeout, boolean mayFetch) {
         guard.validate(lanes);
+        for (Lane lane : lanes.values()) {
+            if (lane.held() && lane.drained() && skipsUnreadable.test(lane)) {
+                guard.seek(lane);
+            }
+        }
         if (backpressure.allowsPoll(lanes.values(), mayFetch, clock.monotonicTime())) {
             return poll(timeout);
         }
@@ -169,10 +178,8 @@ public final class Intake {
 
     private void refuse(Lane lane, long offset, String why) {
         String message = "The record at " + lane.partition() + "@" + offset + " " + why + ". Raise twin-kafka.routes."
-                + route.id() + ".max-record-size and the heap, or stop the route and move its group's offset to "
-                + (offset + 1) + ".";
-        errors.report(Problem.blocked(message));
-        lane.hold(message);
+                + route.id() + ".max-record-size and the heap.";
+        lane.holdAt(errors.report(Problem.blockedBy(route.id(), lane.partition() + "@" + offset, offset, message)));
     }
 
     /** The consumer keeps offering what it could not read, ahead of all other partitions, until its position is another. */

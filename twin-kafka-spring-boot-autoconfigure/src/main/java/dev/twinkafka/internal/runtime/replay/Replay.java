@@ -7,6 +7,8 @@ import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.control.ControlTopic;
+import dev.twinkafka.internal.control.RouteOrders;
 import dev.twinkafka.internal.path.buffer.BufferedRecord;
 import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.path.failure.DeadLetterFormat;
@@ -50,6 +52,9 @@ public final class Replay implements Job, Subscription, RecordFeed {
     private final Route route;
     private final Cluster cluster;
     private final String topic;
+    private final ControlTopic control;
+    private final Set<String> only;
+    private volatile Set<String> replayedAlone = Set.of();
     private final SourceWatch routeSource;
     private final RouteMetrics metrics;
     private final Worker worker;
@@ -73,22 +78,29 @@ public final class Replay implements Job, Subscription, RecordFeed {
 
     private volatile @Nullable String failure;
 
+    /** @param only the places of the letters to replay, ahead of the others; empty for all that wait */
     public Replay(
             Route route,
-            Cluster cluster,
-            String topic,
+            ControlTopic control,
+            Set<String> only,
             SourceWatch routeSource,
             SupersededLetters superseded,
             RouteMetrics metrics,
             Function<Replay, Worker> workers) {
         this.route = route;
-        this.cluster = cluster;
-        this.topic = topic;
+        this.cluster = control.cluster();
+        this.control = control;
+        this.only = only;
+        this.topic = requireNonNull(route.failures().deadLetterTopic());
         this.routeSource = routeSource;
         this.superseded = superseded;
         this.metrics = metrics;
         this.heldBackBefore = metrics.counts().heldBack();
         this.worker = workers.apply(this);
+    }
+
+    public Set<String> only() {
+        return only;
     }
 
     public void start() {
@@ -126,19 +138,9 @@ public final class Replay implements Job, Subscription, RecordFeed {
                         routeSource.problems().map(Problem::message).findFirst().orElse(null);
                 return INTERVAL;
             }
-            if (view == null) {
-                SourceView found = new SourceView(admin.describe(List.of(topic)).all(), Set.of(), Set.of(), Set.of());
-                Map<TopicPartition, Long> limits =
-                        admin.stableEnds(found.partitions(List.of())).all();
-                admin.beginnings(found.partitions(List.of())).all().forEach(limits::remove);
-                if (limits.isEmpty()) {
-                    finish(null);
-                    return Duration.ZERO;
-                }
-                group = ReplayGroup.claim(
-                        admin, route, requireNonNull(found.topics().get(topic)));
-                ends = limits;
-                view = found;
+            if (view == null && !begin(admin)) {
+                finish(null);
+                return Duration.ZERO;
             }
             Map<TopicPartition, OffsetAndMetadata> committed = admin.committed(group.name());
             if (ends.entrySet().stream()
@@ -147,6 +149,15 @@ public final class Replay implements Job, Subscription, RecordFeed {
                                     .offset()
                             >= end.getValue())) {
                 superseded.repair();
+                control.write(only.stream()
+                        .map(place -> RouteOrders.replayed(
+                                route,
+                                RouteOrders.letter(
+                                        requireNonNull(
+                                                requireNonNull(view).topics().get(topic)),
+                                        place),
+                                true))
+                        .toList());
                 finish(null);
             }
             failure = null;
@@ -156,6 +167,25 @@ public final class Replay implements Job, Subscription, RecordFeed {
             failure = result.isDone() ? failure : cluster.describe(e);
         }
         return INTERVAL;
+    }
+
+    /** Returns whether there is anything to read. */
+    private boolean begin(AdminCalls admin) {
+        SourceView found = new SourceView(admin.describe(List.of(topic)).all(), Set.of(), Set.of(), Set.of());
+        Map<TopicPartition, Long> limits =
+                admin.stableEnds(found.partitions(List.of())).all();
+        admin.beginnings(found.partitions(List.of())).all().forEach(limits::remove);
+        if (limits.isEmpty()) {
+            return false;
+        }
+        TopicInfo letters = requireNonNull(found.topics().get(topic));
+        replayedAlone = RouteOrders.read(control, route).replayedAlone();
+        group = only.isEmpty()
+                ? ReplayGroup.claim(admin, route, letters)
+                : ReplayGroup.forOnly(admin, route, letters, only, limits);
+        ends = limits;
+        view = found;
+        return true;
     }
 
     private synchronized void finish(@Nullable String problem) {
@@ -210,7 +240,10 @@ public final class Replay implements Job, Subscription, RecordFeed {
     public @Nullable BufferedRecord bufferedOf(
             ConsumerRecord<byte[], byte[]> letter, TopicInfo deadLetterTopic, long now) {
         ConsumerRecord<byte[], byte[]> original = DeadLetterFormat.unwrap(letter, route.id());
-        if (original == null) {
+        String place = letter.topic() + "-" + letter.partition() + "@" + letter.offset();
+        if (original == null
+                || (!only.isEmpty() && !only.contains(place))
+                || replayedAlone.contains(RouteOrders.letter(deadLetterTopic, place))) {
             return null;
         }
         if (letter.offset() > readUpTo.getOrDefault(letter.partition(), -1L)) {

@@ -1,5 +1,7 @@
 package dev.twinkafka.internal.runtime.replay;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Answers;
@@ -7,7 +9,10 @@ import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.route.Route;
 import java.util.HashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupAuthorizationException;
@@ -55,6 +60,31 @@ public record ReplayGroup(String name, Map<TopicPartition, Long> since) {
             AdminCalls.get(admin.commit(useOwn ? own : shared, claims));
         }
         return new ReplayGroup(useOwn ? own : shared, since);
+    }
+
+    /**
+     * A group for a replay of some letters, which leaves the usual one where it is. It is put at the first of them.
+     *
+     * @param limits each partition's end, which is lowered to just after the last of them
+     */
+    static ReplayGroup forOnly(
+            AdminCalls admin, Route route, TopicInfo topic, Set<String> places, Map<TopicPartition, Long> limits) {
+        String name = route.source().group() + ".replay." + route.id() + ".only";
+        Map<TopicPartition, OffsetAndMetadata> starts = new HashMap<>();
+        for (TopicPartition partition : List.copyOf(limits.keySet())) {
+            LongSummaryStatistics offsets = places.stream()
+                    .filter(place -> place.matches(Pattern.quote(partition + "@") + "\\d{1,18}"))
+                    .mapToLong(place -> Long.parseLong(place.substring(place.indexOf('@') + 1)))
+                    .summaryStatistics();
+            long end = requireNonNull(limits.get(partition));
+            limits.put(partition, offsets.getCount() == 0 ? end : Math.min(end, offsets.getMax() + 1));
+            starts.put(
+                    partition,
+                    new OffsetAndMetadata(
+                            Math.min(end, offsets.getMin()), new OffsetNote(topic.id(), null, Map.of()).format()));
+        }
+        AdminCalls.get(admin.commit(name, starts));
+        return new ReplayGroup(name, Map.of());
     }
 
     /** Where the route's next replay would begin, in the partitions that any replay has read. It changes nothing. */

@@ -14,12 +14,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.kafka.support.serializer.ErrorHandlingDeserializer;
 
 /** The application's clients that follow the active cluster, and what they have used. Any thread may use it. */
 public final class FollowingClients {
 
-    private static final Pattern REGISTRY_KEY =
-            Pattern.compile("schema\\.registry\\..*|(basic|bearer)\\.auth\\..*|apicurio\\.registry\\.(url|auth\\..*)");
+    private static final Pattern REGISTRY_KEY = Pattern.compile(
+            "schema\\.registry\\..*|(basic|bearer)\\.auth\\..*|apicurio\\.(registry\\.url|(registry\\.)?(auth|tls|request|proxy)\\..*)");
 
     private final KafkaCluster primary;
     private final KafkaCluster standby;
@@ -28,6 +29,7 @@ public final class FollowingClients {
     private final Set<FollowingConsumer> consumers = ConcurrentHashMap.newKeySet();
     private final Set<String> written = ConcurrentHashMap.newKeySet();
     private final Set<String> staticMembers = ConcurrentHashMap.newKeySet();
+    private final Set<String> failedCommits = ConcurrentHashMap.newKeySet();
     private volatile boolean usesRegistry;
 
     public FollowingClients(KafkaCluster primary, KafkaCluster standby, Gate gate) {
@@ -74,14 +76,17 @@ public final class FollowingClients {
         usesRegistry |= serializers.anyMatch(FollowingClients::mayUseRegistry);
     }
 
-    /** Kafka's and Spring's own serializers are known not to. */
+    /** Kafka's and Spring's own serializers are known not to, but for those that hide a delegate. */
     public static boolean mayUseRegistry(@Nullable Object serializer) {
         String name = serializer instanceof Class<?> type
                 ? type.getName()
                 : serializer instanceof String text
                         ? text
                         : serializer == null ? null : serializer.getClass().getName();
-        return name != null && !name.startsWith("org.apache.kafka.") && !name.startsWith("org.springframework.");
+        boolean hides =
+                name != null && (name.contains(".Delegating") || serializer instanceof ErrorHandlingDeserializer);
+        return hides
+                || (name != null && !name.startsWith("org.apache.kafka.") && !name.startsWith("org.springframework."));
     }
 
     void noteRegistry() {
@@ -130,6 +135,39 @@ public final class FollowingClients {
                 .filter(FollowingConsumer::leaving)
                 .map(FollowingConsumer::group)
                 .collect(Collectors.toSet());
+    }
+
+    public Set<String> groupsOutsideContainers() {
+        return consumers.stream()
+                .filter(consumer -> !consumer.inContainer())
+                .map(FollowingConsumer::group)
+                .collect(Collectors.toSet());
+    }
+
+    public Set<String> consumerTokens() {
+        return consumers.stream().map(FollowingConsumer::token).collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    public boolean hasConsumersOn(boolean onStandby) {
+        return consumers.stream().anyMatch(consumer -> consumer.onStandby() == onStandby);
+    }
+
+    /** Whether a consumer of the group has handed out records that are not yet committed. */
+    public boolean awaitsCommits(@Nullable String group) {
+        return consumers.stream().anyMatch(consumer -> consumer.group().equals(group) && consumer.awaitsCommits());
+    }
+
+    /** The groups whose last commits have failed. */
+    public Set<String> failedCommits() {
+        return failedCommits;
+    }
+
+    public void forgetFailedCommits() {
+        failedCommits.clear();
+    }
+
+    public String describe(Throwable error) {
+        return primary.describe(error, standby);
     }
 
     /** Notes that the open consumers are about to be stopped. */

@@ -2,16 +2,20 @@ package dev.twinkafka.internal.switchover.clients;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.twinkafka.internal.switchover.protocol.Uses;
 import dev.twinkafka.switchover.Switchover;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
@@ -20,6 +24,7 @@ import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.errors.WakeupException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
+import org.springframework.kafka.listener.KafkaMessageListenerContainer;
 
 /** Watches one consumer, which stays with the cluster that it was made for, and sees that it leaves that cluster cleanly. */
 final class FollowingConsumer implements InvocationHandler {
@@ -29,10 +34,15 @@ final class FollowingConsumer implements InvocationHandler {
 
     private final FollowingClients clients;
     private final String group;
+    private final String token;
     private final boolean onStandby;
+    private final boolean inContainer;
 
-    /** Offsets that a rebalance kept from being committed. The consumer's thread owns them. */
-    private final Map<TopicPartition, OffsetAndMetadata> uncommitted = new HashMap<>();
+    /** Offsets whose commit failed, as in a rebalance. The consumer's thread owns them. */
+    private final Map<TopicPartition, OffsetAndMetadata> refused = new HashMap<>();
+
+    /** For each partition with records that are handed out and not committed, the offset after them. */
+    private final Map<TopicPartition, Long> handedOut = new ConcurrentHashMap<>();
 
     private volatile @Nullable Consumer<Object, Object> real;
     private volatile boolean leaving;
@@ -41,7 +51,12 @@ final class FollowingConsumer implements InvocationHandler {
     FollowingConsumer(FollowingClients clients, String group) {
         this.clients = clients;
         this.group = group;
+        this.token = Uses.consumerToken(group);
         this.onStandby = clients.gate().onStandby();
+        // A factory is not told who asks it for a consumer.
+        this.inContainer = StackWalker.getInstance()
+                .walk(frames -> frames.anyMatch(
+                        frame -> frame.getClassName().startsWith(KafkaMessageListenerContainer.class.getName() + "$")));
     }
 
     @SuppressWarnings("unchecked")
@@ -55,22 +70,37 @@ final class FollowingConsumer implements InvocationHandler {
         return group;
     }
 
+    String token() {
+        return token;
+    }
+
     boolean onStandby() {
         return onStandby;
+    }
+
+    boolean inContainer() {
+        return inContainer;
+    }
+
+    boolean awaitsCommits() {
+        return !handedOut.isEmpty();
     }
 
     boolean leaving() {
         return leaving;
     }
 
+    /** Only a container's consumer is ever stopped. */
     void leave() {
-        leaving = true;
+        leaving = inContainer;
     }
 
     void abandon() {
-        leaving = true;
-        abandoned = true;
-        Optional.ofNullable(real).ifPresent(Consumer::wakeup);
+        if (inContainer) {
+            leaving = true;
+            abandoned = true;
+            Optional.ofNullable(real).ifPresent(Consumer::wakeup);
+        }
     }
 
     @Override
@@ -80,6 +110,10 @@ final class FollowingConsumer implements InvocationHandler {
             case "equals" -> proxy == requireNonNull(arguments)[0];
             case "poll" -> poll(consumer, (Duration) requireNonNull(arguments)[0]);
             case "commitSync", "commitAsync" -> abandoned ? null : commit(consumer, method, arguments);
+            case "seek" -> {
+                handedOut.remove(requireNonNull(arguments)[0]);
+                yield FollowingProducer.call(consumer, method, arguments);
+            }
             case "unsubscribe" -> {
                 finishCommits(consumer);
                 yield abandoned ? null : FollowingProducer.call(consumer, method, arguments);
@@ -91,13 +125,21 @@ final class FollowingConsumer implements InvocationHandler {
 
     /** Records that were fetched before a freeze may since have been read on the other cluster. */
     private ConsumerRecords<Object, Object> poll(Consumer<Object, Object> consumer, Duration timeout) {
-        clients.gate().awaitKnown();
-        if (abandoned) {
+        if (!clients.gate().isValid() || abandoned) {
             LockSupport.parkNanos(POLL.toNanos());
             return ConsumerRecords.empty();
         }
         ConsumerRecords<Object, Object> records = consumer.poll(timeout);
-        clients.gate().awaitKnown();
+        while (!records.isEmpty() && !clients.gate().isValid() && !leaving) {
+            LockSupport.parkNanos(POLL.toNanos());
+        }
+        for (TopicPartition partition : records.partitions()) {
+            List<ConsumerRecord<Object, Object>> ofPartition = records.records(partition);
+            handedOut.put(partition, ofPartition.get(ofPartition.size() - 1).offset() + 1);
+        }
+        if (records.isEmpty() && !handedOut.isEmpty()) {
+            handedOut.keySet().retainAll(consumer.assignment());
+        }
         return abandoned ? ConsumerRecords.empty() : records;
     }
 
@@ -108,10 +150,12 @@ final class FollowingConsumer implements InvocationHandler {
                 ? (Map<TopicPartition, OffsetAndMetadata>) given
                 : Map.of();
         try {
-            uncommitted.keySet().removeAll(offsets.keySet());
+            refused.keySet().removeAll(offsets.keySet());
+            offsets.forEach((partition, offset) ->
+                    handedOut.computeIfPresent(partition, (key, end) -> end > offset.offset() ? end : null));
             return FollowingProducer.call(consumer, method, arguments);
-        } catch (RebalanceInProgressException | WakeupException e) {
-            uncommitted.putAll(offsets);
+        } catch (KafkaException e) {
+            refused.putAll(offsets);
             throw e;
         }
     }
@@ -119,23 +163,22 @@ final class FollowingConsumer implements InvocationHandler {
     /** Every member that stops starts a rebalance, in which the others' last commits fail. Only polling ends it. */
     private void finishCommits(Consumer<Object, Object> consumer) {
         long deadline = System.nanoTime() + REBALANCE.toNanos();
-        while (leaving && !abandoned && !uncommitted.isEmpty() && System.nanoTime() - deadline < 0) {
+        while (leaving && !abandoned && !refused.isEmpty()) {
             try {
-                uncommitted.keySet().retainAll(consumer.assignment());
-                consumer.commitSync(Map.copyOf(uncommitted), REBALANCE);
-                uncommitted.clear();
-            } catch (RebalanceInProgressException e) {
-                consumer.pause(consumer.assignment());
-                consumer.poll(POLL);
-            } catch (WakeupException stopping) {
-                // It was meant for a poll that had already ended.
+                refused.keySet().retainAll(consumer.assignment());
+                consumer.commitSync(Map.copyOf(refused), REBALANCE);
+                refused.clear();
             } catch (KafkaException e) {
-                LoggerFactory.getLogger(Switchover.class)
-                        .warn(
-                                "The group {} could not commit its last offsets, so it will read some records again: {}",
-                                group,
-                                clients.cluster(onStandby).describe(e));
-                uncommitted.clear();
+                if (System.nanoTime() - deadline >= 0
+                        || !(e instanceof RebalanceInProgressException || e instanceof WakeupException)) {
+                    LoggerFactory.getLogger(Switchover.class)
+                            .warn("The group {} could not commit its last offsets: {}", group, clients.describe(e));
+                    clients.failedCommits().add(group);
+                    refused.clear();
+                } else if (e instanceof RebalanceInProgressException) {
+                    consumer.pause(consumer.assignment());
+                    consumer.poll(POLL);
+                }
             }
         }
     }

@@ -14,11 +14,13 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.core.ProducerFactory;
 import org.springframework.kafka.core.ProducerPostProcessor;
+import org.springframework.util.ClassUtils;
 
 /** A producer factory whose producers follow the active cluster. Its own settings stay the primary's. */
 public final class FollowingProducerFactory extends DefaultKafkaProducerFactory<Object, Object> {
 
     private final FollowingClients clients;
+    private final @Nullable ClassLoader loader = ClassUtils.getDefaultClassLoader();
 
     /** It takes all that the other factory tells of itself. */
     public FollowingProducerFactory(FollowingClients clients, DefaultKafkaProducerFactory<Object, Object> like) {
@@ -53,15 +55,26 @@ public final class FollowingProducerFactory extends DefaultKafkaProducerFactory<
                 // Both may be open at once, and two clients with one id clash in JMX.
                 settings.computeIfPresent(ProducerConfig.CLIENT_ID_CONFIG, (key, id) -> id + "-standby");
             }
-            Producer<Object, Object> producer = new KafkaProducer<>(
-                    settings,
-                    serializer(getKeySerializerSupplier(), settings, true),
-                    serializer(getValueSerializerSupplier(), settings, false));
-            for (ProducerPostProcessor<Object, Object> processor : getPostProcessors()) {
-                producer = processor.apply(producer);
+            // Kafka loads serializers and login handlers through the thread's loader, which in a pool may not see the
+            // application.
+            ClassLoader before = ClassUtils.overrideThreadContextClassLoader(loader);
+            try {
+                return newProducer(settings);
+            } finally {
+                ClassUtils.overrideThreadContextClassLoader(before);
             }
-            return producer;
         });
+    }
+
+    private Producer<Object, Object> newProducer(Map<String, Object> settings) {
+        Producer<Object, Object> producer = new KafkaProducer<>(
+                settings,
+                serializer(getKeySerializerSupplier(), settings, true),
+                serializer(getValueSerializerSupplier(), settings, false));
+        for (ProducerPostProcessor<Object, Object> processor : getPostProcessors()) {
+            producer = processor.apply(producer);
+        }
+        return producer;
     }
 
     private @Nullable Serializer<Object> serializer(

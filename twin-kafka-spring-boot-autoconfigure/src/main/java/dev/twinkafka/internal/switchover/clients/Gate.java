@@ -1,14 +1,19 @@
 package dev.twinkafka.internal.switchover.clients;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.twinkafka.internal.switchover.protocol.Step;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.errors.InterruptException;
+import org.jspecify.annotations.Nullable;
 
 /** Lets an application's clients through to the active cluster, and holds them while that is changing or not known. */
 public final class Gate {
@@ -25,9 +30,16 @@ public final class Gate {
     private volatile boolean listenersHeld;
     private volatile long validUntil = System.nanoTime();
     private String move = "";
+    private @Nullable Long firstAskedAt;
+    private boolean learned;
+    private final Duration firstWait;
 
-    /** @param start begins to learn the active cluster, if nothing has yet */
-    public Gate(Duration longestWait, Runnable start) {
+    /**
+     * @param firstWait how long a start waits for either cluster. Its listeners then start, and poll nothing until one answers
+     * @param start begins to learn the active cluster, if nothing has yet
+     */
+    public Gate(Duration longestWait, Duration firstWait, Runnable start) {
+        this.firstWait = firstWait;
         this.longestWait = longestWait;
         this.start = start;
     }
@@ -96,10 +108,15 @@ public final class Gate {
     }
 
     public void awaitListening() {
-        await(() -> !listenersHeld && isValid(), "listener");
+        await(() -> !listenersHeld && (isValid() || hasWaitedInVain()), "listener");
     }
 
-    private boolean isValid() {
+    private boolean hasWaitedInVain() {
+        firstAskedAt = requireNonNullElse(firstAskedAt, System.nanoTime());
+        return !learned && System.nanoTime() - firstAskedAt > firstWait.toNanos();
+    }
+
+    boolean isValid() {
         return System.nanoTime() - validUntil < 0;
     }
 
@@ -107,11 +124,13 @@ public final class Gate {
         start.run();
         lock.lock();
         try {
-            for (long left = longestWait.toNanos(); !open.getAsBoolean(); left = changed.awaitNanos(left)) {
-                if (left <= 0) {
+            for (long until = System.nanoTime() + longestWait.toNanos();
+                    !open.getAsBoolean();
+                    changed.await(1, TimeUnit.SECONDS)) {
+                if (System.nanoTime() - until >= 0) {
                     throw new org.apache.kafka.common.errors.TimeoutException(
                             "A " + what + " was held for " + longestWait.toSeconds()
-                                    + " s, since a switchover is under way and its outcome cannot be read. If the active cluster is dead, run switchover --force");
+                                    + " s, since the switchover's control topic does not say which cluster is active. If that cluster is dead, run switchover --force");
                 }
             }
         } catch (InterruptedException e) {
@@ -127,13 +146,15 @@ public final class Gate {
      * @param currentMove empty for none
      * @param beforeOpening runs while all is still held
      */
-    public void update(boolean standby, String currentMove, boolean paused, long until, Runnable beforeOpening) {
+    public void update(boolean standby, String currentMove, Step step, long until, Runnable beforeOpening) {
         lock.lock();
         try {
             onStandby = standby;
             beforeOpening.run();
-            sendsHeld &= move.equals(currentMove);
-            listenersHeld = paused;
+            // An instance that comes in during the hold may not be waited for.
+            sendsHeld = move.equals(currentMove) ? sendsHeld : step == Step.HOLD;
+            listenersHeld = step.reaches(Step.PAUSE);
+            learned = true;
             move = currentMove;
             validUntil = until;
             changed.signalAll();
@@ -150,10 +171,6 @@ public final class Gate {
         } finally {
             lock.unlock();
         }
-    }
-
-    public boolean holdsSends() {
-        return sendsHeld;
     }
 
     /** Whether, with sends held, nothing is left to reach the cluster once the flush returns. */

@@ -42,18 +42,18 @@ public final class Participant {
     private final long patience;
     private long beats;
     private long firstFreshBeat = 1;
-    private long learningSince;
+
     private long decidedAt;
     private boolean learning = true;
     private @Nullable Long oneAnsweredAt;
 
-    /** @param patience how long to wait for a cluster that does not answer */
+    /** @param patience how long to wait for the second cluster once one has answered */
     public Participant(String id, MoveLogs logs, Duration timeout, Duration patience, long now) {
         this.id = id;
         this.logs = logs;
         this.timeout = timeout;
         this.patience = patience.toNanos();
-        this.learningSince = now;
+
         this.decidedAt = now;
     }
 
@@ -66,7 +66,7 @@ public final class Participant {
     public synchronized Orders decide(long now) {
         if (now - decidedAt >= VALIDITY.toNanos()) {
             learning = true;
-            learningSince = now;
+
             oneAnsweredAt = null;
             firstFreshBeat = beats + 1;
         }
@@ -75,7 +75,7 @@ public final class Participant {
         long answered =
                 Stream.of(false, true).filter(side -> hasAnswered(side, now)).count();
         oneAnsweredAt = answered > 0 && oneAnsweredAt == null ? Long.valueOf(now) : oneAnsweredAt;
-        learning &= answered < 2 && now - (oneAnsweredAt != null ? oneAnsweredAt : learningSince + patience) < patience;
+        learning &= answered < 2 && (oneAnsweredAt == null || now - oneAnsweredAt < patience);
         MoveLogs.Active active = logs.active();
         MoveLog source = logs.of(active.onStandby());
         Move move = source.open(active.epoch());

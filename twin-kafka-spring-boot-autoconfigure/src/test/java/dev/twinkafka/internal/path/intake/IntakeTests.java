@@ -39,6 +39,7 @@ class IntakeTests {
             new Throttle(0),
             guard,
             (to, buffered) -> to.records().add(buffered),
+            lane -> false,
             fakes.errors,
             fakes.clock);
 

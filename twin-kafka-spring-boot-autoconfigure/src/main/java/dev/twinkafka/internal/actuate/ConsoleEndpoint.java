@@ -1,0 +1,210 @@
+package dev.twinkafka.internal.actuate;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.twinkafka.internal.cluster.Clusters;
+import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.operations.Finding;
+import dev.twinkafka.internal.operations.Orders;
+import dev.twinkafka.internal.operations.Overview;
+import dev.twinkafka.internal.operations.RecordContent;
+import dev.twinkafka.internal.operations.RecordName;
+import dev.twinkafka.internal.operations.WrongRequestException;
+import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.runtime.BridgeEngine;
+import dev.twinkafka.internal.support.Printable;
+import dev.twinkafka.switchover.Switchover;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+import org.springframework.boot.actuate.endpoint.SecurityContext;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
+import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
+import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
+import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.util.MimeType;
+import org.springframework.util.StringUtils;
+
+/** Serves the console's page and files, and passes its requests on to the same operations that the commands use. */
+@WebEndpoint(id = ConsoleEndpoint.ID, defaultAccess = Access.READ_ONLY)
+public final class ConsoleEndpoint implements SmartInitializingSingleton {
+
+    public static final String ID = "twinkafka";
+
+    private static final String FILES = "META-INF/twin-kafka/console/";
+    private static final Map<String, String> TYPES =
+            Map.of("js", "text/javascript;charset=UTF-8", "css", "text/css;charset=UTF-8", "svg", "image/svg+xml");
+
+    /**
+     * What the user has allowed, and where the endpoint is.
+     *
+     * @param path the last element of its path, which the page's own links begin with
+     */
+    public record Settings(String application, boolean actions, boolean showsRecords, Supplier<String> path) {}
+
+    /** What every screen needs. */
+    public record State(
+            String application,
+            boolean actions,
+            boolean showsRecords,
+            @JsonUnwrapped Overview.Summary summary,
+            Switchover.@Nullable Status switchover) {}
+
+    /** Any answer, which the actuator's own mapper then writes whatever the application's is set to. */
+    public record Body(@Nullable Object data, @Nullable String error) implements OperationResponseBody {}
+
+    private final Settings settings;
+    private final BridgeEngine engine;
+    private final Clusters clusters;
+    private final Overview overview;
+    private final @Nullable ApplicationSwitchover switchover;
+
+    public ConsoleEndpoint(
+            Settings settings, BridgeEngine engine, Clusters clusters, @Nullable ApplicationSwitchover switchover) {
+        this.settings = settings;
+        this.engine = engine;
+        this.clusters = clusters;
+        this.overview = new Overview(engine, clusters);
+        this.switchover = switchover;
+    }
+
+    @Override
+    public void afterSingletonsInstantiated() {
+        engine.scheduler().schedule("console", overview);
+    }
+
+    @ReadOperation(produces = "text/html;charset=UTF-8")
+    public String page() throws IOException {
+        return new ClassPathResource(FILES + "index.html", getClass().getClassLoader())
+                .getContentAsString(UTF_8)
+                .replace("{path}", URLEncoder.encode(settings.path().get(), UTF_8));
+    }
+
+    @ReadOperation(produces = "*/*")
+    public WebEndpointResponse<byte[]> file(@Selector String name) throws IOException {
+        String type = name.matches("[\\w-]+(\\.[a-z]+)+") ? TYPES.get(StringUtils.getFilenameExtension(name)) : null;
+        ClassPathResource file = new ClassPathResource(
+                FILES + (type == null ? "" : name), getClass().getClassLoader());
+        return type != null && file.exists()
+                ? new WebEndpointResponse<>(file.getContentAsByteArray(), MimeType.valueOf(type))
+                : new WebEndpointResponse<>(WebEndpointResponse.STATUS_NOT_FOUND);
+    }
+
+    @ReadOperation(produces = "application/json")
+    public WebEndpointResponse<Body> read(
+            @Selector String api, @Selector String what, @Nullable String route, @Nullable String record) {
+        if (what.equals("record") && !settings.showsRecords()) {
+            return new WebEndpointResponse<>(
+                    new Body(null, "Record content is off. Set twin-kafka.console.show-records to true."), 403);
+        }
+        return answer(() -> switch (api + "/" + what) {
+            case "api/state" -> state();
+            case "api/route" -> overview.detail(route(route));
+            case "api/groups" -> overview.groups();
+            case "api/dead-letters" -> overview.deadLetters(route(route));
+            case "api/record" ->
+                RecordContent.of(
+                        route(route), clusters.get(route(route).from()), RecordName.parse(String.valueOf(record)));
+            default -> throw new WrongRequestException("There is no such request.");
+        });
+    }
+
+    private State state() {
+        Switchover.Status status = switchover == null ? null : switchover.status();
+        List<Finding> findings = Stream.ofNullable(status)
+                .flatMap(known -> known.warnings().stream())
+                .map(warning -> new Finding(
+                        Finding.Severity.WATCH, null, "Switchover", warning, "See the switchover's page.", null))
+                .toList();
+        return new State(
+                settings.application(),
+                settings.actions(),
+                settings.showsRecords(),
+                overview.summary(findings),
+                status);
+    }
+
+    /**
+     * @param records separated by commas
+     * @param to a skip's dead-letter topic, or a switchover's cluster
+     */
+    @WriteOperation(produces = "application/json")
+    public WebEndpointResponse<Body> act(
+            @Selector String api,
+            @Selector String what,
+            SecurityContext security,
+            @Nullable String route,
+            @Nullable String records,
+            @Nullable String to,
+            @Nullable String rate,
+            @Nullable Boolean dryRun,
+            @Nullable Boolean force) {
+        Supplier<Orders> orders = () -> new Orders(
+                route(route),
+                clusters.get(route(route).from()),
+                Optional.ofNullable(security.getPrincipal())
+                                .map(user -> user.getName() + " in ")
+                                .orElse("") + "the console",
+                Orders.TIMEOUT);
+        try {
+            return answer(() -> switch (api + "/" + what) {
+                case "api/pause" -> orders.get().pause();
+                case "api/resume" -> orders.get().resume();
+                case "api/throttle" -> orders.get().throttle(String.valueOf(rate));
+                case "api/skip" ->
+                    orders.get().skip(RecordName.parse(String.valueOf(records)), StringUtils.hasText(to) ? to : null);
+                case "api/replay" ->
+                    orders.get()
+                            .replay(
+                                    Stream.of(StringUtils.commaDelimitedListToStringArray(records))
+                                            .map(RecordName::parse)
+                                            .toList(),
+                                    Boolean.TRUE.equals(dryRun));
+                case "api/switchover" ->
+                    move(String.valueOf(to), Boolean.TRUE.equals(dryRun), Boolean.TRUE.equals(force));
+                default -> throw new WrongRequestException("There is no such action.");
+            });
+        } finally {
+            overview.expire();
+        }
+    }
+
+    private Switchover.Result move(String to, boolean dryRun, boolean force) {
+        if (switchover == null) {
+            throw new WrongRequestException("twin-kafka.switchover.name is not set.");
+        }
+        return switchover.request(to, dryRun, force).join();
+    }
+
+    private Route route(@Nullable String id) {
+        return engine.routes().stream()
+                .filter(route -> route.id().equals(id))
+                .findFirst()
+                .orElseThrow(() ->
+                        new WrongRequestException("There is no route " + Printable.quoted(String.valueOf(id)) + "."));
+    }
+
+    private WebEndpointResponse<Body> answer(Supplier<Object> operation) {
+        try {
+            return new WebEndpointResponse<>(new Body(operation.get(), null));
+        } catch (WrongRequestException | InvalidSettingException | IllegalArgumentException e) {
+            return new WebEndpointResponse<>(new Body(null, e.getMessage()), WebEndpointResponse.STATUS_BAD_REQUEST);
+        } catch (KafkaException e) {
+            return new WebEndpointResponse<>(
+                    new Body(null, clusters.describe(e)), WebEndpointResponse.STATUS_SERVICE_UNAVAILABLE);
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package dev.twinkafka.internal.operations;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A route's rate and lag over the last half hour. It does no I/O. Any thread may use it. */
+public final class Trend {
+
+    private static final Duration KEPT = Duration.ofMinutes(30);
+
+    /** Points further apart than this say nothing of the time between them. */
+    private static final long MAX_GAP_MS = 30_000;
+
+    /** Over which the time left is estimated. */
+    private static final long RECENT_MS = 20_000;
+
+    /** @param time in milliseconds since 1970 */
+    public record Point(
+            long time, @Nullable Double rate, @Nullable Long lag) {}
+
+    private final Deque<Point> points = new ArrayDeque<>();
+
+    /**
+     * @param progress the records or offsets since the last point
+     * @param lag negative while it is not known
+     */
+    synchronized void add(long time, long progress, long lag) {
+        Point last = points.peekLast();
+        boolean follows = last != null && time > last.time() && time - last.time() <= MAX_GAP_MS;
+        if (last != null && !follows) {
+            points.add(new Point(last.time() + 1, null, null));
+        }
+        points.add(new Point(
+                time,
+                last != null && follows ? Double.valueOf(progress * 1000.0 / (time - last.time())) : null,
+                lag < 0 ? null : lag));
+        points.removeIf(point -> time - point.time() > KEPT.toMillis());
+    }
+
+    synchronized List<Point> points() {
+        return List.copyOf(points);
+    }
+
+    synchronized @Nullable Double rate() {
+        return points.isEmpty() ? null : points.getLast().rate();
+    }
+
+    /** Null unless the lag is shrinking. */
+    synchronized @Nullable Long secondsLeft() {
+        List<Point> recent = points.stream()
+                .filter(point -> point.lag() != null && points.getLast().time() - point.time() <= RECENT_MS)
+                .toList();
+        if (recent.size() < 2) {
+            return null;
+        }
+        Point first = recent.get(0);
+        Point last = recent.get(recent.size() - 1);
+        long gained = requireNonNull(first.lag()) - requireNonNull(last.lag());
+        return gained <= 0
+                ? null
+                : Long.valueOf(Math.round(requireNonNull(last.lag()) / 1000.0 * (last.time() - first.time()) / gained));
+    }
+}
