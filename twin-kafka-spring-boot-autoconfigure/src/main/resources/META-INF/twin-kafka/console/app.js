@@ -1,0 +1,143 @@
+// Chooses the screen, keeps its data fresh, and says when it is not.
+import { html, nothing, render } from "./lit-html.js";
+import { read } from "./api.js";
+import { groupsPage } from "./groups.js";
+import { lettersPage, routeOfLetters } from "./letters.js";
+import { overview } from "./overview.js";
+import { duration, empty } from "./parts.js";
+import { routePage } from "./route.js";
+import { isMoving, switchoverPage } from "./switchover.js";
+
+const REFRESH_MS = 2000;
+const WHILE_MOVING_MS = 250;
+
+/**
+ * @typedef {object} Page
+ * @property {string} [label] its name in the menu
+ * @property {(screen: View, data: any) => unknown} draw
+ * @property {(screen: View) => Promise<unknown> | undefined} [load] what it needs beside the state
+ */
+
+/** @type {Record<string, Page>} */
+const PAGES = {
+  "": { label: "Overview", draw: overview },
+  routes: {
+    draw: routePage,
+    load: ({ id, state }) => (state.routes.some((route) => route.id === id) ? read("route", { route: id }) : undefined),
+  },
+  groups: { label: "Groups", draw: groupsPage, load: () => read("groups") },
+  "dead-letters": {
+    label: "Dead letters",
+    draw: lettersPage,
+    load: (screen) => {
+      const route = routeOfLetters(screen);
+      return route && read("dead-letters", { route: route.id });
+    },
+  },
+  switchover: { label: "Switchover", draw: switchoverPage },
+};
+
+const root = /** @type {HTMLElement} */ (document.getElementById("app"));
+
+/** @type {State | null} */
+let state = null;
+/** @type {unknown} */
+let data = null;
+/** @type {string | null} */
+let lost = null;
+let heardAt = Date.now();
+let search = "";
+let round = 0;
+
+function place() {
+  const [, name = "", id = ""] = location.hash.split("/");
+  return { name: Object.hasOwn(PAGES, name) ? name : "", id };
+}
+
+/**
+ * @param {State} known
+ * @returns {View}
+ */
+const screenOf = (known) => ({
+  state: known,
+  id: place().id,
+  lost,
+  search,
+  onSearch: (text) => {
+    search = text;
+    draw();
+  },
+  redraw: refresh,
+});
+
+function banner() {
+  if (lost) {
+    const shown = state ? `What you see is ${duration((Date.now() - heardAt) / 1000)} old.` : "";
+    return html`<p class="banner bad" role="alert"><strong>The server does not answer.</strong> ${shown} ${lost}</p>`;
+  }
+  return state?.stale && state.ageMillis >= 0
+    ? html`<p class="banner warn" role="status">
+        The fleet's figures are ${duration(state.ageMillis / 1000)} old, and are hidden until the clusters answer.
+      </p>`
+    : nothing;
+}
+
+function draw() {
+  const { name } = place();
+  const problems = state?.findings.filter((finding) => finding.severity === "ACT").length;
+  document.title = `${lost ? "(offline) " : problems ? `(${problems}) ` : ""}twin-kafka`;
+  render(
+    html`<header class="top">
+        <a class="brand" href="#/"><img src=${new URL("icon.svg", import.meta.url).href} alt="" />twin-kafka</a>
+        <nav aria-label="Pages">
+          ${Object.entries(PAGES).map(([key, { label }]) =>
+            label ? html`<a href="#/${key}" aria-current=${key === name ? "page" : nothing}>${label}</a>` : nothing,
+          )}
+        </nav>
+        <span class="muted"
+          >${[state?.application, state && !state.actions && "read-only"].filter(Boolean).join(" · ")}</span
+        >
+      </header>
+      ${banner()}
+      <main class=${lost ? "lost" : ""} tabindex="-1">
+        ${state ? PAGES[name].draw(screenOf(state), data) : empty("Loading …")}
+      </main>`,
+    root,
+  );
+}
+
+/** A newer call takes over from one that is under way. */
+async function refresh() {
+  const mine = ++round;
+  draw();
+  try {
+    /** @type {State} */
+    const known = await read("state");
+    const loaded = await PAGES[place().name].load?.(screenOf(known));
+    if (mine !== round) return;
+    [state, data, lost, heardAt] = [known, loaded ?? null, null, Date.now()];
+  } catch (error) {
+    if (mine !== round) return;
+    lost = error instanceof Error ? error.message : String(error);
+  }
+  draw();
+  const hurry = state && !lost && (isMoving(state) || state.ageMillis < 0);
+  setTimeout(() => mine === round && !document.hidden && refresh(), hurry ? WHILE_MOVING_MS : REFRESH_MS);
+}
+
+addEventListener("hashchange", () => {
+  [data, search] = [null, ""];
+  refresh();
+  root.querySelector("main")?.focus({ preventScroll: true });
+  scrollTo(0, 0);
+});
+document.addEventListener("visibilitychange", () => document.hidden || refresh());
+document.getElementById("dialog")?.addEventListener("close", refresh);
+addEventListener("keydown", (event) => {
+  const box = root.querySelector("input[type=search]");
+  if (event.key === "/" && box instanceof HTMLElement && !(event.target instanceof HTMLInputElement)) {
+    event.preventDefault();
+    box.focus();
+  }
+});
+refresh();

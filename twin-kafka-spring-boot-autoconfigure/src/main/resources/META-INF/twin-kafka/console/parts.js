@@ -1,0 +1,103 @@
+// Formats and small pieces that several screens use. lit-html writes every value as text.
+import { html, nothing } from "./lit-html.js";
+
+/** How many rows a table shows. Search finds the others. */
+const MAX_ROWS = 100;
+
+/** @type {Record<string, string>} */
+const TONES = { RUNNING: "good", BLOCKED: "bad", STOPPED: "bad", WAITING: "warn", PAUSED: "warn" };
+
+/** @param {number | null | undefined} value */
+export const count = (value) => (value == null ? "unknown" : Math.round(value).toLocaleString("en"));
+
+/** @param {number | null | undefined} value */
+export const rate = (value) => (value == null ? "unknown" : `${count(value)}/s`);
+
+/** @param {number} seconds */
+export function duration(seconds) {
+  const whole = Math.round(seconds);
+  if (whole < 90) return `${whole} s`;
+  return whole < 5400 ? `${Math.round(whole / 60)} min` : `${(whole / 3600).toFixed(1)} h`;
+}
+
+/** @param {string} instant */
+export const time = (instant) =>
+  new Date(instant).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+
+/** @param {string} constant */
+export const words = (constant) => constant.charAt(0) + constant.slice(1).toLowerCase().replaceAll("_", " ");
+
+/**
+ * @param {string} text
+ * @param {string} tone
+ */
+export const badge = (text, tone) => html`<span class="badge ${tone}">${text}</span>`;
+
+/** @param {string} state */
+export const stateBadge = (state) => badge(words(state), TONES[state] ?? "plain");
+
+/** @param {string} id */
+export const routeLink = (id) => html`<a href="#/routes/${encodeURIComponent(id)}">${id}</a>`;
+
+/** @param {unknown} text */
+export const empty = (text) => html`<p class="empty">${text}</p>`;
+
+/**
+ * @param {string} search
+ * @param {...(string | null | undefined)} texts
+ */
+export const matches = (search, ...texts) => texts.some((text) => text?.toLowerCase().includes(search.toLowerCase()));
+
+/**
+ * @param {View} screen
+ * @param {string} label
+ */
+export const searchBox = (screen, label) =>
+  html`<input
+    type="search"
+    placeholder=${label}
+    aria-label=${label}
+    .value=${screen.search}
+    @input=${(/** @type {InputEvent} */ event) => screen.onSearch(/** @type {HTMLInputElement} */ (event.target).value)}
+  />`;
+
+/**
+ * A heading that begins with # is of numbers. At a phone's width each row becomes a card.
+ *
+ * @template T
+ * @param {string[]} headings
+ * @param {T[]} rows
+ * @param {(row: T) => unknown[]} cells
+ * @param {string} whenEmpty
+ */
+export function table(headings, rows, cells, whenEmpty) {
+  if (rows.length === 0) return empty(whenEmpty);
+  const labels = headings.map((heading) => heading.replace("#", ""));
+  const kind = (/** @type {number} */ column) => (headings[column].startsWith("#") ? "number" : "");
+  return html`<table>
+      <thead>
+        <tr>
+          ${labels.map((label, column) => html`<th scope="col" class=${kind(column)}>${label}</th>`)}
+        </tr>
+      </thead>
+      <tbody>
+        ${rows.slice(0, MAX_ROWS).map(
+          (row) =>
+            html`<tr>
+              ${cells(row).map(
+                (cell, column) => html`<td class=${kind(column)} data-label=${labels[column]}>${cell}</td>`,
+              )}
+            </tr>`,
+        )}
+      </tbody>
+    </table>
+    ${rows.length > MAX_ROWS
+      ? empty(`The first ${MAX_ROWS} of ${count(rows.length)}. Search to find the others.`)
+      : nothing}`;
+}
+
+/** @param {Aged<unknown> | null} answer */
+export function age(answer) {
+  if (answer?.error) return html`<p class="note bad">The latest look failed: ${answer.error}</p>`;
+  return answer?.value ? html`<span class="muted">As of ${duration(answer.ageMillis / 1000)} ago</span>` : nothing;
+}
