@@ -2,6 +2,7 @@
 interface State {
   application: string;
   actions: boolean;
+  moves: boolean;
   showsRecords: boolean;
   health: "OK" | "WATCH" | "ACT" | "UNKNOWN";
   ageMillis: number;
@@ -72,6 +73,8 @@ interface MoveStatus {
     topics: string[];
     reason?: string;
   }[];
+  problems: string[];
+  warnings: string[];
   errors: string[];
 }
 

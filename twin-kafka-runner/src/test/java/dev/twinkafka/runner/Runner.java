@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -29,6 +28,8 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** The runner as a process of its own, and the clients that its tests need. */
 final class Runner implements AutoCloseable {
@@ -88,15 +89,34 @@ final class Runner implements AutoCloseable {
         return Files.readString(out);
     }
 
+    /** Waits until it listens. */
+    String address() {
+        return address(0);
+    }
+
+    /** @param server 1 for the management port */
+    String address(int server) {
+        List<String> ports = await().atMost(Duration.ofMinutes(1))
+                .until(
+                        () -> Pattern.compile("started on port (\\d+)")
+                                .matcher(log())
+                                .results()
+                                .map(port -> port.group(1))
+                                .toList(),
+                        found -> found.size() > server);
+        return "http://127.0.0.1:" + ports.get(server);
+    }
+
     String get(String path) throws Exception {
-        Matcher port = await().atMost(Duration.ofMinutes(1))
-                .until(() -> Pattern.compile("started on port (\\d+)").matcher(log()), Matcher::find);
         return HttpClient.newHttpClient()
                 .send(
-                        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port.group(1) + path))
-                                .build(),
+                        HttpRequest.newBuilder(URI.create(address() + path)).build(),
                         HttpResponse.BodyHandlers.ofString())
                 .body();
+    }
+
+    JsonNode json(String path) throws Exception {
+        return JsonMapper.shared().readTree(get(path));
     }
 
     void stop() {

@@ -39,6 +39,7 @@ public final class ConsoleAutoConfiguration {
                 new ConsoleEndpoint.Settings(
                         reader.text("spring.application.name").orElse(""),
                         access.accessFor(id, Access.READ_ONLY) == Access.UNRESTRICTED,
+                        access.accessFor(EndpointId.of("switchover"), Access.READ_ONLY) == Access.UNRESTRICTED,
                         reader.flag("twin-kafka.console.show-records").orElse(false),
                         () -> String.valueOf(paths.getObject().getRootPath(id)).replaceFirst(".*/", "")),
                 bridges,

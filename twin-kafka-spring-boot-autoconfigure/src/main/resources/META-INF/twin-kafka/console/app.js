@@ -10,6 +10,7 @@ import { isMoving, switchoverPage } from "./switchover.js";
 
 const REFRESH_MS = 2000;
 const WHILE_MOVING_MS = 250;
+const OLD_MS = 10_000;
 
 /**
  * @typedef {object} Page
@@ -109,6 +110,8 @@ function draw() {
 /** A newer call takes over from one that is under way. */
 async function refresh() {
   const mine = ++round;
+  // A hidden tab does not ask, and must not greet its user with an old green.
+  if (state && Date.now() - heardAt > OLD_MS) lost ??= "Asking again …";
   draw();
   try {
     /** @type {State} */

@@ -23,7 +23,8 @@ export function groupsPage(screen, answer) {
       <h1>Groups</h1>
       ${notReady ? badge(`${notReady} not ready`, "bad") : nothing} ${age(answer)}
     </header>
-    ${status?.errors.map((error) => html`<p class="note warn">${error}</p>`)}
+    ${status?.problems.map((problem) => html`<p class="note bad">${problem}</p>`)}
+    ${status && [...status.errors, ...status.warnings].map((error) => html`<p class="note warn">${error}</p>`)}
     <section>
       <header>
         <h2>Can each move to its route's target?</h2>
@@ -41,7 +42,11 @@ export function groupsPage(screen, answer) {
                 (group.topics.length > 3 ? ` and ${group.topics.length - 3} more` : ""),
               group.reason ?? "",
             ],
-            screen.search ? "No group matches." : "No group reads the routes' topics.",
+            screen.search
+              ? "No group matches."
+              : status.errors.length
+                ? "Not known."
+                : "No group reads the routes' topics.",
           )
         : empty("Asking both clusters …")}
     </section>`;

@@ -17,6 +17,7 @@ const OUTCOMES = {
 
 /** @type {MoveResult | Error | null} */
 let result = null;
+let answeredAt = new Date();
 let asking = false;
 
 /** Whether the page should look more often than usual. @param {State} state */
@@ -82,7 +83,7 @@ function outcome(status) {
       ? html`<p class="note warn">The last move was called off. ${status.lastCallOff}</p>`
       : empty("A dry run makes every check, and moves nothing.");
   const [text, tone] = OUTCOMES[result.outcome];
-  return html`<p class="note ${tone}"><strong>${text}.</strong></p>
+  return html`<p class="note ${tone}"><strong>${text}.</strong> That was at ${answeredAt.toLocaleTimeString()}.</p>
     <ul>
       ${result.reasons.map((reason) => html`<li>${reason}</li>`)}
       ${result.warnings.map((warning) => html`<li class="muted">${warning}</li>`)}
@@ -95,6 +96,7 @@ function outcome(status) {
  */
 function actions(screen, to) {
   const off = whyNoActions(screen) ?? (asking ? "A request is under way." : null);
+  const movesOff = off ?? (screen.state.moves ? null : "Set management.endpoint.switchover.access to unrestricted.");
   /** @param {{dryRun?: boolean, force?: boolean}} options */
   const ask = (options) => {
     asking = true;
@@ -104,7 +106,7 @@ function actions(screen, to) {
     answer
       .catch((/** @type {Error} */ error) => error)
       .then((known) => {
-        result = known;
+        [result, answeredAt] = [known, new Date()];
         asking = false;
         screen.redraw();
       });
@@ -125,7 +127,7 @@ function actions(screen, to) {
     });
   return [
     button("Dry run", off, () => ask({ dryRun: true })),
-    button("Force", off, force),
-    button(`Move to ${to}`, off, move, "primary"),
+    button("Force", movesOff, force),
+    button(`Move to ${to}`, movesOff, move, "primary"),
   ];
 }

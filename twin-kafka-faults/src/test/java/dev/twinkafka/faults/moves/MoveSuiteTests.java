@@ -1,5 +1,7 @@
 package dev.twinkafka.faults.moves;
 
+import java.util.List;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.twinkafka.faults.lab.Time;
@@ -39,10 +41,10 @@ class MoveSuiteTests {
             estate.launch("front").process().awaitOutput(ShopMain.READY);
             estate.move();
             for (Switchover.Phase phase : Drill.PHASES) {
-                // Each phase and each drill. The long run has every pair.
-                Drill drill = Drill.values()[(phase.ordinal() + 1) % Drill.values().length];
-                boolean moved = drill.run(estate, phase, phase.ordinal() % 2 == 0 ? "front" : "billing");
-                assertThat(moved).as("%s in %s", drill, phase).isEqualTo(phase == Switchover.Phase.MOVED);
+                for (Drill drill : drillsIn(phase)) {
+boolean moved = drill.run(estate, phase, phase.ordinal() % 2 == 0 ? "front" : "billing");
+assertThat(moved).as("%s in %s", drill, phase).isEqualTo(phase == Switchover.Phase.MOVED);
+}
             }
 
             assertThat(estate.finish())
@@ -51,7 +53,13 @@ class MoveSuiteTests {
         }
     }
 
-    @Test
+    /** Each phase and each drill once, or every pair with {@code -Dmoves=all}. */
+private static List<Drill> drillsIn(Switchover.Phase phase) {
+List<Drill> all = List.of(Drill.values());
+return "all".equals(System.getProperty("moves")) ? all : List.of(all.get((phase.ordinal() + 1) % all.size()));
+}
+
+@Test
     void standbyThatIsDownStopsNothingAndAForcedMoveOutlivesThePrimarysReturn() {
         try (Estate estate =
                 new Estate(sites, "forced", RATE, "--spring.kafka.consumer.properties.group.protocol=consumer")) {

@@ -53,12 +53,14 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
      *
      * @param path the last element of its path, which the page's own links begin with
      */
-    public record Settings(String application, boolean actions, boolean showsRecords, Supplier<String> path) {}
+    public record Settings(
+            String application, boolean actions, boolean moves, boolean showsRecords, Supplier<String> path) {}
 
     /** What every screen needs. */
     public record State(
             String application,
             boolean actions,
+            boolean moves,
             boolean showsRecords,
             @JsonUnwrapped Overview.Summary summary,
             Switchover.@Nullable Status switchover) {}
@@ -132,6 +134,7 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
         return new State(
                 settings.application(),
                 settings.actions(),
+                settings.moves(),
                 settings.showsRecords(),
                 overview.summary(findings),
                 status);
@@ -185,6 +188,10 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
     private Switchover.Result move(String to, boolean dryRun, boolean force) {
         if (switchover == null) {
             throw new WrongRequestException("twin-kafka.switchover.name is not set.");
+        }
+        if (!dryRun && !settings.moves()) {
+            throw new WrongRequestException(
+                    "Moves are off. Set management.endpoint.switchover.access to unrestricted.");
         }
         return switchover.request(to, dryRun, force).join();
     }

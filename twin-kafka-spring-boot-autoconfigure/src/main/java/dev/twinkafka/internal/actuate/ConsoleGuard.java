@@ -43,7 +43,7 @@ public record ConsoleGuard(Supplier<List<String>> paths) {
     }
 
     /** A browser says where a request comes from. A program that sends neither header is no other site's tool. */
-    static boolean isWriteFromElsewhere(String method, Function<String, @Nullable String> headers) {
+    static boolean isWriteFromElsewhere(String method, String url, Function<String, @Nullable String> headers) {
         String site = headers.apply("Sec-Fetch-Site");
         String origin = headers.apply("Origin");
         if (Set.of("GET", "HEAD", "OPTIONS").contains(method) || (site == null && origin == null)) {
@@ -51,12 +51,13 @@ public record ConsoleGuard(Supplier<List<String>> paths) {
         }
         return site != null
                 ? !site.equals("same-origin")
-                : Stream.of("Host", "X-Forwarded-Host")
-                        .map(headers)
-                        .noneMatch(host -> host != null
-                                && String.valueOf(origin)
-                                        .replaceFirst("^https?://", "")
-                                        .equalsIgnoreCase(host.split(",")[0].strip()));
+                : !url.startsWith(origin + "/")
+                        && Stream.of("Host", "X-Forwarded-Host")
+                                .map(headers)
+                                .noneMatch(host -> host != null
+                                        && String.valueOf(origin)
+                                                .replaceFirst("^https?://", "")
+                                                .equalsIgnoreCase(host.split(",")[0].strip()));
     }
 
     /** @param csrfToken Spring Security's, of either stack, if it is in use */

@@ -22,7 +22,8 @@ public record ConsoleServletFilter(ConsoleGuard guard) implements jakarta.servle
                             ? request.getAttribute("org.springframework.security.web.csrf.CsrfToken")
                             : null,
                     answer::setHeader);
-            if (ConsoleGuard.isWriteFromElsewhere(http.getMethod(), http::getHeader)) {
+            if (ConsoleGuard.isWriteFromElsewhere(
+                    http.getMethod(), http.getRequestURL().toString(), http::getHeader)) {
                 answer.setStatus(HttpServletResponse.SC_FORBIDDEN);
                 answer.setContentType("application/json");
                 answer.getWriter().write(ConsoleGuard.REFUSAL);

@@ -22,7 +22,8 @@ public record ConsoleWebFilter(ConsoleGuard guard) implements WebFilter {
             return chain.filter(exchange);
         }
         ConsoleGuard.setHeaders(null, response.getHeaders()::set);
-        if (ConsoleGuard.isWriteFromElsewhere(request.getMethod().name(), request.getHeaders()::getFirst)) {
+        if (ConsoleGuard.isWriteFromElsewhere(
+                request.getMethod().name(), request.getURI().toString(), request.getHeaders()::getFirst)) {
             response.setStatusCode(HttpStatus.FORBIDDEN);
             response.getHeaders().setContentType(MediaType.APPLICATION_JSON);
             return response.writeWith(Mono.just(response.bufferFactory().wrap(ConsoleGuard.REFUSAL.getBytes(UTF_8))));

@@ -9,7 +9,7 @@ import java.util.Optional;
  * What one instance says of a route's orders.
  *
  * @param members its ids in the route's group
- * @param orders the ids of those that it has taken up
+ * @param orders the ids of those that it has taken up, less those that it knows to be withdrawn
  * @param skipped the ids of the skips that it has carried out
  * @param replay the id of the last replay that it began; empty for none
  * @param replayProblem why that does not move, or ended early; empty if nothing is wrong
@@ -23,6 +23,7 @@ public record Acknowledgement(
         String replay,
         boolean replayRunning,
         long replayed,
+        long heldBack,
         String replayProblem,
         List<String> blocked) {
 
@@ -37,8 +38,9 @@ public record Acknowledgement(
                 value.get(3),
                 Boolean.parseBoolean(value.get(4)),
                 Long.parseLong(value.get(5)),
-                Printable.of(value.get(6), 2_000),
-                value.get(7).lines().map(line -> Printable.of(line, 2_000)).toList()));
+                Long.parseLong(value.get(6)),
+                Printable.of(value.get(7), 2_000),
+                value.get(8).lines().map(line -> Printable.of(line, 2_000)).toList()));
     }
 
     public ControlRecord toRecord(Route route) {
@@ -52,6 +54,7 @@ public record Acknowledgement(
                         replay,
                         replayRunning,
                         replayed,
+                        heldBack,
                         replayProblem,
                         String.join("\n", blocked)));
     }

@@ -2,6 +2,8 @@ package dev.twinkafka.internal.control;
 
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.route.Route;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -21,6 +23,9 @@ public record RouteOrders(List<Order> history, List<Acknowledgement> acknowledge
 
     private static final int HISTORY = 20;
     private static final String REPLAYED = "replayed";
+
+    /** A skip is for the record that blocks now, and not for whatever has its offset after a restore. */
+    private static final Duration SKIP_LIFE = Duration.ofMinutes(2);
 
     /** As the topic was last read. */
     public static RouteOrders in(ControlTopic control, Route route) {
@@ -69,9 +74,10 @@ public record RouteOrders(List<Order> history, List<Acknowledgement> acknowledge
                 .filter(order -> Long.parseLong(order.arguments().get(0)) > 0);
     }
 
-    public List<Order> skips() {
+    public List<Order> skips(Instant now) {
         return history.stream()
                 .filter(order -> order.action() == Order.Action.SKIP && !order.withdrawn())
+                .filter(order -> Duration.between(order.time(), now).abs().compareTo(SKIP_LIFE) < 0)
                 .toList();
     }
 

@@ -6,6 +6,7 @@ import dev.twinkafka.internal.support.Printable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
@@ -88,6 +89,28 @@ public record Finding(
                 .forEach(notice ->
                         found.add(new Finding(Severity.NOTE, id, "Notice", StringUtils.capitalize(notice), "", null)));
         return found;
+    }
+
+    static Optional<Finding> ofLetters(String route, Aged<WaitingLetters> answer) {
+        String error = answer.error();
+        if (error != null) {
+            return Optional.of(new Finding(
+                    Severity.WATCH,
+                    route,
+                    "Dead letters could not be read",
+                    error,
+                    "Check the login's rights on the dead-letter topic.",
+                    null));
+        }
+        return Optional.ofNullable(answer.value())
+                .filter(waiting -> waiting.count() > 0)
+                .map(waiting -> new Finding(
+                        Severity.WATCH,
+                        route,
+                        "Dead letters are waiting",
+                        waiting.topic() + " holds " + waiting.count() + " that no replay has read.",
+                        "Fix their cause, and replay them on the page Dead letters.",
+                        null));
     }
 
     private static void addFleet(

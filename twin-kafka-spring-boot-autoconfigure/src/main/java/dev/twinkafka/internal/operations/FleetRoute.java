@@ -35,12 +35,16 @@ public record FleetRoute(
         @Nullable String ordersOff,
         List<String> absences) {
 
-    /** @param member the consumer that holds it */
+    /**
+     * @param beyondEnd whether the position is past the end, as after a truncation, so that its lag says nothing
+     * @param member the consumer that holds it
+     */
     public record Partition(
             String topic,
             int partition,
             long position,
             long lag,
+            boolean beyondEnd,
             @Nullable String member) {}
 
     /** A consumer in the route's group. */
@@ -69,6 +73,7 @@ public record FleetRoute(
                         position.getKey().partition(),
                         position.getValue(),
                         Math.max(0, backlog.ends().getOrDefault(position.getKey(), 0L) - position.getValue()),
+                        position.getValue() > backlog.ends().getOrDefault(position.getKey(), 0L),
                         holders.get(position.getKey())))
                 .sorted(Comparator.comparing(Partition::topic).thenComparing(Partition::partition))
                 .toList();

@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -136,28 +137,51 @@ public final class Orders {
         BooleanSupplier skipped = () -> orders.acknowledgements().stream()
                 .anyMatch(each -> each.skipped().contains(order.id()));
         await(() -> isAcknowledged(order) && skipped.getAsBoolean() && passed.getAsBoolean());
-        if (!passed.getAsBoolean()) {
-            control.write(List.of(order.withdraw().toRecord(route)));
-            String why = orders.acknowledgements().stream()
-                    .filter(members::includes)
-                    .flatMap(each -> each.blocked().stream())
-                    .filter(line -> line.contains(record + " "))
-                    .findFirst()
-                    .map(line -> " " + line)
-                    .orElse("");
-            return isAcknowledged(order)
+        if (!passed.getAsBoolean() && !skipped.getAsBoolean()) {
+            OrderResult failed = isAcknowledged(order)
                     ? result(
                             order,
-                            "The route did not get past " + record + ", and the order is withdrawn." + why,
+                            "The route did not get past " + record + ", and the order is withdrawn."
+                                    + whyBlocked(record, to),
                             Verdict.DATA_PROBLEM)
                     : unacknowledged(order, "The order is withdrawn.");
+            control.write(List.of(order.withdraw().toRecord(route)));
+            await(() -> orders.acknowledgements().stream()
+                    .filter(members::includes)
+                    .noneMatch(each -> each.orders().contains(order.id())));
+            if (!skipped.getAsBoolean()) {
+                return failed;
+            }
+        }
+        if (!passed.getAsBoolean()) {
+            return result(
+                    order,
+                    record
+                            + " was skipped, and the route has not yet committed an offset past it. Run status to see why.",
+                    Verdict.INCOMPLETE);
         }
         String done = !skipped.getAsBoolean()
                 ? "The route has got past " + record + ", and no instance says that it skipped it."
                 : to == null
                         ? record + " was left out, and counts as skipped."
-                        : record + " was written to " + to + ", and counts as dead-lettered.";
+                        : record + " was written to " + to + ", and counts as dead-lettered."
+                                + (to.equals(route.failures().deadLetterTopic())
+                                        ? ""
+                                        : " To replay it, make that topic the route's dlq-topic.");
         return isAcknowledged(order) ? result(order, done, Verdict.OK) : unacknowledged(order, done);
+    }
+
+    private String whyBlocked(RecordName record, @Nullable String to) {
+        String why = orders.acknowledgements().stream()
+                .filter(members::includes)
+                .flatMap(each -> each.blocked().stream())
+                .filter(line -> line.contains(record + " "))
+                .findFirst()
+                .map(line -> " " + line)
+                .orElse("");
+        return to == null
+                ? why
+                : why + " A record that is too large to read can only be skipped without a dead-letter topic.";
     }
 
     /** @param only dead letters, each by its own place or its original's; empty for all that wait */
@@ -203,11 +227,12 @@ public final class Orders {
                                         .limit(only.isEmpty() ? 0 : MAX_LETTERS)
                                         .map(WaitingLetters.Letter::record))
                         .toArray());
+        Predicate<WaitingLetters.Letter> failedAgain = waiting.successors(source);
         give(order);
-        return awaitReplay(order, waiting.letters());
+        return awaitReplay(order, failedAgain);
     }
 
-    private OrderResult awaitReplay(Order order, List<WaitingLetters.Letter> letters) {
+    private OrderResult awaitReplay(Order order, Predicate<WaitingLetters.Letter> failedAgain) {
         Supplier<Optional<Acknowledgement>> progress = () -> orders.acknowledgements().stream()
                 .filter(each -> each.replay().equals(order.id()))
                 .findFirst();
@@ -233,13 +258,14 @@ public final class Orders {
                             + last.replayProblem(),
                     Verdict.INCOMPLETE);
         }
-        Set<String> origins =
-                letters.stream().map(WaitingLetters.Letter::origin).collect(Collectors.toSet());
-        WaitingLetters again = WaitingLetters.of(
-                route, control, MAX_LETTERS, letter -> origins.contains(letter.origin()) && !letters.contains(letter));
+        WaitingLetters again = WaitingLetters.of(route, control, MAX_LETTERS, failedAgain);
         OrderResult done = result(
                 order,
-                "Replayed " + letters(last.replayed()) + "."
+                "Replayed " + letters(last.replayed() - last.heldBack()) + "."
+                        + (last.heldBack() == 0
+                                ? ""
+                                : " Held back " + letters(last.heldBack())
+                                        + ", since the target has a newer value of the key.")
                         + (again.count() == 0
                                 ? ""
                                 : " " + again.count() + " failed again, and wait as new dead letters."),

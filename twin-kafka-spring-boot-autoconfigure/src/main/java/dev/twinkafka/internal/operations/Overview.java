@@ -14,9 +14,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.KafkaException;
@@ -29,7 +31,6 @@ public final class Overview implements Job {
     private static final Duration GROUPS_INTERVAL = Duration.ofSeconds(30);
     private static final long STALE_MS = 20_000;
     private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(20);
-    private static final int LETTERS_SHOWN = 500;
 
     /** The answer to "is all well?". It is OK only from a fresh look at every cluster and route. */
     public enum Health {
@@ -81,11 +82,18 @@ public final class Overview implements Job {
             List<Trend.Point> fleetTrend,
             List<Trend.Point> ownTrend) {}
 
+    /** @param unproven the routes with a partition that is behind and has not been seen to move */
     private record Look(
             List<ClusterState> clusters,
             Map<String, FleetRoute> routes,
             Map<String, String> errors,
-            Map<String, List<String>> stalled) {}
+            Map<String, List<String>> stalled,
+            Set<String> unproven) {
+
+        Look(List<ClusterState> clusters) {
+            this(clusters, new HashMap<>(), new HashMap<>(), new HashMap<>(), new HashSet<>());
+        }
+    }
 
     private record Position(String route, String partition, long offset) {}
 
@@ -100,6 +108,7 @@ public final class Overview implements Job {
     private final Map<ClusterName, ControlTopic> controls = new HashMap<>();
     private Map<String, FleetRoute> previous = Map.of();
     private Map<Position, Long> behindSince = Map.of();
+    private long lookedAt = System.nanoTime() - 2 * STALL_NANOS;
 
     public Overview(BridgeEngine engine, Clusters clusters) {
         this.engine = engine;
@@ -129,8 +138,7 @@ public final class Overview implements Job {
     }
 
     private Look look() {
-        Look look =
-                new Look(ClusterState.of(engine.routes(), clusters), new HashMap<>(), new HashMap<>(), new HashMap<>());
+        Look look = new Look(ClusterState.of(engine.routes(), clusters));
         Map<ClusterName, ControlTopic.Access> access = new HashMap<>();
         Map<Position, Long> behind = new HashMap<>();
         for (Route route : engine.routes()) {
@@ -152,6 +160,10 @@ public final class Overview implements Job {
                 look.errors().put(route.id(), clusters.describe(e));
             }
         }
+        behind.keySet().stream()
+                .filter(position -> behindSince.containsKey(position) || System.nanoTime() - lookedAt > STALL_NANOS)
+                .forEach(position -> look.unproven().add(position.route()));
+        lookedAt = System.nanoTime();
         previous = look.routes();
         behindSince = behind;
         return look;
@@ -159,15 +171,17 @@ public final class Overview implements Job {
 
     private List<String> stalled(String route, FleetRoute now, Map<Position, Long> behind) {
         List<String> stalled = new ArrayList<>();
-        now.partitions().stream().filter(partition -> partition.lag() > 0).forEach(partition -> {
-            Position position =
-                    new Position(route, partition.topic() + "-" + partition.partition(), partition.position());
-            long since = behindSince.getOrDefault(position, System.nanoTime());
-            behind.put(position, since);
-            if (System.nanoTime() - since > STALL_NANOS) {
-                stalled.add(position.partition());
-            }
-        });
+        now.partitions().stream()
+                .filter(partition -> partition.lag() > 0 || partition.beyondEnd())
+                .forEach(partition -> {
+                    Position position =
+                            new Position(route, partition.topic() + "-" + partition.partition(), partition.position());
+                    long since = behindSince.getOrDefault(position, System.nanoTime());
+                    behind.put(position, since);
+                    if (System.nanoTime() - since > STALL_NANOS) {
+                        stalled.add(position.partition());
+                    }
+                });
         return stalled;
     }
 
@@ -176,7 +190,7 @@ public final class Overview implements Job {
         Aged<Look> answer = fleet.get();
         boolean stale = answer.value() == null || answer.ageMillis() > STALE_MS;
         Look look = stale
-                ? new Look(answer.value() == null ? List.of() : answer.value().clusters(), Map.of(), Map.of(), Map.of())
+                ? new Look(answer.value() == null ? List.of() : answer.value().clusters())
                 : requireNonNull(answer.value());
         List<Finding> findings = new ArrayList<>(more);
         Optional.ofNullable(answer.error())
@@ -200,16 +214,25 @@ public final class Overview implements Job {
                         "See whether the source has all its leaders, and the login its rights.",
                         null)));
         List<Row> rows = new ArrayList<>();
+        boolean lettersKnown = true;
         for (Route route : engine.routes()) {
             RouteStatus own = engine.status(route.id());
             FleetRoute all = look.routes().get(route.id());
             findings.addAll(Finding.of(route, own, all, look.stalled().getOrDefault(route.id(), List.of())));
+            if (route.failures().deadLetterTopic() != null && all != null) {
+                Aged<WaitingLetters> waiting = deadLetters(route);
+                Finding.ofLetters(route.id(), waiting).ifPresent(findings::add);
+                lettersKnown &= waiting.value() != null && waiting.ageMillis() < 2 * STALE_MS;
+            }
             rows.add(row(route, own, all));
         }
         findings.sort(Comparator.comparing(Finding::severity));
         Finding.Severity worst =
                 findings.isEmpty() ? Finding.Severity.NOTE : findings.get(0).severity();
-        boolean known = !stale && rows.stream().allMatch(row -> row.state().equals("RUNNING"));
+        boolean known = !stale
+                && lettersKnown
+                && look.unproven().isEmpty()
+                && rows.stream().allMatch(row -> row.state().equals("RUNNING"));
         return new Summary(
                 worst == Finding.Severity.ACT
                         ? Health.ACT
@@ -272,7 +295,7 @@ public final class Overview implements Job {
                         route.id(),
                         id -> new Cached<>(
                                 INTERVAL.multipliedBy(5),
-                                () -> WaitingLetters.of(route, clusters.get(route.from()), LETTERS_SHOWN),
+                                new LetterWatch(route, clusters.get(route.from())),
                                 clusters::describe))
                 .get();
     }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
@@ -38,6 +39,40 @@ public record WaitingLetters(String route, String topic, long count, List<Letter
     /** @throws KafkaException if the source does not answer, or they may not be read */
     public static WaitingLetters of(Route route, Cluster source, int most) {
         return of(route, new ControlTopic(source), most, letter -> true);
+    }
+
+    /** Tells the letters that these become if they fail again. Beyond those that are listed, any new letter is taken for one. */
+    Predicate<Letter> successors(Cluster source) {
+        AdminCalls admin = source.readingAdmin();
+        Map<TopicPartition, Long> ends =
+                admin.stableEnds(partitionsOf(admin, topic)).all();
+        Set<String> origins = letters.stream().map(Letter::origin).collect(Collectors.toSet());
+        return letter -> {
+            RecordName place = RecordName.parse(letter.record());
+            return place.offset() >= ends.getOrDefault(place.topicPartition(), 0L)
+                    && (count > letters.size() || origins.contains(letter.origin()));
+        };
+    }
+
+    /** It changes whenever the waiting letters do, and reads none of them. */
+    static List<Object> stampOf(Route route, ControlTopic control) {
+        AdminCalls admin = control.cluster().readingAdmin();
+        String name = String.valueOf(route.failures().deadLetterTopic());
+        TopicInfo topic = admin.describe(List.of(name)).all().get(name);
+        return topic == null
+                ? List.of()
+                : List.of(
+                        topic,
+                        admin.beginnings(topic.partitions(List.of())).all(),
+                        admin.stableEnds(topic.partitions(List.of())).all(),
+                        ReplayGroup.positions(admin, route, topic),
+                        RouteOrders.read(control, route).replayedAlone());
+    }
+
+    private static List<TopicPartition> partitionsOf(AdminCalls admin, String name) {
+        return admin.describe(List.of(name)).all().values().stream()
+                .flatMap(found -> found.partitions(List.of()).stream())
+                .toList();
     }
 
     /** Only the wanted ones are counted. */

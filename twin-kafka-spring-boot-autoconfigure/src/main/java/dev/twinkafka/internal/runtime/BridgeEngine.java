@@ -8,6 +8,7 @@ import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.path.intake.IdleIntervals;
 import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.runtime.replay.Replay;
 import dev.twinkafka.internal.support.Printable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -124,7 +125,11 @@ public final class BridgeEngine implements Bridges, SmartLifecycle, SmartInitial
             throw new IllegalStateException("Route " + id + (topic == null ? " has no dlq-topic" : " is not started")
                     + ", so there is nothing to replay");
         }
-        return run.beginReplay(Set.of()).result();
+        Replay begun = run.beginReplay(Set.of());
+        // An order's replay of some letters comes first.
+        return begun.only().isEmpty()
+                ? begun.result()
+                : begun.result().exceptionally(itsOwn -> 0L).thenComposeAsync(read -> replay(id));
     }
 
     private ManagedRoute find(String id) {

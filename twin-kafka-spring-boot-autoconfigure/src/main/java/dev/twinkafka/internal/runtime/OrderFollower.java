@@ -18,6 +18,7 @@ import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.Problem;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.worker.Worker;
+import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -79,7 +80,7 @@ final class OrderFollower {
                 orders.throttle()
                         .map(order -> Long.valueOf(order.arguments().get(0)))
                         .orElse(0L));
-        skips.standing(orders.skips());
+        skips.standing(orders.skips(Instant.now()), orders.history());
         if (!orders.standing().equals(before.standing())) {
             notices.show("orders", orders.standing());
             if (orders.standing().isEmpty()) {
@@ -129,11 +130,15 @@ final class OrderFollower {
         Acknowledgement own = new Acknowledgement(
                 instance,
                 members(),
-                orders.history().stream().map(Order::id).toList(),
+                orders.history().stream()
+                        .filter(order -> !order.withdrawn())
+                        .map(Order::id)
+                        .toList(),
                 skips.carriedOut(),
                 replayOrder,
                 status.running(),
                 status.read(),
+                status.heldBack(),
                 Printable.of(requireNonNullElse(status.problem(), ""), 2_000),
                 blocked.stream().map(line -> Printable.of(line, 2_000)).toList());
         boolean wanted = !orders.history().isEmpty()

@@ -101,7 +101,7 @@ public final class FailureHandling {
                     records,
                     error instanceof RegistryUnavailableException
                             ? new Problem(clusterName, "Waiting for a schema registry: " + message)
-                            : blockedBy(buffered, "The record at " + buffered.name() + " is held up. " + message));
+                            : Problem.blocked("The record at " + buffered.name() + " is held up. " + message));
             return tryAgain(records, buffered);
         }
 

@@ -22,9 +22,10 @@ public final class Skips {
         this.deadLetters = deadLetters;
     }
 
-    public void standing(List<Order> current) {
+    /** @param history all orders that are known, since one may be carried out just as it is withdrawn */
+    public void standing(List<Order> current, List<Order> history) {
         orders = current;
-        carriedOut.retainAll(current.stream().map(Order::id).toList());
+        carriedOut.retainAll(history.stream().map(Order::id).toList());
     }
 
     /** The order for the record that blocks a lane, if there is one. */

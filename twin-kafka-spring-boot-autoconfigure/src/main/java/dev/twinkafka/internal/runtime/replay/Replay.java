@@ -158,6 +158,7 @@ public final class Replay implements Job, Subscription, RecordFeed {
                                         place),
                                 true))
                         .toList());
+                forgetPassedLetters();
                 finish(null);
             }
             failure = null;
@@ -167,6 +168,15 @@ public final class Replay implements Job, Subscription, RecordFeed {
             failure = result.isDone() ? failure : cluster.describe(e);
         }
         return INTERVAL;
+    }
+
+    /** After a replay of all, the group's offsets say what the entries of single letters did. */
+    private void forgetPassedLetters() {
+        if (only.isEmpty() && !replayedAlone.isEmpty()) {
+            control.write(replayedAlone.stream()
+                    .map(letter -> RouteOrders.replayed(route, letter, false))
+                    .toList());
+        }
     }
 
     /** Returns whether there is anything to read. */
