@@ -1,13 +1,12 @@
 package dev.twinkafka.faults.moves;
 
-import java.util.List;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.twinkafka.faults.lab.Time;
 import dev.twinkafka.switchover.Switchover;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -42,9 +41,9 @@ class MoveSuiteTests {
             estate.move();
             for (Switchover.Phase phase : Drill.PHASES) {
                 for (Drill drill : drillsIn(phase)) {
-boolean moved = drill.run(estate, phase, phase.ordinal() % 2 == 0 ? "front" : "billing");
-assertThat(moved).as("%s in %s", drill, phase).isEqualTo(phase == Switchover.Phase.MOVED);
-}
+                    boolean moved = drill.run(estate, phase, phase.ordinal() % 2 == 0 ? "front" : "billing");
+                    assertThat(moved).as("%s in %s", drill, phase).isEqualTo(phase == Switchover.Phase.MOVED);
+                }
             }
 
             assertThat(estate.finish())
@@ -54,12 +53,12 @@ assertThat(moved).as("%s in %s", drill, phase).isEqualTo(phase == Switchover.Pha
     }
 
     /** Each phase and each drill once, or every pair with {@code -Dmoves=all}. */
-private static List<Drill> drillsIn(Switchover.Phase phase) {
-List<Drill> all = List.of(Drill.values());
-return "all".equals(System.getProperty("moves")) ? all : List.of(all.get((phase.ordinal() + 1) % all.size()));
-}
+    private static List<Drill> drillsIn(Switchover.Phase phase) {
+        List<Drill> all = List.of(Drill.values());
+        return "all".equals(System.getProperty("moves")) ? all : List.of(all.get((phase.ordinal() + 1) % all.size()));
+    }
 
-@Test
+    @Test
     void standbyThatIsDownStopsNothingAndAForcedMoveOutlivesThePrimarysReturn() {
         try (Estate estate =
                 new Estate(sites, "forced", RATE, "--spring.kafka.consumer.properties.group.protocol=consumer")) {
