@@ -52,8 +52,8 @@
     <nullaway.version>0.14.4</nullaway.version>
     <palantir-java-format.version>2.103.0</palantir-java-format.version>
     <picocli.version>4.7.7</picocli.version>
-    <!-- Test JVMs are short-lived: the quick compiler alone starts them sooner. -->
-    <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <!-- Test JVMs are short-lived: the quick compiler alone starts them sooner. Its default code cache is too small. -->
+    <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</argLine>
     <excludedGroups>slow</excludedGroups>
     <!-- Only the library modules are published. -->
     <maven.deploy.skip>true</maven.deploy.skip>

@@ -117,7 +117,7 @@ public final class ControlLink implements AutoCloseable {
                     nudges.tryAcquire(interval.toMillis(), TimeUnit.MILLISECONDS);
                 } catch (RuntimeException e) {
                     writeError = topic.cluster().describe(e);
-                    Thread.sleep(AFTER_FAILURE.toMillis());
+                    LockSupport.parkNanos(AFTER_FAILURE.toNanos());
                 }
             }
         } catch (InterruptedException closing) {
