@@ -17,9 +17,13 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.AbortTransactionSpec;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.ProducerState;
+import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.RetriableException;
@@ -156,6 +160,34 @@ public final class Brokers implements AutoCloseable {
                     "The " + name + " has no leader for " + partitions.get(0).topic());
         }
         return ends;
+    }
+
+    /**
+     * Does what an operator does with {@code kafka-transactions.sh}: aborts the transactions that are open in a partition
+     * and that no coordinator has there. A broker that is killed may leave one. The cluster must be idle.
+     */
+    public void abortHangingTransactions(TopicPartition partition) {
+        List<ProducerState> producers = Time.result(
+                        admin.describeProducers(List.of(partition)).partitionResult(partition))
+                .activeProducers();
+        for (ProducerState producer : producers) {
+            List<String> ids = Time.result(admin.listTransactions(
+                                    new ListTransactionsOptions().filterProducerIds(List.of(producer.producerId())))
+                            .all())
+                    .stream()
+                    .map(TransactionListing::transactionalId)
+                    .toList();
+            if (producer.currentTransactionStartOffset().isPresent()
+                    && Time.result(admin.describeTransactions(ids).all()).values().stream()
+                            .noneMatch(known -> known.topicPartitions().contains(partition))) {
+                Time.result(admin.abortTransaction(new AbortTransactionSpec(
+                                partition,
+                                producer.producerId(),
+                                (short) producer.producerEpoch(),
+                                producer.coordinatorEpoch().orElse(0)))
+                        .all());
+            }
+        }
     }
 
     private List<String> arguments(Node node) {

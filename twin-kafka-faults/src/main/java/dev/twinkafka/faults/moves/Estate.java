@@ -189,11 +189,18 @@ public final class Estate implements AutoCloseable {
         AtomicReference<Switchover.Result> last = new AtomicReference<>();
         if (!Time.within(
                 PATIENCE,
-                () -> last.updateAndGet(before -> Time.result(switchover().dryRun(standby())))
-                                .outcome()
-                        == Switchover.Outcome.POSSIBLE)) {
+                () -> possible(
+                        last.updateAndGet(before -> Time.result(switchover().dryRun(standby())))))) {
             throw new IllegalStateException("A dry run keeps failing: " + last);
         }
+    }
+
+    /** Acts on the one obstacle that needs a person. */
+    private boolean possible(Switchover.Result dryRun) {
+        if (dryRun.reasons().toString().contains("kafka-transactions.sh")) {
+            sites.cluster(standby()).abortHangingTransactions(new TopicPartition("__consumer_offsets", 0));
+        }
+        return dryRun.outcome() == Switchover.Outcome.POSSIBLE;
     }
 
     private Map<String, Long> acknowledged() {

@@ -144,8 +144,10 @@ final class MoveWork implements AutoCloseable {
                                 .partitionsToOffsetAndMetadata())
                         .keySet()
                         .containsAll(admin.committed(group).keySet()))
-                .map(group -> "The group " + Printable.quoted(group) + " has offsets in an open transaction on the "
-                        + target.alias() + " cluster. Wait until it times out, or abort it with kafka-transactions.sh.")
+                .map(
+                        group -> "The group " + Printable.quoted(group) + " has offsets in an open transaction on the "
+                                + target.alias()
+                                + " cluster. Wait until it times out. If it stays, a crash has left it hanging: find and abort it with kafka-transactions.sh.")
                 .toList();
     }
 
