@@ -34,6 +34,7 @@
   <modules>
     <module>twin-kafka-bom</module>
     <module>twin-kafka-test</module>
+    <module>twin-kafka-batches</module>
     <module>twin-kafka-spring-boot-autoconfigure</module>
     <module>twin-kafka-spring-boot-starter</module>
     <module>twin-kafka-runner</module>
@@ -69,6 +70,11 @@
       <dependency>
         <groupId>dev.twinkafka</groupId>
         <artifactId>twin-kafka-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.twinkafka</groupId>
+        <artifactId>twin-kafka-batches</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

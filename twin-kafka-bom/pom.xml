@@ -30,6 +30,11 @@
       </dependency>
       <dependency>
         <groupId>dev.twinkafka</groupId>
+        <artifactId>twin-kafka-batches</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.twinkafka</groupId>
         <artifactId>twin-kafka-test</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -21,6 +21,10 @@
     </dependency>
     <dependency>
       <groupId>dev.twinkafka</groupId>
+      <artifactId>twin-kafka-batches</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.twinkafka</groupId>
       <artifactId>twin-kafka-test</artifactId>
     </dependency>
     <dependency>

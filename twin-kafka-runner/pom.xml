@@ -20,6 +20,10 @@
       <artifactId>twin-kafka-spring-boot-starter</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.twinkafka</groupId>
+      <artifactId>twin-kafka-batches</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-webmvc</artifactId>
     </dependency>

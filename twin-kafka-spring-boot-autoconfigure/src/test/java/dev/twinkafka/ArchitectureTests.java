@@ -29,6 +29,7 @@ class ArchitectureTests {
             "runtime",
             "sync",
             "worker",
+            "path.forward",
             "path",
             "path.intake",
             "path.failure",
@@ -48,7 +49,8 @@ class ArchitectureTests {
             "schema",
             "cluster",
             "config",
-            "support");
+            "support",
+            "batches");
 
     private static final JavaClasses LIBRARY = new ClassFileImporter().importPath("target/classes");
 

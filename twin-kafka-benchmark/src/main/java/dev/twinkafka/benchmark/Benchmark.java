@@ -43,6 +43,7 @@ final class Benchmark implements Callable<Integer> {
             System.out.println(figures);
             return 0;
         }
+        options.applyQuick();
         Optional<String> mistake = options.mistake();
         if (mistake.isPresent()) {
             System.err.println(mistake.get());
@@ -69,6 +70,8 @@ final class Benchmark implements Callable<Integer> {
     private void runRounds(Measurements measurements, Results results) throws IOException {
         LOG.info("Warming up the brokers");
         measurements.take(Scenario.SHORT_BACKLOG, Contender.BARE_LOOP, "warm-up");
+        measurements.launcher().extractRunner();
+        measurements.take(Scenario.SHORT_BACKLOG, Contender.TWIN, "class-archive");
         for (List<Scenario> group : Scenario.GROUPS) {
             for (int round = 1; round <= options.rounds; round++) {
                 for (Scenario scenario : group) {

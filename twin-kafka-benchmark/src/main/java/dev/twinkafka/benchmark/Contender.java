@@ -3,6 +3,8 @@ package dev.twinkafka.benchmark;
 /** A way to copy a topic. Each copies with one thread or task. */
 enum Contender {
     TWIN("twin-kafka"),
+    TWIN_BATCHES("twin-kafka, copy: batches"),
+    TWIN_JAR("twin-kafka, with no class archive"),
     TWIN_EXACTLY_ONCE("twin-kafka, exactly once"),
     TWIN_LISTENER("twin-kafka, @BridgeListener"),
     TWIN_TRANSLATE("twin-kafka, schema.translate"),

@@ -23,8 +23,49 @@ record Goal(
         String label, Metric metric, Entrant ours, @Nullable Entrant other, boolean atLeast, double bound) {
 
     static final List<Goal> ALL = List.of(
+            faster("Batches: 1 KiB records, to tuned MirrorMaker 2", PLAIN, Contender.TWIN_BATCHES, MM2_TUNED, 3),
+            new Goal(
+                    "Batches: CPU for each record, to tuned MirrorMaker 2",
+                    Metric.CPU,
+                    new Entrant(PLAIN, Contender.TWIN_BATCHES),
+                    new Entrant(PLAIN, MM2_TUNED),
+                    false,
+                    0.2),
+            new Goal(
+                    "Batches: peak memory, to tuned MirrorMaker 2",
+                    Metric.MEMORY,
+                    new Entrant(PLAIN, Contender.TWIN_BATCHES),
+                    new Entrant(PLAIN, MM2_TUNED),
+                    false,
+                    0.5),
+            faster(
+                    "Batches: 16 KiB each, to tuned MirrorMaker 2",
+                    Scenario.SMALL_BATCHES,
+                    Contender.TWIN_BATCHES,
+                    MM2_TUNED,
+                    1.8),
+            faster("Batches: 40 ms round trip, to tuned MirrorMaker 2", DISTANT, Contender.TWIN_BATCHES, MM2_TUNED, 2),
+            faster(
+                    "Batches: three replicas, to tuned MirrorMaker 2",
+                    Scenario.REPLICATED,
+                    Contender.TWIN_BATCHES,
+                    MM2_TUNED,
+                    1),
+            faster(
+                    "Batches: one record each, to the record path",
+                    Scenario.SINGLE_RECORDS,
+                    Contender.TWIN_BATCHES,
+                    TWIN,
+                    0.9),
             faster("1 KiB records, to tuned MirrorMaker 2", PLAIN, TWIN, MM2_TUNED, 1.4),
-            faster("1 KiB records, to the bare loop", PLAIN, TWIN, BARE_LOOP, 0.9),
+            faster("1 KiB records, to the bare loop", PLAIN, TWIN, BARE_LOOP, 0.95),
+            new Goal(
+                    "Old records over 40 ms, to fresh ones",
+                    Metric.RATE,
+                    new Entrant(Scenario.DISTANT_OLD, TWIN),
+                    new Entrant(DISTANT, TWIN),
+                    true,
+                    0.8),
             faster("100 B records, to tuned MirrorMaker 2", Scenario.SMALL, TWIN, MM2_TUNED, 1.4),
             faster("40 ms round trip, to tuned MirrorMaker 2", DISTANT, TWIN, MM2_TUNED, 1.2),
             faster("40 ms round trip, to MirrorMaker 2's defaults", DISTANT, TWIN, MM2_DEFAULT, 50),
@@ -37,7 +78,7 @@ record Goal(
             lower("CPU for each record, to tuned MirrorMaker 2", Metric.CPU, PLAIN, MM2_TUNED, 0.75),
             lower("Peak memory, to tuned MirrorMaker 2", Metric.MEMORY, PLAIN, MM2_TUNED, 0.7),
             lower("Start to first record, to MirrorMaker 2's defaults", Metric.START, PLAIN, MM2_DEFAULT, 0.7),
-            lower("Start to first record, to tuned MirrorMaker 2", Metric.START, PLAIN, MM2_TUNED, 0.7),
+            lower("Start to first record, to tuned MirrorMaker 2", Metric.START, PLAIN, MM2_TUNED, 0.6),
             new Goal(
                     "Peak memory with ten times the backlog",
                     Metric.MEMORY,
@@ -51,10 +92,10 @@ record Goal(
                     new Entrant(Scenario.PARTITIONS_1000, TWIN),
                     new Entrant(Scenario.PARTITIONS_100, TWIN),
                     true,
-                    0.7),
+                    0.85),
             new Goal(
                     "50 idle routes, % of one core",
-                    Metric.IDLE_CPU, new Entrant(Scenario.IDLE, TWIN), null, false, 5));
+                    Metric.IDLE_CPU, new Entrant(Scenario.IDLE, TWIN), null, false, 3));
 
     private static Goal faster(String label, Scenario scenario, Contender ours, Contender other, double bound) {
         return new Goal(label, Metric.RATE, new Entrant(scenario, ours), new Entrant(scenario, other), true, bound);

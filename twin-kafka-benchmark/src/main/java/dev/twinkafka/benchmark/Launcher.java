@@ -1,6 +1,7 @@
 package dev.twinkafka.benchmark;
 
 import dev.twinkafka.faults.lab.Child;
+import dev.twinkafka.faults.lab.Time;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.springframework.core.io.ClassPathResource;
+import org.springframework.util.FileSystemUtils;
 
 /** Starts a contender in a JVM of its own. */
 record Launcher(Options options, Path logs, List<String> registrySettings) {
@@ -24,6 +26,22 @@ record Launcher(Options options, Path logs, List<String> registrySettings) {
                 }
             }
         }
+    }
+
+    /** Unpacks the runner as docs/runner.md says. Its first run then writes the class archive that the later ones use. */
+    void extractRunner() throws IOException {
+        FileSystemUtils.deleteRecursively(extracted());
+        try (Child extraction = Child.start(
+                logs.resolve("extract.log"),
+                List.of("-Djarmode=tools"),
+                List.of("-jar", options.runnerJar.toString()),
+                List.of("extract", "--destination", extracted().toString()))) {
+            Time.result(extraction.handle().onExit());
+        }
+    }
+
+    private Path extracted() {
+        return logs.resolve("runner").toAbsolutePath();
     }
 
     Child start(Contender contender, Job job) throws IOException {
@@ -44,7 +62,7 @@ record Launcher(Options options, Path logs, List<String> registrySettings) {
                         List.of("-cp", options.mirrorMakerLib + "/*", "org.apache.kafka.connect.mirror.MirrorMaker"),
                         List.of(file.toString()));
             }
-            case TWIN, TWIN_EXACTLY_ONCE, TWIN_LISTENER, TWIN_TRANSLATE -> {
+            case TWIN, TWIN_EXACTLY_ONCE, TWIN_BATCHES, TWIN_JAR, TWIN_LISTENER, TWIN_TRANSLATE -> {
                 options.runnerJvmOptions.forEach(option -> jvm.add(option.replace("{run}", job.name())));
                 yield Child.start(log, jvm, runner(contender), runnerSettings(contender, job));
             }
@@ -52,8 +70,15 @@ record Launcher(Options options, Path logs, List<String> registrySettings) {
     }
 
     private List<String> runner(Contender contender) throws IOException {
-        if (contender != Contender.TWIN_LISTENER) {
+        if (contender == Contender.TWIN_JAR) {
             return List.of("-jar", options.runnerJar.toString());
+        }
+        if (contender != Contender.TWIN_LISTENER) {
+            Path archive = extracted().resolve("classes.jsa");
+            return List.of(
+                    (Files.exists(archive) ? "-XX:SharedArchiveFile=" : "-XX:ArchiveClassesAtExit=") + archive,
+                    "-jar",
+                    extracted().resolve(options.runnerJar.getFileName()).toString());
         }
         // The one class alone: this program's jar would bring its own copy of the engine.
         String name = EchoBridge.class.getName().replace('.', '/') + ".class";
@@ -83,6 +108,8 @@ record Launcher(Options options, Path logs, List<String> registrySettings) {
         }
         if (contender == Contender.TWIN_EXACTLY_ONCE) {
             settings.add("--twin-kafka.routes.route0.delivery=exactly-once");
+        } else if (contender == Contender.TWIN_BATCHES) {
+            settings.add("--twin-kafka.routes.route0.copy=batches");
         } else if (contender == Contender.TWIN_LISTENER) {
             settings.add("--spring.main.sources=" + EchoBridge.class.getName());
         } else if (contender == Contender.TWIN_TRANSLATE) {

@@ -45,12 +45,11 @@ record Measurements(Stage stage, Launcher launcher, Options options) {
         } else {
             topics.forEach(topic -> stage.keep(backlog.named(topic)));
         }
+        stage.replicated(scenario == Scenario.REPLICATED);
         Job job = new Job(
                 name,
                 stage.source().direct(),
-                scenario == Scenario.DISTANT
-                        ? stage.target().proxied()
-                        : stage.target().direct(),
+                scenario.isDistant() ? stage.target().proxied() : stage.target().direct(),
                 topics);
         try (Run run = new Run(stage, launcher, contender, job, backlog.partitions())) {
             return switch (scenario) {
@@ -119,7 +118,7 @@ record Measurements(Stage stage, Launcher launcher, Options options) {
                 for (int i = backlog.records(); i < total; i++) {
                     Time.pauseUntil(start + TimeUnit.SECONDS.toNanos(i - i % RECORDS_PER_TICK) / LIVE_RATE);
                     sentAt.set(i, System.nanoTime());
-                    producer.send(payloads.at(backlog.topic(), i % partitions, i / partitions));
+                    producer.send(payloads.at(backlog.topic(), i % partitions, i / partitions, null));
                 }
             });
             for (int received = 0; received < total && Time.secondsSince(start) < seconds + 60; ) {

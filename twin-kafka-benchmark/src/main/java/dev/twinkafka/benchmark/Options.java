@@ -57,11 +57,35 @@ final class Options {
             description = "The folder for results, logs and the brokers' data; ${DEFAULT-VALUE} by default.")
     Path output = Path.of("target/benchmark");
 
+    @Option(names = "--quick", description = "About ten minutes, for tuning: one short round of the main contenders.")
+    boolean quick;
+
     @Option(names = "--switchover", description = "Measures the switchover, and nothing else.")
     boolean switchover;
 
     @Option(names = "--help", usageHelp = true, description = "Shows this text.")
     boolean help;
+
+    /** Scenarios and contenders that were named stand. */
+    void applyQuick() {
+        if (quick) {
+            rounds = 1;
+            seconds = 20;
+            scale = 0.5;
+            scenarios = scenarios.isEmpty()
+                    ? List.of(
+                            Scenario.PLAIN,
+                            Scenario.DISTANT,
+                            Scenario.DISTANT_OLD,
+                            Scenario.SMALL_BATCHES,
+                            Scenario.PARTITIONS_100,
+                            Scenario.PARTITIONS_1000)
+                    : scenarios;
+            contenders = contenders.isEmpty()
+                    ? List.of(Contender.TWIN, Contender.TWIN_BATCHES, Contender.MM2_TUNED, Contender.BARE_LOOP)
+                    : contenders;
+        }
+    }
 
     List<Results.Entrant> entrants(Scenario scenario) {
         return scenario.contenders.stream()

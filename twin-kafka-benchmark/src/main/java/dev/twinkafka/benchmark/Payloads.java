@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Random;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Records that follow from their place. A value is text that compresses about as JSON does, framed as an Avro string. */
 final class Payloads {
@@ -50,10 +51,11 @@ final class Payloads {
         }
     }
 
-    ProducerRecord<byte[], byte[]> at(String topic, int partition, int number) {
+    ProducerRecord<byte[], byte[]> at(String topic, int partition, int number, @Nullable Long timestamp) {
         return new ProducerRecord<>(
                 topic,
                 partition,
+                timestamp,
                 ByteBuffer.allocate(8).putInt(partition).putInt(number).array(),
                 value(partition, number));
     }

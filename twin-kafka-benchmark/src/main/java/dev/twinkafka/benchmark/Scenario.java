@@ -1,14 +1,49 @@
 package dev.twinkafka.benchmark;
 
+import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A piece of work, and who is measured on it. */
 enum Scenario {
-    PLAIN("1 KiB records", new Backlog("plain", 1024, 6, 12_000_000), Contender.values()),
+    PLAIN(
+            "1 KiB records",
+            new Backlog("plain", 1024, 6, 12_000_000),
+            Stream.of(Contender.values())
+                    .filter(contender -> contender != Contender.TWIN_JAR)
+                    .toArray(Contender[]::new)),
     SMALL("100 B records", new Backlog("small", 100, 6, 36_000_000), Contender.TWIN, Contender.MM2_TUNED),
-    DISTANT("40 ms round trip", PLAIN.backlog, Contender.TWIN, Contender.MM2_DEFAULT, Contender.MM2_TUNED),
+    DISTANT(
+            "40 ms round trip",
+            PLAIN.backlog,
+            Contender.TWIN,
+            Contender.TWIN_BATCHES,
+            Contender.MM2_DEFAULT,
+            Contender.MM2_TUNED),
+    DISTANT_OLD(
+            "Old records, 40 ms round trip",
+            new Backlog("old", 1024, 6, 9_000_000, 64 * 1024, Duration.ofDays(2)),
+            Contender.TWIN),
+    SMALL_BATCHES(
+            "16 KiB batches",
+            new Backlog("sixteen", 1024, 6, 9_000_000, 16 * 1024, Duration.ZERO),
+            Contender.TWIN_BATCHES,
+            Contender.MM2_TUNED),
+    SINGLE_RECORDS(
+            "One record to a batch",
+            new Backlog("single", 1024, 60, 4_000_000, 0, Duration.ZERO),
+            Contender.TWIN,
+            Contender.TWIN_BATCHES),
+    REPLICATED(
+            "A target with three replicas",
+            new Backlog("replicated", 1024, 6, 6_000_000),
+            Contender.TWIN_BATCHES,
+            Contender.MM2_TUNED),
     SHORT_BACKLOG(
-            "A tenth of the backlog", new Backlog("short", 1024, 6, PLAIN.backlog.records() / 10), Contender.TWIN),
+            "A tenth of the backlog",
+            new Backlog("short", 1024, 6, PLAIN.backlog.records() / 10),
+            Contender.TWIN,
+            Contender.TWIN_JAR),
     PARTITIONS_100("100 partitions", new Backlog("hundred", 1024, 100, 9_000_000), Contender.TWIN),
     PARTITIONS_1000("1,000 partitions", new Backlog("thousand", 1024, 1000, 9_000_000), Contender.TWIN),
     LATENCY("2,000 records/s", new Backlog("live", 1024, 6, 0), Contender.TWIN, Contender.MM2_DEFAULT),
@@ -17,6 +52,10 @@ enum Scenario {
     /** Scenarios that share a backlog or are compared with each other, so that their runs take turns. */
     static final List<List<Scenario>> GROUPS = List.of(
             List.of(PLAIN, DISTANT, SHORT_BACKLOG),
+            List.of(DISTANT_OLD),
+            List.of(SMALL_BATCHES),
+            List.of(SINGLE_RECORDS),
+            List.of(REPLICATED),
             List.of(SMALL),
             List.of(PARTITIONS_100, PARTITIONS_1000),
             List.of(LATENCY),
@@ -32,5 +71,9 @@ enum Scenario {
         this.label = label;
         this.backlog = backlog;
         this.contenders = List.of(contenders);
+    }
+
+    boolean isDistant() {
+        return this == DISTANT || this == DISTANT_OLD;
     }
 }

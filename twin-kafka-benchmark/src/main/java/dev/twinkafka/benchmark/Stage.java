@@ -1,8 +1,11 @@
 package dev.twinkafka.benchmark;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.twinkafka.faults.lab.Brokers;
 import dev.twinkafka.faults.lab.Time;
 import dev.twinkafka.test.LocalRegistry;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -16,6 +19,7 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
 
 /** The two brokers and two registries that every contender meets, and the backlogs, each filled once. */
 final class Stage implements AutoCloseable {
@@ -28,6 +32,8 @@ final class Stage implements AutoCloseable {
     private final Brokers source;
 
     private final Brokers target;
+    private final Path logs;
+    private @Nullable Brokers replicated;
 
     private final LocalRegistry sourceRegistry =
             LocalRegistry.builder().firstId(Payloads.SOURCE_SCHEMA_ID).start();
@@ -40,6 +46,7 @@ final class Stage implements AutoCloseable {
     private final Set<String> kept = new HashSet<>();
 
     Stage(Path logs) {
+        this.logs = logs;
         Delay delay = new Delay(Duration.ofMillis(20));
         source = new Brokers("source", logs, 1, JVM, SETTINGS, delay, delay);
         target = new Brokers("target", logs, 1, JVM, SETTINGS, delay, delay);
@@ -55,7 +62,20 @@ final class Stage implements AutoCloseable {
     }
 
     Brokers target() {
-        return target;
+        return requireNonNullElse(replicated, target);
+    }
+
+    /** Puts three brokers in the target's place. They run only while they are needed, since they share the cores. */
+    void replicated(boolean wanted) {
+        if (wanted && replicated == null) {
+            replicated = new Brokers(
+                            "replicated", logs, 3, JVM, SETTINGS, InputStream::transferTo, InputStream::transferTo)
+                    .launch();
+            replicated.awaitReady();
+        } else if (!wanted && replicated != null) {
+            replicated.close();
+            replicated = null;
+        }
     }
 
     List<String> registrySettings() {
@@ -80,12 +100,18 @@ final class Stage implements AutoCloseable {
         Payloads records = payloads(backlog);
         int each = backlog.records() / backlog.partitions();
         // A stretch for one partition at a time, so that batches are as full with 1,000 partitions as with 6.
-        int stretch = 128 * 1024 / backlog.recordBytes();
-        try (Producer<byte[], byte[]> producer = producer(Map.of("batch.size", 64 * 1024, "linger.ms", 20))) {
+        int stretch = Math.max(1, 2 * backlog.batchBytes() / backlog.recordBytes());
+        long timestamp = System.currentTimeMillis() - backlog.age().toMillis();
+        try (Producer<byte[], byte[]> producer =
+                producer(Map.of("batch.size", backlog.batchBytes(), "linger.ms", 20))) {
             for (int first = 0; first < each; first += stretch) {
                 for (int partition = 0; partition < backlog.partitions(); partition++) {
                     for (int number = first; number < Math.min(each, first + stretch); number++) {
-                        producer.send(records.at(backlog.topic(), partition, number));
+                        producer.send(records.at(
+                                backlog.topic(),
+                                partition,
+                                number,
+                                backlog.age().isZero() ? null : timestamp));
                     }
                 }
             }
@@ -133,7 +159,7 @@ final class Stage implements AutoCloseable {
 
     /** Deletes all that a run left on either side. */
     void sweep() {
-        for (Brokers cluster : List.of(source, target)) {
+        for (Brokers cluster : List.of(source, target())) {
             Set<String> topics =
                     new HashSet<>(Time.result(cluster.admin().listTopics().names()));
             topics.removeAll(kept);
@@ -143,6 +169,7 @@ final class Stage implements AutoCloseable {
 
     @Override
     public void close() {
+        replicated(false);
         source.close();
         target.close();
         sourceRegistry.close();

@@ -24,7 +24,7 @@ class ReportTests {
         assertThat(Report.of(results))
                 .contains(
                         "| 1 KiB records, to tuned MirrorMaker 2 | at least 1.4 | 1.50 | met |",
-                        "| 1 KiB records, to the bare loop | at least 0.9 | 0.75 | **missed** by 16.7% |",
+                        "| 1 KiB records, to the bare loop | at least 0.95 | 0.75 | **missed** by 21.1% |",
                         "| 100 B records, to tuned MirrorMaker 2 | at least 1.4 | | not measured |",
                         "| twin-kafka | 3 | 150 (140 to 900) |");
         assertThat(Chart.of(results)).contains(">twin-kafka</text>", ">150</text>");

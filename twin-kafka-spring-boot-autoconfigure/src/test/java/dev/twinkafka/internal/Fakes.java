@@ -18,6 +18,7 @@ import dev.twinkafka.internal.path.buffer.BufferedRecord;
 import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.path.buffer.TargetRecord;
 import dev.twinkafka.internal.path.delivery.Delivery;
+import dev.twinkafka.internal.route.CopyMode;
 import dev.twinkafka.internal.route.DeliveryMode;
 import dev.twinkafka.internal.route.Destination;
 import dev.twinkafka.internal.route.JsonLimits;
@@ -107,6 +108,7 @@ public final class Fakes {
                 new Route.Limits(1, Duration.ofMillis(100), null, 0, 100 * MB, 32 * MB, JsonLimits.DEFAULT),
                 HeaderNames.DEFAULTS,
                 DeliveryMode.AT_LEAST_ONCE,
+                CopyMode.RECORDS,
                 true,
                 null,
                 null,

@@ -21,7 +21,6 @@ import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.ListGroupsOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
@@ -50,8 +49,7 @@ public final class ReturningCopies implements AutoCloseable {
         this.route = route;
         this.source = source;
         this.target = target;
-        this.reader = new PartitionReader(
-                source, "twin-kafka-returning-" + Uuid.randomUuid(), IsolationLevel.READ_COMMITTED, route.limits());
+        this.reader = PartitionReader.withProvenance(source, "twin-kafka-returning-" + Uuid.randomUuid(), route);
     }
 
     /** The offset up to which all records from a position on would loop. */

@@ -4,6 +4,7 @@ import dev.twinkafka.internal.checkpoint.CheckpointFormat;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Rights;
+import dev.twinkafka.internal.provenance.ForwardedRun;
 import dev.twinkafka.internal.route.DeliveryMode;
 import dev.twinkafka.internal.route.Destination;
 import dev.twinkafka.internal.route.Route;
@@ -62,6 +63,9 @@ final class MissingRights {
         if (deadLetters != null) {
             written(source, deadLetters, route.failures().createDeadLetterTopic());
         }
+        if (route.writesRuns()) {
+            topics(source, reading, Set.of(ForwardedRun.TOPIC), List.of(AclOperation.READ));
+        }
         if (route.migration().syncAcls() && !reading.clusterRights().contains(AclOperation.DESCRIBE)) {
             lacks(source, "DESCRIBE on the cluster", null);
         }
@@ -101,6 +105,9 @@ final class MissingRights {
                     instanceof AuthorizationException) {
                 lacks(target, "WRITE on the transactional ids prefixed", "twin." + name + ".");
             }
+        }
+        if (route.writesRuns()) {
+            ownTopic(ForwardedRun.TOPIC);
         }
         if (afterMirrorMaker || route.migration().syncAcls()) {
             ownTopic(target.settings().controlTopic());

@@ -4,7 +4,6 @@ import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.topic.PartitionReader;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
@@ -33,10 +32,9 @@ public record Translation(
         }
         RouteClusters both = RouteClusters.of(route, clusters);
         TopicInfo topic = name.topicOf(route, both.source());
-        try (PartitionReader originals = new PartitionReader(
-                        both.source(), "twin-kafka-translate", IsolationLevel.READ_COMMITTED, route.limits());
-                PartitionReader copies = new PartitionReader(
-                        both.target(), "twin-kafka-translate-target", IsolationLevel.READ_COMMITTED, route.limits())) {
+        try (PartitionReader originals = PartitionReader.withProvenance(both.source(), "twin-kafka-translate", route);
+                PartitionReader copies =
+                        PartitionReader.withProvenance(both.target(), "twin-kafka-translate-target", route)) {
             return new CopySearch(both, topic, name, originals, copies).run();
         }
     }

@@ -78,6 +78,16 @@ public final class RecordPath implements PartitionPath {
         guard.seek(lane);
     }
 
+    /** Another path takes a drained lane for a while. */
+    public void standBy(Lane lane) {
+        guard.standBy(lane);
+    }
+
+    /** Takes it back, from where it stands now. */
+    public void readOn(Lane lane) {
+        guard.seek(lane);
+    }
+
     @Override
     public void topicsChanged(SourceView view) {
         lanes.forEach(lane ->

@@ -169,6 +169,7 @@ public final class RecordSender implements AutoCloseable {
 
     @Override
     public void close() {
+        feed.release();
         if (handlerThreads != null) {
             handlerThreads.shutdownNow();
         }

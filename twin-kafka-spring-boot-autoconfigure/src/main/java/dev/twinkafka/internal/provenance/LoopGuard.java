@@ -55,6 +55,12 @@ public final class LoopGuard {
                 && (history.hasBeenIn(sameNameOnTarget, true) || history.isCopyAt(sameNameOnTarget));
     }
 
+    /** The same for all the records that one bridge has brought straight from a place. */
+    public boolean barsCopiesFrom(TopicLocation origin, TopicLocation target) {
+        return maxHops == 1
+                || (prevents && origin.cluster() == target.cluster() && (byPattern || origin.equals(target)));
+    }
+
     public boolean wouldLoopTo(@Nullable Provenance history, TopicLocation target) {
         return prevents && history != null && (history.hasBeenIn(target, false) || history.isCopyAt(target));
     }

@@ -79,13 +79,31 @@ public final class Provenance {
             TopicLocation target,
             byte @Nullable [] key,
             byte @Nullable [] value) {
+        return write(
+                earlier,
+                new Log(source, topic.shortId(), record.partition()),
+                record.offset(),
+                flags,
+                target,
+                key,
+                value);
+    }
+
+    static byte[] write(
+            @Nullable Provenance earlier,
+            Log source,
+            long offset,
+            byte flags,
+            TopicLocation target,
+            byte @Nullable [] key,
+            byte @Nullable [] value) {
         int kept = earlier == null ? 0 : Math.min(earlier.places(), MAX_PLACES - 1) * PLACE_BYTES;
         ByteBuffer out = ByteBuffer.allocate(PLACES + kept + PLACE_BYTES + TAIL_BYTES);
-        out.put(VERSION).put(flags).putLong(topic.shortId()).putInt(record.partition());
+        out.put(VERSION).put(flags).putLong(source.topicId()).putInt(source.partition());
         if (earlier != null) {
             out.put(earlier.bytes.array(), earlier.tail() - kept, kept);
         }
-        out.putLong(source.cluster()).putLong(source.topic()).putLong(record.offset());
+        out.putLong(source.place().cluster()).putLong(source.place().topic()).putLong(offset);
         return out.putInt(checksum(out.array(), key, value) ^ target.checksumMask())
                 .array();
     }

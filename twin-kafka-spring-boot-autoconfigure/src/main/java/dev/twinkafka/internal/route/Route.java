@@ -29,6 +29,7 @@ public record Route(
         Limits limits,
         HeaderNames headerNames,
         DeliveryMode delivery,
+        CopyMode copy,
         boolean loopPrevention,
         @Nullable Integer maxHops,
         @Nullable Pattern syncGroups,
@@ -90,6 +91,11 @@ public record Route(
         return loopPrevention || syncGroups != null || maxHops != null;
     }
 
+    /** Whether it may write copies that say where they came from by their run, and not by a header. */
+    public boolean writesRuns() {
+        return copy == CopyMode.BATCHES && writesProvenance();
+    }
+
     /** One that copies topics as they are. It stands for a route of which only the group is known. */
     public static Route plain(ClusterName from, ClusterName to, String group, List<String> topics) {
         return new Route(
@@ -118,6 +124,7 @@ public record Route(
                 new Limits(1, Duration.ZERO, null, 0, 100L << 20, 32L << 20, JsonLimits.DEFAULT),
                 HeaderNames.DEFAULTS,
                 DeliveryMode.AT_LEAST_ONCE,
+                CopyMode.RECORDS,
                 true,
                 null,
                 Pattern.compile(".*"),
@@ -139,6 +146,7 @@ public record Route(
                 limits,
                 headerNames,
                 delivery,
+                copy,
                 loopPrevention,
                 maxHops,
                 only,

@@ -11,7 +11,6 @@ import dev.twinkafka.internal.path.failure.DeadLetters;
 import dev.twinkafka.internal.path.failure.FailureHandling;
 import dev.twinkafka.internal.path.failure.Skips;
 import dev.twinkafka.internal.path.intake.IdleIntervals;
-import dev.twinkafka.internal.path.intake.RecordFeed;
 import dev.twinkafka.internal.path.intake.Throttle;
 import dev.twinkafka.internal.path.transform.RecordTransformer;
 import dev.twinkafka.internal.route.DeliveryMode;
@@ -131,12 +130,15 @@ final class RunningRoute implements OrderFollower.Subject {
                 checkpoints,
                 losses,
                 metrics,
-                errors);
+                errors,
+                notices);
+        boolean runsExpected = around.routes().stream()
+                .anyMatch(other -> other.writesRuns() && other.to().equals(route.from()));
         Object instance = services.instanceId() != null
                 ? services.instanceId()
                 : clusters.source().consumerSettings().get(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG);
         this.workers = IntStream.range(0, route.limits().concurrency())
-                .mapToObj(index -> newWorker(index, instance))
+                .mapToObj(index -> newWorker(index, instance, runsExpected))
                 .toList();
         this.lag = new LagWatch(clusters, source, workers, targets, notices, idle.look());
         this.groups = route.syncGroups() == null
@@ -171,12 +173,12 @@ final class RunningRoute implements OrderFollower.Subject {
         return workers;
     }
 
-    private Worker newWorker(int index, @Nullable Object instance) {
+    private Worker newWorker(int index, @Nullable Object instance, boolean runsExpected) {
         String memberId = instance == null ? null : instance + "-" + route.id() + "-" + index;
-        return parts.create(
+        return parts.forRoute(
                 new WorkerSlot(name + "-" + index, index, route.limits().concurrency(), memberId, route.delivery()),
                 source,
-                RecordFeed.ALL);
+                runsExpected);
     }
 
     void start() {

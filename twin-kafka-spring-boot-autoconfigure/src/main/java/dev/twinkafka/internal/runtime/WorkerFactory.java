@@ -13,19 +13,25 @@ import dev.twinkafka.internal.path.delivery.DeliveryCounts;
 import dev.twinkafka.internal.path.delivery.ExactlyOnceDelivery;
 import dev.twinkafka.internal.path.delivery.RouteProducers;
 import dev.twinkafka.internal.path.failure.FailureHandling;
+import dev.twinkafka.internal.path.forward.ForwardingPath;
 import dev.twinkafka.internal.path.intake.IdleIntervals;
 import dev.twinkafka.internal.path.intake.Intake;
 import dev.twinkafka.internal.path.intake.PositionGuard;
 import dev.twinkafka.internal.path.intake.RecordFeed;
+import dev.twinkafka.internal.path.intake.RouteFeed;
 import dev.twinkafka.internal.path.intake.SourceConsumer;
 import dev.twinkafka.internal.path.intake.Throttle;
 import dev.twinkafka.internal.path.transform.RecordTransformer;
+import dev.twinkafka.internal.route.CopyMode;
 import dev.twinkafka.internal.route.DeliveryMode;
 import dev.twinkafka.internal.route.OnGap;
 import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.RouteErrors;
 import dev.twinkafka.internal.status.RouteMetrics;
+import dev.twinkafka.internal.topic.BatchModule;
 import dev.twinkafka.internal.topic.Losses;
+import dev.twinkafka.internal.topic.RestoredHeaders;
 import dev.twinkafka.internal.topic.TargetTopics;
 import dev.twinkafka.internal.worker.Committer;
 import dev.twinkafka.internal.worker.PollLoop;
@@ -36,7 +42,10 @@ import dev.twinkafka.internal.worker.WorkerSlot;
 import io.micrometer.core.instrument.Clock;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 
 /** Puts a route's workers together. Each part is handed what it uses, and nothing else. */
@@ -52,9 +61,28 @@ record WorkerFactory(
         CheckpointTopic checkpoints,
         Losses losses,
         RouteMetrics metrics,
-        RouteErrors errors) {
+        RouteErrors errors,
+        Notices notices) {
+
+    /** @param runsExpected whether a route of this application may forward batches to this one's source */
+    Worker forRoute(WorkerSlot slot, Subscription subscription, boolean runsExpected) {
+        Optional<String> obstacle = route.copy() == CopyMode.BATCHES ? BatchModule.obstacle() : Optional.empty();
+        obstacle.ifPresent(why -> notices.warn("batches", "Records are copied one by one, because " + why));
+        return create(
+                slot,
+                subscription,
+                () -> route.writesProvenance()
+                        ? new RouteFeed(
+                                new RestoredHeaders(clusters.source(), slot.name(), runsExpected || route.writesRuns()))
+                        : RecordFeed.ALL,
+                route.copy() == CopyMode.BATCHES && obstacle.isEmpty());
+    }
 
     Worker create(WorkerSlot slot, Subscription subscription, RecordFeed feed) {
+        return create(slot, subscription, () -> feed, false);
+    }
+
+    private Worker create(WorkerSlot slot, Subscription subscription, Supplier<RecordFeed> feeds, boolean forwards) {
         Map<TopicPartition, Positioner.UncommittedPosition> uncommittedPositions = new HashMap<>();
         return new Worker(
                 slot.name(),
@@ -69,8 +97,10 @@ record WorkerFactory(
                             slot.memberId(),
                             singleRecords);
                     Map<TopicPartition, Lane> lanes = new ConcurrentHashMap<>();
-                    PartitionPath path = recordPath(
+                    Function<RecordFeed, RecordPath> records = feed -> recordPath(
                             slot, consumer, lanes, feed, subscription.source().onGap());
+                    PartitionPath path =
+                            forwards ? forwardingPath(slot, feeds.get(), records) : records.apply(feeds.get());
                     Committer committer = new Committer(
                             route,
                             clusters,
@@ -105,7 +135,15 @@ record WorkerFactory(
                 errors);
     }
 
-    private PartitionPath recordPath(
+    private PartitionPath forwardingPath(WorkerSlot slot, RecordFeed feed, Function<RecordFeed, RecordPath> records) {
+        return new ForwardingPath(
+                new ForwardingPath.Parts(route, clusters, targets, throttle, metrics, errors, notices, clock),
+                slot.name(),
+                feed,
+                records);
+    }
+
+    private RecordPath recordPath(
             WorkerSlot slot, SourceConsumer consumer, Map<TopicPartition, Lane> lanes, RecordFeed feed, OnGap onGap) {
         RouteProducers producers = new RouteProducers(
                 clusters.target(), slot.name(), route.limits().maxRecordBytes());

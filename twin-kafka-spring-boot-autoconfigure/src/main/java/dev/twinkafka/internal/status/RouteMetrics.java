@@ -23,6 +23,7 @@ public final class RouteMetrics {
 
     private final LongAdder bytes;
 
+    private final LongAdder forwarded;
     private final LongAdder errors;
 
     private final LongAdder commits;
@@ -43,6 +44,7 @@ public final class RouteMetrics {
                     counter("records", "Source records, by what became of them", tags.and("outcome", outcome.tag()));
         }
         this.bytes = counter("bytes", "Key and value bytes that the target has acknowledged", tags);
+        this.forwarded = counter("forwarded", "Copied records that crossed in whole batches", tags);
         this.errors =
                 counter("errors", "Failed tries: faults of records, and refusals by a cluster or a registry", tags);
         this.commits = counter("commits", "Offset commits to the source", tags);
@@ -78,6 +80,11 @@ public final class RouteMetrics {
 
     void failed() {
         errors.increment();
+    }
+
+    public void forwarded(long count) {
+        forwarded.add(count);
+        settled(Outcome.COPIED, count);
     }
 
     public void committed() {

@@ -6,6 +6,7 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.route.Route;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -47,6 +48,14 @@ public final class PartitionReader implements AutoCloseable {
     private @Nullable Consumer<byte[], byte[]> consumer;
 
     private @Nullable TopicPartition assigned;
+    private @Nullable RestoredHeaders headers;
+
+    /** A reader for records whose provenance matters: forwarded copies come with their header. */
+    public static PartitionReader withProvenance(Cluster cluster, String clientId, Route route) {
+        PartitionReader reader = new PartitionReader(cluster, clientId, IsolationLevel.READ_COMMITTED, route.limits());
+        reader.headers = new RestoredHeaders(cluster, clientId, route.writesRuns());
+        return reader;
+    }
 
     public PartitionReader(Cluster cluster, String clientId, IsolationLevel isolation, Route.Limits limits) {
         this(cluster, clientId, isolation, limits.maxRecordBytes(), limits.maxBufferBytes());
@@ -92,6 +101,7 @@ public final class PartitionReader implements AutoCloseable {
         Consumer<byte[], byte[]> open = consumer;
         consumer = null;
         assigned = null;
+        Optional.ofNullable(headers).ifPresent(RestoredHeaders::close);
         if (open != null) {
             open.close(CloseOptions.timeout(Duration.ofSeconds(1)));
         }
@@ -226,6 +236,7 @@ public final class PartitionReader implements AutoCloseable {
             long share = maxBufferBytes / 4 / (holding.size() + 1);
             budget.allow(share);
             long reached = Long.MAX_VALUE;
+            List<ConsumerRecord<byte[], byte[]>> fetched = new ArrayList<>();
             bytes = 0;
             for (ConsumerRecord<byte[], byte[]> record : reader.poll(Duration.ofMillis(100))) {
                 if (record.offset() >= fetchedUpTo && record.offset() < end) {
@@ -233,10 +244,14 @@ public final class PartitionReader implements AutoCloseable {
                         reached = record.offset();
                         break;
                     }
-                    buffer.addLast(record);
+                    fetched.add(record);
                     bytes += weightOf(record);
                 }
             }
+            if (headers != null) {
+                headers.restore(fetched, System.nanoTime());
+            }
+            buffer.addAll(fetched);
             if (!buffer.isEmpty()) {
                 holding.add(this);
             }

@@ -88,6 +88,16 @@ public final class TargetTopics {
         refresh.run();
     }
 
+    /** The largest batch that every known target takes. */
+    public int smallestLimit() {
+        return links().stream()
+                .map(TargetLink::shape)
+                .filter(Objects::nonNull)
+                .mapToInt(shape -> shape.limits().maxBytes())
+                .min()
+                .orElse(0);
+    }
+
     public Pairings pairings() {
         return pairings;
     }

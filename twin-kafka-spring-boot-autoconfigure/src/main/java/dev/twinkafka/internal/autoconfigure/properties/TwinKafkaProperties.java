@@ -1,5 +1,6 @@
 package dev.twinkafka.internal.autoconfigure.properties;
 
+import dev.twinkafka.internal.route.CopyMode;
 import dev.twinkafka.internal.route.DeliveryMode;
 import dev.twinkafka.internal.route.OnFailure;
 import dev.twinkafka.internal.route.OnGap;
@@ -105,6 +106,7 @@ public record TwinKafkaProperties(
      * @param partitioning How the target partition is chosen.
      * @param createTopics Whether a missing target is created and then follows its source.
      * @param delivery How often a record may arrive.
+     * @param copy Whether records are copied one by one, or compressed batches are forwarded whole.
      * @param commitInterval How often delivered positions are committed.
      * @param maxPollRecords Most records taken in one poll.
      * @param maxBytesPerSecond Limit on the key and value bytes written each second.
@@ -145,6 +147,7 @@ public record TwinKafkaProperties(
             @DefaultValue("auto") Partitioning partitioning,
             @Nullable Boolean createTopics,
             @DefaultValue("at-least-once") DeliveryMode delivery,
+            @DefaultValue("records") CopyMode copy,
             @DefaultValue("100ms") Duration commitInterval,
             @Nullable Integer maxPollRecords,
             @Nullable DataSize maxBytesPerSecond,

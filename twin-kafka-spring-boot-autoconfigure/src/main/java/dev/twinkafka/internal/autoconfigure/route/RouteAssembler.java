@@ -115,6 +115,7 @@ final class RouteAssembler {
                 limits(checks, keys),
                 headerNames(checks, keys, from),
                 keys.delivery(),
+                keys.copy(),
                 keys.loopPrevention(),
                 keys.maxHops(),
                 RegexList.anyOf(syncGroups),
@@ -122,6 +123,7 @@ final class RouteAssembler {
                 MigrationKeys.read(checks, keys, source.start()));
         MigrationKeys.requireFit(checks, route, clusters.get(to));
         requireClients(route, checks.prefix());
+        BatchKeys.requireFit(checks, route, clusters.get(from), clusters.get(to));
         return route;
     }
 

@@ -40,6 +40,8 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicIdPartition;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
@@ -126,6 +128,27 @@ public record AdminCalls(Admin client) {
                     }
                 });
         return described;
+    }
+
+    /** The leader of each partition of these topics, as far as they exist, may be described and have one. */
+    public Map<TopicIdPartition, Node> leaders(Collection<String> topics) {
+        Answers<String, TopicDescription> answers = Answers.of(
+                client.describeTopics(topics, new DescribeTopicsOptions().timeoutMs(READ_TIMEOUT_MS))
+                        .topicNameValues(),
+                topic -> topic);
+        answers.failed()
+                .values()
+                .removeIf(error -> error instanceof TopicAuthorizationException
+                        || error instanceof UnknownTopicOrPartitionException);
+        Map<TopicIdPartition, Node> leaders = new HashMap<>();
+        answers.all()
+                .forEach((name, topic) -> topic.partitions().stream()
+                        .filter(partition -> partition.leader() != null
+                                && !partition.leader().isEmpty())
+                        .forEach(partition -> leaders.put(
+                                new TopicIdPartition(TopicInfo.of(topic).id(), partition.partition(), name),
+                                partition.leader())));
+        return leaders;
     }
 
     /** A topic that has just been created, once the brokers have heard of it. */

@@ -46,7 +46,6 @@ import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.MemberToRemove;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
@@ -333,8 +332,8 @@ final class MoveWork implements AutoCloseable {
                     .stableEnds(copies.values().stream()
                             .flatMap(topic -> topic.partitions(List.of()).stream())
                             .toList());
-            try (PartitionReader reader = new PartitionReader(
-                    target, "twin-kafka-repeats-" + Uuid.randomUuid(), IsolationLevel.READ_COMMITTED, route.limits())) {
+            try (PartitionReader reader =
+                    PartitionReader.withProvenance(target, "twin-kafka-repeats-" + Uuid.randomUuid(), route)) {
                 for (TopicInfo topic : requireNonNull(coverage.routes().get(route))) {
                     report.positions().stream()
                             .filter(position ->

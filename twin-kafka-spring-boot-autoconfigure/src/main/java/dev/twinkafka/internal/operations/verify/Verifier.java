@@ -36,7 +36,6 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -73,10 +72,8 @@ public final class Verifier implements AutoCloseable {
         this.route = route;
         this.source = clusters.get(route.from());
         this.target = clusters.get(route.to());
-        this.sourceReader =
-                new PartitionReader(source, "twin-kafka-verify", IsolationLevel.READ_COMMITTED, route.limits());
-        this.targetReader =
-                new PartitionReader(target, "twin-kafka-verify", IsolationLevel.READ_COMMITTED, route.limits());
+        this.sourceReader = PartitionReader.withProvenance(source, "twin-kafka-verify", route);
+        this.targetReader = PartitionReader.withProvenance(target, "twin-kafka-verify", route);
         this.timeout = timeout;
         this.since = since;
         this.onSource = new ControlTopic(source);

@@ -52,6 +52,10 @@ final class CopyRuns {
         markerDue = false;
     }
 
+    void extendTo(long end) {
+        to = end;
+    }
+
     /** The transaction's marker comes before the next one's first copy, so a gap of one offset there is that marker. */
     void transactionCommitted() {
         markerDue |= wroteInTransaction;

@@ -8,6 +8,7 @@ import dev.twinkafka.internal.status.Problem;
 import dev.twinkafka.internal.support.Backoff;
 import io.micrometer.core.instrument.Clock;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
@@ -49,6 +50,7 @@ public final class Lane {
     private boolean revoked;
     private boolean fetching;
     private boolean held;
+    private boolean batchesInMemory;
     private long outageAt;
     private volatile boolean validated;
     private volatile @Nullable Problem sourceProblem;
@@ -201,7 +203,19 @@ public final class Lane {
 
     /** Whether all that was read is settled. */
     public boolean drained() {
-        return records.isEmpty() && settled() == records.readUpTo();
+        return !batchesInMemory && records.isEmpty() && settled() == records.readUpTo();
+    }
+
+    /** Notes whether it has whole batches on their way, which are not among its records. */
+    public void batchesInMemory(boolean value) {
+        batchesInMemory = value;
+    }
+
+    /** Moves past whole batches that are done with. It has no records meanwhile. */
+    public void settleBatches(long nextOffset, Optional<Integer> leaderEpoch) {
+        records.readUpTo(nextOffset);
+        records.epochBefore(nextOffset, leaderEpoch);
+        records.settle(buffered -> false, buffered -> {});
     }
 
     /** The offset of the record that blocks it; -1 if none does. Any thread may ask. */

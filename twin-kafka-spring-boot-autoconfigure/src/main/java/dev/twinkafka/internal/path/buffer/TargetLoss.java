@@ -56,6 +56,14 @@ public final class TargetLoss {
         runs.written(offset);
     }
 
+    /** The same for a whole batch. */
+    public void forwarded(long sourceOffset, TopicPartition to, long toTopicId, long offset, int count) {
+        written(sourceOffset, to.topic(), toTopicId, to.partition(), offset);
+        end = offset + count;
+        runs.extendTo(end);
+        publish();
+    }
+
     /** All that was written has been reported, and its transaction is over. */
     public void transactionCommitted() {
         runs.transactionCommitted();

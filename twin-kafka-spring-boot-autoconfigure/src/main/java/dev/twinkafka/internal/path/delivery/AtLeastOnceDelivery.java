@@ -97,7 +97,8 @@ public final class AtLeastOnceDelivery implements Delivery {
                 return false;
             }
             try {
-                pipeline = new PipelinedProducer(producers.pipelined(depth), clock::monotonicTime);
+                pipeline = new PipelinedProducer(
+                        producers.pipelined(depth, lanes.size(), targets.smallestLimit()), clock::monotonicTime);
             } catch (RuntimeException e) {
                 waitOut(e);
                 return false;

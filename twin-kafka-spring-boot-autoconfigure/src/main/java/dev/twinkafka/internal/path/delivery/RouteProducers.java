@@ -14,6 +14,8 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 public final class RouteProducers {
 
     private static final int MIB = 1024 * 1024;
+    private static final int BATCH_BYTES = 256 * 1024;
+    private static final int MIN_BATCH_BYTES = 256 * 1024;
 
     private static final int MAX_IDEMPOTENT_IN_FLIGHT = 5;
 
@@ -21,7 +23,7 @@ public final class RouteProducers {
             ProducerConfig.COMPRESSION_TYPE_CONFIG,
             "lz4",
             ProducerConfig.BATCH_SIZE_CONFIG,
-            256 * 1024,
+            BATCH_BYTES,
             ProducerConfig.LINGER_MS_CONFIG,
             1,
             ProducerConfig.BUFFER_MEMORY_CONFIG,
@@ -60,6 +62,10 @@ public final class RouteProducers {
         return output.address(maxRequestBytes, hasPartitioner, nowMs);
     }
 
+    public int maxRequestBytes() {
+        return maxRequestBytes;
+    }
+
     public Cluster cluster() {
         return cluster;
     }
@@ -69,13 +75,23 @@ public final class RouteProducers {
     }
 
     /** For the stream of copies. */
-    Producer<byte[], byte[]> pipelined(Pipelining.Depth depth) {
+    Producer<byte[], byte[]> pipelined(Pipelining.Depth depth, int lanes, int topicLimit) {
         if (depth == Pipelining.Depth.SEVERAL_REQUESTS) {
-            return cluster.createProducer(settings(""));
+            return cluster.createProducer(sized(settings(""), lanes, BATCH_BYTES));
         }
-        Map<String, Object> settings = settings("-one-request");
+        // A partition gets one batch in each round trip, so the batch's size is its speed.
+        Map<String, Object> settings =
+                sized(settings("-one-request"), lanes, Math.max(BATCH_BYTES, Math.min(MIB, topicLimit) / 8 * 7));
         settings.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
         return cluster.createProducer(settings);
+    }
+
+    /** Each open batch reserves its whole size, so with many partitions large ones would leave most of them waiting. */
+    private Map<String, Object> sized(Map<String, Object> settings, int lanes, int largest) {
+        long share = number(ProducerConfig.BUFFER_MEMORY_CONFIG) / 2 / Math.max(1, lanes);
+        settings.computeIfPresent(ProducerConfig.BATCH_SIZE_CONFIG, (key, usual) ->
+                (int) Math.max(MIN_BATCH_BYTES, Math.min(Math.min(largest, maxRequestBytes), share)));
+        return settings;
     }
 
     /** For records that share a batch with no other, and may be as large as their topic allows. */
@@ -85,14 +101,24 @@ public final class RouteProducers {
 
     /** The same, but it gives up when the route does, so that copies do not pile up during an outage. */
     public Producer<byte[], byte[]> single(Codec codec, Duration timeout) {
-        Map<String, Object> settings = singleSettings(codec);
+        return cluster.createProducer(givingUpAfter(timeout, singleSettings(codec)));
+    }
+
+    private static Map<String, Object> givingUpAfter(Duration timeout, Map<String, Object> settings) {
         Stream.of(
                         ProducerConfig.MAX_BLOCK_MS_CONFIG,
                         ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG,
                         ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG)
                 .forEach(key -> settings.put(key, (int) Math.min(Integer.MAX_VALUE, timeout.toMillis())));
         settings.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
-        return cluster.createProducer(settings);
+        return settings;
+    }
+
+    /** For the entries of forwarded runs, which are small and many. */
+    public Producer<byte[], byte[]> forRuns(Duration timeout) {
+        Map<String, Object> settings = settings("-runs");
+        settings.put(ProducerConfig.LINGER_MS_CONFIG, 0);
+        return cluster.createProducer(givingUpAfter(timeout, settings));
     }
 
     /** Such a producer never blocks and never gives up. */

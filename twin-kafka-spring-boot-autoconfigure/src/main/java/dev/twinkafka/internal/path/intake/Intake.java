@@ -27,6 +27,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RecordDeserializationException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.jspecify.annotations.Nullable;
@@ -131,16 +132,32 @@ public final class Intake {
         partitions.addAll(next.keySet());
         List<Lane> fed =
                 partitions.stream().map(lanes::get).filter(this::isOpen).toList();
+        long readAt = System.nanoTime();
         guard.confirmTopics(fed);
         for (Lane lane : fed) {
             // A pause may have come during this very poll.
-            if (guard.accepts(lane) && !lane.held() && !backpressure.paused()) {
+            if (guard.accepts(lane)
+                    && !lane.held()
+                    && !backpressure.paused()
+                    && prepared(lane, records.records(lane.partition()), readAt)) {
                 fill(lane, records.records(lane.partition()), next.get(lane.partition()));
             } else {
                 guard.seek(lane);
             }
         }
         return true;
+    }
+
+    private boolean prepared(Lane lane, List<ConsumerRecord<byte[], byte[]>> records, long readAt) {
+        try {
+            feed.prepare(lane, records, readAt);
+            return !lane.held();
+        } catch (InterruptException e) {
+            throw e;
+        } catch (KafkaException e) {
+            guard.waitForSource(lane, e);
+            return false;
+        }
     }
 
     private boolean isOpen(@Nullable Lane lane) {

@@ -65,6 +65,11 @@ public final class PositionGuard {
         seek(consumer.client(), lane);
     }
 
+    /** For a lane that is read by other means. With no leader epoch, the consumer checks nothing at its stale position. */
+    public void standBy(Lane lane) {
+        consumer.client().seek(lane.partition(), lane.records().readUpTo());
+    }
+
     /** Has the consumer read on from where the lane has read to. With the leader epoch, it checks that the log still leads there. */
     public static void seek(Consumer<byte[], byte[]> client, Lane lane) {
         long offset = lane.records().readUpTo();

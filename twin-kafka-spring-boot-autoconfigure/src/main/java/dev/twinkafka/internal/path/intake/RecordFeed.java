@@ -3,6 +3,7 @@ package dev.twinkafka.internal.path.intake;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.path.buffer.BufferedRecord;
 import dev.twinkafka.internal.path.buffer.Lane;
+import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -17,6 +18,17 @@ public interface RecordFeed {
     default long limit(TopicPartition partition) {
         return Long.MAX_VALUE;
     }
+
+    /**
+     * Sees one poll's records of a lane before any is taken. It may hold the lane.
+     *
+     * @param readAt a {@link System#nanoTime} after the poll
+     * @throws KafkaException if they must be read again later
+     */
+    default void prepare(Lane lane, List<ConsumerRecord<byte[], byte[]>> records, long readAt) {}
+
+    /** The worker that this feed was made for has ended. */
+    default void release() {}
 
     /** Null for a record that is not this route's to deliver. */
     default @Nullable BufferedRecord bufferedOf(ConsumerRecord<byte[], byte[]> record, TopicInfo topic, long now) {

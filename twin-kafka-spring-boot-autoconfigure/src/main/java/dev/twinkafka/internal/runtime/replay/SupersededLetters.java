@@ -40,7 +40,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
@@ -104,10 +103,8 @@ public final class SupersededLetters implements AutoCloseable {
         this.notices = notices;
         this.producers = new RouteProducers(
                 clusters.target(), clientId + "-repair", route.limits().maxRecordBytes());
-        this.sourceReader = new PartitionReader(
-                clusters.source(), clientId + "-keys", IsolationLevel.READ_COMMITTED, route.limits());
-        this.targetReader = new PartitionReader(
-                clusters.target(), clientId + "-copies", IsolationLevel.READ_COMMITTED, route.limits());
+        this.sourceReader = PartitionReader.withProvenance(clusters.source(), clientId + "-keys", route);
+        this.targetReader = PartitionReader.withProvenance(clusters.target(), clientId + "-copies", route);
         this.producer = new SingleProducer(producers);
         this.readsTarget = route.writesProvenance() && clusters.target().consumerEnabled();
     }

@@ -55,8 +55,8 @@ final class GroupPlacer implements AutoCloseable {
         Cluster target = onTarget.cluster();
         String clientId = "twin-kafka-" + route.id() + "-groups-" + INSTANCES.incrementAndGet();
         this.source = onSource.cluster();
-        this.sourceReader = new PartitionReader(source, clientId, IsolationLevel.READ_COMMITTED, route.limits());
-        this.targetReader = new PartitionReader(target, clientId, IsolationLevel.READ_COMMITTED, route.limits());
+        this.sourceReader = PartitionReader.withProvenance(source, clientId, route);
+        this.targetReader = PartitionReader.withProvenance(target, clientId, route);
         this.abortedToo =
                 new PartitionReader(target, clientId + "-history", IsolationLevel.READ_UNCOMMITTED, route.limits());
         this.beginnings = new TargetBeginnings(sourceReader, targetReader);

@@ -1,0 +1,39 @@
+package dev.twinkafka.internal.batches;
+
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.common.TopicIdPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.compress.Compression;
+import org.apache.kafka.common.memory.MemoryPool;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.record.internal.SimpleRecord;
+
+/** Tries each of Kafka's internal classes that this module uses, with no broker. */
+public final class ClientCheck {
+    private ClientCheck() {}
+
+    /** @throws LinkageError if the application's kafka-clients has other ones */
+    public static void run() {
+        new BrokerLink(
+                        Map.of(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, "unused:1"),
+                        "twin-kafka-check",
+                        MemoryPool.NONE)
+                .close();
+        TopicIdPartition partition = new TopicIdPartition(Uuid.ONE_UUID, 0, "check");
+        Batch batch = Batch.in(MemoryRecords.withRecords(Compression.NONE, new SimpleRecord(0, new byte[1]))
+                        .buffer())
+                .get(0);
+        batch.firstRecordHas("none", Integer.MAX_VALUE);
+        batch.expandsPast(0);
+        BatchWriter.request(Map.of(partition, batch), 0).build();
+        BatchReader.Limits limits = new BatchReader.Limits(1, 1, 0);
+        BatchReader.request(
+                        Map.of(
+                                partition.topicPartition(),
+                                BatchReader.dataOf(new BatchReader.Position(partition, 0, Optional.empty()), limits)),
+                        limits)
+                .build();
+    }
+}

@@ -1,0 +1,208 @@
+package dev.twinkafka.internal.path.forward;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.twinkafka.internal.batches.Batch;
+import dev.twinkafka.internal.batches.BatchWriter;
+import dev.twinkafka.internal.path.delivery.RouteProducers;
+import dev.twinkafka.internal.path.intake.Throttle;
+import dev.twinkafka.internal.status.RouteErrors;
+import dev.twinkafka.internal.status.RouteMetrics;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicIdPartition;
+import org.apache.kafka.common.errors.RetriableException;
+import org.jspecify.annotations.Nullable;
+
+/** Sends lanes' batches to the target, and settles them by its answers. The poll thread calls it. */
+final class BatchSender implements AutoCloseable {
+    private record Part(BatchLane lane, BatchWindow window, BatchWindow.Entry entry) {}
+
+    private record Request(Map<TopicIdPartition, Part> parts, Flight flight, long bytes, long sentAt) {}
+
+    private record Answered(Request request, Map<TopicIdPartition, BatchWriter.Answer> answers) {}
+
+    private final RouteProducers producers;
+    private final String clientId;
+    private final BatchTargets targets;
+    private final Leaders leaders;
+    private final Throttle throttle;
+    private final RouteMetrics metrics;
+    private final RouteErrors errors;
+    private final Runnable wake;
+    private final Map<Node, Flight> flights = new HashMap<>();
+    private final Queue<Answered> answered = new ConcurrentLinkedQueue<>();
+    private @Nullable BatchWriter writer;
+    private long forwardedBytes;
+
+    BatchSender(
+            RouteProducers producers,
+            String clientId,
+            BatchTargets targets,
+            Leaders leaders,
+            Throttle throttle,
+            RouteMetrics metrics,
+            RouteErrors errors,
+            Runnable wake) {
+        this.producers = producers;
+        this.clientId = clientId;
+        this.targets = targets;
+        this.leaders = leaders;
+        this.throttle = throttle;
+        this.metrics = metrics;
+        this.errors = errors;
+        this.wake = wake;
+    }
+
+    /** Returns whether any batch was settled. */
+    boolean collect(long now) {
+        long before = forwardedBytes;
+        for (Answered next = answered.poll(); next != null; next = answered.poll()) {
+            Request request = next.request();
+            request.flight().answered(request.bytes(), now - request.sentAt());
+            next.answers()
+                    .forEach((partition, answer) ->
+                            take(requireNonNull(request.parts().get(partition)), partition, answer, now));
+        }
+        return forwardedBytes > before;
+    }
+
+    private void take(Part part, TopicIdPartition partition, BatchWriter.Answer answer, long now) {
+        BatchLane lane = part.lane();
+        if (lane.window() != part.window()) {
+            return;
+        }
+        lane.window().answered(part.entry(), answer, (entry, offset) -> {
+            lane.settle(entry.batch, offset);
+            forwardedBytes += entry.batch.size();
+            metrics.forwarded(entry.batch.count());
+            metrics.delivered(entry.batch.size(), now - entry.firstSentAt(), entry.batch.maxTimestamp());
+        });
+        BatchWindow.Recovery recovery = lane.window().recover();
+        if (recovery == BatchWindow.Recovery.RESEND) {
+            Optional.ofNullable(answer.error())
+                    .filter(RetriableException.class::isInstance)
+                    .ifPresent(error -> errors.outage(producers.cluster(), error));
+            leaders.forget(partition);
+            lane.backoff.waitLonger();
+        } else if (recovery == BatchWindow.Recovery.GIVE_UP) {
+            lane.giveUp();
+        }
+    }
+
+    /** Sends as much as each broker may have on its way, the oldest batches first. */
+    void send(List<BatchLane> lanes, long now, long nowMs) {
+        leaders.update(now);
+        Map<Node, List<BatchLane>> byLeader = new HashMap<>();
+        for (BatchLane lane : lanes) {
+            if (lane.window().hasUnsent()
+                    && lane.mode() != BatchLane.Mode.GIVING_UP
+                    && targets.prepare(lane, now)
+                    && !lane.backoff.waiting()) {
+                Node leader = leaderOf(lane, now);
+                if (leader != null) {
+                    byLeader.computeIfAbsent(leader, key -> new ArrayList<>()).add(lane);
+                }
+            }
+        }
+        leaders.update(now);
+        targets.startRuns(this::writer);
+        byLeader.forEach((leader, ofLeader) -> {
+            Flight flight = flights.computeIfAbsent(leader, key -> new Flight(writer().requestTimeout()));
+            ofLeader.sort(Comparator.comparingLong(
+                    lane -> requireNonNull(lane.window().oldest()).fetchedAt - now));
+            for (Request request = fill(ofLeader, flight, now, nowMs);
+                    request != null;
+                    request = fill(ofLeader, flight, now, nowMs)) {
+                write(leader, request);
+            }
+        });
+    }
+
+    /** Batches that are on their way together stay on one connection, so that their answers come in order. */
+    private @Nullable Node leaderOf(BatchLane lane, long now) {
+        if (!lane.window().awaitsAnswer()) {
+            lane.sentTo = leaders.of(requireNonNull(lane.run).partition());
+        }
+        if (lane.sentTo != null) {
+            lane.lackingSince = null;
+        } else if (lane.window().unansweredFor(now) == 0) {
+            BatchTargets.lacks(lane, now, false);
+        }
+        return lane.sentTo;
+    }
+
+    /** A broker drops a second batch for one partition in a request, and reports success. */
+    private @Nullable Request fill(List<BatchLane> lanes, Flight flight, long now, long nowMs) {
+        long room = Math.min(flight.room(), producers.maxRequestBytes());
+        Map<TopicIdPartition, Part> parts = new HashMap<>();
+        long bytes = 0;
+        for (int i = 0; i < lanes.size() && bytes < room && !throttle.exhausted(now); i++) {
+            BatchLane lane = lanes.get(i);
+            BatchLane.Run run = requireNonNull(lane.run);
+            BatchWindow.Entry entry = lane.mode() == BatchLane.Mode.GIVING_UP
+                    ? null
+                    : lane.window().next(now, nowMs);
+            if (entry == null
+                    || parts.containsKey(run.partition())
+                    || (bytes > 0 && bytes + entry.batch.size() > producers.maxRequestBytes())) {
+                continue;
+            }
+            if (!fits(lane, entry.batch, nowMs)) {
+                lane.giveUp();
+                continue;
+            }
+            if (lane.window().send(now, nowMs)) {
+                entry.batch.stamp(run.writer(), (int) (entry.batch.baseOffset() - run.firstOffset()));
+            }
+            throttle.spend(entry.batch.size(), now);
+            parts.put(run.partition(), new Part(lane, lane.window(), entry));
+            bytes += entry.batch.size();
+        }
+        return parts.isEmpty() ? null : new Request(parts, flight, bytes, now);
+    }
+
+    private boolean fits(BatchLane lane, Batch batch, long nowMs) {
+        BatchLane.Target target = requireNonNull(lane.target);
+        return batch.nextOffset() - requireNonNull(lane.run).firstOffset() <= Integer.MAX_VALUE
+                && batch.size() <= producers.maxRequestBytes()
+                && !requireNonNullElse(target.link().shape(), target.shape())
+                        .limits()
+                        .mayRefuse(batch.size(), true, batch.maxTimestamp(), nowMs);
+    }
+
+    private void write(Node leader, Request request) {
+        Map<TopicIdPartition, Batch> batches = new HashMap<>();
+        request.parts().forEach((partition, part) -> batches.put(partition, part.entry().batch));
+        request.flight().sent(request.bytes());
+        writer().write(leader, batches).thenAccept(answers -> {
+            answered.add(new Answered(request, answers));
+            wake.run();
+        });
+    }
+
+    long forwardedBytes() {
+        return forwardedBytes;
+    }
+
+    private BatchWriter writer() {
+        if (writer == null || writer.closed()) {
+            writer = new BatchWriter(producers.cluster().producerSettings(), clientId);
+        }
+        return writer;
+    }
+
+    /** Drops the connections. What was on its way fails, and lanes that go on send it again. */
+    @Override
+    public void close() {
+        Optional.ofNullable(writer).ifPresent(BatchWriter::close);
+    }
+}

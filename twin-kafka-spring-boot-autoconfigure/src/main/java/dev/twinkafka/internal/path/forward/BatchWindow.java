@@ -1,0 +1,201 @@
+package dev.twinkafka.internal.path.forward;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.twinkafka.internal.batches.Batch;
+import dev.twinkafka.internal.batches.BatchWriter;
+import java.util.ArrayDeque;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.CorruptRecordException;
+import org.apache.kafka.common.errors.DuplicateSequenceException;
+import org.apache.kafka.common.errors.OutOfOrderSequenceException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run's batches that are in memory, in order. This is where no batch is lost or overtaken. It does no I/O.
+ *
+ * <p>A broker refuses a batch whose sequence does not follow on, but only while it remembers the producer. So batches
+ * travel together only behind a recent success, and only if they are stamped recently enough to be remembered. Then a
+ * success proves that all earlier batches are there too, and they may be sent again as they are after any failure.
+ */
+final class BatchWindow {
+    /** Half of a broker's default {@code producer.id.expiration.ms}. */
+    private static final long OLD_MILLIS = TimeUnit.HOURS.toMillis(12);
+
+    private static final long PROOF_NANOS = TimeUnit.HOURS.toNanos(1);
+
+    /** What is to follow a failure, once every answer is in. */
+    enum Recovery {
+        NONE,
+        RESEND,
+        /** The run is over, and the record path finds out what is wrong. */
+        GIVE_UP
+    }
+
+    /** A batch and its travels. */
+    static final class Entry {
+        final Batch batch;
+        final long fetchedAt;
+        private @Nullable Long firstSentAt;
+        private boolean recent;
+        private boolean settled;
+
+        private Entry(Batch batch, long fetchedAt) {
+            this.batch = batch;
+            this.fetchedAt = fetchedAt;
+        }
+
+        long firstSentAt() {
+            return requireNonNull(firstSentAt);
+        }
+    }
+
+    /** @param targetOffset where it is; -1 if only a later batch's success shows that it arrived */
+    interface Settlement {
+        void settled(Entry entry, long targetOffset);
+    }
+
+    private final ArrayDeque<Entry> unsent = new ArrayDeque<>();
+    private final ArrayDeque<Entry> sent = new ArrayDeque<>();
+    private long bytes;
+    private int awaited;
+    private boolean alone;
+    private @Nullable Long provenAt;
+    private long targetEnd;
+    private boolean failed;
+    private boolean passing;
+    private boolean refused;
+
+    void add(Batch batch, long now) {
+        unsent.addLast(new Entry(batch, now));
+        bytes += batch.size();
+    }
+
+    /** The batch that may go now, if any. */
+    @Nullable
+    Entry next(long now, long nowMs) {
+        Entry next = unsent.peekFirst();
+        boolean proven = provenAt != null && now - provenAt < PROOF_NANOS;
+        return next != null && !failed && (awaited == 0 || (proven && !alone && isRecent(next, nowMs))) ? next : null;
+    }
+
+    private static boolean isRecent(Entry entry, long nowMs) {
+        return entry.batch.maxTimestamp() >= nowMs - OLD_MILLIS;
+    }
+
+    /** The {@link #next} batch goes. Returns whether it is for the first time. */
+    boolean send(long now, long nowMs) {
+        Entry entry = unsent.removeFirst();
+        boolean first = entry.firstSentAt == null;
+        entry.firstSentAt = first ? now : entry.firstSentAt();
+        entry.recent = isRecent(entry, nowMs);
+        alone = !entry.recent;
+        provenAt = alone ? null : provenAt;
+        sent.addLast(entry);
+        awaited++;
+        return first;
+    }
+
+    /** Takes the answers in the order of sending. */
+    void answered(Entry entry, BatchWriter.Answer answer, Settlement settlement) {
+        awaited--;
+        KafkaException error = answer.error();
+        if (entry.settled) {
+            return;
+        }
+        if (error != null) {
+            failed = true;
+            // Kafka calls a damaged batch retriable, but the same bytes would be refused again.
+            boolean passes = error instanceof RetriableException && !(error instanceof CorruptRecordException);
+            passing |= passes;
+            refused |= !passes
+                    && !(error instanceof OutOfOrderSequenceException || error instanceof DuplicateSequenceException);
+        } else if (sent.getFirst() == entry || leavesRoomForEarlier(entry, answer.offset())) {
+            settleThrough(entry, answer.offset(), settlement);
+        } else {
+            refused = true;
+        }
+    }
+
+    /** A broker that has lost its log takes any sequence, and then the offsets do not add up. */
+    private boolean leavesRoomForEarlier(Entry entry, long offset) {
+        return !refused
+                && offset - targetEnd
+                        >= entry.batch.baseOffset() - sent.getFirst().batch.baseOffset();
+    }
+
+    private void settleThrough(Entry last, long offset, Settlement settlement) {
+        while (!last.settled) {
+            Entry entry = sent.removeFirst();
+            entry.settled = true;
+            bytes -= entry.batch.size();
+            settlement.settled(entry, entry == last ? offset : -1);
+        }
+        targetEnd = offset + last.batch.count();
+        provenAt = last.recent && !alone ? last.firstSentAt : null;
+        failed = false;
+        passing = false;
+    }
+
+    /** After {@link Recovery#RESEND}, what was not settled is next in line again. */
+    Recovery recover() {
+        if (!failed || awaited > 0) {
+            return Recovery.NONE;
+        }
+        if (refused || !passing) {
+            return Recovery.GIVE_UP;
+        }
+        while (!sent.isEmpty()) {
+            unsent.addFirst(sent.removeLast());
+        }
+        failed = false;
+        passing = false;
+        return Recovery.RESEND;
+    }
+
+    /** Discards the batches that have never been sent. They can be fetched again. */
+    void dropUnsent() {
+        while (!unsent.isEmpty() && unsent.getLast().firstSentAt == null) {
+            bytes -= unsent.removeLast().batch.size();
+        }
+    }
+
+    boolean isEmpty() {
+        return unsent.isEmpty() && sent.isEmpty();
+    }
+
+    boolean awaitsAnswer() {
+        return awaited > 0;
+    }
+
+    boolean hasUnsent() {
+        return !unsent.isEmpty();
+    }
+
+    long bytes() {
+        return bytes;
+    }
+
+    @Nullable
+    Entry oldest() {
+        return sent.isEmpty() ? unsent.peekFirst() : sent.getFirst();
+    }
+
+    @Nullable
+    Entry latest() {
+        return unsent.isEmpty() ? sent.peekLast() : unsent.getLast();
+    }
+
+    /** How long the target has had the oldest batch without taking it. */
+    long unansweredFor(long now) {
+        Entry oldest = oldest();
+        return oldest == null || oldest.firstSentAt == null ? 0 : now - oldest.firstSentAt;
+    }
+
+    void forEachBatch(java.util.function.Consumer<Batch> action) {
+        sent.forEach(entry -> action.accept(entry.batch));
+        unsent.forEach(entry -> action.accept(entry.batch));
+    }
+}
