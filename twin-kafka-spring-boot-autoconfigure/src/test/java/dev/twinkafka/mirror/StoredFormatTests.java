@@ -8,6 +8,7 @@ import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.checkpoint.TargetCluster;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.provenance.ForwardedRun;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicLocation;
 import dev.twinkafka.internal.sync.group.SyncMark;
@@ -29,6 +30,22 @@ import org.junit.jupiter.api.Test;
 
 /** What users have stored must stay readable, so these bytes may never change. */
 class StoredFormatTests {
+    @Test
+    void runOfVersionOneOpensWhole() {
+        ForwardedRun.Key key = ForwardedRun.Key.parse(Rig.bytes("twin1 run AAAAAAAAAAAAAAAAAAAAAQ 3 1007 0"));
+        String value = "ffffffffffffffff 0000000000000002 0000000000000010 3 500 77";
+
+        ForwardedRun run = ForwardedRun.parse(key, Rig.bytes(value));
+
+        assertThat(run)
+                .isEqualTo(new ForwardedRun(
+                        new ForwardedRun.Key(Uuid.ONE_UUID, 3, 1007, 0),
+                        new Provenance.Log(new TopicLocation(-1, 2), 16, 3),
+                        500,
+                        77));
+        assertThat(Rig.text(run.formatValue())).isEqualTo(value);
+        assertThat(ForwardedRun.Key.parse(key.format())).isEqualTo(key);
+    }
 
     private static final TopicLocation SOURCE = TopicLocation.of("on-prem", "orders");
 

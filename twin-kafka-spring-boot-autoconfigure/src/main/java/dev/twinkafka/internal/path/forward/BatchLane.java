@@ -97,6 +97,7 @@ final class BatchLane {
     void leaveRecordsAt(long offset) {
         mode = Mode.LEAVING_RECORDS;
         limit = offset;
+        lane.batchesInMemory(false);
     }
 
     void enterBatches(long now) {

@@ -86,7 +86,7 @@ final class BatchSender implements AutoCloseable {
             metrics.forwarded(entry.batch.count());
             metrics.delivered(entry.batch.size(), now - entry.firstSentAt(), entry.batch.maxTimestamp());
         });
-        BatchWindow.Recovery recovery = lane.window().recover();
+        BatchWindow.Recovery recovery = lane.window().recover(now, System.currentTimeMillis());
         if (recovery == BatchWindow.Recovery.RESEND) {
             Optional.ofNullable(answer.error())
                     .filter(RetriableException.class::isInstance)

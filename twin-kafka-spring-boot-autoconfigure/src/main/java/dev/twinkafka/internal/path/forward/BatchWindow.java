@@ -78,7 +78,16 @@ final class BatchWindow {
     Entry next(long now, long nowMs) {
         Entry next = unsent.peekFirst();
         boolean proven = provenAt != null && now - provenAt < PROOF_NANOS;
-        return next != null && !failed && (awaited == 0 || (proven && !alone && isRecent(next, nowMs))) ? next : null;
+        if (next == null) {
+            return null;
+        }
+        boolean mayFollow = proven && !alone && isRecent(next, nowMs);
+        return (failed ? mayFollow && mayProveEarlier() : mayFollow || awaited == 0) ? next : null;
+    }
+
+    /** A broker knows only a producer's last five batches again, and calls the older ones out of order. */
+    private boolean mayProveEarlier() {
+        return !passing && !refused && !unsent.isEmpty() && unsent.getFirst().firstSentAt != null;
     }
 
     private static boolean isRecent(Entry entry, long nowMs) {
@@ -140,8 +149,8 @@ final class BatchWindow {
     }
 
     /** After {@link Recovery#RESEND}, what was not settled is next in line again. */
-    Recovery recover() {
-        if (!failed || awaited > 0) {
+    Recovery recover(long now, long nowMs) {
+        if (!failed || awaited > 0 || next(now, nowMs) != null) {
             return Recovery.NONE;
         }
         if (refused || !passing) {
