@@ -76,7 +76,8 @@ final class BrokerLink implements AutoCloseable {
                 new ManualMetadataUpdater(),
                 clientId,
                 MAX_IN_FLIGHT,
-                config.getLong(CommonClientConfigs.RECONNECT_BACKOFF_MS_CONFIG),
+                // Without a pause, a new connection would hide the failure of the last from those who wait.
+                Math.max(2 * BUSY_POLL_MS, config.getLong(CommonClientConfigs.RECONNECT_BACKOFF_MS_CONFIG)),
                 config.getLong(CommonClientConfigs.RECONNECT_BACKOFF_MAX_MS_CONFIG),
                 config.getInt(CommonClientConfigs.SEND_BUFFER_CONFIG),
                 config.getInt(CommonClientConfigs.RECEIVE_BUFFER_CONFIG),

@@ -3,12 +3,17 @@ package dev.twinkafka.internal.batches;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.FetchSessionHandler;
 import org.apache.kafka.common.TopicIdPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.memory.MemoryPool;
+import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.message.ProduceResponseData;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
+import org.apache.kafka.common.requests.FetchResponse;
+import org.apache.kafka.common.utils.internals.LogContext;
 
 /** Tries each of Kafka's internal classes that this module uses, with no broker. */
 public final class ClientCheck {
@@ -28,6 +33,9 @@ public final class ClientCheck {
         batch.firstRecordHas("none", Integer.MAX_VALUE);
         batch.expandsPast(0);
         BatchWriter.request(Map.of(partition, batch), 0).build();
+        FetchResponse.recordsOrFail(new FetchResponseData.PartitionData());
+        new FetchSessionHandler(new LogContext(), 0).newBuilder().build();
+        new ProduceResponseData.TopicProduceResponse().topicId();
         BatchReader.Limits limits = new BatchReader.Limits(1, 1, 0);
         BatchReader.request(
                         Map.of(

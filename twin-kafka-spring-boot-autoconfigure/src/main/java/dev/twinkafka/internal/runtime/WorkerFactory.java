@@ -95,6 +95,10 @@ record WorkerFactory(
                             subscription.source().group(),
                             slot.name(),
                             slot.memberId(),
+                            Optional.ofNullable(subscription.view())
+                                    .map(view -> view.partitions(route.source().partitions())
+                                            .size())
+                                    .orElse(0),
                             singleRecords);
                     Map<TopicPartition, Lane> lanes = new ConcurrentHashMap<>();
                     Function<RecordFeed, RecordPath> records = feed -> recordPath(

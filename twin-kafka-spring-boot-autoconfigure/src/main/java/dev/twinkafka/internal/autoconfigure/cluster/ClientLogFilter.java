@@ -37,7 +37,10 @@ public final class ClientLogFilter extends TurboFilter implements AutoCloseable 
             @Nullable String format,
             Object @Nullable [] arguments,
             @Nullable Throwable error) {
-        if (format == null || !logger.getName().startsWith("org.apache.kafka.")) {
+        // Kafka traces for each record and each partition, so that is looked at first.
+        if (!level.isGreaterOrEqual(Level.INFO)
+                || format == null
+                || !logger.getName().startsWith("org.apache.kafka.")) {
             return FilterReply.NEUTRAL;
         }
         Level threshold = logger.getEffectiveLevel();

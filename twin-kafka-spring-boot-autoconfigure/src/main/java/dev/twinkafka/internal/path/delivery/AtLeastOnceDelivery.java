@@ -9,6 +9,7 @@ import dev.twinkafka.internal.path.delivery.Pipelining.Depth;
 import dev.twinkafka.internal.status.Problem;
 import dev.twinkafka.internal.status.RouteErrors;
 import dev.twinkafka.internal.support.Backoff;
+import dev.twinkafka.internal.topic.TargetLink;
 import dev.twinkafka.internal.topic.TargetTopics;
 import io.micrometer.core.instrument.Clock;
 import java.util.Collection;
@@ -41,6 +42,11 @@ public final class AtLeastOnceDelivery implements Delivery {
     private final Backoff backoff;
     private final Map<Depth, PipelinedProducer> pipelines = new EnumMap<>(Depth.class);
     private final Map<Lane, Pipelining> pipelining = new HashMap<>();
+    private int oneRequestBatchBytes;
+
+    /** Whether a topic has come that takes only smaller batches, so that the producer is replaced once it is idle. */
+    private boolean resizing;
+
     private volatile @Nullable Problem problem;
 
     public AtLeastOnceDelivery(
@@ -92,13 +98,21 @@ public final class AtLeastOnceDelivery implements Delivery {
 
     private boolean sendPipelined(TargetRecord output, Depth depth) {
         PipelinedProducer pipeline = pipelines.get(depth);
+        TargetLink.Shape shape = depth == Depth.ONE_REQUEST && pipeline != null ? output.link.shape() : null;
+        if (shape != null && shape.limits().maxBytes() < oneRequestBatchBytes) {
+            resizing |= batchBytes(depth) < oneRequestBatchBytes;
+        }
+        if (resizing) {
+            return false;
+        }
         if (pipeline == null) {
             if (backoff.waiting()) {
                 return false;
             }
             try {
-                pipeline = new PipelinedProducer(
-                        producers.pipelined(depth, lanes.size(), targets.smallestLimit()), clock::monotonicTime);
+                int batchBytes = batchBytes(depth);
+                oneRequestBatchBytes = depth == Depth.ONE_REQUEST ? batchBytes : oneRequestBatchBytes;
+                pipeline = new PipelinedProducer(producers.pipelined(depth, batchBytes), clock::monotonicTime);
             } catch (RuntimeException e) {
                 waitOut(e);
                 return false;
@@ -106,6 +120,10 @@ public final class AtLeastOnceDelivery implements Delivery {
             pipelines.put(depth, pipeline);
         }
         return pipeline.send(output);
+    }
+
+    private int batchBytes(Depth depth) {
+        return producers.batchBytes(depth, lanes.size(), targets.smallestLimit());
     }
 
     @Override
@@ -131,7 +149,10 @@ public final class AtLeastOnceDelivery implements Delivery {
         // Where the cluster answers and some partitions do not, their records must leave the producer before they can
         // make room for the rest.
         boolean crowded = stuckBytes > maxBufferBytes / 2 && targets.outage() == null;
-        if (deletions.due(lanes, now) || crowded || overdue) {
+        if (deletions.due(lanes, now)
+                || crowded
+                || overdue
+                || (resizing && lanes.stream().noneMatch(lane -> lane.records().hasRecordsInFlight()))) {
             close();
         }
         if (counts.flush(now)
@@ -173,6 +194,7 @@ public final class AtLeastOnceDelivery implements Delivery {
     public void close() {
         pipelines.values().forEach(PipelinedProducer::close);
         pipelines.clear();
+        resizing = false;
         single.close();
         lanes.forEach(lane -> lane.records().requeueSent());
     }

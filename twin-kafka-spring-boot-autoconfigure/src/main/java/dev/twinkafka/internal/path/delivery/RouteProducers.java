@@ -15,7 +15,6 @@ public final class RouteProducers {
 
     private static final int MIB = 1024 * 1024;
     private static final int BATCH_BYTES = 256 * 1024;
-    private static final int MIN_BATCH_BYTES = 256 * 1024;
 
     private static final int MAX_IDEMPOTENT_IN_FLIGHT = 5;
 
@@ -33,6 +32,9 @@ public final class RouteProducers {
             // The operating system's own tuning fills a long link; Kafka's fixed 128 KiB does not.
             ProducerConfig.SEND_BUFFER_CONFIG,
             -1,
+            // A route names each record's partition, so the producer need not keep figures on all of them.
+            ProducerConfig.PARTITIONER_ADAPTIVE_PARTITIONING_ENABLE_CONFIG,
+            false,
             ProducerConfig.METADATA_MAX_AGE_CONFIG,
             60_000);
 
@@ -75,23 +77,26 @@ public final class RouteProducers {
     }
 
     /** For the stream of copies. */
-    Producer<byte[], byte[]> pipelined(Pipelining.Depth depth, int lanes, int topicLimit) {
-        if (depth == Pipelining.Depth.SEVERAL_REQUESTS) {
-            return cluster.createProducer(sized(settings(""), lanes, BATCH_BYTES));
+    Producer<byte[], byte[]> pipelined(Pipelining.Depth depth, int batchBytes) {
+        boolean one = depth == Pipelining.Depth.ONE_REQUEST;
+        Map<String, Object> settings = settings(one ? "-one-request" : "");
+        settings.computeIfPresent(ProducerConfig.BATCH_SIZE_CONFIG, (key, usual) -> batchBytes);
+        if (one) {
+            settings.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
         }
-        // A partition gets one batch in each round trip, so the batch's size is its speed.
-        Map<String, Object> settings =
-                sized(settings("-one-request"), lanes, Math.max(BATCH_BYTES, Math.min(MIB, topicLimit) / 8 * 7));
-        settings.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
         return cluster.createProducer(settings);
     }
 
-    /** Each open batch reserves its whole size, so with many partitions large ones would leave most of them waiting. */
-    private Map<String, Object> sized(Map<String, Object> settings, int lanes, int largest) {
+    /**
+     * The {@code batch.size} where the user sets none. One request at a time gives a partition one batch in each round trip,
+     * so there the size is the speed. But each open batch reserves its whole size, and the topic must take it.
+     */
+    int batchBytes(Pipelining.Depth depth, int lanes, int topicLimit) {
         long share = number(ProducerConfig.BUFFER_MEMORY_CONFIG) / 2 / Math.max(1, lanes);
-        settings.computeIfPresent(ProducerConfig.BATCH_SIZE_CONFIG, (key, usual) ->
-                (int) Math.max(MIN_BATCH_BYTES, Math.min(Math.min(largest, maxRequestBytes), share)));
-        return settings;
+        long largest = Math.min(Math.min(MIB, topicLimit), maxRequestBytes) * 15L / 16;
+        return depth == Pipelining.Depth.ONE_REQUEST
+                ? (int) Math.max(BATCH_BYTES, Math.min(share, largest))
+                : BATCH_BYTES;
     }
 
     /** For records that share a batch with no other, and may be as large as their topic allows. */

@@ -152,7 +152,7 @@ final class BatchIntake implements AutoCloseable {
         leaders.update(now);
         long laneBytes = maxBytes / 2 / Math.max(1, lanes.size());
         int bytes = (int) Math.min(MAX_FETCH_BYTES, maxBytes / 4 / Math.max(1, byLeader.size() + fetches.size()));
-        if (byLeader.isEmpty() || isFull(lanes)) {
+        if ((byLeader.isEmpty() && !lanes.isEmpty()) || isFull(lanes)) {
             return;
         }
         byLeader.forEach((leader, ofLeader) -> {

@@ -10,6 +10,7 @@ import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.BoundedCache;
 import dev.twinkafka.internal.topic.RunIndex;
 import dev.twinkafka.internal.topic.TargetTopics;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -35,7 +36,8 @@ final class BatchRules {
     private final @Nullable String codec;
 
     /** Producers that are known to write new records, and neither copies nor runs. */
-    private final BoundedCache<ForwardedRun.Key, Boolean> originals = new BoundedCache<>(100_000);
+    private final BoundedCache<ForwardedRun.Key, Boolean> originals =
+            new BoundedCache<>(100_000, Duration.ofMinutes(1));
 
     private final BoundedCache<List<Object>, Boolean> barred = new BoundedCache<>(10_000);
 
@@ -60,7 +62,7 @@ final class BatchRules {
                     batch.writer().id(),
                     batch.writer().epoch());
             boolean unknown = route.writesProvenance() && originals.getIfPresent(writer) == null;
-            ForwardedRun run = unknown && writer.producerId() >= 0 ? runOf(writer, fetchedAt) : null;
+            ForwardedRun run = unknown ? runs.runOf(writer, fetchedAt) : null;
             if (run != null) {
                 return bars(source.topic(), run.source().place()) ? Verdict.LOOPED : Verdict.DECODE;
             }
@@ -78,13 +80,6 @@ final class BatchRules {
         }
         boolean codecFits = codec == null ? !batch.codec().equals("none") : codec.equals(batch.codec());
         return codecFits && !route.migration().isPastEnd(batch.maxTimestamp()) ? Verdict.FORWARD : Verdict.DECODE;
-    }
-
-    private @Nullable ForwardedRun runOf(ForwardedRun.Key writer, long fetchedAt) {
-        if (runs.find(writer) == null) {
-            runs.refreshSince(fetchedAt);
-        }
-        return runs.find(writer);
     }
 
     private boolean bars(String topic, TopicLocation origin) {

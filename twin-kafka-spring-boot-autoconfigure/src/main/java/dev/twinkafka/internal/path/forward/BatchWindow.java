@@ -128,11 +128,11 @@ final class BatchWindow {
         }
     }
 
-    /** A broker that has lost its log takes any sequence, and then the offsets do not add up. */
+    /** A broker that has lost its memory takes any sequence, so the offsets must add up too. */
     private boolean leavesRoomForEarlier(Entry entry, long offset) {
         return !refused
                 && offset - targetEnd
-                        >= entry.batch.baseOffset() - sent.getFirst().batch.baseOffset();
+                        == entry.batch.baseOffset() - sent.getFirst().batch.baseOffset();
     }
 
     private void settleThrough(Entry last, long offset, Settlement settlement) {

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 final class Leaders {
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
+    /** A broker that has lost the lead still serves fetches, so no error need tell of it. */
+    private static final long REFRESH_NANOS = TimeUnit.SECONDS.toNanos(15);
+
     private final Supplier<AdminCalls> admin;
     private final Executor background;
     private final Map<TopicIdPartition, Node> known = new HashMap<>();
@@ -49,6 +52,9 @@ final class Leaders {
         if (asking != null && asking.isDone()) {
             known.putAll(asking.exceptionally(error -> Map.of()).join());
             asking = null;
+        }
+        if (asking == null && askedAt != null && now - askedAt >= REFRESH_NANOS) {
+            known.keySet().forEach(partition -> wanted.add(partition.topic()));
         }
         if (asking == null && !wanted.isEmpty() && (askedAt == null || now - askedAt >= PAUSE_NANOS)) {
             List<String> topics = List.copyOf(wanted);

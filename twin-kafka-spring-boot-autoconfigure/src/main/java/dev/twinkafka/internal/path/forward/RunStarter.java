@@ -20,10 +20,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -55,6 +57,7 @@ final class RunStarter {
     private final RouteProducers producers;
     private final Notices notices;
     private final RunIndex stored;
+    private final Set<TopicIdPartition> announced = new HashSet<>();
 
     RunStarter(Route route, ClusterPair clusters, RouteProducers producers, Notices notices, String clientId) {
         this.route = route;
@@ -124,6 +127,10 @@ final class RunStarter {
                 .found();
         ready.keySet().removeIf(partition -> !ends.containsKey(partition.topicPartition()));
         List<ProducerRecord<byte[], byte[]>> entries = new ArrayList<>(expired(admin, ready.keySet()));
+        if (entries.isEmpty() && stored.size() >= RunIndex.MAX_RUNS) {
+            throw new KafkaException("the topic " + ForwardedRun.TOPIC + " holds " + RunIndex.MAX_RUNS
+                    + " runs, which is the limit. Delete the entries of topics that are gone");
+        }
         ready.forEach((partition, request) -> {
             ForwardedRun run = new ForwardedRun(
                     new ForwardedRun.Key(partition.topicId(), partition.partition(), id.id(), id.epoch()),
@@ -142,6 +149,20 @@ final class RunStarter {
             entries.stream().map(producer::send).toList().forEach(AdminCalls::get);
         } finally {
             producer.close(Duration.ZERO);
+        }
+        if (announced.addAll(ready.keySet())) {
+            outwaitReaders();
+        }
+    }
+
+    /** They may have found a moment ago that the partition has no runs, or that their topic does not exist. */
+    private static void outwaitReaders() {
+        long until = System.nanoTime() + 2 * RunIndex.LEASE.toNanos();
+        while (System.nanoTime() - until < 0) {
+            LockSupport.parkNanos(until - System.nanoTime());
+            if (Thread.currentThread().isInterrupted()) {
+                throw new InterruptException("The route is stopping");
+            }
         }
     }
 

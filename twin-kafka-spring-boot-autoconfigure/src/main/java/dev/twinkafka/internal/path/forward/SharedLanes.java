@@ -37,8 +37,8 @@ final class SharedLanes implements RecordFeed {
                 .findFirst()
                 .ifPresent(record -> lane.hold("The record at " + lane.partition() + "@" + record.offset()
                         + " is one that this route forwarded, and a route"
-                        + " has brought it back. That route takes forwarded copies for new records. Upgrade it, give it twin-kafka-batches"
-                        + " and the right to read " + ForwardedRun.TOPIC + ", and then restart this one."));
+                        + " has brought it back. That route takes forwarded copies for new records. Upgrade it, and give it twin-kafka-batches"
+                        + " and the right to read " + ForwardedRun.TOPIC + ". Then restart this one."));
     }
 
     @Override

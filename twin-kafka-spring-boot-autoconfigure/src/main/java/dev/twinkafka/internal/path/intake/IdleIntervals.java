@@ -11,13 +11,13 @@ public record IdleIntervals(double stretch) {
     private static final double UNSTRETCHED_ROUTES = 10;
 
     /** A partition that was paused may have to wait out a whole fetch, so the fetch stays short. */
-    private static final double MAX_STRETCH = 5;
+    private static final double MAX_STRETCH = 10;
 
     /** Half of the 30 s in which a new topic is found, since the consumer has to find it too. */
     private static final Duration MAX_LOOK = Duration.ofSeconds(15);
 
     public static IdleIntervals forRoutes(int routes) {
-        return new IdleIntervals(Math.max(1, Math.min(MAX_STRETCH, routes / UNSTRETCHED_ROUTES)));
+        return new IdleIntervals(Math.max(1, Math.min(MAX_STRETCH, 1 + (routes - UNSTRETCHED_ROUTES) / 4)));
     }
 
     /** How long a broker holds a fetch that finds nothing. */
@@ -28,6 +28,11 @@ public record IdleIntervals(double stretch) {
     /** The consumer's pause before a retry, which is also how often its heartbeat thread wakes. */
     Duration consumerBackoff() {
         return stretched(100);
+    }
+
+    /** Under a third of the 10 s for which a group waits for a member. */
+    Duration heartbeat() {
+        return Duration.ofMillis(stretch > 2 ? 3_000 : 2_000);
     }
 
     /** Between two looks at topics, or at end offsets, that found all in order. */

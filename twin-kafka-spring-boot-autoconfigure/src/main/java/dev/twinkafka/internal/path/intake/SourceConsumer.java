@@ -28,6 +28,7 @@ public record SourceConsumer(
     private static final int DEFAULT_REQUEST_TIMEOUT_MS = 30_000;
 
     private static final int MAX_METADATA_AGE_MS = 15_000;
+    private static final int MANY_PARTITIONS = 200;
 
     private static final Map<String, Object> DEFAULTS =
             Map.of(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 8 * 1024 * 1024, ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
@@ -40,12 +41,17 @@ public record SourceConsumer(
             String group,
             String clientId,
             @Nullable String memberId,
+            int partitions,
             boolean singleRecords) {
         AtomicLong metadataUpdates = new AtomicLong();
         PollBudget budget = new PollBudget(route.limits().maxRecordBytes());
         Map<String, Object> users = source.consumerSettings();
         Map<String, Object> settings = new HashMap<>(DEFAULTS);
         settings.putAll(idleWaits(idle, users));
+        if (partitions >= MANY_PARTITIONS) {
+            // Each poll costs a look at every partition.
+            settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 5_000);
+        }
         settings.keySet().removeAll(users.keySet());
         settings.putAll(PartitionReader.requiredConsumerSettings(clientId));
         settings.put(ConsumerConfig.GROUP_ID_CONFIG, group);
@@ -67,7 +73,7 @@ public record SourceConsumer(
         budget.addTo(settings);
         ClusterIdReporter.addTo(settings, users, cluster -> metadataUpdates.incrementAndGet());
         return new SourceConsumer(
-                source.createConsumer(settings, classicDefaults(users)), metadataUpdates, budget, singleRecords);
+                source.createConsumer(settings, classicDefaults(idle, users)), metadataUpdates, budget, singleRecords);
     }
 
     static Map<String, Object> idleWaits(IdleIntervals limits, Map<String, Object> users) {
@@ -80,14 +86,15 @@ public record SourceConsumer(
                 limits.consumerBackoff().toMillis());
     }
 
-    private static Map<String, Object> classicDefaults(Map<String, Object> users) {
+    private static Map<String, Object> classicDefaults(IdleIntervals idle, Map<String, Object> users) {
         Map<String, Object> defaults = new HashMap<>();
         defaults.put(ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG, CooperativeStickyAssignor.class.getName());
         // The two only fit together, so either of the user's rules out both of ours.
         if (!users.containsKey(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG)
                 && !users.containsKey(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG)) {
             defaults.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);
-            defaults.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 2_000);
+            defaults.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, (int)
+                    idle.heartbeat().toMillis());
         }
         return defaults;
     }
