@@ -14,6 +14,7 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 public final class RouteProducers {
 
     private static final int MIB = 1024 * 1024;
+    private static final int BATCH_BYTES = 256 * 1024;
 
     private static final int MAX_IDEMPOTENT_IN_FLIGHT = 5;
 
@@ -21,7 +22,7 @@ public final class RouteProducers {
             ProducerConfig.COMPRESSION_TYPE_CONFIG,
             "lz4",
             ProducerConfig.BATCH_SIZE_CONFIG,
-            256 * 1024,
+            BATCH_BYTES,
             ProducerConfig.LINGER_MS_CONFIG,
             1,
             ProducerConfig.BUFFER_MEMORY_CONFIG,
@@ -31,6 +32,9 @@ public final class RouteProducers {
             // The operating system's own tuning fills a long link; Kafka's fixed 128 KiB does not.
             ProducerConfig.SEND_BUFFER_CONFIG,
             -1,
+            // A route names each record's partition, so the producer need not keep figures on all of them.
+            ProducerConfig.PARTITIONER_ADAPTIVE_PARTITIONING_ENABLE_CONFIG,
+            false,
             ProducerConfig.METADATA_MAX_AGE_CONFIG,
             60_000);
 
@@ -60,6 +64,10 @@ public final class RouteProducers {
         return output.address(maxRequestBytes, hasPartitioner, nowMs);
     }
 
+    public int maxRequestBytes() {
+        return maxRequestBytes;
+    }
+
     public Cluster cluster() {
         return cluster;
     }
@@ -69,13 +77,26 @@ public final class RouteProducers {
     }
 
     /** For the stream of copies. */
-    Producer<byte[], byte[]> pipelined(Pipelining.Depth depth) {
-        if (depth == Pipelining.Depth.SEVERAL_REQUESTS) {
-            return cluster.createProducer(settings(""));
+    Producer<byte[], byte[]> pipelined(Pipelining.Depth depth, int batchBytes) {
+        boolean one = depth == Pipelining.Depth.ONE_REQUEST;
+        Map<String, Object> settings = settings(one ? "-one-request" : "");
+        settings.computeIfPresent(ProducerConfig.BATCH_SIZE_CONFIG, (key, usual) -> batchBytes);
+        if (one) {
+            settings.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
         }
-        Map<String, Object> settings = settings("-one-request");
-        settings.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
         return cluster.createProducer(settings);
+    }
+
+    /**
+     * The {@code batch.size} where the user sets none. One request at a time gives a partition one batch in each round trip,
+     * so there the size is the speed. But each open batch reserves its whole size, and the topic must take it.
+     */
+    int batchBytes(Pipelining.Depth depth, int lanes, int topicLimit) {
+        long share = number(ProducerConfig.BUFFER_MEMORY_CONFIG) / 2 / Math.max(1, lanes);
+        long largest = Math.min(Math.min(MIB, topicLimit), maxRequestBytes) * 15L / 16;
+        return depth == Pipelining.Depth.ONE_REQUEST
+                ? (int) Math.max(BATCH_BYTES, Math.min(share, largest))
+                : BATCH_BYTES;
     }
 
     /** For records that share a batch with no other, and may be as large as their topic allows. */
@@ -85,14 +106,24 @@ public final class RouteProducers {
 
     /** The same, but it gives up when the route does, so that copies do not pile up during an outage. */
     public Producer<byte[], byte[]> single(Codec codec, Duration timeout) {
-        Map<String, Object> settings = singleSettings(codec);
+        return cluster.createProducer(givingUpAfter(timeout, singleSettings(codec)));
+    }
+
+    private static Map<String, Object> givingUpAfter(Duration timeout, Map<String, Object> settings) {
         Stream.of(
                         ProducerConfig.MAX_BLOCK_MS_CONFIG,
                         ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG,
                         ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG)
                 .forEach(key -> settings.put(key, (int) Math.min(Integer.MAX_VALUE, timeout.toMillis())));
         settings.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
-        return cluster.createProducer(settings);
+        return settings;
+    }
+
+    /** For the entries of forwarded runs, which are small and many. */
+    public Producer<byte[], byte[]> forRuns(Duration timeout) {
+        Map<String, Object> settings = settings("-runs");
+        settings.put(ProducerConfig.LINGER_MS_CONFIG, 0);
+        return cluster.createProducer(givingUpAfter(timeout, settings));
     }
 
     /** Such a producer never blocks and never gives up. */

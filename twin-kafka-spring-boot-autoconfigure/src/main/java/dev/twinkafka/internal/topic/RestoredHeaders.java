@@ -1,0 +1,136 @@
+package dev.twinkafka.internal.topic;
+
+import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.provenance.ForwardedRun;
+import dev.twinkafka.internal.provenance.Provenance;
+import dev.twinkafka.internal.provenance.TopicLocation;
+import dev.twinkafka.internal.support.BoundedCache;
+import java.time.Duration;
+import java.util.List;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicIdPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives forwarded copies their provenance header back, after a stock consumer has read them. Until the cluster has runs, it
+ * only asks now and then whether their topic exists. One thread uses it.
+ */
+public final class RestoredHeaders implements AutoCloseable {
+    private static final Duration AFTER_FAILURE = Duration.ofMinutes(1);
+
+    /** A broker logs each refusal. */
+    private static final Duration AFTER_REFUSAL = Duration.ofMinutes(5);
+
+    /** A topic that is made again has the same offsets, so what is known of them is soon dropped. */
+    private static final Duration TRUST = Duration.ofSeconds(10);
+
+    private static final int MAX_TOPICS = 100_000;
+
+    private final Cluster cluster;
+    private final String clientId;
+    private final boolean expected;
+    private final RunIndex index;
+    private final BoundedCache<String, TopicInfo> topics = new BoundedCache<>(MAX_TOPICS, TRUST);
+    private final BoundedCache<String, TopicLocation> places = new BoundedCache<>(MAX_TOPICS);
+    private long nextLookAt = System.nanoTime();
+    private @Nullable BatchLayout layout;
+
+    /**
+     * @param expected whether this application forwards batches. If not, and no run has ever been seen, a look that is
+     *     refused or fails holds up nothing: a route needs no right for a feature that it does not use
+     */
+    public RestoredHeaders(Cluster cluster, String clientId, boolean expected) {
+        this.cluster = cluster;
+        this.clientId = clientId;
+        this.expected = expected;
+        this.index = new RunIndex(cluster, clientId);
+    }
+
+    /**
+     * @param records of one partition, in order
+     * @param readAt a {@link System#nanoTime} after they were fetched
+     * @throws KafkaException if it cannot be told for now which of them are copies
+     */
+    public void restore(List<ConsumerRecord<byte[], byte[]>> records, long readAt) {
+        if (readAt - nextLookAt < 0 || records.stream().allMatch(this::hasOwnHeader)) {
+            return;
+        }
+        look(readAt);
+        if (!index.isEmpty()) {
+            String name = records.get(0).topic();
+            TopicInfo topic = topics.get(
+                    name,
+                    () -> cluster.readingAdmin()
+                            .describe(name)
+                            .orElseThrow(() ->
+                                    new UnknownTopicOrPartitionException("The topic " + name + " does not show")));
+            TopicIdPartition log =
+                    new TopicIdPartition(topic.id(), records.get(0).partition(), name);
+            if (!index.in(log).isEmpty()) {
+                restoreFromBatches(log, records, readAt);
+            }
+        }
+    }
+
+    private boolean hasOwnHeader(ConsumerRecord<byte[], byte[]> record) {
+        Provenance provenance = Provenance.of(record);
+        return provenance != null && cluster.identity().isPresent() && provenance.isCopyAt(placeOf(record.topic()));
+    }
+
+    private TopicLocation placeOf(String topic) {
+        return places.get(
+                topic,
+                () -> TopicLocation.of(
+                        cluster.identity()
+                                .orElseThrow(() ->
+                                        new KafkaException("The " + cluster.alias() + " cluster has not told its id")),
+                        topic));
+    }
+
+    private void look(long readAt) {
+        try {
+            index.refreshSince(readAt - RunIndex.LEASE.toNanos());
+        } catch (KafkaException e) {
+            boolean refused = e instanceof TopicAuthorizationException;
+            if (expected || !index.isEmpty() || e instanceof InterruptException) {
+                throw !refused
+                        ? e
+                        : new KafkaException("The login needs the right to read the topic " + ForwardedRun.TOPIC
+                                + " on the " + cluster.alias()
+                                + " cluster, even where it does not exist, to tell forwarded copies from new records");
+            }
+            nextLookAt = readAt + (refused ? AFTER_REFUSAL : AFTER_FAILURE).toNanos();
+        }
+    }
+
+    private void restoreFromBatches(TopicIdPartition log, List<ConsumerRecord<byte[], byte[]>> records, long readAt) {
+        BatchModule.obstacle().ifPresent(why -> {
+            throw new BatchModule.UnavailableException(log.topicPartition() + " on the " + cluster.alias()
+                    + " cluster holds forwarded batches, which cannot be told from new records: " + why + ".");
+        });
+        BatchLayout batches = layout != null && !layout.closed() ? layout : new BatchLayout(cluster, clientId, TRUST);
+        layout = batches;
+        for (ConsumerRecord<byte[], byte[]> record : records) {
+            if (!hasOwnHeader(record)) {
+                BatchLayout.Span span = batches.spanOf(log, record);
+                ForwardedRun run = index.runOf(span.run(), readAt);
+                if (run != null) {
+                    run.restoreHeader(record, span.sequenceAt(record.offset()), placeOf(log.topic()));
+                }
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        if (layout != null) {
+            layout.close();
+            layout = null;
+        }
+    }
+}
