@@ -1,7 +1,10 @@
 package dev.twinkafka.faults;
 
+import dev.twinkafka.bridge.Bridges;
+import dev.twinkafka.faults.lab.Time;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.util.StringUtils;
 
 /** The bridge under test: the starter and nothing else, with its routes on the command line. */
 @EnableAutoConfiguration
@@ -16,8 +19,11 @@ final class BridgeMain {
     public static void main(String[] arguments) throws ReflectiveOperationException {
         SpringApplication application = new SpringApplication(BridgeMain.class);
         application.setKeepAlive(true);
-        Sabotage.valueOf(System.getProperty(SABOTAGE)).apply(application);
-        application.run(arguments);
+        for (String name : StringUtils.commaDelimitedListToStringArray(System.getProperty(SABOTAGE))) {
+            Sabotage.valueOf(name).apply(application);
+        }
+        Bridges bridges = application.run(arguments).getBean(Bridges.class);
         System.out.println(READY);
+        Time.background("lights", () -> Lights.show(bridges));
     }
 }

@@ -47,6 +47,8 @@ final class Checker implements AutoCloseable {
                 "none",
                 "max.poll.records",
                 5_000,
+                "fetch.max.bytes",
+                4 << 20,
                 "fetch.min.bytes",
                 65_536,
                 "fetch.max.wait.ms",

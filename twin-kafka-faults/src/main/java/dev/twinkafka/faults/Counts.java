@@ -4,6 +4,6 @@ package dev.twinkafka.faults;
 record Counts(long records, long lost, long repeated, long altered, long reordered) {
 
     boolean allowedFor(Kind kind) {
-        return lost == 0 && altered == 0 && reordered == 0 && (repeated == 0 || kind == Kind.AT_LEAST_ONCE);
+        return lost == 0 && altered == 0 && reordered == 0 && (repeated == 0 || kind != Kind.EXACTLY_ONCE);
     }
 }

@@ -3,6 +3,7 @@ package dev.twinkafka.faults;
 import dev.twinkafka.faults.lab.Brokers;
 import dev.twinkafka.faults.lab.Child;
 import dev.twinkafka.faults.lab.Time;
+import dev.twinkafka.internal.operations.Orders;
 import java.time.Duration;
 import java.util.Random;
 import java.util.function.BiConsumer;
@@ -29,7 +30,7 @@ enum Fault {
             (trial, random) -> freeze(trial, random, () -> {
                 Time.pause(Duration.ofSeconds(1));
                 // Shorter than a transaction's timeout, so that only fencing stops the instance when it wakes.
-                trial.awaitCommitted(trial.traffic().written(), Duration.ofSeconds(40));
+                trial.awaitCommitted(trial.traffic().ends(), Duration.ofSeconds(40));
             })),
     JOIN(Layer.BRIDGES, (trial, random) -> {
         trial.fleet().launch(random.nextBoolean() ? "instance-" + random.nextInt(Integer.MAX_VALUE) : null);
@@ -49,23 +50,59 @@ enum Fault {
         Time.pause(delay);
     }),
 
+    THROTTLE_WRITES(
+            Layer.OPERATORS,
+            (trial, random) -> trial.operator()
+                    .withQuota(trial.target().brokers(), "producer_byte_rate", between(random, 1_000, 4_000))),
+    THROTTLE_READS(
+            Layer.OPERATORS,
+            (trial, random) -> trial.operator()
+                    .withQuota(trial.source().brokers(), "consumer_byte_rate", between(random, 1_000, 4_000))),
+    ORDER_PAUSE(
+            Layer.OPERATORS,
+            (trial, random) ->
+                    trial.operator().order(anyKind(random), Orders::pause, between(random, 0, 2_000), Orders::resume)),
+    ORDER_THROTTLE(
+            Layer.OPERATORS,
+            (trial, random) -> trial.operator()
+                    .order(
+                            anyKind(random),
+                            orders -> orders.throttle("20KB"),
+                            between(random, 0, 2_000),
+                            orders -> orders.throttle("off"))),
+
     RESTART_SOURCE(Layer.BROKERS, (trial, random) -> {
+        Brokers source = trial.source().brokers();
         if (random.nextBoolean()) {
-            trial.source().brokers().kill(0);
+            source.kill(random.nextInt(source.size()));
         } else {
-            trial.source().brokers().stop(0);
+            source.stop(random.nextInt(source.size()));
         }
-        trial.source().brokers().launch().awaitReady();
+        source.launch().awaitReady();
     }),
     RESTART_TARGET(Layer.BROKERS, (trial, random) -> {
         trial.target().brokers().killAll();
         trial.target().brokers().launch().awaitReady();
     }),
-    LOSE_TARGET_BROKER(Layer.BROKERS, (trial, random) -> {
-        Brokers target = trial.target().brokers();
-        target.kill(random.nextInt(target.size()));
+    LOSE_BROKER(Layer.BROKERS, (trial, random) -> {
+        Brokers replicated = trial.replicated();
+        replicated.kill(random.nextInt(replicated.size()));
         Time.pause(between(random, 5_000, 15_000));
-        target.launch().awaitReady();
+        replicated.launch().awaitReady();
+    }),
+    LOSE_DISK(Layer.BROKERS, (trial, random) -> {
+        Brokers replicated = trial.replicated();
+        int id = random.nextInt(replicated.size());
+        new Replicas(replicated.admin()).awaitInSync();
+        replicated.kill(id);
+        replicated.eraseDisk(id);
+        replicated.launch().awaitReady();
+        new Replicas(replicated.admin()).awaitInSync();
+    }),
+    MOVE_LEADERS(Layer.BROKERS, (trial, random) -> {
+        Replicas replicas = new Replicas(trial.replicated().admin());
+        replicas.awaitInSync();
+        replicas.moveLeaders();
     });
 
     private final Layer layer;
@@ -83,6 +120,10 @@ enum Fault {
 
     void strike(Trial trial, Random random) {
         action.accept(trial, random);
+    }
+
+    private static Kind anyKind(Random random) {
+        return Kind.values()[random.nextInt(Kind.values().length)];
     }
 
     private static void replace(Trial trial, Fleet.Instance dead) {
@@ -108,8 +149,9 @@ enum Fault {
     /** Faults of one layer follow each other, and the layers overlap. Each rests for up to so long between two. */
     enum Layer {
         BRIDGES(4_000),
-        NETWORK(4_000),
-        BROKERS(80_000);
+        NETWORK(3_000),
+        OPERATORS(8_000),
+        BROKERS(30_000);
 
         final int longestRestMillis;
 

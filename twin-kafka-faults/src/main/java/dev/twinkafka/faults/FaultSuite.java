@@ -5,6 +5,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
@@ -13,7 +15,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** The long run. It exits with 0 only if both kinds of delivery kept their promises. */
+/** The long run. It exits with 0 only if every way of copying kept its promises. */
 @Command(name = "twin-kafka-faults", showDefaultValues = true, sortOptions = false)
 final class FaultSuite implements Callable<Integer> {
 
@@ -23,7 +25,7 @@ final class FaultSuite implements Callable<Integer> {
     @Option(names = "--faults", description = "At least this many. 0 measures recovery alone.")
     private int faults = 200;
 
-    @Option(names = "--records", description = "At least this many, each copied by both kinds of delivery.")
+    @Option(names = "--records", description = "At least this many, each copied in all three ways.")
     private long records = 10_000_000;
 
     @Option(names = "--rate", description = "Records written to the source each second.")
@@ -32,8 +34,17 @@ final class FaultSuite implements Callable<Integer> {
     @Option(names = "--recoveries", description = "Timed kills, with and again without twin-kafka.instance-id.")
     private int recoveries = 3;
 
-    @Option(names = "--sabotage", description = "A defect for the suite to find: ${COMPLETION-CANDIDATES}.")
-    private Sabotage sabotage = Sabotage.NONE;
+    @Option(names = "--replicated", description = "The cluster with three brokers: source or target.")
+    private String replicated = "target";
+
+    @Option(names = "--group-protocol", description = "Of the routes: classic or consumer.")
+    private String groupProtocol = "classic";
+
+    @Option(names = "--copy-back", description = "The copy key of the route back: batches or records.")
+    private String copyBack = "batches";
+
+    @Option(names = "--sabotage", split = ",", description = "Defects for the suite to find: ${COMPLETION-CANDIDATES}.")
+    private List<Sabotage> sabotage = new ArrayList<>();
 
     @Option(
             names = "--output",
@@ -53,19 +64,26 @@ final class FaultSuite implements Callable<Integer> {
             throw new CommandLine.ParameterException(
                     new CommandLine(this), "--rate must be above 0, and so must --faults or --recoveries.");
         }
+        if (!replicated.matches("source|target")
+                || !groupProtocol.matches("classic|consumer")
+                || !copyBack.matches("batches|records")) {
+            throw new CommandLine.ParameterException(
+                    new CommandLine(this), "--replicated, --group-protocol or --copy-back has none of its values.");
+        }
+        Workload workload = new Workload(seed, rate, true, groupProtocol, copyBack, sabotage);
         boolean passed = true;
-        try (Lab lab = Lab.start(output)) {
+        try (Lab lab = Lab.start(output, replicated.equals("source"))) {
             Files.deleteIfExists(output.resolve("report.md"));
-            report(String.format(Locale.ROOT, "Seed %d, %,d records/s, sabotage %s.", seed, rate, sabotage));
+            report(workload + ", with three brokers on the " + replicated + ".");
             if (faults > 0) {
-                passed = run(lab, "storm", trial -> {
+                passed = run(lab, "storm", workload, trial -> {
                     Storm storm = new Storm(trial, faults, records);
                     storm.run(seed);
                     return storm;
                 });
             }
             if (recoveries > 0) {
-                passed &= run(lab, "recovery", trial -> {
+                passed &= run(lab, "recovery", workload.unmixed(), trial -> {
                     Recovery recovery = new Recovery(trial);
                     recovery.measure(recoveries);
                     return recovery;
@@ -76,9 +94,10 @@ final class FaultSuite implements Callable<Integer> {
         return passed ? 0 : 1;
     }
 
-    private boolean run(Lab lab, String name, Function<Trial, Object> experiment) throws IOException {
+    private boolean run(Lab lab, String name, Workload workload, Function<Trial, Object> experiment)
+            throws IOException {
         long start = System.nanoTime();
-        try (Trial trial = new Trial(lab, name, seed, rate, sabotage)) {
+        try (Trial trial = new Trial(lab, name, workload)) {
             Object findings = experiment.apply(trial);
             Verdict verdict = trial.finish();
             report(String.format(

@@ -8,12 +8,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.util.StringUtils;
 
 /** The bridge processes of a trial. One thread at a time drives it. */
 final class Fleet implements AutoCloseable {
+
+    /** The route that reads the forwarded copies, and must bring none of them back. */
+    static final String BACK = "back";
 
     private static final Logger LOG = LoggerFactory.getLogger(Fleet.class);
 
@@ -31,18 +37,54 @@ final class Fleet implements AutoCloseable {
 
     private int hungStops;
 
-    Fleet(Lab lab, String trial, Sabotage sabotage) {
+    Fleet(Lab lab, String trial, Workload workload) {
         this.logs = lab.directory();
         this.trial = trial;
-        jvmOptions.addAll(List.of("-D" + BridgeMain.SABOTAGE + "=" + sabotage, "-DLOG_LEVEL=WARN"));
-        settings.add(
-                "--spring.kafka.bootstrap-servers=" + lab.source().brokers().proxied());
-        settings.add(
-                "--secondary.kafka.bootstrap-servers=" + lab.target().brokers().proxied());
+        jvmOptions.addAll(List.of(
+                "-D" + BridgeMain.SABOTAGE + "=" + StringUtils.collectionToCommaDelimitedString(workload.sabotage()),
+                "-DLOG_LEVEL=WARN"));
+        settings.addAll(settings(
+                trial,
+                workload,
+                lab.source().brokers().proxied(),
+                lab.target().brokers().proxied()));
+    }
+
+    static List<String> settings(String trial, Workload workload, String source, String target) {
+        List<String> settings = new ArrayList<>();
+        Map.of("spring", source, "secondary", target)
+                .forEach((prefix, servers) -> settings.addAll(List.of(
+                        "--" + prefix + ".kafka.bootstrap-servers=" + servers,
+                        "--" + prefix + ".kafka.consumer.properties.group.protocol=" + workload.groupProtocol())));
         for (Kind kind : Kind.values()) {
-            Map.of("topics", trial, "target-topic", kind.nameIn(trial), "group", kind.nameIn(trial), "delivery", kind)
-                    .forEach((key, value) -> settings.add("--twin-kafka.routes." + kind + "." + key + "=" + value));
+            Stream.of(
+                            "topics=" + trial,
+                            "target-topic=" + kind.nameIn(trial),
+                            "group=" + kind.nameIn(trial),
+                            kind.setting,
+                            "sync-groups=" + Trial.readersOf(trial),
+                            "ignore-groups=" + trial + "[.].*")
+                    .forEach(setting -> settings.add("--twin-kafka.routes." + kind + "." + setting));
         }
+        Stream.of(
+                        "from=secondary",
+                        "topics=" + Kind.BATCHES.nameIn(trial),
+                        "target-topic=" + trial,
+                        "group=" + trial + "." + BACK,
+                        "copy=" + workload.copyBack())
+                .forEach(setting -> settings.add("--twin-kafka.routes." + BACK + "." + setting));
+        return settings;
+    }
+
+    /** Of every instance that has been started. */
+    List<Path> logs() {
+        return IntStream.rangeClosed(1, starts)
+                .mapToObj(start -> logs.resolve(trial + "-bridge-" + start + ".log"))
+                .toList();
+    }
+
+    boolean allGreen() {
+        return instances.stream().allMatch(instance -> Lights.areGreen(logs.resolve(instance.name() + ".log")));
     }
 
     /** Starts an instance, and does not wait for it. */

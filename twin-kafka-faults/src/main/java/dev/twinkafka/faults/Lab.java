@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** A source of one broker and a target of three, and the folder for all logs. */
+/** A source and a target, of which one has three brokers, and the folder for all logs. */
 record Lab(Path directory, Site source, Site target) implements AutoCloseable {
 
     /**
@@ -17,10 +17,12 @@ record Lab(Path directory, Site source, Site target) implements AutoCloseable {
     private static final Map<String, String> SOURCE_SETTINGS =
             Map.of("producer.id.expiration.ms", String.valueOf(Integer.MAX_VALUE));
 
-    static Lab start(Path directory) throws IOException {
+    static Lab start(Path directory, boolean replicatedSource) throws IOException {
         Files.createDirectories(directory);
         Lab lab = new Lab(
-                directory, Site.of("source", directory, 1, SOURCE_SETTINGS), Site.of("target", directory, 3, Map.of()));
+                directory,
+                Site.of("source", directory, replicatedSource ? 3 : 1, SOURCE_SETTINGS),
+                Site.of("target", directory, replicatedSource ? 1 : 3, Map.of()));
         try {
             List.of(lab.source.brokers().launch(), lab.target.brokers().launch())
                     .forEach(Brokers::awaitReady);
@@ -29,6 +31,10 @@ record Lab(Path directory, Site source, Site target) implements AutoCloseable {
             lab.close();
             throw e;
         }
+    }
+
+    Brokers replicated() {
+        return (source.brokers().size() > 1 ? source : target).brokers();
     }
 
     @Override

@@ -4,13 +4,16 @@ import dev.twinkafka.faults.lab.Time;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,6 +24,9 @@ final class Ledger {
 
     private static final int MAX_FINDINGS = 20;
 
+    /** The offsets of a record's first and last copy. */
+    record Place(long first, long last) {}
+
     private final Kind kind;
 
     private final Samples samples;
@@ -28,6 +34,8 @@ final class Ledger {
     private final List<BitSet> seen =
             Stream.generate(BitSet::new).limit(Samples.PARTITIONS).toList();
 
+    private final Map<List<Integer>, Place> places = new HashMap<>();
+    private long headerless;
     private long repeated;
 
     private long altered;
@@ -44,6 +52,9 @@ final class Ledger {
     }
 
     synchronized void add(ConsumerRecord<byte[], byte[]> copy) {
+        if (copy.headers().lastHeader(Noise.HEADER) != null) {
+            return;
+        }
         Header header = copy.headers().lastHeader(Samples.NUMBER);
         int number = header == null || header.value() == null || header.value().length != 5
                 ? -1
@@ -54,6 +65,12 @@ final class Ledger {
             altered++;
             find("is altered", number, copy);
             return;
+        }
+        if (number % Samples.MARK == 0) {
+            places.merge(
+                    List.of(copy.partition(), number),
+                    new Place(copy.offset(), copy.offset()),
+                    (earlier, now) -> new Place(earlier.first(), now.last()));
         }
         BitSet numbers = seen.get(copy.partition());
         if (numbers.get(number)) {
@@ -70,6 +87,7 @@ final class Ledger {
             find("comes straight after " + (numbers.length() - 1), number, copy);
         }
         numbers.set(number);
+        headerless += copy.headers().lastHeader("twin.provenance") == null ? 1 : 0;
         advancedAt = System.nanoTime();
     }
 
@@ -95,6 +113,16 @@ final class Ledger {
         return IntStream.range(0, marks.length)
                 .filter(partition -> seen.get(partition).length() > marks[partition])
                 .count();
+    }
+
+    /** Null until a marked record has arrived. */
+    synchronized @Nullable Place placeOf(int partition, int number) {
+        return places.get(List.of(partition, number));
+    }
+
+    /** How many records first arrived in a forwarded batch, which adds no header. */
+    synchronized long forwarded() {
+        return headerless;
     }
 
     boolean flowing() {

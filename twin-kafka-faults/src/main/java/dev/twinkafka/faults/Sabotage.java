@@ -8,6 +8,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import net.bytebuddy.ByteBuddy;
 import net.bytebuddy.description.type.TypeDescription;
 import net.bytebuddy.dynamic.ClassFileLocator;
+import net.bytebuddy.implementation.FixedValue;
+import net.bytebuddy.implementation.Implementation;
 import net.bytebuddy.implementation.StubMethod;
 import net.bytebuddy.matcher.ElementMatchers;
 import net.bytebuddy.pool.TypePool;
@@ -20,13 +22,10 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.SpringApplication;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
+import org.springframework.util.ClassUtils;
 
-/** Defects put into a bridge from outside, to show that the suite notices them. The product has no switch for either. */
+/** Defects put into a bridge from outside, to show that the suite notices them. The product has no switch for any. */
 enum Sabotage {
-    NONE {
-        @Override
-        void apply(SpringApplication application) {}
-    },
 
     /** A send counts as acknowledged once the producer has queued it, so offsets are committed too soon. */
     EARLY_COMMIT {
@@ -52,23 +51,55 @@ enum Sabotage {
             // An unfenced instance that froze within a commit only stalls the next owner. Rare commits make that rare.
             application.setDefaultProperties(
                     Map.of("twin-kafka.routes." + Kind.EXACTLY_ONCE + ".commit-interval", "2s"));
-            ClassFileLocator classes = ClassFileLocator.ForClassLoader.ofSystemLoader();
-            TypeDescription log = TypePool.Default.of(classes)
-                    .describe("dev.twinkafka.internal.path.delivery.CheckpointLog")
-                    .resolve();
-            byte[] patched = new ByteBuddy()
-                    .redefine(log, classes)
-                    .method(ElementMatchers.is(log.getDeclaredMethods()
-                            .filter(ElementMatchers.named("fence"))
-                            .getOnly()))
-                    .intercept(StubMethod.INSTANCE)
-                    .make()
-                    .getBytes();
-            MethodHandles.privateLookupIn(
-                            Class.forName("dev.twinkafka.internal.path.delivery.Delivery"), MethodHandles.lookup())
-                    .defineClass(patched);
+            replace("path.delivery.CheckpointLog", "fence", StubMethod.INSTANCE, "Delivery");
+        }
+    },
+
+    /** Group sync takes every record for read. */
+    GROUP_RUNS_AHEAD {
+        @Override
+        void apply(SpringApplication application) throws ReflectiveOperationException {
+            replace("sync.group.SourceCommit", "hasRead", FixedValue.value(true), "SyncMark");
+        }
+    },
+
+    /** Every partition has a lag of 0. */
+    ALWAYS_CAUGHT_UP {
+        @Override
+        void apply(SpringApplication application) throws ReflectiveOperationException {
+            replace("sync.LagWatch", "lagOf", StubMethod.INSTANCE, "Job");
+        }
+    },
+
+    /** Forwarded copies are taken for new records. */
+    NO_RUNS {
+        @Override
+        void apply(SpringApplication application) throws ReflectiveOperationException {
+            replace("topic.RunIndex", "runOf", StubMethod.INSTANCE, "TopicLimits");
         }
     };
+
+    /** @param neighbour a class of the same package that may be loaded first */
+    private static void replace(String internalClass, String method, Implementation body, String neighbour)
+            throws ReflectiveOperationException {
+        ClassFileLocator classes = ClassFileLocator.ForClassLoader.ofSystemLoader();
+        TypeDescription type = TypePool.Default.of(classes)
+                .describe("dev.twinkafka.internal." + internalClass)
+                .resolve();
+        if (type.getDeclaredMethods().filter(ElementMatchers.named(method)).isEmpty()) {
+            throw new NoSuchMethodException(internalClass + "." + method);
+        }
+        byte[] patched = new ByteBuddy()
+                .redefine(type, classes)
+                .method(ElementMatchers.named(method))
+                .intercept(body)
+                .make()
+                .getBytes();
+        MethodHandles.privateLookupIn(
+                        Class.forName(ClassUtils.getPackageName(type.getName()) + "." + neighbour),
+                        MethodHandles.lookup())
+                .defineClass(patched);
+    }
 
     abstract void apply(SpringApplication application) throws ReflectiveOperationException;
 

@@ -13,6 +13,9 @@ record Samples(long seed, long startMillis) {
 
     static final String NUMBER = "number";
 
+    /** Every so many records, the suite notes where one lies. */
+    static final int MARK = 500;
+
     private static final long OLD_MILLIS = TimeUnit.DAYS.toMillis(2);
 
     private static final int RUN_LENGTH = 5_000;

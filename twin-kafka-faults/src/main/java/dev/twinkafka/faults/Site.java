@@ -11,18 +11,32 @@ record Site(Brokers brokers, Wire requests, Wire answers) implements AutoCloseab
 
     /** A lost broker is noticed in 4 s, not 9, and a killed one may register again as soon. */
     private static final Map<String, String> SETTINGS = Map.of(
-            "broker.session.timeout.ms", "4000",
-            "broker.heartbeat.interval.ms", "500",
-            "initial.broker.registration.timeout.ms", "180000",
-            "auto.create.topics.enable", "false",
-            "num.network.threads", "1",
-            "num.io.threads", "2",
-            "log.index.size.max.bytes", "1048576",
-            "log.segment.bytes", "16777216");
+            "broker.session.timeout.ms",
+            "4000",
+            "broker.heartbeat.interval.ms",
+            "500",
+            "initial.broker.registration.timeout.ms",
+            "180000",
+            "auto.create.topics.enable",
+            "false",
+            "group.consumer.min.session.timeout.ms",
+            "10000",
+            "group.consumer.session.timeout.ms",
+            "10000",
+            "num.network.threads",
+            "1",
+            "num.io.threads",
+            "2",
+            "log.index.size.max.bytes",
+            "1048576",
+            "log.segment.bytes",
+            "16777216");
 
     static Site of(String name, Path directory, int size, Map<String, String> ownSettings) {
         Map<String, String> settings = new HashMap<>(SETTINGS);
         settings.putAll(ownSettings);
+        settings.putAll(Map.of(
+                "group.consumer.min.heartbeat.interval.ms", "1000", "group.consumer.heartbeat.interval.ms", "1000"));
         Wire requests = new Wire();
         Wire answers = new Wire();
         return new Site(

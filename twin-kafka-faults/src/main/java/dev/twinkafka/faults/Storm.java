@@ -105,6 +105,6 @@ final class Storm {
     public String toString() {
         StringBuilder text = new StringBuilder("| Fault | Times |\n|---|---|\n");
         struck.forEach((fault, times) -> text.append("| `" + fault + "` | " + times + " |\n"));
-        return text + "\n" + total + " faults, " + whileFlowing + " of them while both routes were delivering.\n";
+        return text + "\n" + total + " faults, " + whileFlowing + " of them while all routes were delivering.\n";
     }
 }

@@ -2,10 +2,13 @@ package dev.twinkafka.faults;
 
 import dev.twinkafka.faults.lab.Time;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -17,10 +20,17 @@ final class Traffic implements AutoCloseable {
 
     private static final int BURSTS_PER_SECOND = 25;
 
+    /** Where and when the source took one of the records that the checks of groups and lights go by. */
+    record Mark(int number, long offset, long acknowledgedAt) {}
+
     private final Producer<byte[], byte[]> producer;
 
     private final AtomicIntegerArray written = new AtomicIntegerArray(Samples.PARTITIONS);
 
+    private final AtomicIntegerArray ends = new AtomicIntegerArray(Samples.PARTITIONS);
+    private final List<List<Mark>> marks = Stream.<List<Mark>>generate(CopyOnWriteArrayList::new)
+            .limit(Samples.PARTITIONS)
+            .toList();
     private final Future<Void> writing;
 
     private volatile boolean stopping;
@@ -40,6 +50,8 @@ final class Traffic implements AutoCloseable {
                         // written twice.
                         "max.in.flight.requests.per.connection",
                         1,
+                        "compression.type",
+                        "lz4",
                         "batch.size",
                         65_536),
                 new ByteArraySerializer(),
@@ -62,9 +74,14 @@ final class Traffic implements AutoCloseable {
         producer.send(record, (metadata, error) -> {
             if (error != null) {
                 failure = error;
-            } else if (metadata.hasOffset() && metadata.offset() != number) {
-                failure = new IllegalStateException("Record " + number + " landed at " + metadata);
             } else {
+                if (metadata.hasOffset()) {
+                    ends.set(metadata.partition(), (int) metadata.offset() + 1);
+                    if (number % Samples.MARK == 0) {
+                        marks.get(metadata.partition())
+                                .add(new Mark(number, metadata.offset(), System.currentTimeMillis()));
+                    }
+                }
                 written.set(metadata.partition(), number + 1);
             }
         });
@@ -73,6 +90,16 @@ final class Traffic implements AutoCloseable {
     /** How many records of each partition the source has acknowledged. */
     int[] written() {
         return IntStream.range(0, written.length()).map(written::get).toArray();
+    }
+
+    /** The offset after each partition's last acknowledged record. */
+    int[] ends() {
+        return IntStream.range(0, ends.length()).map(ends::get).toArray();
+    }
+
+    /** In order. The list grows. */
+    List<Mark> marks(int partition) {
+        return marks.get(partition);
     }
 
     long total() {

@@ -4,19 +4,25 @@ import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.faults.lab.Brokers;
 import dev.twinkafka.faults.lab.Time;
+import dev.twinkafka.internal.operations.MoveStatus;
+import dev.twinkafka.internal.operations.Verification;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
-/** One source topic under steady traffic, the bridges that copy it, and a checker for each kind of delivery. */
+/** One source topic under steady traffic, the bridges that copy it, and the checkers. */
 final class Trial implements AutoCloseable {
 
     static final Duration PATIENCE = Duration.ofMinutes(3);
@@ -31,16 +37,56 @@ final class Trial implements AutoCloseable {
 
     private final Fleet fleet;
 
-    Trial(Lab lab, String name, long seed, int recordsPerSecond, Sabotage sabotage) {
+    private final Checker origin;
+    private final @Nullable Noise noise;
+    private final Operator operator;
+    private final SyncedGroup group;
+
+    Trial(Lab lab, String name, Workload workload) {
         this.lab = lab;
         this.name = name;
-        Samples samples = new Samples(seed, System.currentTimeMillis());
-        lab.source().brokers().createTopic(name, Samples.PARTITIONS);
+        Samples samples = new Samples(workload.seed(), System.currentTimeMillis());
+        String source = lab.source().brokers().direct();
+        // The source must keep each record once, whatever the route back reads.
+        this.origin = new Checker(lab.source().brokers(), name, new Ledger(Kind.EXACTLY_ONCE, samples));
         for (Kind kind : Kind.values()) {
             checkers.put(kind, new Checker(lab.target().brokers(), kind.nameIn(name), new Ledger(kind, samples)));
         }
-        this.fleet = new Fleet(lab, name, sabotage);
-        this.traffic = new Traffic(lab.source().brokers().direct(), name, samples, recordsPerSecond);
+        this.fleet = new Fleet(lab, name, workload);
+        this.operator = new Operator(
+                Fleet.settings(name, workload, source, lab.target().brokers().direct()));
+        this.traffic = new Traffic(source, name, samples, workload.recordsPerSecond());
+        this.noise = workload.mixed() ? new Noise(source, name, workload.seed()) : null;
+        this.group = new SyncedGroup(this, readersOf(name));
+    }
+
+    static String readersOf(String trial) {
+        return trial + "-readers";
+    }
+
+    String name() {
+        return name;
+    }
+
+    Brokers replicated() {
+        return lab.replicated();
+    }
+
+    Operator operator() {
+        return operator;
+    }
+
+    SyncedGroup group() {
+        return group;
+    }
+
+    Lights.Findings lights() {
+        return Lights.judge(fleet.logs(), traffic);
+    }
+
+    /** What the source itself holds. */
+    Counts origin() {
+        return origin.ledger().counts(traffic.written());
     }
 
     Site source() {
@@ -71,7 +117,7 @@ final class Trial implements AutoCloseable {
         return checkers.values().stream().allMatch(checker -> checker.ledger().flowing());
     }
 
-    /** Returns when both copies hold, in every partition, a record that is not yet written now. */
+    /** Returns when all copies hold, in every partition, a record that is not yet written now. */
     void awaitCaughtUp() {
         int[] marks = traffic.written();
         if (!Time.within(
@@ -98,7 +144,7 @@ final class Trial implements AutoCloseable {
                                                         .isEmpty()))));
     }
 
-    /** Waits until both routes have committed these offsets, which is their own claim to have copied that far. */
+    /** Waits until all routes have committed these offsets, which is their own claim to have copied that far. */
     boolean awaitCommitted(int[] offsets, Duration limit) {
         long deadline = System.nanoTime() + limit.toNanos();
         List<TopicPartition> partitions = sourcePartitions();
@@ -132,10 +178,17 @@ final class Trial implements AutoCloseable {
 
     /** Ends the traffic, lets the bridges finish unaided, stops them, and only then reads the targets to their ends. */
     Verdict finish() {
+        Optional.ofNullable(noise).ifPresent(Noise::finish);
         traffic.finish();
         List<String> problems = new ArrayList<>();
         if (!awaitAllCommitted()) {
             problems.add("The bridges did not catch up after the last fault.");
+        }
+        if (!group.comesToRest(PATIENCE)) {
+            problems.add("The group's positions did not reach its next records.");
+        }
+        if (!Time.within(PATIENCE, fleet::allGreen)) {
+            problems.add("A light stays red although the faults are over.");
         }
         fleet.stopAll();
         if (fleet.hungStops() > 0) {
@@ -146,7 +199,40 @@ final class Trial implements AutoCloseable {
                 problems.add("The " + kind + " copy could not be read to its end.");
             }
         });
-        return new Verdict(counts(), problems);
+        if (!origin.finish(PATIENCE) || !origin().allowedFor(Kind.EXACTLY_ONCE)) {
+            problems.add("Records came back to the source, or it did not keep what was written: " + origin() + ".");
+        }
+        Lights.Findings lights = lights();
+        Stream.of(group.skips(), lights.falseGreens())
+                .forEach(found -> problems.addAll(found.stream().limit(10).toList()));
+        counts().forEach((kind, counts) -> problems.addAll(disagreements(kind, counts)));
+        return new Verdict(
+                counts(),
+                String.format(
+                        Locale.ROOT,
+                        "%,d records crossed in whole batches. %,d positions of the group and %,d lags of 0 were checked.",
+                        ledger(Kind.BATCHES).forwarded(),
+                        group.sightings(),
+                        lights.greens()),
+                problems);
+    }
+
+    /** Where the commands {@code verify} and {@code status} do not say what the checker knows. */
+    private List<String> disagreements(Kind kind, Counts counts) {
+        List<String> found = new ArrayList<>();
+        boolean whole = counts.lost() + counts.altered() == 0;
+        Verification verification = operator.verify(kind);
+        if (whole != (verification.verdict() == dev.twinkafka.internal.operations.Verdict.OK)) {
+            found.add("verify disagrees about " + kind + ": " + verification + ".");
+        }
+        MoveStatus status = operator.status(kind);
+        if (whole
+                && (!status.errors().isEmpty()
+                        || !status.problems().isEmpty()
+                        || status.routes().get(0).lag() != 0)) {
+            found.add("status disagrees about " + kind + ": " + status + ".");
+        }
+        return found;
     }
 
     /** A busy machine may take long over a backlog, so only a standstill counts as failure. */
@@ -154,7 +240,13 @@ final class Trial implements AutoCloseable {
         Map<Kind, Counts> before;
         do {
             before = counts();
-            if (awaitCommitted(traffic.written(), PATIENCE)) {
+            Map<TopicPartition, Long> ends = source().brokers().ends(sourcePartitions());
+            if (awaitCommitted(
+                    sourcePartitions().stream()
+                            .mapToInt(partition ->
+                                    requireNonNull(ends.get(partition)).intValue())
+                            .toArray(),
+                    PATIENCE)) {
                 return true;
             }
         } while (missing(counts()) < missing(before));
@@ -168,7 +260,11 @@ final class Trial implements AutoCloseable {
     @Override
     public void close() {
         fleet.close();
+        group.close();
+        Optional.ofNullable(noise).ifPresent(Noise::close);
         traffic.close();
+        operator.close();
+        origin.close();
         checkers.values().forEach(Checker::close);
     }
 }

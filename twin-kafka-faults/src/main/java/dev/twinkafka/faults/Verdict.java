@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /** The outcome of a trial. */
-record Verdict(Map<Kind, Counts> counts, List<String> problems) {
+record Verdict(Map<Kind, Counts> counts, String coverage, List<String> problems) {
 
     Counts of(Kind kind) {
         return requireNonNull(counts.get(kind));
@@ -21,7 +21,7 @@ record Verdict(Map<Kind, Counts> counts, List<String> problems) {
     @Override
     public String toString() {
         StringBuilder text = new StringBuilder(
-                "| Delivery | Records | Lost | Repeated | Altered | Reordered |\n|---|---|---|---|---|---|\n");
+                "| Route | Records | Lost | Repeated | Altered | Reordered |\n|---|---|---|---|---|---|\n");
         counts.forEach((kind, found) -> text.append(String.format(
                 Locale.ROOT,
                 "| %s | %,d | %,d | %,d | %,d | %,d |%n",
@@ -31,6 +31,7 @@ record Verdict(Map<Kind, Counts> counts, List<String> problems) {
                 found.repeated(),
                 found.altered(),
                 found.reordered())));
+        text.append('\n').append(coverage).append('\n');
         problems.forEach(problem -> text.append('\n').append(problem));
         return text.toString();
     }

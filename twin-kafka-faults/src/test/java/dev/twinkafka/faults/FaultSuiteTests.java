@@ -6,6 +6,7 @@ import dev.twinkafka.faults.lab.Brokers;
 import dev.twinkafka.faults.lab.Time;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
@@ -32,7 +33,7 @@ class FaultSuiteTests {
 
     @BeforeAll
     static void startClusters() throws IOException {
-        lab = Lab.start(Path.of("target", "faults"));
+        lab = Lab.start(Path.of("target", "faults"), false);
     }
 
     @AfterAll
@@ -41,11 +42,12 @@ class FaultSuiteTests {
     }
 
     @Test
-    void bothKindsOfDeliverySurviveEveryFault() {
-        try (Trial trial = new Trial(lab, "storm", SEED, RATE, Sabotage.NONE)) {
+    void everyWayOfCopyingSurvivesEveryFault() {
+        try (Trial trial = new Trial(lab, "storm", new Workload(SEED, RATE, true, "classic", "batches", List.of()))) {
             new Storm(trial, 1, 1).run(SEED);
             Verdict verdict = trial.finish();
             assertThat(verdict.passed()).as("%s", verdict).isTrue();
+            assertThat(trial.ledger(Kind.BATCHES).forwarded()).isPositive();
         }
     }
 
@@ -65,6 +67,30 @@ class FaultSuiteTests {
                 trial -> trial.counts().get(Kind.EXACTLY_ONCE).repeated() > 0);
         assertThat(verdict.of(Kind.EXACTLY_ONCE).repeated()).isPositive();
         assertThat(verdict.passed()).isFalse();
+    }
+
+    @Test
+    void catchesAGroupThatRunsAheadAFalseLagOfZeroAndRecordsThatComeBack() {
+        Workload workload = Workload.of(
+                        SEED, RATE, Sabotage.GROUP_RUNS_AHEAD, Sabotage.ALWAYS_CAUGHT_UP, Sabotage.NO_RUNS)
+                .unmixed();
+        try (Trial trial = new Trial(lab, "blind", workload)) {
+            trial.fleet().launch(null);
+            trial.fleet().awaitReady();
+
+            trial.operator()
+                    .order(
+                            Kind.EXACTLY_ONCE,
+                            orders -> orders.throttle("1KB"),
+                            Duration.ZERO,
+                            orders -> orders.throttle("2KB"));
+
+            assertThat(Time.within(
+                            Trial.PATIENCE, () -> !trial.lights().falseGreens().isEmpty()))
+                    .isTrue();
+            assertThat(trial.group().skips()).isNotEmpty();
+            assertThat(trial.origin().repeated()).isPositive();
+        }
     }
 
     /** Otherwise a batch that is retried after the restart is stored twice, and the run proves nothing. */
@@ -93,8 +119,10 @@ class FaultSuiteTests {
 
     /** Repeats the fault until it has done harm: an instance frozen between two transactions may do none. */
     private static Verdict expose(Sabotage sabotage, Fault fault, int instances, Predicate<Trial> harmed) {
-        try (Trial trial =
-                new Trial(lab, sabotage.name().toLowerCase(Locale.ROOT).replace('_', '-'), SEED, RATE, sabotage)) {
+        try (Trial trial = new Trial(
+                lab,
+                sabotage.name().toLowerCase(Locale.ROOT).replace('_', '-'),
+                Workload.of(SEED, RATE, sabotage).unmixed())) {
             for (int i = 0; i < instances; i++) {
                 trial.fleet().launch("instance-" + i);
             }

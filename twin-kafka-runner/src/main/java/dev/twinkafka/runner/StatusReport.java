@@ -5,12 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import dev.twinkafka.internal.operations.GroupReadiness;
 import dev.twinkafka.internal.operations.MoveStatus;
 import dev.twinkafka.internal.support.Printable;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Shows whether it is safe to move: the answer, then the problems, and the rest summed up. */
 final class StatusReport {
@@ -58,19 +59,41 @@ final class StatusReport {
         return Table.remarks(lines.isEmpty() ? lines : List.of(Printable.list(lines, "\n", MOST)));
     }
 
-    /** Groups of which the same is to be said share an entry. */
+    /** Groups of which the same is to be said, but for a topic or a number, share an entry. */
     private static String groups(List<GroupReadiness> groups, boolean notReady) {
-        Map<List<String>, List<String>> alike = groups.stream()
+        return remarks(groups.stream()
                 .filter(group -> (group.state() == GroupReadiness.State.NOT_READY) == notReady)
                 .collect(Collectors.groupingBy(
-                        group -> List.of(label(group.state()), group.route(), requireNonNullElse(group.reason(), "")),
+                        group -> List.of(group.state(), group.route(), kindOfReason(group)),
                         LinkedHashMap::new,
-                        Collectors.mapping(group -> Printable.of(group.group(), 100), Collectors.toList())));
-        List<String> entries = new ArrayList<>();
-        alike.forEach((about, names) -> entries.add(about.get(0) + " (route " + about.get(1) + ", " + names.size()
-                + (names.size() == 1 ? " group): " : " groups): ") + Printable.list(names, ", ", notReady ? MOST : 5)
-                + (about.get(2).isEmpty() ? "" : "\n    " + Printable.of(about.get(2), 600) + ".")));
-        return remarks(entries);
+                        Collectors.toList()))
+                .values()
+                .stream()
+                .map(alike -> entry(alike, notReady ? MOST : 5))
+                .toList());
+    }
+
+    private static String kindOfReason(GroupReadiness group) {
+        return Stream.of(requireNonNullElse(group.reason(), "").split(" "))
+                .filter(word -> !word.matches(".*\\d.*") && !group.topics().contains(word.replaceFirst("[,.]$", "")))
+                .collect(Collectors.joining(" "));
+    }
+
+    private static String entry(List<GroupReadiness> alike, int named) {
+        GroupReadiness first = alike.get(0);
+        String reason = first.reason();
+        String example = alike.stream().allMatch(group -> Objects.equals(group.reason(), reason))
+                ? ""
+                : "For example " + Printable.of(first.group(), 100) + ": ";
+        return label(first.state()) + " (route " + first.route() + ", " + alike.size()
+                + (alike.size() == 1 ? " group): " : " groups): ")
+                + Printable.list(
+                        alike.stream()
+                                .map(group -> Printable.of(group.group(), 100))
+                                .toList(),
+                        ", ",
+                        named)
+                + (reason == null ? "" : "\n    " + example + Printable.of(reason, 600) + ".");
     }
 
     private static String label(GroupReadiness.State state) {

@@ -118,7 +118,7 @@ public final class Batch {
                 total += read;
             }
             return total > limit;
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException | RuntimeException | Error e) {
             throw unreadable(e);
         }
     }
@@ -129,7 +129,7 @@ public final class Batch {
                 Math.min(Math.min(limit, Integer.MAX_VALUE), mostExpanded()))) {
             return Arrays.stream(records.next().headers())
                     .anyMatch(each -> each.key().equals(header));
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             throw unreadable(e);
         }
     }
@@ -138,7 +138,8 @@ public final class Batch {
         return (long) size() * EXPANSION[codecNumber()];
     }
 
-    private KafkaException unreadable(Exception cause) {
+    /** Snappy reports bad data as an Error. */
+    private KafkaException unreadable(Throwable cause) {
         return new CorruptRecordException("The batch at offset " + baseOffset + " cannot be read", cause);
     }
 

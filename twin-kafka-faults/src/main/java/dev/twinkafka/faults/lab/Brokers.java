@@ -3,6 +3,7 @@ package dev.twinkafka.faults.lab;
 import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.test.LocalCluster;
+import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -117,6 +118,15 @@ public final class Brokers implements AutoCloseable {
 
     public void killAll() {
         List.copyOf(running.keySet()).forEach(this::kill);
+    }
+
+    /** Deletes the partitions of a node that is down. Its copy of the metadata stays, since that belongs to a controller. */
+    public void eraseDisk(int id) {
+        for (File file : requireNonNull(data().resolve("node-" + id).toFile().listFiles())) {
+            if (file.isDirectory() && !file.getName().startsWith("__cluster_metadata")) {
+                FileSystemUtils.deleteRecursively(file);
+            }
+        }
     }
 
     public void cutConnections() {

@@ -21,7 +21,7 @@ class PacingTests {
     }
 
     @ParameterizedTest
-    @CsvSource({"1, 500, 100, 5", "10, 500, 100, 5", "20, 1000, 200, 10", "50, 2500, 500, 15", "5000, 2500, 500, 15"})
+    @CsvSource({"1, 500, 100, 5", "10, 500, 100, 5", "14, 1000, 200, 10", "50, 5000, 1000, 15", "5000, 5000, 1000, 15"})
     void idleWaitsGrowWithTheRoutesUpToALimit(int routes, int fetchMs, long backoffMs, int lookSeconds) {
         IdleIntervals limits = IdleIntervals.forRoutes(routes);
         assertThat(SourceConsumer.idleWaits(limits, Map.of()))

@@ -1,0 +1,98 @@
+package dev.twinkafka.faults;
+
+import dev.twinkafka.faults.lab.Brokers;
+import dev.twinkafka.faults.lab.Time;
+import dev.twinkafka.internal.cluster.Clusters;
+import dev.twinkafka.internal.operations.MoveStatus;
+import dev.twinkafka.internal.operations.OrderResult;
+import dev.twinkafka.internal.operations.Orders;
+import dev.twinkafka.internal.operations.Verification;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.runtime.BridgeEngine;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.quota.ClientQuotaAlteration;
+import org.apache.kafka.common.quota.ClientQuotaEntity;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+
+/** The person on call. They have the bridges' configuration, and reach the clusters clear of the proxies. */
+final class Operator implements AutoCloseable {
+    private static final Duration ACKNOWLEDGEMENT = Duration.ofSeconds(3);
+    private static final double QUOTA_BYTES = 100_000;
+
+    private final ConfigurableApplicationContext context;
+    private final Clusters clusters;
+    private final List<Route> routes;
+
+    Operator(List<String> settings) {
+        this.context = new SpringApplicationBuilder(BridgeMain.class)
+                .run(Stream.concat(
+                                settings.stream(),
+                                Stream.of("--twin-kafka.auto-startup=false", "--spring.main.banner-mode=off"))
+                        .toArray(String[]::new));
+        this.clusters = context.getBean(Clusters.class);
+        this.routes = context.getBean(BridgeEngine.class).routes();
+    }
+
+    /** Gives an order, and later takes it back. */
+    void order(Kind kind, Function<Orders, OrderResult> order, Duration length, Function<Orders, OrderResult> undo) {
+        Route route = routeOf(kind);
+        insist(route, order);
+        Time.pause(length);
+        insist(route, undo);
+    }
+
+    /** An order stands once it is written, whoever has acknowledged it. */
+    private void insist(Route route, Function<Orders, OrderResult> order) {
+        if (!Time.within(Trial.PATIENCE, () -> {
+            try {
+                order.apply(new Orders(route, clusters.primary(), "the suite", ACKNOWLEDGEMENT));
+                return true;
+            } catch (KafkaException sourceIsDown) {
+                return false;
+            }
+        })) {
+            throw new IllegalStateException("An order for " + route.id() + " cannot be given.");
+        }
+    }
+
+    /** Has the brokers slow down every client that has no quota of its own. */
+    void withQuota(Brokers brokers, String rate, Duration length) {
+        ClientQuotaEntity everyone = new ClientQuotaEntity(Collections.singletonMap(ClientQuotaEntity.CLIENT_ID, null));
+        for (Double bytes : Arrays.asList(QUOTA_BYTES, null)) {
+            Time.result(brokers.admin()
+                    .alterClientQuotas(List.of(
+                            new ClientQuotaAlteration(everyone, List.of(new ClientQuotaAlteration.Op(rate, bytes)))))
+                    .all());
+            Time.pause(bytes == null ? Duration.ZERO : length);
+        }
+    }
+
+    /** What {@code status} says of a route. */
+    MoveStatus status(Kind kind) {
+        return MoveStatus.of(List.of(routeOf(kind)), clusters);
+    }
+
+    /** What {@code verify} says of a route. */
+    Verification verify(Kind kind) {
+        return Verification.of(List.of(routeOf(kind)), clusters, null);
+    }
+
+    private Route routeOf(Kind kind) {
+        return routes.stream()
+                .filter(route -> route.id().equals(kind.toString()))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    @Override
+    public void close() {
+        context.close();
+    }
+}

@@ -1,0 +1,53 @@
+package dev.twinkafka.faults;
+
+import dev.twinkafka.faults.lab.Time;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
+import org.apache.kafka.clients.admin.NewPartitionReassignment;
+import org.apache.kafka.common.ElectionType;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionInfo;
+
+/** What an operator does to the replicas of a cluster. */
+record Replicas(Admin admin) {
+    /** Has each partition's next replica take the lead. */
+    void moveLeaders() {
+        Map<TopicPartition, Optional<NewPartitionReassignment>> moves = new HashMap<>();
+        partitions().forEach((partition, info) -> {
+            List<Integer> replicas = info.replicas().stream().map(Node::id).collect(Collectors.toList());
+            Collections.rotate(replicas, 1);
+            moves.put(partition, Optional.of(new NewPartitionReassignment(replicas)));
+        });
+        Time.result(admin.alterPartitionReassignments(moves).all());
+        Time.result(admin.electLeaders(ElectionType.PREFERRED, moves.keySet()).partitions());
+    }
+
+    void awaitInSync() {
+        if (!Time.within(Trial.PATIENCE, () -> {
+            Time.pause(Duration.ofMillis(500));
+            return partitions().values().stream()
+                    .allMatch(info -> info.isr().size() == info.replicas().size());
+        })) {
+            throw new IllegalStateException("The replicas do not catch up.");
+        }
+    }
+
+    private Map<TopicPartition, TopicPartitionInfo> partitions() {
+        Set<String> names = Time.result(
+                admin.listTopics(new ListTopicsOptions().listInternal(true)).names());
+        Map<TopicPartition, TopicPartitionInfo> partitions = new HashMap<>();
+        Time.result(admin.describeTopics(names).allTopicNames())
+                .forEach((name, topic) -> topic.partitions()
+                        .forEach(info -> partitions.put(new TopicPartition(name, info.partition()), info)));
+        return partitions;
+    }
+}
