@@ -4,6 +4,7 @@ import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.faults.lab.Time;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.annotation.Bean;
 import org.springframework.util.StringUtils;
 
 /** The bridge under test: the starter and nothing else, with its routes on the command line. */
@@ -15,6 +16,11 @@ final class BridgeMain {
     static final String SABOTAGE = "sabotage";
 
     private BridgeMain() {}
+
+    @Bean(Fates.BEAN)
+    static Fates fates() {
+        return new Fates();
+    }
 
     public static void main(String[] arguments) throws ReflectiveOperationException {
         SpringApplication application = new SpringApplication(BridgeMain.class);

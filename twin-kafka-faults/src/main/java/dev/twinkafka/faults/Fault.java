@@ -5,8 +5,10 @@ import dev.twinkafka.faults.lab.Child;
 import dev.twinkafka.faults.lab.Time;
 import dev.twinkafka.internal.operations.Orders;
 import java.time.Duration;
+import java.util.List;
 import java.util.Random;
 import java.util.function.BiConsumer;
+import org.apache.kafka.common.acl.AclOperation;
 
 /** What can go wrong. Each one has undone its damage by the time it returns. */
 enum Fault {
@@ -58,6 +60,16 @@ enum Fault {
             Layer.OPERATORS,
             (trial, random) -> trial.operator()
                     .withQuota(trial.source().brokers(), "consumer_byte_rate", between(random, 1_000, 4_000))),
+    WITHDRAW_RIGHT(
+            Layer.OPERATORS,
+            (trial, random) -> (random.nextBoolean() ? trial.source() : trial.target())
+                    .rights()
+                    .withdraw(
+                            List.of(AclOperation.READ, AclOperation.WRITE, AclOperation.DESCRIBE)
+                                    .get(random.nextInt(3)),
+                            between(random, 500, 3_000))),
+    DISTURB_REGISTRY(
+            Layer.REGISTRIES, (trial, random) -> trial.registries().disturb(random, between(random, 1_000, 6_000))),
     ORDER_PAUSE(
             Layer.OPERATORS,
             (trial, random) ->
@@ -150,7 +162,8 @@ enum Fault {
     enum Layer {
         BRIDGES(4_000),
         NETWORK(3_000),
-        OPERATORS(8_000),
+        OPERATORS(6_000),
+        REGISTRIES(20_000),
         BROKERS(30_000);
 
         final int longestRestMillis;

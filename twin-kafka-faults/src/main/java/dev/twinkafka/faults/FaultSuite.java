@@ -25,7 +25,7 @@ final class FaultSuite implements Callable<Integer> {
     @Option(names = "--faults", description = "At least this many. 0 measures recovery alone.")
     private int faults = 200;
 
-    @Option(names = "--records", description = "At least this many, each copied in all three ways.")
+    @Option(names = "--records", description = "At least this many, each copied by every route.")
     private long records = 10_000_000;
 
     @Option(names = "--rate", description = "Records written to the source each second.")

@@ -1,6 +1,9 @@
 package dev.twinkafka.faults;
 
 import dev.twinkafka.faults.lab.Child;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -42,7 +45,10 @@ final class Fleet implements AutoCloseable {
         this.trial = trial;
         jvmOptions.addAll(List.of(
                 "-D" + BridgeMain.SABOTAGE + "=" + StringUtils.collectionToCommaDelimitedString(workload.sabotage()),
-                "-DLOG_LEVEL=WARN"));
+                "-DLOG_LEVEL=WARN",
+                "-D" + Fates.HEALED + "=" + healed()));
+        healed().toFile().delete();
+        settings.addAll(lab.registries().settings());
         settings.addAll(settings(
                 trial,
                 workload,
@@ -62,10 +68,19 @@ final class Fleet implements AutoCloseable {
                             "target-topic=" + kind.nameIn(trial),
                             "group=" + kind.nameIn(trial),
                             kind.setting,
-                            "sync-groups=" + Trial.readersOf(trial),
                             "ignore-groups=" + trial + "[.].*")
                     .forEach(setting -> settings.add("--twin-kafka.routes." + kind + "." + setting));
         }
+        Kind.MIRRORS.forEach(
+                kind -> settings.add("--twin-kafka.routes." + kind + ".sync-groups=" + Trial.readersOf(trial)));
+        Stream.of(
+                        "rules[0]=input.header." + Fates.HEADER + "(DROP) -> drop",
+                        "rules[1]=default -> topic://" + Kind.TRANSFORMED.nameIn(trial),
+                        "schema.translate=value",
+                        "max-retries=0",
+                        "dlq-topic=" + trial + "-dlq")
+                .forEach(setting -> settings.add("--twin-kafka.routes." + Kind.TRANSFORMED + "." + setting));
+        settings.remove("--twin-kafka.routes." + Kind.TRANSFORMED + ".target-topic=" + Kind.TRANSFORMED.nameIn(trial));
         Stream.of(
                         "from=secondary",
                         "topics=" + Kind.BATCHES.nameIn(trial),
@@ -74,6 +89,19 @@ final class Fleet implements AutoCloseable {
                         "copy=" + workload.copyBack())
                 .forEach(setting -> settings.add("--twin-kafka.routes." + BACK + "." + setting));
         return settings;
+    }
+
+    private Path healed() {
+        return logs.resolve(trial + ".healed").toAbsolutePath();
+    }
+
+    /** From now on the handler fails no record. */
+    void heal() {
+        try {
+            Files.createFile(healed());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Of every instance that has been started. */

@@ -1,12 +1,18 @@
 package dev.twinkafka.faults;
 
+import java.util.List;
 import java.util.Locale;
 
 /** A way of copying. Each bridge process runs one route of each, from the same source topic. */
 enum Kind {
     AT_LEAST_ONCE("delivery=at-least-once"),
     EXACTLY_ONCE("delivery=exactly-once"),
-    BATCHES("copy=batches");
+    BATCHES("copy=batches"),
+    /** With a rule, a handler, schema translation and dead letters. */
+    TRANSFORMED("handler=" + Fates.BEAN);
+
+    /** The kinds whose copies equal their source, so that groups are synced and {@code verify} compares. */
+    static final List<Kind> MIRRORS = List.of(AT_LEAST_ONCE, EXACTLY_ONCE, BATCHES);
 
     /** The route key that chooses it. */
     final String setting;

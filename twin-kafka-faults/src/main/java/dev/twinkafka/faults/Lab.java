@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 
 /** A source and a target, of which one has three brokers, and the folder for all logs. */
-record Lab(Path directory, Site source, Site target) implements AutoCloseable {
+record Lab(Path directory, Site source, Site target, Registries registries) implements AutoCloseable {
 
     /**
      * By default a restart makes a broker forget the writer of old records, and store its retry twice. The target keeps
@@ -22,10 +22,12 @@ record Lab(Path directory, Site source, Site target) implements AutoCloseable {
         Lab lab = new Lab(
                 directory,
                 Site.of("source", directory, replicatedSource ? 3 : 1, SOURCE_SETTINGS),
-                Site.of("target", directory, replicatedSource ? 1 : 3, Map.of()));
+                Site.of("target", directory, replicatedSource ? 1 : 3, Map.of()),
+                new Registries());
         try {
             List.of(lab.source.brokers().launch(), lab.target.brokers().launch())
                     .forEach(Brokers::awaitReady);
+            List.of(lab.source, lab.target).forEach(site -> site.rights().grantAll());
             return lab;
         } catch (RuntimeException e) {
             lab.close();
@@ -41,5 +43,6 @@ record Lab(Path directory, Site source, Site target) implements AutoCloseable {
     public void close() {
         source.close();
         target.close();
+        registries.close();
     }
 }

@@ -61,7 +61,8 @@ final class Ledger {
                 : ByteBuffer.wrap(header.value()).getInt(1);
         if (number < 0
                 || copy.partition() >= Samples.PARTITIONS
-                || !same(samples.at(copy.topic(), copy.partition(), number), copy)) {
+                || fateOf(number).leftOut()
+                || !same(expected(copy, number), copy)) {
             altered++;
             find("is altered", number, copy);
             return;
@@ -80,15 +81,27 @@ final class Ledger {
             }
             return;
         }
-        if (number < numbers.length()) {
+        if (number < numbers.length() && fateOf(number) != Fates.Fate.FAIL) {
             reordered++;
             find("comes after a later one", number, copy);
-        } else if (number > numbers.length()) {
+        } else if (number > numbers.length() && kind != Kind.TRANSFORMED) {
             find("comes straight after " + (numbers.length() - 1), number, copy);
         }
         numbers.set(number);
         headerless += copy.headers().lastHeader("twin.provenance") == null ? 1 : 0;
         advancedAt = System.nanoTime();
+    }
+
+    private Fates.Fate fateOf(int number) {
+        return kind == Kind.TRANSFORMED ? Fates.Fate.of(number) : Fates.Fate.COPY;
+    }
+
+    private ProducerRecord<byte[], byte[]> expected(ConsumerRecord<byte[], byte[]> copy, int number) {
+        ProducerRecord<byte[], byte[]> original = samples.at(copy.topic(), copy.partition(), number);
+        if (kind == Kind.TRANSFORMED && original.value() != null) {
+            ByteBuffer.wrap(original.value()).putInt(1, Registries.TARGET_ID);
+        }
+        return original;
     }
 
     private static boolean same(ProducerRecord<byte[], byte[]> original, ConsumerRecord<byte[], byte[]> copy) {
@@ -131,7 +144,11 @@ final class Ledger {
 
     /** Until the bridges have caught up, "lost" includes what is still to come. */
     synchronized Counts counts(int[] written) {
-        long records = IntStream.of(written).asLongStream().sum();
+        long records = IntStream.of(written)
+                .mapToLong(count -> IntStream.range(0, count)
+                        .filter(number -> !fateOf(number).leftOut())
+                        .count())
+                .sum();
         long arrived = IntStream.range(0, written.length)
                 .mapToLong(partition ->
                         seen.get(partition).get(0, written[partition]).cardinality())

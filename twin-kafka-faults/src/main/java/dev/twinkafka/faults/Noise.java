@@ -64,7 +64,7 @@ final class Noise implements AutoCloseable {
                         topic,
                         partition,
                         new byte[0],
-                        new byte[8],
+                        (byte[]) null,
                         aborts ? List.of() : List.<Header>of(new RecordHeader(HEADER, null))));
             }
             producer.flush();

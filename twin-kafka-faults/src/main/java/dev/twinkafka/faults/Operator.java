@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
@@ -72,6 +73,14 @@ final class Operator implements AutoCloseable {
                     .all());
             Time.pause(bytes == null ? Duration.ZERO : length);
         }
+    }
+
+    /** Replays the dead letters. Returns what the command said, unless it succeeded. */
+    Optional<String> replay() {
+        OrderResult result = new Orders(routeOf(Kind.TRANSFORMED), clusters.primary(), "the suite", Trial.PATIENCE)
+                .replay(List.of(), false);
+        return Optional.of("The replay failed: " + result.message())
+                .filter(text -> result.verdict() != dev.twinkafka.internal.operations.Verdict.OK);
     }
 
     /** What {@code status} says of a route. */

@@ -3,6 +3,7 @@ package dev.twinkafka.faults;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.InvocationTargetException;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import net.bytebuddy.ByteBuddy;
@@ -10,6 +11,7 @@ import net.bytebuddy.description.type.TypeDescription;
 import net.bytebuddy.dynamic.ClassFileLocator;
 import net.bytebuddy.implementation.FixedValue;
 import net.bytebuddy.implementation.Implementation;
+import net.bytebuddy.implementation.MethodCall;
 import net.bytebuddy.implementation.StubMethod;
 import net.bytebuddy.matcher.ElementMatchers;
 import net.bytebuddy.pool.TypePool;
@@ -52,6 +54,19 @@ enum Sabotage {
             application.setDefaultProperties(
                     Map.of("twin-kafka.routes." + Kind.EXACTLY_ONCE + ".commit-interval", "2s"));
             replace("path.delivery.CheckpointLog", "fence", StubMethod.INSTANCE, "Delivery");
+        }
+    },
+
+    /** A dead letter counts as written, and is not. */
+    LOST_LETTERS {
+        @Override
+        void apply(SpringApplication application) throws ReflectiveOperationException {
+            replace(
+                    "path.failure.DeadLetters",
+                    "write",
+                    MethodCall.invoke(CompletableFuture.class.getMethod("completedFuture", Object.class))
+                            .with(new Object[] {null}),
+                    "DeadLetterFormat");
         }
     },
 

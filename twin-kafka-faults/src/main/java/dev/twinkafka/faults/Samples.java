@@ -1,5 +1,7 @@
 package dev.twinkafka.faults;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
@@ -24,7 +26,10 @@ record Samples(long seed, long startMillis) {
         SplittableRandom random =
                 new SplittableRandom(new SplittableRandom(seed).nextLong() + (long) number * PARTITIONS + partition);
         ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(
-                topic, partition, timestamp(partition, number), bytes(random, 8), bytes(random, 48));
+                topic, partition, timestamp(partition, number), bytes(random, 8), framed(bytes(random, 48)));
+        if (Fates.Fate.of(number) != Fates.Fate.COPY) {
+            record.headers().add(Fates.HEADER, Fates.Fate.of(number).name().getBytes(UTF_8));
+        }
         record.headers()
                 .add(
                         NUMBER,
@@ -45,6 +50,16 @@ record Samples(long seed, long startMillis) {
     private long timestamp(int partition, int number) {
         boolean old = partition % 3 == 1 || (partition % 3 == 2 && number / RUN_LENGTH % 2 == 1);
         return startMillis - (old ? OLD_MILLIS : 0) - number % TimeUnit.HOURS.toMillis(1);
+    }
+
+    private static byte @Nullable [] framed(byte @Nullable [] body) {
+        return body == null
+                ? null
+                : ByteBuffer.allocate(5 + body.length)
+                        .put((byte) 0)
+                        .putInt(Registries.SOURCE_ID)
+                        .put(body)
+                        .array();
     }
 
     /** Now and then null or empty, which a copy must keep apart. */

@@ -35,12 +35,17 @@ record Site(Brokers brokers, Wire requests, Wire answers) implements AutoCloseab
     static Site of(String name, Path directory, int size, Map<String, String> ownSettings) {
         Map<String, String> settings = new HashMap<>(SETTINGS);
         settings.putAll(ownSettings);
+        settings.putAll(Rights.BROKER_SETTINGS);
         settings.putAll(Map.of(
                 "group.consumer.min.heartbeat.interval.ms", "1000", "group.consumer.heartbeat.interval.ms", "1000"));
         Wire requests = new Wire();
         Wire answers = new Wire();
         return new Site(
                 new Brokers(name, directory, size, Child.LIGHT, settings, requests, answers), requests, answers);
+    }
+
+    Rights rights() {
+        return new Rights(brokers.admin());
     }
 
     /** Loses all that the wire carries during the action, and then breaks the connections. */

@@ -71,7 +71,7 @@ final class SyncedGroup implements AutoCloseable {
         Map<TopicPartition, OffsetAndMetadata> positions = Time.result(
                 trial.target().brokers().admin().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
         List<Sighting> seen = new ArrayList<>();
-        for (Kind kind : Kind.values()) {
+        for (Kind kind : Kind.MIRRORS) {
             for (TopicPartition partition : Brokers.partitions(kind.nameIn(trial.name()), Samples.PARTITIONS)) {
                 OffsetAndMetadata position = positions.get(partition);
                 seen.add(new Sighting(

@@ -53,8 +53,13 @@ final class Trial implements AutoCloseable {
             checkers.put(kind, new Checker(lab.target().brokers(), kind.nameIn(name), new Ledger(kind, samples)));
         }
         this.fleet = new Fleet(lab, name, workload);
-        this.operator = new Operator(
-                Fleet.settings(name, workload, source, lab.target().brokers().direct()));
+        this.operator = new Operator(Stream.concat(
+                        Fleet.settings(
+                                name, workload, source, lab.target().brokers().direct())
+                                .stream(),
+                        lab.registries().settings().stream())
+                .toList());
+        lab.registries().register(name);
         this.traffic = new Traffic(source, name, samples, workload.recordsPerSecond());
         this.noise = workload.mixed() ? new Noise(source, name, workload.seed()) : null;
         this.group = new SyncedGroup(this, readersOf(name));
@@ -70,6 +75,10 @@ final class Trial implements AutoCloseable {
 
     Brokers replicated() {
         return lab.replicated();
+    }
+
+    Registries registries() {
+        return lab.registries();
     }
 
     Operator operator() {
@@ -184,6 +193,8 @@ final class Trial implements AutoCloseable {
         if (!awaitAllCommitted()) {
             problems.add("The bridges did not catch up after the last fault.");
         }
+        fleet.heal();
+        operator.replay().ifPresent(problems::add);
         if (!group.comesToRest(PATIENCE)) {
             problems.add("The group's positions did not reach its next records.");
         }
@@ -205,7 +216,8 @@ final class Trial implements AutoCloseable {
         Lights.Findings lights = lights();
         Stream.of(group.skips(), lights.falseGreens())
                 .forEach(found -> problems.addAll(found.stream().limit(10).toList()));
-        counts().forEach((kind, counts) -> problems.addAll(disagreements(kind, counts)));
+        Kind.MIRRORS.forEach(
+                kind -> problems.addAll(disagreements(kind, ledger(kind).counts(traffic.written()))));
         return new Verdict(
                 counts(),
                 String.format(

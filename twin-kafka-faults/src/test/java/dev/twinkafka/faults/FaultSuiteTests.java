@@ -53,19 +53,20 @@ class FaultSuiteTests {
 
     @Test
     void catchesABridgeThatCommitsBeforeTheAcknowledgement() {
-        Verdict verdict = expose(Sabotage.EARLY_COMMIT, Fault.KILL_BRIDGE_WITH_WRITES_LOST, 1, trial -> true);
+        Verdict verdict = expose(List.of(Sabotage.EARLY_COMMIT), Fault.KILL_BRIDGE_WITH_WRITES_LOST, 1, trial -> true);
         assertThat(verdict.of(Kind.AT_LEAST_ONCE).lost()).isPositive();
         assertThat(verdict.passed()).isFalse();
     }
 
     @Test
-    void catchesABridgeThatDoesNotFence() {
+    void catchesABridgeThatDoesNotFenceAndLosesDeadLetters() {
         Verdict verdict = expose(
-                Sabotage.NO_FENCING,
+                List.of(Sabotage.NO_FENCING, Sabotage.LOST_LETTERS),
                 Fault.FREEZE_BRIDGE_PAST_TAKEOVER,
                 2,
                 trial -> trial.counts().get(Kind.EXACTLY_ONCE).repeated() > 0);
         assertThat(verdict.of(Kind.EXACTLY_ONCE).repeated()).isPositive();
+        assertThat(verdict.of(Kind.TRANSFORMED).lost()).isPositive();
         assertThat(verdict.passed()).isFalse();
     }
 
@@ -118,11 +119,11 @@ class FaultSuiteTests {
     }
 
     /** Repeats the fault until it has done harm: an instance frozen between two transactions may do none. */
-    private static Verdict expose(Sabotage sabotage, Fault fault, int instances, Predicate<Trial> harmed) {
+    private static Verdict expose(List<Sabotage> sabotage, Fault fault, int instances, Predicate<Trial> harmed) {
         try (Trial trial = new Trial(
                 lab,
-                sabotage.name().toLowerCase(Locale.ROOT).replace('_', '-'),
-                Workload.of(SEED, RATE, sabotage).unmixed())) {
+                sabotage.get(0).name().toLowerCase(Locale.ROOT).replace('_', '-'),
+                Workload.of(SEED, RATE, sabotage.toArray(Sabotage[]::new)).unmixed())) {
             for (int i = 0; i < instances; i++) {
                 trial.fleet().launch("instance-" + i);
             }

@@ -32,10 +32,6 @@ export function routePage(screen, detail) {
           "Time left": timeLeft(route),
           Consumers: count(route.members),
         })}
-        ${detail
-          ? html`<h3>Lag, in source offsets</h3>
-              <trend-chart .trend=${{ detail, figure: "lag" }}></trend-chart>`
-          : nothing}
       </section>
       <section>
         <h2>This instance <span class="muted">${words(route.ownState).toLowerCase()}; counts since its start</span></h2>
@@ -45,12 +41,20 @@ export function routePage(screen, detail) {
           Skipped: count(counts.skipped),
           "Dead-lettered": count(counts.deadLettered),
         })}
-        ${detail
-          ? html`<h3>Rate, each second</h3>
-              <trend-chart .trend=${{ detail, figure: "rate" }}></trend-chart>`
-          : nothing}
       </section>
     </div>
+    ${detail
+      ? html`<div class="columns">
+          <section>
+            <h2>Lag <span class="muted">in source offsets</span></h2>
+            <trend-chart .trend=${{ detail, figure: "lag" }}></trend-chart>
+          </section>
+          <section>
+            <h2>Rate <span class="muted">each second</span></h2>
+            <trend-chart .trend=${{ detail, figure: "rate" }}></trend-chart>
+          </section>
+        </div>`
+      : nothing}
     ${detail?.fleet
       ? fleetTables(screen, detail.fleet, detail.ownMembers)
       : empty("The source has not told of the fleet lately.")}`;
