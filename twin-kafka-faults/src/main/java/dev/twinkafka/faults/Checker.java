@@ -6,15 +6,16 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one target topic from its beginning into a ledger, as a plain {@code read_committed} consumer clear of the proxies. */
+/** Reads one topic from its beginning into a ledger, as a plain {@code read_committed} consumer clear of the proxies. */
 final class Checker implements AutoCloseable {
 
-    private final Ledger ledger;
+    private final java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> ledger;
 
     private final Brokers target;
 
@@ -26,15 +27,11 @@ final class Checker implements AutoCloseable {
 
     private volatile boolean closed;
 
-    Checker(Brokers target, String topic, Ledger ledger) {
+    Checker(Brokers target, String topic, java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> ledger) {
         this.ledger = ledger;
         this.target = target;
         this.partitions = target.createTopic(topic, Samples.PARTITIONS);
         this.reading = Time.background("checker", this::read);
-    }
-
-    Ledger ledger() {
-        return ledger;
     }
 
     private void read() {
@@ -58,7 +55,7 @@ final class Checker implements AutoCloseable {
             consumer.assign(partitions);
             partitions.forEach(partition -> consumer.seek(partition, 0));
             while (!closed && !atEnd(consumer)) {
-                consumer.poll(Duration.ofMillis(100)).forEach(ledger::add);
+                consumer.poll(Duration.ofMillis(100)).forEach(ledger);
             }
         }
     }

@@ -34,6 +34,9 @@ final class FaultSuite implements Callable<Integer> {
     @Option(names = "--recoveries", description = "Timed kills, with and again without twin-kafka.instance-id.")
     private int recoveries = 3;
 
+    @Option(names = "--mesh", description = "Runs three clusters that copy to each other, and nothing else.")
+    private boolean mesh;
+
     @Option(names = "--replicated", description = "The cluster with three brokers: source or target.")
     private String replicated = "target";
 
@@ -71,6 +74,9 @@ final class FaultSuite implements Callable<Integer> {
                     new CommandLine(this), "--replicated, --group-protocol or --copy-back has none of its values.");
         }
         Workload workload = new Workload(seed, rate, true, groupProtocol, copyBack, sabotage);
+        if (mesh) {
+            return runMesh(workload);
+        }
         boolean passed = true;
         try (Lab lab = Lab.start(output, replicated.equals("source"))) {
             Files.deleteIfExists(output.resolve("report.md"));
@@ -92,6 +98,16 @@ final class FaultSuite implements Callable<Integer> {
         }
         report(passed ? "PASSED" : "FAILED");
         return passed ? 0 : 1;
+    }
+
+    private int runMesh(Workload workload) throws IOException {
+        try (Mesh three = new Mesh(output, workload)) {
+            Files.deleteIfExists(output.resolve("report.md"));
+            three.rage(faults, records);
+            boolean passed = three.finish();
+            report(workload + ", in a mesh.\n\n" + three + "\n" + (passed ? "PASSED" : "FAILED"));
+            return passed ? 0 : 1;
+        }
     }
 
     private boolean run(Lab lab, String name, Workload workload, Function<Trial, Object> experiment)

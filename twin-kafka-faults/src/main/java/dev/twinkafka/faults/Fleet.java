@@ -8,11 +8,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,9 +18,6 @@ import org.springframework.util.StringUtils;
 
 /** The bridge processes of a trial. One thread at a time drives it. */
 final class Fleet implements AutoCloseable {
-
-    /** The route that reads the forwarded copies, and must bring none of them back. */
-    static final String BACK = "back";
 
     private static final Logger LOG = LoggerFactory.getLogger(Fleet.class);
 
@@ -32,63 +27,22 @@ final class Fleet implements AutoCloseable {
 
     private final List<String> jvmOptions = new ArrayList<>(Child.LIGHT);
 
-    private final List<String> settings = new ArrayList<>();
-
+    private final List<String> settings;
     private final List<Instance> instances = new CopyOnWriteArrayList<>();
 
     private int starts;
 
     private int hungStops;
 
-    Fleet(Lab lab, String trial, Workload workload) {
-        this.logs = lab.directory();
+    Fleet(Path logs, String trial, Workload workload, List<String> settings) {
+        this.logs = logs;
+        this.settings = settings;
         this.trial = trial;
         jvmOptions.addAll(List.of(
                 "-D" + BridgeMain.SABOTAGE + "=" + StringUtils.collectionToCommaDelimitedString(workload.sabotage()),
                 "-DLOG_LEVEL=WARN",
                 "-D" + Fates.HEALED + "=" + healed()));
         healed().toFile().delete();
-        settings.addAll(lab.registries().settings());
-        settings.addAll(settings(
-                trial,
-                workload,
-                lab.source().brokers().proxied(),
-                lab.target().brokers().proxied()));
-    }
-
-    static List<String> settings(String trial, Workload workload, String source, String target) {
-        List<String> settings = new ArrayList<>();
-        Map.of("spring", source, "secondary", target)
-                .forEach((prefix, servers) -> settings.addAll(List.of(
-                        "--" + prefix + ".kafka.bootstrap-servers=" + servers,
-                        "--" + prefix + ".kafka.consumer.properties.group.protocol=" + workload.groupProtocol())));
-        for (Kind kind : Kind.values()) {
-            Stream.of(
-                            "topics=" + trial,
-                            "target-topic=" + kind.nameIn(trial),
-                            "group=" + kind.nameIn(trial),
-                            kind.setting,
-                            "ignore-groups=" + trial + "[.].*")
-                    .forEach(setting -> settings.add("--twin-kafka.routes." + kind + "." + setting));
-        }
-        Kind.MIRRORS.forEach(
-                kind -> settings.add("--twin-kafka.routes." + kind + ".sync-groups=" + Trial.readersOf(trial)));
-        Stream.of(
-                        "rules[0]=input.header." + Fates.HEADER + "(DROP) -> drop",
-                        "rules[1]=default -> topic://" + Kind.TRANSFORMED.nameIn(trial),
-                        "schema.translate=value",
-                        "max-retries=0",
-                        "dlq-topic=" + trial + "-dlq")
-                .forEach(setting -> settings.add("--twin-kafka.routes." + Kind.TRANSFORMED + "." + setting));
-        settings.remove("--twin-kafka.routes." + Kind.TRANSFORMED + ".target-topic=" + Kind.TRANSFORMED.nameIn(trial));
-        Stream.of(
-                        "from=secondary",
-                        "topics=" + Kind.BATCHES.nameIn(trial),
-                        "target-topic=" + trial,
-                        "group=" + trial + "." + BACK,
-                        "copy=" + workload.copyBack())
-                .forEach(setting -> settings.add("--twin-kafka.routes." + BACK + "." + setting));
-        return settings;
     }
 
     private Path healed() {

@@ -14,7 +14,7 @@ record Lab(Path directory, Site source, Site target, Registries registries) impl
      * By default a restart makes a broker forget the writer of old records, and store its retry twice. The target keeps
      * that default, since the bridges must cope with it.
      */
-    private static final Map<String, String> SOURCE_SETTINGS =
+    static final Map<String, String> SOURCE_SETTINGS =
             Map.of("producer.id.expiration.ms", String.valueOf(Integer.MAX_VALUE));
 
     static Lab start(Path directory, boolean replicatedSource) throws IOException {

@@ -68,7 +68,7 @@ final class Lights {
         for (Path log : logs) {
             for (MatchResult light : in(log)) {
                 boolean counts = light.group(3).equals("RUNNING")
-                        && !light.group(2).equals(Fleet.BACK)
+                        && !light.group(2).equals(Routes.BACK)
                         && !light.group(4).isEmpty();
                 for (String partition : counts ? light.group(4).split(" ") : new String[0]) {
                     long[] fields = Stream.of(partition.split(":"))

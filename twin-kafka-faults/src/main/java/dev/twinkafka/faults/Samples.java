@@ -5,11 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** The records of a run. Each follows from the seed and its place, so the checker needs no copy of the source. */
-record Samples(long seed, long startMillis) {
+record Samples(long seed, long startMillis, int site) {
 
     static final int PARTITIONS = 6;
 
@@ -21,6 +22,15 @@ record Samples(long seed, long startMillis) {
     private static final long OLD_MILLIS = TimeUnit.DAYS.toMillis(2);
 
     private static final int RUN_LENGTH = 5_000;
+
+    Samples(long seed, long startMillis) {
+        this(seed, startMillis, 0);
+    }
+
+    /** Where a record was written, in a mesh. */
+    static int siteOf(ConsumerRecord<byte[], byte[]> record) {
+        return record.headers().lastHeader(NUMBER).value()[0] / PARTITIONS;
+    }
 
     ProducerRecord<byte[], byte[]> at(String topic, int partition, int number) {
         SplittableRandom random =
@@ -34,7 +44,7 @@ record Samples(long seed, long startMillis) {
                 .add(
                         NUMBER,
                         ByteBuffer.allocate(5)
-                                .put((byte) partition)
+                                .put((byte) (site * PARTITIONS + partition))
                                 .putInt(number)
                                 .array());
         while (random.nextInt(8) == 0) {

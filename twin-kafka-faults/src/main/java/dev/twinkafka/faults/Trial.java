@@ -37,6 +37,8 @@ final class Trial implements AutoCloseable {
 
     private final Fleet fleet;
 
+    private final Map<Kind, Ledger> ledgers = new EnumMap<>(Kind.class);
+    private final Ledger written;
     private final Checker origin;
     private final @Nullable Noise noise;
     private final Operator operator;
@@ -48,17 +50,14 @@ final class Trial implements AutoCloseable {
         Samples samples = new Samples(workload.seed(), System.currentTimeMillis());
         String source = lab.source().brokers().direct();
         // The source must keep each record once, whatever the route back reads.
-        this.origin = new Checker(lab.source().brokers(), name, new Ledger(Kind.EXACTLY_ONCE, samples));
+        this.written = new Ledger(Kind.EXACTLY_ONCE, samples);
+        this.origin = new Checker(lab.source().brokers(), name, written::add);
         for (Kind kind : Kind.values()) {
-            checkers.put(kind, new Checker(lab.target().brokers(), kind.nameIn(name), new Ledger(kind, samples)));
+            ledgers.put(kind, new Ledger(kind, samples));
+            checkers.put(kind, new Checker(lab.target().brokers(), kind.nameIn(name), ledger(kind)::add));
         }
-        this.fleet = new Fleet(lab, name, workload);
-        this.operator = new Operator(Stream.concat(
-                        Fleet.settings(
-                                name, workload, source, lab.target().brokers().direct())
-                                .stream(),
-                        lab.registries().settings().stream())
-                .toList());
+        this.fleet = new Fleet(lab.directory(), name, workload, Routes.of(name, workload, lab, Brokers::proxied));
+        this.operator = new Operator(Routes.of(name, workload, lab, Brokers::direct));
         lab.registries().register(name);
         this.traffic = new Traffic(source, name, samples, workload.recordsPerSecond());
         this.noise = workload.mixed() ? new Noise(source, name, workload.seed()) : null;
@@ -95,7 +94,7 @@ final class Trial implements AutoCloseable {
 
     /** What the source itself holds. */
     Counts origin() {
-        return origin.ledger().counts(traffic.written());
+        return written.counts(traffic.written());
     }
 
     Site source() {
@@ -119,11 +118,11 @@ final class Trial implements AutoCloseable {
     }
 
     Ledger ledger(Kind kind) {
-        return requireNonNull(checkers.get(kind)).ledger();
+        return requireNonNull(ledgers.get(kind));
     }
 
     boolean flowing() {
-        return checkers.values().stream().allMatch(checker -> checker.ledger().flowing());
+        return ledgers.values().stream().allMatch(Ledger::flowing);
     }
 
     /** Returns when all copies hold, in every partition, a record that is not yet written now. */
@@ -131,8 +130,7 @@ final class Trial implements AutoCloseable {
         int[] marks = traffic.written();
         if (!Time.within(
                 PATIENCE,
-                () -> checkers.values().stream()
-                        .allMatch(checker -> checker.ledger().partitionsPast(marks) == marks.length))) {
+                () -> ledgers.values().stream().allMatch(ledger -> ledger.partitionsPast(marks) == marks.length))) {
             throw new IllegalStateException("The bridges do not catch up. See the logs in " + lab.directory());
         }
     }
@@ -181,7 +179,7 @@ final class Trial implements AutoCloseable {
 
     Map<Kind, Counts> counts() {
         Map<Kind, Counts> counts = new EnumMap<>(Kind.class);
-        checkers.forEach((kind, checker) -> counts.put(kind, checker.ledger().counts(traffic.written())));
+        ledgers.forEach((kind, ledger) -> counts.put(kind, ledger.counts(traffic.written())));
         return counts;
     }
 
