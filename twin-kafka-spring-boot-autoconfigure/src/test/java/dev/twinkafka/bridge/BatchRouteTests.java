@@ -1,5 +1,8 @@
 package dev.twinkafka.bridge;
 
+import java.io.IOException;
+import org.junit.jupiter.api.parallel.ResourceLock;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -31,7 +34,10 @@ class BatchRouteTests {
     @RegisterExtension
     final Rig rig = new Rig();
 
-    /** In batches of 50. */
+    @RegisterExtension
+final Rig fromTroubled = new Rig(Troubled.get().cluster, rig.b);
+
+/** In batches of 50. */
     static void fill(Rig rig, LocalCluster cluster, String topic, int from, int to) {
         try (Producer<byte[], byte[]> producer =
                 rig.producer(cluster, Map.of("compression.type", "lz4", "linger.ms", 60_000))) {
@@ -191,7 +197,40 @@ class BatchRouteTests {
     }
 
     @Test
-    void pauseAndEndHoldBatchesBack() {
+@ResourceLock(Troubled.LOCK)
+void damagedBatchIsReportedAndNeverForwarded() throws IOException {
+Rig own = fromTroubled;
+String topic = own.topic(own.a, "in", 1);
+fill(own, own.a, topic, 0, 150);
+Troubled.get().damageLastBatch(topic);
+
+Rig.App app = own.start(".topics=~in", ".copy=batches");
+
+app.awaitStatus(status -> status.problems().toString().contains("corrupt"));
+own.awaitCommitted(topic, 0, 100);
+assertThat(own.read(own.b, topic)).hasSize(100).allMatch(BatchRouteTests::forwarded);
+own.delete(own.a, topic);
+}
+
+@Test
+@ResourceLock(Troubled.LOCK)
+void sourceThatIsCutBackAndGrowsAgainIsReadOnFromTheCut() throws IOException {
+Rig own = fromTroubled;
+String topic = own.topic(own.a, "in", 1);
+fill(own, own.a, topic, 0, 150);
+Rig.App app = own.start(".topics=~in", ".copy=batches");
+own.awaitCommitted(topic, 0, 150);
+app.bridges().pause("r");
+
+Troubled.get().losePowerAndTruncate(100, topic);
+fill(own, own.a, topic, 150, 300);
+app.bridges().resume("r");
+
+assertThat(own.awaitValues(own.b, topic, 300)).isEqualTo(Rig.numbers(0, 300));
+assertThat(app.status().notices().toString()).contains("truncated", "150 to 100");
+}
+
+@Test void pauseAndEndHoldBatchesBack() {
         String topic = rig.topic(rig.a, "in", 1);
         fill(rig, rig.a, topic, 0, 100);
         Instant end = Instant.now().plusSeconds(1_800);

@@ -1,5 +1,7 @@
 package dev.twinkafka.internal.topic;
 
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.provenance.ForwardedRun;
@@ -21,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * only asks now and then whether their topic exists. One thread uses it.
  */
 public final class RestoredHeaders implements AutoCloseable {
-    private static final Duration AFTER_FAILURE = Duration.ofMinutes(1);
+    
 
     /** A broker logs each refusal. */
     private static final Duration AFTER_REFUSAL = Duration.ofMinutes(5);
@@ -41,8 +43,7 @@ public final class RestoredHeaders implements AutoCloseable {
     private @Nullable BatchLayout layout;
 
     /**
-     * @param expected whether this application forwards batches. If not, and no run has ever been seen, a look that is
-     *     refused or fails holds up nothing: a route needs no right for a feature that it does not use
+     * @param expected whether this application forwards batches. If not, and no run has ever been seen, a look that is refused holds up nothing: a route needs no right for a feature that it does not use
      */
     public RestoredHeaders(Cluster cluster, String clientId, boolean expected) {
         this.cluster = cluster;
@@ -96,16 +97,14 @@ public final class RestoredHeaders implements AutoCloseable {
         try {
             index.refreshSince(readAt - RunIndex.LEASE.toNanos());
         } catch (KafkaException e) {
-            boolean refused = e instanceof TopicAuthorizationException;
-            if (expected || !index.isEmpty() || e instanceof InterruptException) {
-                throw !refused
-                        ? e
-                        : new KafkaException("The login needs the right to read the topic " + ForwardedRun.TOPIC
-                                + " on the " + cluster.alias()
-                                + " cluster, even where it does not exist, to tell forwarded copies from new records");
-            }
-            nextLookAt = readAt + (refused ? AFTER_REFUSAL : AFTER_FAILURE).toNanos();
-        }
+            if (!AdminCalls.isRefusal(e)) {
+throw e;
+}
+if (expected || !index.isEmpty()) {
+throw new KafkaException("The login needs the right to read the topic " + ForwardedRun.TOPIC + " on the "
++ cluster.alias() + " cluster, even where it does not exist, to tell forwarded copies from new records");
+}
+nextLookAt = readAt + AFTER_REFUSAL.toNanos(); }
     }
 
     private void restoreFromBatches(TopicIdPartition log, List<ConsumerRecord<byte[], byte[]>> records, long readAt) {

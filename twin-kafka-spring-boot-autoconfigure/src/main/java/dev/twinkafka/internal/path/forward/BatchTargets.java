@@ -93,6 +93,7 @@ final class BatchTargets {
                             == null) {
                 lane.target = new BatchLane.Target(link, shape);
                 lane.starting = request.run();
+request.run().thenRunAsync(() -> {}, background);
                 lane.lackingSince = null;
             }
         }

@@ -1,5 +1,9 @@
 package dev.twinkafka.internal.path.forward;
 
+import java.util.stream.Collectors;
+import java.util.concurrent.TimeUnit;
+import java.util.Comparator;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.batches.Batch;
@@ -42,6 +46,7 @@ import org.springframework.core.retry.RetryTemplate;
 final class RunStarter {
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final Duration KEPT = Duration.ofDays(7);
+private static final int SPARE_RUNS = 3;
 
     /** What the poll thread knew of a lane when it asked. */
     record Request(
@@ -57,7 +62,9 @@ final class RunStarter {
     private final RouteProducers producers;
     private final Notices notices;
     private final RunIndex stored;
-    private final Set<TopicIdPartition> announced = new HashSet<>();
+    
+/** When every reader knows that a partition has runs. One may have found just before the first that it has none. */
+private final Map<TopicIdPartition, Long> knownAt = new HashMap<>();
 
     RunStarter(Route route, ClusterPair clusters, RouteProducers producers, Notices notices, String clientId) {
         this.route = route;
@@ -69,8 +76,8 @@ final class RunStarter {
 
     /** Completes each request. They share one producer id, so no two may have the same target partition. */
     synchronized void start(List<Request> requests, BatchWriter writer) {
-        try {
-            AdminCalls admin = clusters.target().writingAdmin();
+Set<Request> refused = new HashSet<>(requests);
+try { AdminCalls admin = clusters.target().writingAdmin();
             List<String> names =
                     requests.stream().map(Request::target).distinct().toList();
             Map<String, TopicInfo> topics = admin.describe(names).found();
@@ -90,8 +97,12 @@ final class RunStarter {
                 if (route.writesRuns()) {
                     store(admin, ready, id);
                 }
-                ready.forEach((partition, request) ->
-                        request.run().complete(new BatchLane.Run(partition, id, request.firstOffset())));
+                ready.forEach((partition, request) -> {
+long now = System.nanoTime();
+long wait = route.writesRuns() ? knownAt.computeIfAbsent(partition, key -> now + 2 * RunIndex.LEASE.toNanos()) - now : 0;
+request.run().completeOnTimeout(new BatchLane.Run(partition, id, request.firstOffset()), wait, TimeUnit.NANOSECONDS);
+refused.remove(request);
+});
                 notices.show("runs", List.of());
             }
         } catch (KafkaException e) {
@@ -102,7 +113,7 @@ final class RunStarter {
                                 + clusters.target().describe(e));
             }
         } finally {
-            requests.forEach(request -> request.run().cancel(false));
+            refused.forEach(request -> request.run().cancel(false));
         }
     }
 
@@ -127,7 +138,7 @@ final class RunStarter {
                 .found();
         ready.keySet().removeIf(partition -> !ends.containsKey(partition.topicPartition()));
         List<ProducerRecord<byte[], byte[]>> entries = new ArrayList<>(expired(admin, ready.keySet()));
-        if (entries.isEmpty() && stored.size() >= RunIndex.MAX_RUNS) {
+        if (stored.size() + ready.size() - entries.size() > RunIndex.MAX_RUNS) {
             throw new KafkaException("the topic " + ForwardedRun.TOPIC + " holds " + RunIndex.MAX_RUNS
                     + " runs, which is the limit. Delete the entries of topics that are gone");
         }
@@ -150,20 +161,7 @@ final class RunStarter {
         } finally {
             producer.close(Duration.ZERO);
         }
-        if (announced.addAll(ready.keySet())) {
-            outwaitReaders();
-        }
-    }
-
-    /** They may have found a moment ago that the partition has no runs, or that their topic does not exist. */
-    private static void outwaitReaders() {
-        long until = System.nanoTime() + 2 * RunIndex.LEASE.toNanos();
-        while (System.nanoTime() - until < 0) {
-            LockSupport.parkNanos(until - System.nanoTime());
-            if (Thread.currentThread().isInterrupted()) {
-                throw new InterruptException("The route is stopping");
-            }
-        }
+        
     }
 
     /** Deletions for the runs whose copies are all gone: a later run began below the log's start, and long ago. */
@@ -172,8 +170,7 @@ final class RunStarter {
         List<TopicIdPartition> aged = partitions.stream()
                 .filter(partition -> stored.in(partition).stream()
                                 .filter(entry -> entry.storedAt() < before)
-                                .count()
-                        > 1)
+                                .count() > SPARE_RUNS)
                 .toList();
         Map<TopicPartition, Long> starts = admin.beginnings(
                         aged.stream().map(TopicIdPartition::topicPartition).toList())
@@ -186,14 +183,17 @@ final class RunStarter {
                 .toList();
     }
 
-    /** Another route's run may still be going on beside a later one, so only runs of the same source count. */
-    static Stream<ForwardedRun> expired(Collection<RunIndex.Entry> entries, long logStart, long before) {
-        Map<Provenance.Log, Long> latest = new HashMap<>();
-        entries.stream()
-                .filter(entry -> entry.storedAt() < before && entry.run().targetEnd() < logStart)
-                .forEach(entry -> latest.merge(entry.run().source(), entry.run().targetEnd(), Math::max));
-        return entries.stream()
-                .map(RunIndex.Entry::run)
-                .filter(run -> run.targetEnd() < latest.getOrDefault(run.source(), 0L));
-    }
+    /**
+     * Only runs of the same source follow each other. The last few stay, since an owner that woke from a freeze may have
+     * stored one while an earlier one went on.
+     */
+static Stream<ForwardedRun> expired(Collection<RunIndex.Entry> entries, long logStart, long before) {
+return entries.stream()
+.filter(entry -> entry.storedAt() < before && entry.run().targetEnd() < logStart)
+.sorted(Comparator.comparingLong(RunIndex.Entry::storedAt).reversed())
+.map(RunIndex.Entry::run)
+.collect(Collectors.groupingBy(ForwardedRun::source))
+.values().stream()
+.flatMap(latestFirst -> latestFirst.stream().skip(SPARE_RUNS));
+}
 }
