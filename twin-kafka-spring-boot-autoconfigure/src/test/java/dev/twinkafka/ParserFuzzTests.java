@@ -132,9 +132,9 @@ class ParserFuzzTests {
         });
     }
 
-    /** With the checksum made right again, as a producer with a bug would. */
+    /** With the checksum made right again. Snappy is left out: its library allocates what a chunk claims, up to 512 MiB. */
     @ParameterizedTest
-    @ValueSource(strings = {"none", "gzip", "snappy", "lz4", "zstd"})
+    @ValueSource(strings = {"none", "gzip", "lz4", "zstd"})
     void batches(String codec) {
         ByteBuffer good = Batches.bytes(0, codec, 1, Collections.nCopies(20, Rig.bytes("a value that repeats")));
         Fuzzer.bytes(

@@ -195,14 +195,14 @@ class RouteDeclarationTests {
     }
 
     @Test
-    void annotationHasAnAttributeForEveryRouteKeyButTheHandler() {
+    void annotationHasAnAttributeForEveryRouteKeyThatGoesWithAHandler() {
         assertThat(Arrays.stream(BridgeListener.class.getDeclaredMethods())
                         .map(method -> KnownKeys.squash(method.getName().replaceAll("^(from|to)Cluster$", "$1")))
                         .distinct()
                         .filter(name -> !name.equals("id")))
                 .containsExactlyInAnyOrderElementsOf(KnownKeys.of(TwinKafkaProperties.RouteKeys.class).stream()
                         .map(KnownKeys::squash)
-                        .filter(key -> !key.equals("handler"))
+                        .filter(key -> !key.matches("handler|copy"))
                         .toList());
     }
 }

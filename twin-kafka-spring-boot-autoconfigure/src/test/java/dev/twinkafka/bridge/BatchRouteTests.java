@@ -1,8 +1,5 @@
 package dev.twinkafka.bridge;
 
-import java.io.IOException;
-import org.junit.jupiter.api.parallel.ResourceLock;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -12,6 +9,7 @@ import dev.twinkafka.internal.operations.verify.Comparison;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicLocation;
 import dev.twinkafka.test.LocalCluster;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -35,9 +34,9 @@ class BatchRouteTests {
     final Rig rig = new Rig();
 
     @RegisterExtension
-final Rig fromTroubled = new Rig(Troubled.get().cluster, rig.b);
+    final Rig fromTroubled = new Rig(Troubled.get().cluster, rig.b);
 
-/** In batches of 50. */
+    /** In batches of 50. */
     static void fill(Rig rig, LocalCluster cluster, String topic, int from, int to) {
         try (Producer<byte[], byte[]> producer =
                 rig.producer(cluster, Map.of("compression.type", "lz4", "linger.ms", 60_000))) {
@@ -197,40 +196,41 @@ final Rig fromTroubled = new Rig(Troubled.get().cluster, rig.b);
     }
 
     @Test
-@ResourceLock(Troubled.LOCK)
-void damagedBatchIsReportedAndNeverForwarded() throws IOException {
-Rig own = fromTroubled;
-String topic = own.topic(own.a, "in", 1);
-fill(own, own.a, topic, 0, 150);
-Troubled.get().damageLastBatch(topic);
+    @ResourceLock(Troubled.LOCK)
+    void damagedBatchIsReportedAndNeverForwarded() throws IOException {
+        Rig own = fromTroubled;
+        String topic = own.topic(own.a, "in", 1);
+        fill(own, own.a, topic, 0, 150);
+        Troubled.get().damageLastBatch(topic);
 
-Rig.App app = own.start(".topics=~in", ".copy=batches");
+        Rig.App app = own.start(".topics=~in", ".copy=batches");
 
-app.awaitStatus(status -> status.problems().toString().contains("corrupt"));
-own.awaitCommitted(topic, 0, 100);
-assertThat(own.read(own.b, topic)).hasSize(100).allMatch(BatchRouteTests::forwarded);
-own.delete(own.a, topic);
-}
+        app.awaitStatus(status -> status.problems().toString().contains("corrupt"));
+        own.awaitCommitted(topic, 0, 100);
+        assertThat(own.read(own.b, topic)).hasSize(100).allMatch(BatchRouteTests::forwarded);
+        own.delete(own.a, topic);
+    }
 
-@Test
-@ResourceLock(Troubled.LOCK)
-void sourceThatIsCutBackAndGrowsAgainIsReadOnFromTheCut() throws IOException {
-Rig own = fromTroubled;
-String topic = own.topic(own.a, "in", 1);
-fill(own, own.a, topic, 0, 150);
-Rig.App app = own.start(".topics=~in", ".copy=batches");
-own.awaitCommitted(topic, 0, 150);
-app.bridges().pause("r");
+    @Test
+    @ResourceLock(Troubled.LOCK)
+    void sourceThatIsCutBackAndGrowsAgainIsReadOnFromTheCut() throws IOException {
+        Rig own = fromTroubled;
+        String topic = own.topic(own.a, "in", 1);
+        fill(own, own.a, topic, 0, 150);
+        Rig.App app = own.start(".topics=~in", ".copy=batches");
+        own.awaitCommitted(topic, 0, 150);
+        app.bridges().pause("r");
 
-Troubled.get().losePowerAndTruncate(100, topic);
-fill(own, own.a, topic, 150, 300);
-app.bridges().resume("r");
+        Troubled.get().losePowerAndTruncate(100, topic);
+        fill(own, own.a, topic, 150, 300);
+        app.bridges().resume("r");
 
-assertThat(own.awaitValues(own.b, topic, 300)).isEqualTo(Rig.numbers(0, 300));
-assertThat(app.status().notices().toString()).contains("truncated", "150 to 100");
-}
+        assertThat(own.awaitValues(own.b, topic, 300)).isEqualTo(Rig.numbers(0, 300));
+        assertThat(app.status().notices().toString()).contains("truncated", "150 to 100");
+    }
 
-@Test void pauseAndEndHoldBatchesBack() {
+    @Test
+    void pauseAndEndHoldBatchesBack() {
         String topic = rig.topic(rig.a, "in", 1);
         fill(rig, rig.a, topic, 0, 100);
         Instant end = Instant.now().plusSeconds(1_800);

@@ -1,9 +1,8 @@
 package dev.twinkafka.bridge;
 
-import java.io.RandomAccessFile;
-
 import dev.twinkafka.test.LocalCluster;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -78,16 +77,20 @@ public final class Troubled {
     }
 
     /** Flips a bit in the last record of a topic's first partition, as a failing disk would. */
-public void damageLastBatch(String topic) throws IOException {
-try (RandomAccessFile log = new RandomAccessFile(directory.resolve("broker-0/" + topic + "-0/" + "0".repeat(20) + ".log").toFile(), "rw")) {
-log.seek(log.length() - 10);
-int intact = log.read();
-log.seek(log.length() - 10);
-log.write(intact ^ 1);
-}
-}
+    public void damageLastBatch(String topic) throws IOException {
+        try (RandomAccessFile log = new RandomAccessFile(
+                directory
+                        .resolve("broker-0/" + topic + "-0/" + "0".repeat(20) + ".log")
+                        .toFile(),
+                "rw")) {
+            log.seek(log.length() - 10);
+            int intact = log.read();
+            log.seek(log.length() - 10);
+            log.write(intact ^ 1);
+        }
+    }
 
-private static void truncate(Path segment, long offset) throws IOException {
+    private static void truncate(Path segment, long offset) throws IOException {
         ByteBuffer log = ByteBuffer.wrap(Files.readAllBytes(segment));
         int at = 0;
         while (at < log.limit() && log.getLong(at) < offset) {

@@ -1,9 +1,5 @@
 package dev.twinkafka.cluster;
 
-import java.util.stream.Collectors;
-import java.util.Random;
-import java.util.stream.Stream;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -15,7 +11,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.GroupType;
 import org.apache.kafka.common.TopicPartition;
@@ -105,29 +104,44 @@ class SecuredRouteTests {
     }
 
     @Test
-void batchesCrossWithLoginsAndTlsOnceTheRunsMayBeRead() throws Exception {
-String runs = "__twin-runs";
-target.createTopic(topic, 1);
-grant(target, Stream.of(AclOperation.CREATE, AclOperation.WRITE, AclOperation.READ).map(operation -> right("writer", operation, ResourceType.TOPIC, runs)).toArray(AclBinding[]::new));
-String large = new Random(1).ints(20_000, 'a', 'z').mapToObj(Character::toString).collect(Collectors.joining());
-Bridged.send(source, topic, List.of(large));
+    void batchesCrossWithLoginsAndTlsOnceTheRunsMayBeRead() throws Exception {
+        String runs = "__twin-runs";
+        target.createTopic(topic, 1);
+        grant(
+                target,
+                Stream.of(AclOperation.CREATE, AclOperation.WRITE, AclOperation.READ)
+                        .map(operation -> right("writer", operation, ResourceType.TOPIC, runs))
+                        .toArray(AclBinding[]::new));
+        String large = new Random(1)
+                .ints(20_000, 'a', 'z')
+                .mapToObj(Character::toString)
+                .collect(Collectors.joining());
+        Bridged.send(source, topic, List.of(large));
 
-bothWays.withPropertyValues("twin-kafka.routes.up.copy=batches", "secondary.kafka.producer.compression-type=none").run(context -> {
-Bridged.eventually().until(() -> context.getBean(Bridges.class).status("up").problems().toString().contains("the right to read the topic " + runs));
-grant(source, right("reader", AclOperation.READ, ResourceType.TOPIC, runs));
-assertCopied(context, List.of("first", large));
+        bothWays.withPropertyValues(
+                        "twin-kafka.routes.up.copy=batches", "secondary.kafka.producer.compression-type=none")
+                .run(context -> {
+                    Bridged.eventually()
+                            .until(() -> context.getBean(Bridges.class)
+                                    .status("up")
+                                    .problems()
+                                    .toString()
+                                    .contains("the right to read the topic " + runs));
+                    grant(source, right("reader", AclOperation.READ, ResourceType.TOPIC, runs));
+                    assertCopied(context, List.of("first", large));
 
-List<String> sent = new ArrayList<>(List.of("first", large));
-Bridged.eventually().pollInterval(Duration.ofSeconds(1)).until(() -> {
-sent.add(large);
-Bridged.send(source, topic, List.of(large));
-return target.awaitRecords(topic, sent.size()).stream().anyMatch(copy -> copy.headers().lastHeader("twin.provenance") == null);
-});
-assertCopied(context, sent);
-});
-}
+                    List<String> sent = new ArrayList<>(List.of("first", large));
+                    Bridged.eventually().pollInterval(Duration.ofSeconds(1)).until(() -> {
+                        sent.add(large + sent.size());
+                        Bridged.send(source, topic, sent.subList(sent.size() - 1, sent.size()));
+                        return target.awaitRecords(topic, sent.size()).stream()
+                                .anyMatch(copy -> copy.headers().lastHeader("twin.provenance") == null);
+                    });
+                    assertCopied(context, sent);
+                });
+    }
 
-@Test
+    @Test
     void aTopicThatMayBeSeenButNotReadHoldsUpNoOther() throws Exception {
         String forbidden = topic + "-forbidden";
         source.createTopic(forbidden, 1);

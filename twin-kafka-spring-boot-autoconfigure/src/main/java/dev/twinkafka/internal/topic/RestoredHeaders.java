@@ -1,8 +1,7 @@
 package dev.twinkafka.internal.topic;
 
-import dev.twinkafka.internal.cluster.admin.AdminCalls;
-
 import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.provenance.ForwardedRun;
 import dev.twinkafka.internal.provenance.Provenance;
@@ -13,8 +12,6 @@ import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicIdPartition;
-import org.apache.kafka.common.errors.InterruptException;
-import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  * only asks now and then whether their topic exists. One thread uses it.
  */
 public final class RestoredHeaders implements AutoCloseable {
-    
 
     /** A broker logs each refusal. */
     private static final Duration AFTER_REFUSAL = Duration.ofMinutes(5);
@@ -98,13 +94,15 @@ public final class RestoredHeaders implements AutoCloseable {
             index.refreshSince(readAt - RunIndex.LEASE.toNanos());
         } catch (KafkaException e) {
             if (!AdminCalls.isRefusal(e)) {
-throw e;
-}
-if (expected || !index.isEmpty()) {
-throw new KafkaException("The login needs the right to read the topic " + ForwardedRun.TOPIC + " on the "
-+ cluster.alias() + " cluster, even where it does not exist, to tell forwarded copies from new records");
-}
-nextLookAt = readAt + AFTER_REFUSAL.toNanos(); }
+                throw e;
+            }
+            if (expected || !index.isEmpty()) {
+                throw new KafkaException("The login needs the right to read the topic " + ForwardedRun.TOPIC
+                        + " on the " + cluster.alias()
+                        + " cluster, even where it does not exist, to tell forwarded copies from new records");
+            }
+            nextLookAt = readAt + AFTER_REFUSAL.toNanos();
+        }
     }
 
     private void restoreFromBatches(TopicIdPartition log, List<ConsumerRecord<byte[], byte[]>> records, long readAt) {

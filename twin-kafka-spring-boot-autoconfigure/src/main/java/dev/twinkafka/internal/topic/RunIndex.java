@@ -98,7 +98,11 @@ public final class RunIndex {
         if (key != null) {
             ForwardedRun run = ForwardedRun.parse(key, record.value());
             runs.computeIfAbsent(new Log(key.topicId(), key.partition()), log -> new HashMap<>())
-                    .compute(key, (same, earlier) -> run != null ? new Entry(run, record.timestamp()) : record.value() == null ? null : earlier);
+                    .compute(
+                            key,
+                            (same, earlier) -> run != null
+                                    ? new Entry(run, record.timestamp())
+                                    : record.value() == null ? null : earlier);
         }
     }
 

@@ -55,7 +55,7 @@ import org.springframework.util.StringUtils;
 final class MoveWork implements AutoCloseable {
 
     /** How soon the routes must reach the ends that a check sees. It allows for their longest idle fetch. */
-private static final Duration PACE = Duration.ofSeconds(8);
+    private static final Duration PACE = Duration.ofSeconds(8);
 
     /** How long the source must stay still with all instances held. A writer that sends more rarely is found afterwards. */
     private static final Duration STILLNESS = Duration.ofMillis(400);

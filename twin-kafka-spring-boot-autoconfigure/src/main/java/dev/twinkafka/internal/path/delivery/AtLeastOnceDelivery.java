@@ -152,7 +152,10 @@ public final class AtLeastOnceDelivery implements Delivery {
         if (deletions.due(lanes, now)
                 || crowded
                 || overdue
-                || (resizing && (stuckBytes > 0 || lanes.stream().noneMatch(lane -> lane.records().hasRecordsInFlight())))) {
+                || (resizing
+                        && (stuckBytes > 0
+                                || lanes.stream()
+                                        .noneMatch(lane -> lane.records().hasRecordsInFlight())))) {
             close();
         }
         if (counts.flush(now)

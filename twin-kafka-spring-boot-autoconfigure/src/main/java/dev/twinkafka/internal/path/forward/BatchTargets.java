@@ -93,7 +93,7 @@ final class BatchTargets {
                             == null) {
                 lane.target = new BatchLane.Target(link, shape);
                 lane.starting = request.run();
-request.run().thenRunAsync(() -> {}, background);
+                request.run().thenRunAsync(() -> {}, background);
                 lane.lackingSince = null;
             }
         }

@@ -1,9 +1,5 @@
 package dev.twinkafka.internal.path.forward;
 
-import java.util.stream.Collectors;
-import java.util.concurrent.TimeUnit;
-import java.util.Comparator;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.batches.Batch;
@@ -23,13 +19,15 @@ import dev.twinkafka.internal.topic.RunIndex;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -46,7 +44,7 @@ import org.springframework.core.retry.RetryTemplate;
 final class RunStarter {
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final Duration KEPT = Duration.ofDays(7);
-private static final int SPARE_RUNS = 3;
+    private static final int SPARE_RUNS = 3;
 
     /** What the poll thread knew of a lane when it asked. */
     record Request(
@@ -62,9 +60,9 @@ private static final int SPARE_RUNS = 3;
     private final RouteProducers producers;
     private final Notices notices;
     private final RunIndex stored;
-    
-/** When every reader knows that a partition has runs. One may have found just before the first that it has none. */
-private final Map<TopicIdPartition, Long> knownAt = new HashMap<>();
+
+    /** When every reader knows that a partition has runs. One may have found just before the first that it has none. */
+    private final Map<TopicIdPartition, Long> knownAt = new HashMap<>();
 
     RunStarter(Route route, ClusterPair clusters, RouteProducers producers, Notices notices, String clientId) {
         this.route = route;
@@ -76,8 +74,9 @@ private final Map<TopicIdPartition, Long> knownAt = new HashMap<>();
 
     /** Completes each request. They share one producer id, so no two may have the same target partition. */
     synchronized void start(List<Request> requests, BatchWriter writer) {
-Set<Request> refused = new HashSet<>(requests);
-try { AdminCalls admin = clusters.target().writingAdmin();
+        Set<Request> refused = new HashSet<>(requests);
+        try {
+            AdminCalls admin = clusters.target().writingAdmin();
             List<String> names =
                     requests.stream().map(Request::target).distinct().toList();
             Map<String, TopicInfo> topics = admin.describe(names).found();
@@ -98,11 +97,17 @@ try { AdminCalls admin = clusters.target().writingAdmin();
                     store(admin, ready, id);
                 }
                 ready.forEach((partition, request) -> {
-long now = System.nanoTime();
-long wait = route.writesRuns() ? knownAt.computeIfAbsent(partition, key -> now + 2 * RunIndex.LEASE.toNanos()) - now : 0;
-request.run().completeOnTimeout(new BatchLane.Run(partition, id, request.firstOffset()), wait, TimeUnit.NANOSECONDS);
-refused.remove(request);
-});
+                    long now = System.nanoTime();
+                    long wait = route.writesRuns()
+                            ? knownAt.computeIfAbsent(partition, key -> now + 2 * RunIndex.LEASE.toNanos()) - now
+                            : 0;
+                    request.run()
+                            .completeOnTimeout(
+                                    new BatchLane.Run(partition, id, request.firstOffset()),
+                                    wait,
+                                    TimeUnit.NANOSECONDS);
+                    refused.remove(request);
+                });
                 notices.show("runs", List.of());
             }
         } catch (KafkaException e) {
@@ -161,7 +166,6 @@ refused.remove(request);
         } finally {
             producer.close(Duration.ZERO);
         }
-        
     }
 
     /** Deletions for the runs whose copies are all gone: a later run began below the log's start, and long ago. */
@@ -170,7 +174,8 @@ refused.remove(request);
         List<TopicIdPartition> aged = partitions.stream()
                 .filter(partition -> stored.in(partition).stream()
                                 .filter(entry -> entry.storedAt() < before)
-                                .count() > SPARE_RUNS)
+                                .count()
+                        > SPARE_RUNS)
                 .toList();
         Map<TopicPartition, Long> starts = admin.beginnings(
                         aged.stream().map(TopicIdPartition::topicPartition).toList())
@@ -187,13 +192,14 @@ refused.remove(request);
      * Only runs of the same source follow each other. The last few stay, since an owner that woke from a freeze may have
      * stored one while an earlier one went on.
      */
-static Stream<ForwardedRun> expired(Collection<RunIndex.Entry> entries, long logStart, long before) {
-return entries.stream()
-.filter(entry -> entry.storedAt() < before && entry.run().targetEnd() < logStart)
-.sorted(Comparator.comparingLong(RunIndex.Entry::storedAt).reversed())
-.map(RunIndex.Entry::run)
-.collect(Collectors.groupingBy(ForwardedRun::source))
-.values().stream()
-.flatMap(latestFirst -> latestFirst.stream().skip(SPARE_RUNS));
-}
+    static Stream<ForwardedRun> expired(Collection<RunIndex.Entry> entries, long logStart, long before) {
+        return entries.stream()
+                .filter(entry -> entry.storedAt() < before && entry.run().targetEnd() < logStart)
+                .sorted(Comparator.comparingLong(RunIndex.Entry::storedAt).reversed())
+                .map(RunIndex.Entry::run)
+                .collect(Collectors.groupingBy(ForwardedRun::source))
+                .values()
+                .stream()
+                .flatMap(latestFirst -> latestFirst.stream().skip(SPARE_RUNS));
+    }
 }

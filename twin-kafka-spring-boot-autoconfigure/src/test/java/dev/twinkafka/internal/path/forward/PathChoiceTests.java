@@ -61,7 +61,14 @@ class PathChoiceTests {
 
     @Test
     void runIsForgottenOnlyOnceThreeLaterOnesOfItsSourceAreOldAndBeganBelowTheLogsStart() {
-List<RunIndex.Entry> runs = List.of(run(0, 60, 1), run(1, 10, 1), run(0, 50, 2), run(0, 55, 3), run(0, 70, 4), run(0, 80, 9), run(0, 200, 3));
+        List<RunIndex.Entry> runs = List.of(
+                run(0, 60, 1),
+                run(1, 10, 1),
+                run(0, 50, 2),
+                run(0, 55, 3),
+                run(0, 70, 4),
+                run(0, 80, 9),
+                run(0, 200, 3));
 
         assertThat(RunStarter.expired(runs, 100, 5)).containsExactly(runs.get(0).run());
     }
