@@ -17,6 +17,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -142,6 +143,17 @@ class SwitchoverTests {
         }
     }
 
+    static class Slow {
+        final List<String> values = new CopyOnWriteArrayList<>();
+        volatile boolean slow = true;
+
+        @KafkaListener(topics = "${rig}in", groupId = "${rig}slow")
+        void read(String value) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(slow ? 500 : 0));
+            values.add(value);
+        }
+    }
+
     static class Seeking {
         @KafkaListener(
                 id = "seeker",
@@ -257,6 +269,21 @@ class SwitchoverTests {
         await().until(() -> reader.values.contains("late")
                 && switchover(shop).status().warnings().toString().contains("on the old cluster"));
         assertThat(reader.values).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void listenerThatWouldNeedMinutesForItsPollMovesInTheMiddleOfIt() {
+        String in = rig.topic(rig.a, "in", 1);
+        rig.send(rig.a, in, 0, Rig.numbers(0, 400));
+        rig.start(ROUTES);
+        Rig.App app = member(List.of(Slow.class));
+        Slow listener = app.context().getBean(Slow.class);
+        await().until(() -> !listener.values.isEmpty());
+
+        move(app, "secondary");
+        listener.slow = false;
+
+        await().untilAsserted(() -> assertThat(listener.values).isEqualTo(Rig.numbers(0, 400)));
     }
 
     @Test

@@ -58,7 +58,7 @@ public final class RunIndex {
     /**
      * Reads on, unless it has done so since a time. A failure is repeated for a while, so that lanes do not time out in turn.
      *
-     * @throws TopicAuthorizationException if the login may not read the topic, whether or not it exists
+     * @throws KafkaException also if the login may not read the topic, whether or not it exists
      */
     public void refreshSince(long nanoTime) {
         if (askedAt != null && askedAt - nanoTime >= 0) {

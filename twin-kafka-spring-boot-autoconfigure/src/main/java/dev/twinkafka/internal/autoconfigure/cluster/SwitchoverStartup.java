@@ -13,8 +13,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Properties;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationEvent;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -83,6 +85,7 @@ public final class SwitchoverStartup implements SmartLifecycle, SmartApplication
         });
         containers.find();
         containers.get().forEach(this::check);
+        containers.get().forEach(SwitchoverStartup::stopAfterCurrentRecord);
         SwitchoverSettings settings = follower.settings();
         if (context.getBean(Schemas.class)
                 .registriesDiffer(ClusterName.PRIMARY, settings.standby().clusterName())) {
@@ -132,6 +135,21 @@ public final class SwitchoverStartup implements SmartLifecycle, SmartApplication
         SpringInternals.deadLetterTemplatesOf((AbstractMessageListenerContainer<?, ?>) container)
                 .filter(KafkaTemplate.class::isInstance)
                 .forEach(template -> factories.follow(template, name));
+    }
+
+    /** A slow listener would otherwise finish its whole poll, and outlast the move's timeout. Kafka's auto-commit would commit all of it. */
+    private static void stopAfterCurrentRecord(MessageListenerContainer container) {
+        ContainerProperties properties = container.getContainerProperties();
+        String key = ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG;
+        Properties own = properties.getKafkaConsumerProperties();
+        Object ofFactory = SpringInternals.consumerFactoryOf((AbstractMessageListenerContainer<?, ?>) container)
+                        instanceof FollowingConsumerFactory factory
+                ? factory.getConfigurationProperties().get(key)
+                : null;
+        if (Stream.of(own.get(key), own.getProperty(key), ofFactory)
+                .noneMatch(value -> Boolean.parseBoolean(String.valueOf(value).strip()))) {
+            properties.setStopImmediate(true);
+        }
     }
 
     private static void refuseSharedSerializers(Object factory) {
