@@ -93,6 +93,8 @@ class OrderCommandTests {
                             "group.id",
                             "cli.plain",
                             "client.id",
+                            "twin-kafka-plain-0",
+                            "group.instance.id",
                             "older-release",
                             "enable.auto.commit",
                             false,
