@@ -250,6 +250,15 @@ class SwitchoverTests {
         rig.start(ROUTES);
         awaitPossible(shop, "secondary");
 
+        Producer<byte[], byte[]> open = rig.producer(rig.b, Map.of("transactional.id", rig.name("open")));
+        open.initTransactions();
+        open.beginTransaction();
+        Rig.get(open.send(Rig.record(out, 0, "k", "open")));
+        assertThat(Rig.get(switchover(shop).dryRun("secondary")).reasons().toString())
+                .contains("On the secondary cluster, " + out + "-0 has an open transaction");
+        open.abortTransaction();
+        awaitPossible(shop, "secondary");
+
         reader.failIn = Switchover.Phase.HOLDING_SENDS;
         assertThat(Rig.get(switchover(shop).moveTo("secondary")).reasons())
                 .singleElement()

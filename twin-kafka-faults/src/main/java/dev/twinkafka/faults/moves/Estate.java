@@ -133,6 +133,21 @@ public final class Estate implements AutoCloseable {
         running.remove(instance);
     }
 
+    /**
+     * Kills a cluster with transactions open, but with none in the middle of its commit. A broker may leave either kind
+     * hanging, and an operator can only abort them.
+     */
+    void killCluster(String name) {
+        List<Child> billing = running.stream()
+                .filter(instance -> instance.role().equals("billing"))
+                .map(Instance::process)
+                .toList();
+        billing.forEach(Child::freeze);
+        Time.pause(Duration.ofSeconds(1));
+        sites.cluster(name).killAll();
+        billing.forEach(Child::thaw);
+    }
+
     public Switchover switchover() {
         return operator.getBean(Switchover.class);
     }
@@ -198,7 +213,10 @@ public final class Estate implements AutoCloseable {
     /** Acts on the one obstacle that needs a person. */
     private boolean possible(Switchover.Result dryRun) {
         if (dryRun.reasons().toString().contains("kafka-transactions.sh")) {
-            sites.cluster(standby()).abortHangingTransactions(new TopicPartition("__consumer_offsets", 0));
+            Stream.concat(
+                            Brokers.partitions(shop + ".invoices", PARTITIONS).stream(),
+                            Stream.of(new TopicPartition("__consumer_offsets", 0)))
+                    .forEach(sites.cluster(standby())::abortHangingTransactions);
         }
         return dryRun.outcome() == Switchover.Outcome.POSSIBLE;
     }

@@ -71,7 +71,7 @@ class MoveSuiteTests {
             sites.cluster("secondary").launch().awaitReady();
             estate.awaitPossible();
 
-            sites.cluster("primary").killAll();
+            estate.killCluster("primary");
             Switchover.Result forced = Time.result(estate.switchover().force("secondary"));
             assertThat(forced.outcome()).isEqualTo(Switchover.Outcome.MOVED);
             assertThat(forced.warnings().toString()).contains("stranded", "forced.billing");

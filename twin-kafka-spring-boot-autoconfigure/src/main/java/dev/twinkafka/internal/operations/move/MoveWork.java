@@ -65,6 +65,9 @@ final class MoveWork implements AutoCloseable {
     /** Left for the call-off, so that it has the coordinator's reason and not just an instance's timeout. */
     private static final long MARGIN_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
+    private static final String HANGING =
+            "Wait until it times out. If it stays, a crash has left it hanging: find and abort it with kafka-transactions.sh.";
+
     private final ClusterPair clusters;
     private final Cluster source;
     private final Cluster target;
@@ -115,9 +118,11 @@ final class MoveWork implements AutoCloseable {
         });
         if (obstacles.isEmpty()) {
             Map<TopicPartition, Long> ends = ends();
+            Map<TopicPartition, Long> targetEnds = targetEnds(uses);
             obstacles.addAll(retry(
                     Math.min(deadline, System.nanoTime() + PACE.toNanos()),
-                    () -> Stream.concat(behind(ends).stream(), unsettledOnTarget(uses).stream())
+                    () -> Stream.of(behind(ends), unsettledOnTarget(uses), openOnTarget(targetEnds))
+                            .flatMap(List::stream)
                             .toList()));
         }
         if (obstacles.isEmpty()) {
@@ -128,6 +133,24 @@ final class MoveWork implements AutoCloseable {
             }));
         }
         return obstacles;
+    }
+
+    private Map<TopicPartition, Long> targetEnds(Uses uses) {
+        AdminCalls admin = target.writingAdmin();
+        Map<TopicPartition, Long> ends = new HashMap<>();
+        admin.ends(admin.describe(uses.topics()).found().values().stream()
+                        .flatMap(topic -> topic.partitions(List.of()).stream())
+                        .toList())
+                .all()
+                .forEach((partition, end) -> ends.put(partition, end.offset()));
+        return ends;
+    }
+
+    /** It would hide from committed readers all that the applications write after the move. */
+    private List<String> openOnTarget(Map<TopicPartition, Long> ends) {
+        return OpenTransactions.before(target.writingAdmin(), ends).values().stream()
+                .map(text -> "On the " + target.alias() + " cluster, " + text + ". " + HANGING)
+                .toList();
     }
 
     /** A transaction that a crash left open there would keep the group's consumers from ever getting their positions. */
@@ -143,10 +166,9 @@ final class MoveWork implements AutoCloseable {
                                 .partitionsToOffsetAndMetadata())
                         .keySet()
                         .containsAll(admin.committed(group).keySet()))
-                .map(
-                        group -> "The group " + Printable.quoted(group) + " has offsets in an open transaction on the "
-                                + target.alias()
-                                + " cluster. Wait until it times out. If it stays, a crash has left it hanging: find and abort it with kafka-transactions.sh.")
+                .map(group -> "The group " + Printable.quoted(group) + " has offsets in an open transaction on the "
+                        + target.alias()
+                        + " cluster. " + HANGING)
                 .toList();
     }
 
