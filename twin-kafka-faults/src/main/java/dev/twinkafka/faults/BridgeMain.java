@@ -5,7 +5,6 @@ import dev.twinkafka.faults.lab.Time;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Bean;
-import org.springframework.util.StringUtils;
 
 /** The bridge under test: the starter and nothing else, with its routes on the command line. */
 @EnableAutoConfiguration
@@ -25,9 +24,7 @@ final class BridgeMain {
     public static void main(String[] arguments) throws ReflectiveOperationException {
         SpringApplication application = new SpringApplication(BridgeMain.class);
         application.setKeepAlive(true);
-        for (String name : StringUtils.commaDelimitedListToStringArray(System.getProperty(SABOTAGE))) {
-            Sabotage.valueOf(name).apply(application);
-        }
+        Sabotage.applyAll(System.getProperty(SABOTAGE), application);
         Bridges bridges = application.run(arguments).getBean(Bridges.class);
         System.out.println(READY);
         Time.background("lights", () -> Lights.show(bridges));

@@ -12,14 +12,17 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one topic from its beginning into a ledger, as a plain {@code read_committed} consumer clear of the proxies. */
+/**
+ * Reads one topic from its beginning into a ledger, as a plain {@code read_committed} consumer clear of the proxies. The
+ * topic may come later, and may grow.
+ */
 final class Checker implements AutoCloseable {
 
     private final java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> ledger;
 
     private final Brokers target;
 
-    private final List<TopicPartition> partitions;
+    private final String topic;
 
     private final Future<Void> reading;
 
@@ -30,7 +33,7 @@ final class Checker implements AutoCloseable {
     Checker(Brokers target, String topic, java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> ledger) {
         this.ledger = ledger;
         this.target = target;
-        this.partitions = target.createTopic(topic, Samples.PARTITIONS);
+        this.topic = topic;
         this.reading = Time.background("checker", this::read);
     }
 
@@ -48,27 +51,45 @@ final class Checker implements AutoCloseable {
                 4 << 20,
                 "fetch.min.bytes",
                 65_536,
+                "metadata.max.age.ms",
+                2_000,
                 "fetch.max.wait.ms",
                 100);
         try (KafkaConsumer<byte[], byte[]> consumer =
                 new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
-            consumer.assign(partitions);
-            partitions.forEach(partition -> consumer.seek(partition, 0));
             while (!closed && !atEnd(consumer)) {
-                consumer.poll(Duration.ofMillis(100)).forEach(ledger);
+                follow(consumer);
+                if (consumer.assignment().isEmpty()) {
+                    Time.pause(Duration.ofMillis(500));
+                } else {
+                    consumer.poll(Duration.ofMillis(100)).forEach(ledger);
+                }
             }
+        }
+    }
+
+    private void follow(KafkaConsumer<byte[], byte[]> consumer) {
+        int known = consumer.assignment().size();
+        int count = known == Samples.PARTITIONS
+                ? known
+                : consumer.partitionsFor(topic).size();
+        if (count > known) {
+            List<TopicPartition> all = Brokers.partitions(topic, count);
+            consumer.assign(all);
+            all.subList(known, count).forEach(partition -> consumer.seek(partition, 0));
         }
     }
 
     private boolean atEnd(KafkaConsumer<byte[], byte[]> consumer) {
         Map<TopicPartition, Long> last = ends;
         return last != null
+                && consumer.assignment().containsAll(last.keySet())
                 && last.entrySet().stream().allMatch(end -> consumer.position(end.getKey()) >= end.getValue());
     }
 
     /** Reads all that the topic holds. False if an open transaction is still in the way at the limit. */
     boolean finish(Duration limit) {
-        ends = target.ends(partitions);
+        ends = target.ends(Brokers.partitions(topic, target.partitionCount(topic)));
         boolean finished = Time.within(limit, reading::isDone);
         close();
         Time.result(reading);

@@ -145,9 +145,11 @@ enum Fault {
 
     private static void freeze(Trial trial, Random random, Runnable meanwhile) {
         Child victim = trial.fleet().any(random).process();
-        victim.freeze();
-        meanwhile.run();
-        victim.thaw();
+        trial.commits().duringFreeze(() -> {
+            victim.freeze();
+            meanwhile.run();
+            victim.thaw();
+        });
     }
 
     private static void swallowAnswers(Site site, Random random) {

@@ -1,6 +1,8 @@
 package dev.twinkafka.faults;
 
 import dev.twinkafka.faults.lab.Time;
+import dev.twinkafka.faults.moves.MoveStorm;
+import dev.twinkafka.faults.moves.Sites;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,6 +13,7 @@ import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
+import org.springframework.util.StringUtils;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -34,8 +37,8 @@ final class FaultSuite implements Callable<Integer> {
     @Option(names = "--recoveries", description = "Timed kills, with and again without twin-kafka.instance-id.")
     private int recoveries = 3;
 
-    @Option(names = "--mesh", description = "Runs three clusters that copy to each other, and nothing else.")
-    private boolean mesh;
+    @Option(names = "--workload", description = "One of routes, mesh, topics and moves.")
+    private String name = "routes";
 
     @Option(names = "--replicated", description = "The cluster with three brokers: source or target.")
     private String replicated = "target";
@@ -67,20 +70,33 @@ final class FaultSuite implements Callable<Integer> {
             throw new CommandLine.ParameterException(
                     new CommandLine(this), "--rate must be above 0, and so must --faults or --recoveries.");
         }
-        if (!replicated.matches("source|target")
+        if (!name.matches("routes|mesh|topics|moves")
+                || !replicated.matches("source|target")
                 || !groupProtocol.matches("classic|consumer")
                 || !copyBack.matches("batches|records")) {
             throw new CommandLine.ParameterException(
-                    new CommandLine(this), "--replicated, --group-protocol or --copy-back has none of its values.");
+                    new CommandLine(this),
+                    "--workload, --replicated, --group-protocol or --copy-back has none of its values.");
         }
         Workload workload = new Workload(seed, rate, true, groupProtocol, copyBack, sabotage);
-        if (mesh) {
-            return runMesh(workload);
-        }
+        Files.createDirectories(output);
+        Files.deleteIfExists(output.resolve("report.md"));
+        report("The " + name + " workload: " + workload + ".");
+        long start = System.nanoTime();
+        boolean passed = switch (name) {
+            case "mesh" -> runMesh(workload);
+            case "topics" -> runTopics(workload);
+            case "moves" -> runMoves();
+            default -> runRoutes(workload);
+        };
+        report(String.format(Locale.ROOT, "%s after %.0f s", passed ? "PASSED" : "FAILED", Time.secondsSince(start)));
+        return passed ? 0 : 1;
+    }
+
+    private boolean runRoutes(Workload workload) throws IOException {
         boolean passed = true;
         try (Lab lab = Lab.start(output, replicated.equals("source"))) {
-            Files.deleteIfExists(output.resolve("report.md"));
-            report(workload + ", with three brokers on the " + replicated + ".");
+            report("The " + replicated + " has three brokers.");
             if (faults > 0) {
                 passed = run(lab, "storm", workload, trial -> {
                     Storm storm = new Storm(trial, faults, records);
@@ -96,28 +112,54 @@ final class FaultSuite implements Callable<Integer> {
                 });
             }
         }
-        report(passed ? "PASSED" : "FAILED");
-        return passed ? 0 : 1;
+        return passed;
     }
 
-    private int runMesh(Workload workload) throws IOException {
+    private boolean runMesh(Workload workload) throws IOException {
         try (Mesh three = new Mesh(output, workload)) {
-            Files.deleteIfExists(output.resolve("report.md"));
             three.rage(faults, records);
             boolean passed = three.finish();
-            report(workload + ", in a mesh.\n\n" + three + "\n" + (passed ? "PASSED" : "FAILED"));
-            return passed ? 0 : 1;
+            report(three.toString());
+            return passed;
         }
     }
 
-    private boolean run(Lab lab, String name, Workload workload, Function<Trial, Object> experiment)
+    private boolean runTopics(Workload workload) throws IOException {
+        try (Lab lab = Lab.start(output, true);
+                ChangingTopics topics = new ChangingTopics(lab, "changing", workload)) {
+            topics.rage(seed, faults, records, List.of(TopicChange.values()));
+            Verdict verdict = topics.finish();
+            report(topics + "\n" + verdict);
+            return verdict.passed();
+        }
+    }
+
+    private boolean runMoves() throws IOException {
+        try (Sites sites = new Sites(output)) {
+            MoveStorm storm = new MoveStorm(
+                    sites,
+                    seed,
+                    rate,
+                    "--spring.kafka.consumer.properties.group.protocol=" + groupProtocol,
+                    "--sabotage=" + StringUtils.collectionToCommaDelimitedString(sabotage));
+            int forced = faults / 8;
+            storm.planned(faults - forced);
+            if (forced > 0) {
+                storm.forced(forced);
+            }
+            report(storm.toString());
+            return storm.passed();
+        }
+    }
+
+    private boolean run(Lab lab, String title, Workload workload, Function<Trial, Object> experiment)
             throws IOException {
         long start = System.nanoTime();
-        try (Trial trial = new Trial(lab, name, workload)) {
+        try (Trial trial = new Trial(lab, title, workload)) {
             Object findings = experiment.apply(trial);
             Verdict verdict = trial.finish();
             report(String.format(
-                    Locale.ROOT, "## The %s, %.0f s%n%n%s%n%s", name, Time.secondsSince(start), findings, verdict));
+                    Locale.ROOT, "## The %s, %.0f s%n%n%s%n%s", title, Time.secondsSince(start), findings, verdict));
             return verdict.passed();
         }
     }

@@ -1,6 +1,7 @@
 package dev.twinkafka.faults;
 
 import dev.twinkafka.faults.lab.Child;
+import dev.twinkafka.faults.lab.Time;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -8,9 +9,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -65,8 +69,23 @@ final class Fleet implements AutoCloseable {
                 .toList();
     }
 
-    boolean allGreen() {
-        return instances.stream().allMatch(instance -> Lights.areGreen(logs.resolve(instance.name() + ".log")));
+    long timesLogged(String text) {
+        return logs().stream()
+                .mapToLong(log -> StringUtils.countOccurrencesOf(Lights.read(log), text))
+                .sum();
+    }
+
+    /** Whether any instance last said that the route is in that state. */
+    boolean shows(Kind route, String state) {
+        return lights().anyMatch(states -> state.equals(states.get(route.toString())));
+    }
+
+    private Stream<Map<String, String>> lights() {
+        return instances.stream().map(instance -> Lights.latest(logs.resolve(instance.name() + ".log")));
+    }
+
+    List<Instance> instances() {
+        return List.copyOf(instances);
     }
 
     /** Starts an instance, and does not wait for it. */
@@ -112,12 +131,23 @@ final class Fleet implements AutoCloseable {
         instances.remove(instance);
     }
 
-    void stopAll() {
-        instances.forEach(this::stop);
+    /** Stops every instance once all its lights are green. Returns what went wrong. */
+    List<String> finish() {
+        List<String> problems = new ArrayList<>();
+        if (!Time.within(
+                Trial.PATIENCE,
+                () -> lights().allMatch(states -> Set.copyOf(states.values()).equals(Set.of("RUNNING"))))) {
+            problems.add("A light stays red although the faults are over.");
+        }
+        stopAll();
+        if (hungStops > 0) {
+            problems.add(hungStops + " instances did not end on SIGTERM.");
+        }
+        return problems;
     }
 
-    int hungStops() {
-        return hungStops;
+    void stopAll() {
+        instances.forEach(this::stop);
     }
 
     @Override

@@ -84,7 +84,7 @@ final class Ledger {
         if (number < numbers.length() && fateOf(number) != Fates.Fate.FAIL) {
             reordered++;
             find("comes after a later one", number, copy);
-        } else if (number > numbers.length() && kind != Kind.TRANSFORMED) {
+        } else if (number > numbers.length() && kind != Kind.TRANSFORMED && !samples.keyed()) {
             find("comes straight after " + (numbers.length() - 1), number, copy);
         }
         numbers.set(number);
@@ -126,6 +126,13 @@ final class Ledger {
         return IntStream.range(0, marks.length)
                 .filter(partition -> seen.get(partition).length() > marks[partition])
                 .count();
+    }
+
+    /** Which of a partition's first records have not arrived. */
+    synchronized BitSet missing(int partition, int count) {
+        BitSet missing = seen.get(partition).get(0, count);
+        missing.flip(0, count);
+        return missing;
     }
 
     /** Null until a marked record has arrived. */

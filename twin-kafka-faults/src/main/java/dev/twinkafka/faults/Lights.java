@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -45,18 +44,22 @@ final class Lights {
     }
 
     private static List<MatchResult> in(Path log) {
+        return LINE.matcher(read(log)).results().toList();
+    }
+
+    static String read(Path log) {
         try {
-            return LINE.matcher(Files.readString(log, ISO_8859_1)).results().toList();
+            return Files.readString(log, ISO_8859_1);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    /** Whether an instance last said of every route that it runs. */
-    static boolean areGreen(Path log) {
+    /** By route, the state that an instance last showed. */
+    static Map<String, String> latest(Path log) {
         Map<String, String> latest = new HashMap<>();
         in(log).forEach(light -> latest.put(light.group(2), light.group(3)));
-        return Set.copyOf(latest.values()).equals(Set.of("RUNNING"));
+        return latest;
     }
 
     /** How many times a partition was called caught up, and the times that it was not. */

@@ -44,11 +44,12 @@ final class Mesh implements AutoCloseable {
         NAMES.forEach(name -> sites.add(Site.of(name, directory, 1, Lab.SOURCE_SETTINGS)));
         sites.forEach(site -> site.brokers().launch());
         List<Samples> samples = IntStream.range(0, NAMES.size())
-                .mapToObj(site -> new Samples(workload.seed() + site, System.currentTimeMillis(), site))
+                .mapToObj(site -> new Samples(workload.seed() + site, System.currentTimeMillis(), site, false))
                 .toList();
         for (Site site : sites) {
             site.brokers().awaitReady();
             site.rights().grantAll();
+            site.brokers().createTopic(TOPIC, Samples.PARTITIONS);
             int own = sites.indexOf(site);
             List<Ledger> byOrigin = samples.stream()
                     .map(each -> new Ledger(each.site() == own ? Kind.EXACTLY_ONCE : Kind.AT_LEAST_ONCE, each))
@@ -97,47 +98,36 @@ final class Mesh implements AutoCloseable {
             Time.within(
                     Duration.ofSeconds(20),
                     () -> ledgers.stream().flatMap(List::stream).allMatch(Ledger::flowing));
-            Fault fault = strike(sites.get(random.nextInt(sites.size())));
+            String fault = strike(sites.get(random.nextInt(sites.size())));
             LOG.info("Fault {}: {}", count, fault);
-            struck.merge(fault.name(), 1, Integer::sum);
+            struck.merge(fault, 1, Integer::sum);
             Time.pause(Fault.between(random, 0, 1_500));
         }
     }
 
-    /** Returns the fault that it is at that site. */
-    private Fault strike(Site site) {
+    /** Returns the name of the fault. */
+    private String strike(Site site) {
         int choice = random.nextInt(20);
-        Duration length = Fault.between(random, 200, 1_500);
         if (choice == 0) {
             Fleet.Instance victim = fleet.any(random);
             fleet.kill(victim);
             fleet.launch(victim.id());
             fleet.awaitReady();
-            return Fault.KILL_BRIDGE;
+            return Fault.KILL_BRIDGE.name();
         }
         if (choice == 1) {
             site.brokers().killAll();
             site.brokers().launch().awaitReady();
-            return Fault.RESTART_TARGET;
+            return "RESTART_BROKER";
         }
         if (choice < 5) {
             Child victim = fleet.any(random).process();
             victim.freeze();
-            Time.pause(length.multipliedBy(2));
+            Time.pause(Fault.between(random, 400, 3_000));
             victim.thaw();
-            return Fault.FREEZE_BRIDGE;
+            return Fault.FREEZE_BRIDGE.name();
         }
-        if (choice < 10) {
-            site.brokers().cutConnections();
-            return Fault.CUT_TARGET_CONNECTIONS;
-        }
-        if (choice < 15) {
-            site.swallow(site.answers(), () -> Time.pause(length));
-            return Fault.SWALLOW_TARGET_ACKNOWLEDGEMENTS;
-        }
-        site.requests().holdFor(length);
-        Time.pause(length);
-        return Fault.DELIVER_WRITES_LATE;
+        return site.disturb(random);
     }
 
     /** Ends the traffic, and lets the bridges finish unaided. Returns whether all promises were kept. */
@@ -147,11 +137,10 @@ final class Mesh implements AutoCloseable {
         do {
             before = lost();
         } while (!Time.within(Trial.PATIENCE, () -> lost() == 0) && lost() < before);
-        boolean green = Time.within(Trial.PATIENCE, fleet::allGreen);
-        fleet.stopAll();
+        List<String> problems = fleet.finish();
+        problems.forEach(LOG::warn);
         return checkers.stream().allMatch(checker -> checker.finish(Trial.PATIENCE))
-                && green
-                && fleet.hungStops() == 0
+                && problems.isEmpty()
                 && IntStream.range(0, sites.size())
                         .allMatch(at -> IntStream.range(0, sites.size())
                                 .allMatch(origin -> counts(at, origin)

@@ -6,17 +6,21 @@ import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.operations.MoveStatus;
 import dev.twinkafka.internal.operations.OrderResult;
 import dev.twinkafka.internal.operations.Orders;
+import dev.twinkafka.internal.operations.RecordName;
 import dev.twinkafka.internal.operations.Verification;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.BridgeEngine;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.quota.ClientQuotaAlteration;
 import org.apache.kafka.common.quota.ClientQuotaEntity;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -83,14 +87,48 @@ final class Operator implements AutoCloseable {
                 .filter(text -> result.verdict() != dev.twinkafka.internal.operations.Verdict.OK);
     }
 
-    /** What {@code status} says of a route. */
-    MoveStatus status(Kind kind) {
-        return MoveStatus.of(List.of(routeOf(kind)), clusters);
+    /** Skips the record that blocks a route. The network may fail the command, so it is given until the route is past. */
+    void skip(Kind kind, RecordName record) {
+        Route route = routeOf(kind);
+        if (!Time.within(Trial.PATIENCE, () -> {
+            Time.pause(Duration.ofMillis(250));
+            new Orders(route, clusters.primary(), "the suite", Orders.TIMEOUT).skip(record, null);
+            return clusters.primary()
+                            .readingAdmin()
+                            .committed(route.source().group())
+                            .getOrDefault(
+                                    new TopicPartition(record.topic(), record.partition()), new OffsetAndMetadata(0))
+                            .offset()
+                    > record.offset();
+        })) {
+            throw new IllegalStateException(record + " cannot be skipped in " + route.id());
+        }
     }
 
-    /** What {@code verify} says of a route. */
-    Verification verify(Kind kind) {
-        return Verification.of(List.of(routeOf(kind)), clusters, null);
+    boolean awaitNoLag(Kind kind) {
+        return Time.within(Trial.PATIENCE, () -> status(kind).routes().stream().anyMatch(route -> route.lag() == 0));
+    }
+
+    /** Where the commands {@code verify} and {@code status} do not say what the checker knows. */
+    List<String> disagreements(Kind kind, Counts counts) {
+        List<String> found = new ArrayList<>();
+        boolean whole = counts.lost() + counts.altered() == 0;
+        Verification verification = Verification.of(List.of(routeOf(kind)), clusters, null);
+        if (whole != (verification.verdict() == dev.twinkafka.internal.operations.Verdict.OK)) {
+            found.add("verify disagrees about " + kind + ": " + verification + ".");
+        }
+        MoveStatus status = status(kind);
+        if (whole
+                && (!status.errors().isEmpty()
+                        || !status.problems().isEmpty()
+                        || status.routes().get(0).lag() != 0)) {
+            found.add("status disagrees about " + kind + ": " + status + ".");
+        }
+        return found;
+    }
+
+    private MoveStatus status(Kind kind) {
+        return MoveStatus.of(List.of(routeOf(kind)), clusters);
     }
 
     private Route routeOf(Kind kind) {

@@ -1,5 +1,7 @@
 package dev.twinkafka.faults;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.twinkafka.faults.lab.Time;
 import java.time.Duration;
 import java.util.Collections;
@@ -29,6 +31,21 @@ record Replicas(Admin admin) {
         });
         Time.result(admin.alterPartitionReassignments(moves).all());
         Time.result(admin.electLeaders(ElectionType.PREFERRED, moves.keySet()).partitions());
+    }
+
+    /** Makes a replica the leader although it is behind. That works once the controller has given up on the others. */
+    void electUnclean(List<TopicPartition> chosen, int replica) {
+        if (!Time.within(Trial.PATIENCE, () -> {
+            Time.pause(Duration.ofMillis(500));
+            Time.result(
+                    admin.electLeaders(ElectionType.UNCLEAN, Set.copyOf(chosen)).partitions());
+            Map<TopicPartition, TopicPartitionInfo> all = partitions();
+            return chosen.stream()
+                    .map(partition -> requireNonNull(all.get(partition)).leader())
+                    .allMatch(leader -> leader != null && leader.id() == replica);
+        })) {
+            throw new IllegalStateException("No leader is elected.");
+        }
     }
 
     void awaitInSync() {

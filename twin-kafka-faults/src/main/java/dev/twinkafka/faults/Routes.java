@@ -15,11 +15,7 @@ final class Routes {
     private Routes() {}
 
     static List<String> of(String trial, Workload workload, Lab lab, Function<Brokers, String> address) {
-        List<String> settings = new ArrayList<>(lab.registries().settings());
-        Map.of("spring", lab.source(), "secondary", lab.target())
-                .forEach((prefix, site) -> settings.addAll(List.of(
-                        "--" + prefix + ".kafka.bootstrap-servers=" + address.apply(site.brokers()),
-                        "--" + prefix + ".kafka.consumer.properties.group.protocol=" + workload.groupProtocol())));
+        List<String> settings = clusters(workload, lab, address);
         for (Kind kind : Kind.values()) {
             add(
                     settings,
@@ -47,6 +43,32 @@ final class Routes {
                 "target-topic=" + trial,
                 "group=" + trial + "." + BACK,
                 "copy=" + workload.copyBack());
+        return settings;
+    }
+
+    /** Only the kinds that copy as they find it, to topics that they make themselves. */
+    static List<String> mirroring(List<String> topics, Workload workload, Lab lab, Function<Brokers, String> address) {
+        List<String> settings = clusters(workload, lab, address);
+        for (Kind kind : Kind.MIRRORS) {
+            add(
+                    settings,
+                    kind,
+                    "topics=" + String.join(",", topics),
+                    "target-topic=" + kind.nameIn("{topic}"),
+                    "partitioning=preserve",
+                    "group=" + kind.nameIn(topics.get(0)),
+                    kind.setting,
+                    "ignore-groups=" + topics.get(0) + "[.].*");
+        }
+        return settings;
+    }
+
+    private static List<String> clusters(Workload workload, Lab lab, Function<Brokers, String> address) {
+        List<String> settings = new ArrayList<>(lab.registries().settings());
+        Map.of("spring", lab.source(), "secondary", lab.target())
+                .forEach((prefix, site) -> settings.addAll(List.of(
+                        "--" + prefix + ".kafka.bootstrap-servers=" + address.apply(site.brokers()),
+                        "--" + prefix + ".kafka.consumer.properties.group.protocol=" + workload.groupProtocol())));
         return settings;
     }
 

@@ -2,9 +2,11 @@ package dev.twinkafka.faults;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.InvocationTargetException;
+import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import net.bytebuddy.ByteBuddy;
 import net.bytebuddy.description.type.TypeDescription;
@@ -20,29 +22,22 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.SpringApplication;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.StringUtils;
 
 /** Defects put into a bridge from outside, to show that the suite notices them. The product has no switch for any. */
-enum Sabotage {
+public enum Sabotage {
 
     /** A send counts as acknowledged once the producer has queued it, so offsets are committed too soon. */
     EARLY_COMMIT {
         @Override
         void apply(SpringApplication application) {
-            application.addInitializers(context -> context.getBeanFactory()
-                    .addBeanPostProcessor(new BeanPostProcessor() {
-                        @Override
-                        public Object postProcessBeforeInitialization(Object bean, String name) {
-                            if (bean instanceof DefaultKafkaProducerFactory<?, ?> factory) {
-                                acknowledgeAtOnce(factory);
-                            }
-                            return bean;
-                        }
-                    }));
+            interceptSends(application, Sabotage::sendEagerly);
         }
     },
 
@@ -92,7 +87,36 @@ enum Sabotage {
         void apply(SpringApplication application) throws ReflectiveOperationException {
             replace("topic.RunIndex", "runOf", StubMethod.INSTANCE, "TopicLimits");
         }
+    },
+
+    /** Some records are sent again long after their commit. */
+    ECHO {
+        @Override
+        void apply(SpringApplication application) {
+            interceptSends(application, Sabotage::sendTwice);
+        }
+    },
+
+    /** A topic that was made again is taken for the old one. */
+    STALE_OFFSETS {
+        @Override
+        void apply(SpringApplication application) throws ReflectiveOperationException {
+            replace("cluster.admin.TopicInfo", "replaces", StubMethod.INSTANCE, "Answers");
+        }
     };
+
+    /** What takes the place of a producer's {@code send}. */
+    private interface Send {
+        <K, V> Future<RecordMetadata> send(Producer<K, V> producer, ProducerRecord<K, V> record, Callback callback);
+    }
+
+    /** @param names with commas between them */
+    public static void applyAll(@Nullable String names, SpringApplication application)
+            throws ReflectiveOperationException {
+        for (String name : StringUtils.commaDelimitedListToStringArray(names)) {
+            valueOf(name).apply(application);
+        }
+    }
 
     /** @param neighbour a class of the same package that may be loaded first */
     private static void replace(String internalClass, String method, Implementation body, String neighbour)
@@ -118,14 +142,26 @@ enum Sabotage {
 
     abstract void apply(SpringApplication application) throws ReflectiveOperationException;
 
+    private static void interceptSends(SpringApplication application, Send send) {
+        application.addInitializers(context -> context.getBeanFactory().addBeanPostProcessor(new BeanPostProcessor() {
+            @Override
+            public Object postProcessBeforeInitialization(Object bean, String name) {
+                if (bean instanceof DefaultKafkaProducerFactory<?, ?> factory) {
+                    intercept(factory, send);
+                }
+                return bean;
+            }
+        }));
+    }
+
     @SuppressWarnings("unchecked")
-    private static <K, V> void acknowledgeAtOnce(DefaultKafkaProducerFactory<K, V> factory) {
+    private static <K, V> void intercept(DefaultKafkaProducerFactory<K, V> factory, Send send) {
         factory.addPostProcessor(producer -> (Producer<K, V>) java.lang.reflect.Proxy.newProxyInstance(
                 Producer.class.getClassLoader(), new Class<?>[] {Producer.class}, (proxy, method, arguments) -> {
                     if (method.getName().equals("send")
                             && arguments.length == 2
                             && arguments[1] instanceof Callback callback) {
-                        return sendEagerly(producer, (ProducerRecord<K, V>) arguments[0], callback);
+                        return send.send(producer, (ProducerRecord<K, V>) arguments[0], callback);
                     }
                     try {
                         return method.invoke(producer, arguments);
@@ -133,6 +169,17 @@ enum Sabotage {
                         throw e.getTargetException();
                     }
                 }));
+    }
+
+    private static <K, V> Future<RecordMetadata> sendTwice(
+            Producer<K, V> producer, ProducerRecord<K, V> record, Callback callback) {
+        Header number = record.headers().lastHeader(Samples.NUMBER);
+        if (record.topic().endsWith(Kind.AT_LEAST_ONCE.toString())
+                && number != null
+                && ByteBuffer.wrap(number.value()).getInt(1) % Samples.MARK == 0) {
+            CompletableFuture.delayedExecutor(5, TimeUnit.SECONDS).execute(() -> producer.send(record));
+        }
+        return producer.send(record, callback);
     }
 
     /** An immediate refusal is passed on, so that nothing is lost until a fault strikes. */

@@ -2,9 +2,12 @@ package dev.twinkafka.faults;
 
 import dev.twinkafka.faults.lab.Brokers;
 import dev.twinkafka.faults.lab.Child;
+import dev.twinkafka.faults.lab.Time;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Random;
 
 /** A cluster, and the network between it and the bridges. */
 record Site(Brokers brokers, Wire requests, Wire answers) implements AutoCloseable {
@@ -23,8 +26,8 @@ record Site(Brokers brokers, Wire requests, Wire answers) implements AutoCloseab
             "10000",
             "group.consumer.session.timeout.ms",
             "10000",
-            "num.network.threads",
-            "1",
+            "log.cleaner.backoff.ms",
+            "2000",
             "num.io.threads",
             "2",
             "log.index.size.max.bytes",
@@ -38,6 +41,7 @@ record Site(Brokers brokers, Wire requests, Wire answers) implements AutoCloseab
         settings.putAll(Rights.BROKER_SETTINGS);
         settings.putAll(Map.of(
                 "group.consumer.min.heartbeat.interval.ms", "1000", "group.consumer.heartbeat.interval.ms", "1000"));
+        settings.put("num.network.threads", "1");
         Wire requests = new Wire();
         Wire answers = new Wire();
         return new Site(
@@ -46,6 +50,26 @@ record Site(Brokers brokers, Wire requests, Wire answers) implements AutoCloseab
 
     Rights rights() {
         return new Rights(brokers.admin());
+    }
+
+    /** Strikes one of the network's faults, and returns its name. */
+    String disturb(Random random) {
+        Duration length = Fault.between(random, 200, 1_500);
+        switch (random.nextInt(3)) {
+            case 0 -> {
+                brokers.cutConnections();
+                return "CUT_CONNECTIONS";
+            }
+            case 1 -> {
+                swallow(answers, () -> Time.pause(length));
+                return "SWALLOW_ANSWERS";
+            }
+            default -> {
+                requests.holdFor(length);
+                Time.pause(length);
+                return "DELIVER_REQUESTS_LATE";
+            }
+        }
     }
 
     /** Loses all that the wire carries during the action, and then breaks the connections. */

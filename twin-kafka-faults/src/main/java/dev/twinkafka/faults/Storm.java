@@ -103,8 +103,13 @@ final class Storm {
 
     @Override
     public String toString() {
+        return table(struck) + "\n" + total + " faults, " + whileFlowing
+                + " of them while all routes were delivering.\n";
+    }
+
+    static String table(Map<?, Integer> struck) {
         StringBuilder text = new StringBuilder("| Fault | Times |\n|---|---|\n");
         struck.forEach((fault, times) -> text.append("| `" + fault + "` | " + times + " |\n"));
-        return text + "\n" + total + " faults, " + whileFlowing + " of them while all routes were delivering.\n";
+        return text.toString();
     }
 }

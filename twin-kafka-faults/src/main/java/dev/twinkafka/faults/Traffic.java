@@ -38,7 +38,24 @@ final class Traffic implements AutoCloseable {
     private volatile @Nullable Exception failure;
 
     Traffic(String servers, String topic, Samples samples, int perSecond) {
-        producer = new KafkaProducer<>(
+        producer = patientProducer(servers);
+        writing = Time.background("traffic", () -> {
+            long start = System.nanoTime();
+            int number = 0;
+            while (!stopping) {
+                for (double due = Time.secondsSince(start) * perSecond / Samples.PARTITIONS; number < due; number++) {
+                    for (int partition = 0; partition < Samples.PARTITIONS; partition++) {
+                        send(samples.at(topic, partition, number), number);
+                    }
+                }
+                Time.pause(Duration.ofSeconds(1).dividedBy(BURSTS_PER_SECOND));
+            }
+        });
+    }
+
+    /** It outwaits any outage, and stores no record twice. */
+    static Producer<byte[], byte[]> patientProducer(String servers) {
+        return new KafkaProducer<>(
                 Map.of(
                         "bootstrap.servers",
                         servers,
@@ -56,18 +73,6 @@ final class Traffic implements AutoCloseable {
                         65_536),
                 new ByteArraySerializer(),
                 new ByteArraySerializer());
-        writing = Time.background("traffic", () -> {
-            long start = System.nanoTime();
-            int number = 0;
-            while (!stopping) {
-                for (double due = Time.secondsSince(start) * perSecond / Samples.PARTITIONS; number < due; number++) {
-                    for (int partition = 0; partition < Samples.PARTITIONS; partition++) {
-                        send(samples.at(topic, partition, number), number);
-                    }
-                }
-                Time.pause(Duration.ofSeconds(1).dividedBy(BURSTS_PER_SECOND));
-            }
-        });
     }
 
     private void send(ProducerRecord<byte[], byte[]> record, int number) {

@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.faults.lab.Brokers;
 import dev.twinkafka.faults.lab.Time;
-import dev.twinkafka.internal.operations.MoveStatus;
-import dev.twinkafka.internal.operations.Verification;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -43,6 +41,7 @@ final class Trial implements AutoCloseable {
     private final @Nullable Noise noise;
     private final Operator operator;
     private final SyncedGroup group;
+    private final Commits commits;
 
     Trial(Lab lab, String name, Workload workload) {
         this.lab = lab;
@@ -51,9 +50,11 @@ final class Trial implements AutoCloseable {
         String source = lab.source().brokers().direct();
         // The source must keep each record once, whatever the route back reads.
         this.written = new Ledger(Kind.EXACTLY_ONCE, samples);
+        lab.source().brokers().createTopic(name, Samples.PARTITIONS);
         this.origin = new Checker(lab.source().brokers(), name, written::add);
         for (Kind kind : Kind.values()) {
             ledgers.put(kind, new Ledger(kind, samples));
+            lab.target().brokers().createTopic(kind.nameIn(name), Samples.PARTITIONS);
             checkers.put(kind, new Checker(lab.target().brokers(), kind.nameIn(name), ledger(kind)::add));
         }
         this.fleet = new Fleet(lab.directory(), name, workload, Routes.of(name, workload, lab, Brokers::proxied));
@@ -62,6 +63,7 @@ final class Trial implements AutoCloseable {
         this.traffic = new Traffic(source, name, samples, workload.recordsPerSecond());
         this.noise = workload.mixed() ? new Noise(source, name, workload.seed()) : null;
         this.group = new SyncedGroup(this, readersOf(name));
+        this.commits = new Commits(this);
     }
 
     static String readersOf(String trial) {
@@ -86,6 +88,10 @@ final class Trial implements AutoCloseable {
 
     SyncedGroup group() {
         return group;
+    }
+
+    Commits commits() {
+        return commits;
     }
 
     Lights.Findings lights() {
@@ -196,13 +202,7 @@ final class Trial implements AutoCloseable {
         if (!group.comesToRest(PATIENCE)) {
             problems.add("The group's positions did not reach its next records.");
         }
-        if (!Time.within(PATIENCE, fleet::allGreen)) {
-            problems.add("A light stays red although the faults are over.");
-        }
-        fleet.stopAll();
-        if (fleet.hungStops() > 0) {
-            problems.add(fleet.hungStops() + " instances did not end on SIGTERM.");
-        }
+        problems.addAll(fleet.finish());
         checkers.forEach((kind, checker) -> {
             if (!checker.finish(PATIENCE)) {
                 problems.add("The " + kind + " copy could not be read to its end.");
@@ -212,37 +212,20 @@ final class Trial implements AutoCloseable {
             problems.add("Records came back to the source, or it did not keep what was written: " + origin() + ".");
         }
         Lights.Findings lights = lights();
-        Stream.of(group.skips(), lights.falseGreens())
+        Stream.of(group.skips(), lights.falseGreens(), commits.needlessRepeats())
                 .forEach(found -> problems.addAll(found.stream().limit(10).toList()));
-        Kind.MIRRORS.forEach(
-                kind -> problems.addAll(disagreements(kind, ledger(kind).counts(traffic.written()))));
+        Kind.MIRRORS.forEach(kind ->
+                problems.addAll(operator.disagreements(kind, ledger(kind).counts(traffic.written()))));
         return new Verdict(
                 counts(),
                 String.format(
                         Locale.ROOT,
-                        "%,d records crossed in whole batches. %,d positions of the group and %,d lags of 0 were checked.",
+                        "%,d records crossed in whole batches. %,d positions of the group, %,d lags of 0 and %,d commits were checked.",
                         ledger(Kind.BATCHES).forwarded(),
                         group.sightings(),
-                        lights.greens()),
+                        lights.greens(),
+                        commits.watched()),
                 problems);
-    }
-
-    /** Where the commands {@code verify} and {@code status} do not say what the checker knows. */
-    private List<String> disagreements(Kind kind, Counts counts) {
-        List<String> found = new ArrayList<>();
-        boolean whole = counts.lost() + counts.altered() == 0;
-        Verification verification = operator.verify(kind);
-        if (whole != (verification.verdict() == dev.twinkafka.internal.operations.Verdict.OK)) {
-            found.add("verify disagrees about " + kind + ": " + verification + ".");
-        }
-        MoveStatus status = operator.status(kind);
-        if (whole
-                && (!status.errors().isEmpty()
-                        || !status.problems().isEmpty()
-                        || status.routes().get(0).lag() != 0)) {
-            found.add("status disagrees about " + kind + ": " + status + ".");
-        }
-        return found;
     }
 
     /** A busy machine may take long over a backlog, so only a standstill counts as failure. */
@@ -271,6 +254,7 @@ final class Trial implements AutoCloseable {
     public void close() {
         fleet.close();
         group.close();
+        commits.close();
         Optional.ofNullable(noise).ifPresent(Noise::close);
         traffic.close();
         operator.close();

@@ -71,9 +71,14 @@ class FaultSuiteTests {
     }
 
     @Test
-    void catchesAGroupThatRunsAheadAFalseLagOfZeroAndRecordsThatComeBack() {
+    void catchesAGroupThatRunsAheadAFalseLagOfZeroAndRecordsThatComeBackOrComeAgain() {
         Workload workload = Workload.of(
-                        SEED, RATE, Sabotage.GROUP_RUNS_AHEAD, Sabotage.ALWAYS_CAUGHT_UP, Sabotage.NO_RUNS)
+                        SEED,
+                        RATE,
+                        Sabotage.GROUP_RUNS_AHEAD,
+                        Sabotage.ALWAYS_CAUGHT_UP,
+                        Sabotage.NO_RUNS,
+                        Sabotage.ECHO)
                 .unmixed();
         try (Trial trial = new Trial(lab, "blind", workload)) {
             trial.fleet().launch(null);
@@ -91,6 +96,7 @@ class FaultSuiteTests {
                     .isTrue();
             assertThat(trial.group().skips()).isNotEmpty();
             assertThat(trial.origin().repeated()).isPositive();
+            assertThat(trial.commits().needlessRepeats()).isNotEmpty();
         }
     }
 

@@ -20,6 +20,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.AbortTransactionSpec;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -27,6 +29,7 @@ import org.apache.kafka.clients.admin.ProducerState;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.RetriableException;
 import org.springframework.util.FileSystemUtils;
 
@@ -94,13 +97,18 @@ public final class Brokers implements AutoCloseable {
 
     /** Starts every node that is not running, and does not wait. */
     public Brokers launch() {
-        nodes.forEach(node -> running.computeIfAbsent(
-                node.id(),
-                id -> Child.start(
+        nodes.forEach(node -> launch(node.id()));
+        return this;
+    }
+
+    public Brokers launch(int id) {
+        running.computeIfAbsent(
+                id,
+                absent -> Child.start(
                         directory.resolve(name + "-" + id + "-start-" + starts.incrementAndGet() + ".log"),
                         jvmOptions,
                         BrokerMain.class,
-                        arguments(node))));
+                        arguments(nodes.get(id))));
         return this;
     }
 
@@ -135,11 +143,28 @@ public final class Brokers implements AutoCloseable {
 
     /** Returns when every partition has a leader that answers. */
     public List<TopicPartition> createTopic(String topic, int partitions) {
-        Time.result(admin.createTopics(List.of(new NewTopic(topic, Optional.of(partitions), Optional.empty())))
-                .all());
-        List<TopicPartition> all = partitions(topic, partitions);
+        return createTopic(new NewTopic(topic, Optional.of(partitions), Optional.empty()), partitions);
+    }
+
+    public List<TopicPartition> createTopic(NewTopic topic, int partitions) {
+        Time.result(admin.createTopics(List.of(topic)).all());
+        List<TopicPartition> all = partitions(topic.name(), partitions);
         ends(all);
         return all;
+    }
+
+    public int partitionCount(String topic) {
+        return requireNonNull(Time.result(admin.describeTopics(List.of(topic)).allTopicNames())
+                        .get(topic))
+                .partitions()
+                .size();
+    }
+
+    public void configure(String topic, String key, Object value) {
+        Time.result(admin.incrementalAlterConfigs(Map.of(
+                        new ConfigResource(ConfigResource.Type.TOPIC, topic),
+                        List.of(new AlterConfigOp(new ConfigEntry(key, value.toString()), AlterConfigOp.OpType.SET))))
+                .all());
     }
 
     public static List<TopicPartition> partitions(String topic, int count) {

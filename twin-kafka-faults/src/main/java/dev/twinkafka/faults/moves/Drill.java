@@ -45,12 +45,6 @@ public enum Drill {
         } else if (this == FREEZE_INSTANCE) {
             victim.process().thaw();
         }
-        estate.awaitFlowing();
-        boolean moved = !estate.standby().equals(to);
-        if (outcome != null && moved != (outcome == Switchover.Outcome.MOVED)) {
-            throw new IllegalStateException("The command said " + outcome + ", and the status is "
-                    + estate.switchover().status());
-        }
-        return moved;
+        return estate.awaitOutcome(to, outcome);
     }
 }

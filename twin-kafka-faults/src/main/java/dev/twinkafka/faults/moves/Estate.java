@@ -19,6 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.util.FileSystemUtils;
@@ -197,6 +198,21 @@ public final class Estate implements AutoCloseable {
         }
         awaitFlowing();
         return result;
+    }
+
+    /**
+     * Returns whether the applications have moved, once they work again.
+     *
+     * @param said by the command, or null if it was killed
+     */
+    boolean awaitOutcome(String to, Switchover.@Nullable Outcome said) {
+        awaitFlowing();
+        boolean moved = !standby().equals(to);
+        if (said != null && moved != (said == Switchover.Outcome.MOVED)) {
+            throw new IllegalStateException("The command said " + said + ", and the status is "
+                    + switchover().status());
+        }
+        return moved;
     }
 
     void awaitPossible() {

@@ -1,5 +1,6 @@
 package dev.twinkafka.faults.moves;
 
+import dev.twinkafka.faults.Sabotage;
 import dev.twinkafka.faults.lab.Time;
 import dev.twinkafka.switchover.Switchover;
 import dev.twinkafka.switchover.SwitchoverEvent;
@@ -13,6 +14,7 @@ import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;
 import org.springframework.core.env.Environment;
+import org.springframework.core.env.SimpleCommandLinePropertySource;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.core.KafkaTemplate;
 
@@ -32,13 +34,14 @@ final class ShopMain {
         }
     }
 
-    public static void main(String[] arguments) {
+    public static void main(String[] arguments) throws ReflectiveOperationException {
         Journal journal = new Journal(Path.of(System.getProperty("journal")));
         String role = System.getProperty("role");
         SpringApplication application = role.equals("billing")
                 ? new SpringApplication(ShopMain.class, Billing.class)
                 : new SpringApplication(ShopMain.class);
         application.setKeepAlive(true);
+        Sabotage.applyAll(new SimpleCommandLinePropertySource(arguments).getProperty("sabotage"), application);
         application.addListeners(ApplicationListener.forPayload(payload -> linger(payload, journal)));
         ApplicationContext context = application.run(arguments);
         System.out.println(READY);
