@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Future;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -34,7 +35,6 @@ final class ChangingTopics implements AutoCloseable {
     static final int TARGET_LIMIT = 200_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(ChangingTopics.class);
-    private static final String GAP = "were deleted before they were copied";
 
     private enum Presence {
         RUNNING,
@@ -67,7 +67,7 @@ final class ChangingTopics implements AutoCloseable {
                                         "segment.ms",
                                         "5000",
                                         "min.cleanable.dirty.ratio",
-                                        "0.3")),
+                                        "0.1")),
                         FIRST_PARTITIONS);
         Samples samples = new Samples(workload.seed(), System.currentTimeMillis());
         int rate = workload.recordsPerSecond();
@@ -120,7 +120,7 @@ final class ChangingTopics implements AutoCloseable {
             default -> Presence.values()[random.nextInt(Presence.values().length)];
         };
         count(change + ", bridges " + presence.name().toLowerCase(Locale.ROOT));
-        long gapsBefore = fleet.timesLogged(GAP);
+        List<Long> gapsBefore = Kind.MIRRORS.stream().map(this::gapsReportedBy).toList();
         List<Fleet.Instance> instances = fleet.instances();
         if (presence == Presence.FROZEN) {
             instances.forEach(instance -> instance.process().freeze());
@@ -137,10 +137,17 @@ final class ChangingTopics implements AutoCloseable {
             fleet.awaitReady();
         }
         awaitCaughtUp();
-        long missed = destroyed.map(copies::excuse).orElse(0L);
-        if (change == TopicChange.DELETE_RECORDS && missed > 0 && fleet.timesLogged(GAP) == gapsBefore) {
-            problems.add(missed + " records were deleted unread, and no route said so.");
+        destroyed.ifPresent(copies::excuse);
+        for (Kind kind : change == TopicChange.DELETE_RECORDS ? Kind.MIRRORS : List.<Kind>of()) {
+            if (copies.lacks(kind, destroyed.orElseThrow())
+                    && gapsReportedBy(kind) == gapsBefore.get(Kind.MIRRORS.indexOf(kind))) {
+                problems.add("Records were deleted before the " + kind + " route read them, and it did not say so.");
+            }
         }
+    }
+
+    private long gapsReportedBy(Kind kind) {
+        return fleet.timesLogged(Pattern.compile("Route " + kind + ": .* were deleted before they were copied"));
     }
 
     private void count(String fault) {

@@ -3,11 +3,13 @@ package dev.twinkafka.faults;
 import dev.twinkafka.faults.lab.Brokers;
 import dev.twinkafka.faults.lab.Time;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Future;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.slf4j.Logger;
@@ -35,13 +37,14 @@ final class Commits implements AutoCloseable {
     private final Trial trial;
     private final Queue<Commit> commits = new ConcurrentLinkedQueue<>();
     private final Queue<Freeze> freezes = new ConcurrentLinkedQueue<>();
+    private final List<Future<Void>> watching = new ArrayList<>();
     private volatile boolean stopping;
 
     Commits(Trial trial) {
         this.trial = trial;
         for (Kind kind : EnumSet.complementOf(EnumSet.of(Kind.EXACTLY_ONCE))) {
             int[] noted = new int[Samples.PARTITIONS];
-            Time.background("commits", () -> {
+            watching.add(Time.background("commits", () -> {
                 while (!Time.within(Duration.ofSeconds(1), () -> stopping)) {
                     try {
                         look(kind, noted);
@@ -49,7 +52,7 @@ final class Commits implements AutoCloseable {
                         LOG.debug("A cluster is down", e);
                     }
                 }
-            });
+            }));
         }
     }
 
@@ -80,7 +83,13 @@ final class Commits implements AutoCloseable {
         freezes.add(new Freeze(from, System.currentTimeMillis()));
     }
 
-    int watched() {
+    /** Ends the watch, and returns how many commits it saw. */
+    int finish() {
+        stopping = true;
+        watching.forEach(Time::result);
+        if (commits.stream().map(Commit::kind).distinct().count() < watching.size()) {
+            throw new IllegalStateException("No commit of some route was seen, so its repeats are held to no bound.");
+        }
         return commits.size();
     }
 

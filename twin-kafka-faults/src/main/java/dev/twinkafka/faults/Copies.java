@@ -55,20 +55,23 @@ final class Copies implements AutoCloseable {
         return IntStream.of(feed.written()).map(count -> count - 1).toArray();
     }
 
-    /** Allows the absence of these records, and returns how many copies are absent. */
-    long excuse(Destroyed records) {
-        long before = absent(plain);
+    /** Allows the absence of these records. */
+    void excuse(Destroyed records) {
         destroyed.add(records);
-        return absent(plain) - before;
     }
 
-    /** Of all routes together, the copies that are absent with good reason. */
+    /** Whether a route that has read past these records lacks any of them. */
+    boolean lacks(Kind kind, Destroyed records) {
+        return IntStream.range(0, Samples.PARTITIONS)
+                .anyMatch(partition ->
+                        records.excuse(partition, ledger(kind, plain).missing(partition, records.until()[partition]))
+                                > 0);
+    }
+
+    /** Of all routes together, the copies that are absent with good reason. Right once the targets are read to their ends. */
     private long absent(Feed feed) {
         return Kind.MIRRORS.stream()
-                .mapToLong(kind -> {
-                    int[] written = feed.written();
-                    return ledger(kind, feed).counts(written).lost() - lost(kind, feed, written);
-                })
+                .mapToLong(kind -> ledger(kind, feed).counts(feed.written()).lost() - lost(kind, feed, feed.written()))
                 .sum();
     }
 

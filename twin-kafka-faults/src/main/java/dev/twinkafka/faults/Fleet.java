@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -69,9 +70,9 @@ final class Fleet implements AutoCloseable {
                 .toList();
     }
 
-    long timesLogged(String text) {
+    long timesLogged(Pattern text) {
         return logs().stream()
-                .mapToLong(log -> StringUtils.countOccurrencesOf(Lights.read(log), text))
+                .mapToLong(log -> text.matcher(Lights.read(log)).results().count())
                 .sum();
     }
 

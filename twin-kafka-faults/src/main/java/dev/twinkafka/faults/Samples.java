@@ -23,7 +23,7 @@ record Samples(long seed, long startMillis, int site, boolean keyed) {
 
     private static final int RUN_LENGTH = 5_000;
 
-    private static final int OWN_KEY = 50;
+    private static final int OWN_KEY = 10;
 
     private static final int SHARED_KEYS = 1_000;
 

@@ -1,5 +1,7 @@
 package dev.twinkafka.faults;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.twinkafka.faults.lab.Brokers;
 import dev.twinkafka.faults.lab.Time;
 import dev.twinkafka.internal.operations.RecordName;
@@ -8,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -63,18 +66,26 @@ enum TopicChange {
             Brokers source = topics.source();
             Replicas replicas = new Replicas(source.admin());
             replicas.awaitInSync();
-            int[] from = feed.written();
+            int[] cut = new int[Samples.PARTITIONS];
             source.stop(ChangingTopics.REPLICAS.get(1));
             Time.pause(Fault.between(random, 1_000, 3_000));
             int[] until = feed.holdDuring(feed.partitions(), () -> {
+                Map<TopicPartition, Long> before = topics.ends();
                 source.kill(ChangingTopics.REPLICAS.get(0));
                 source.launch(ChangingTopics.REPLICAS.get(1)).awaitReady();
                 replicas.electUnclean(
                         Brokers.partitions(feed.topic(), feed.partitions()), ChangingTopics.REPLICAS.get(1));
+                topics.ends()
+                        .forEach((partition, end) ->
+                                cut[partition.partition()] = (int) (requireNonNull(before.get(partition)) - end));
             });
             source.launch().awaitReady();
             replicas.awaitInSync();
-            return Optional.of(new Destroyed(from, until));
+            return Optional.of(new Destroyed(
+                    IntStream.range(0, cut.length)
+                            .map(partition -> until[partition] - cut[partition])
+                            .toArray(),
+                    until));
         }
     },
 

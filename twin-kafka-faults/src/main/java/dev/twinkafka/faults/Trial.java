@@ -203,6 +203,7 @@ final class Trial implements AutoCloseable {
             problems.add("The group's positions did not reach its next records.");
         }
         problems.addAll(fleet.finish());
+        int watched = commits.finish();
         checkers.forEach((kind, checker) -> {
             if (!checker.finish(PATIENCE)) {
                 problems.add("The " + kind + " copy could not be read to its end.");
@@ -224,7 +225,7 @@ final class Trial implements AutoCloseable {
                         ledger(Kind.BATCHES).forwarded(),
                         group.sightings(),
                         lights.greens(),
-                        commits.watched()),
+                        watched),
                 problems);
     }
 

@@ -9,7 +9,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Random;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
@@ -91,12 +93,16 @@ class FaultSuiteTests {
                             Duration.ZERO,
                             orders -> orders.throttle("2KB"));
 
-            assertThat(Time.within(
-                            Trial.PATIENCE, () -> !trial.lights().falseGreens().isEmpty()))
-                    .isTrue();
-            assertThat(trial.group().skips()).isNotEmpty();
-            assertThat(trial.origin().repeated()).isPositive();
-            assertThat(trial.commits().needlessRepeats()).isNotEmpty();
+            // Each defect shows in its own time.
+            Map.<String, BooleanSupplier>of(
+                            "a false lag", () -> !trial.lights().falseGreens().isEmpty(),
+                            "a skip", () -> !trial.group().skips().isEmpty(),
+                            "a record that came back", () -> trial.origin().repeated() > 0,
+                            "a needless repeat",
+                                    () -> !trial.commits().needlessRepeats().isEmpty())
+                    .forEach((what, found) -> assertThat(Time.within(Trial.PATIENCE, found))
+                            .as(what)
+                            .isTrue());
         }
     }
 

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -171,7 +172,7 @@ public final class Estate implements AutoCloseable {
                                     instance.epoch() == status.epoch() && instance.phase() == Switchover.Phase.IDLE);
         });
         Brokers active = sites.cluster(requireNonNull(switchover().status().activeCluster()));
-        Map<String, Long> before = acknowledged();
+        Map<String, Long> before = fromJournals(journal -> journal.get(Journal.Slot.ACKNOWLEDGED));
         Map<TopicPartition, Long> ends = active.ends(Brokers.partitions(shop + ".orders", PARTITIONS));
         require(
                 "orders flow",
@@ -208,7 +209,7 @@ public final class Estate implements AutoCloseable {
     boolean awaitOutcome(String to, Switchover.@Nullable Outcome said) {
         awaitFlowing();
         boolean moved = !standby().equals(to);
-        if (said != null && moved != (said == Switchover.Outcome.MOVED)) {
+        if (said != null && said != Switchover.Outcome.INCOMPLETE && moved != (said == Switchover.Outcome.MOVED)) {
             throw new IllegalStateException("The command said " + said + ", and the status is "
                     + switchover().status());
         }
@@ -237,11 +238,11 @@ public final class Estate implements AutoCloseable {
         return dryRun.outcome() == Switchover.Outcome.POSSIBLE;
     }
 
-    private Map<String, Long> acknowledged() {
+    /** By front, those that were killed included. */
+    private <T> Map<String, T> fromJournals(Function<Journal, T> reading) {
         return all.stream()
                 .filter(instance -> instance.role().equals("front"))
-                .collect(Collectors.toMap(
-                        Instance::name, instance -> instance.journal().get(Journal.Slot.ACKNOWLEDGED)));
+                .collect(Collectors.toMap(Instance::name, instance -> reading.apply(instance.journal())));
     }
 
     public long failedSends() {
@@ -281,7 +282,7 @@ public final class Estate implements AutoCloseable {
                                     sites.cluster(cluster),
                                     shop + "." + topic,
                                     id -> Sites.isOwnId(cluster, id),
-                                    acknowledged()));
+                                    fromJournals(Journal::acknowledged)));
                 }
             }
             return tallies.equals(before)

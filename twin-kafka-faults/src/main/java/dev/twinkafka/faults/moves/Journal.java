@@ -6,6 +6,7 @@ import java.nio.LongBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.BitSet;
 
 /** What an instance and the suite tell each other, in a mapped file that outlasts a kill. */
 final class Journal {
@@ -23,12 +24,18 @@ final class Journal {
         STOP
     }
 
+    /** After the slots comes one bit for each order. */
+    private static final int BITS_AT = Slot.values().length;
+
+    private static final int MOST_ORDERS = 1 << 26;
+
     private final LongBuffer slots;
 
     Journal(Path file) {
         try (FileChannel channel =
                 FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
-            slots = channel.map(FileChannel.MapMode.READ_WRITE, 0, (long) Slot.values().length * Long.BYTES)
+            slots = channel.map(
+                            FileChannel.MapMode.READ_WRITE, 0, (long) BITS_AT * Long.BYTES + MOST_ORDERS / Byte.SIZE)
                     .asLongBuffer();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -41,6 +48,17 @@ final class Journal {
 
     synchronized void set(Slot slot, long value) {
         slots.put(slot.ordinal(), value);
+    }
+
+    synchronized void acknowledge(long number) {
+        int index = BITS_AT + (int) (number / Long.SIZE);
+        slots.put(index, slots.get(index) | 1L << number);
+        add(Slot.ACKNOWLEDGED);
+    }
+
+    /** The numbers of the acknowledged orders. */
+    synchronized BitSet acknowledged() {
+        return BitSet.valueOf(slots.slice(BITS_AT, MOST_ORDERS / Long.SIZE));
     }
 
     synchronized void add(Slot slot) {

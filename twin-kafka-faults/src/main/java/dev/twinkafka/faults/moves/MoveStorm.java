@@ -118,6 +118,9 @@ public final class MoveStorm {
     }
 
     private void judge(String kind, Map<String, Tally> found, Predicate<Tally> promise) {
+        if (found.values().stream().map(Tally::records).distinct().count() > 1) {
+            problems.add("After the " + kind + " moves, the topics do not all hold the same orders.");
+        }
         found.forEach((topic, tally) -> {
             tallies.put(kind + ", " + topic, tally);
             if (!promise.test(tally)) {

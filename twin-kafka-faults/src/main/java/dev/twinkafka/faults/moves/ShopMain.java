@@ -76,9 +76,14 @@ final class ShopMain {
             }
             long began = System.nanoTime();
             try {
-                template.send(topic, Tally.keyOf(sender, number), number)
-                        .whenComplete((sent, error) ->
-                                journal.add(error == null ? Journal.Slot.ACKNOWLEDGED : Journal.Slot.FAILED));
+                long order = number;
+                template.send(topic, Tally.keyOf(sender, number), number).whenComplete((sent, error) -> {
+                    if (error == null) {
+                        journal.acknowledge(order);
+                    } else {
+                        journal.add(Journal.Slot.FAILED);
+                    }
+                });
             } catch (RuntimeException e) {
                 journal.add(Journal.Slot.FAILED);
             }

@@ -28,7 +28,7 @@ public record Tally(long records, long lost, long repeated, long reordered, long
     }
 
     /** @param acknowledged by sender */
-    static Tally of(Brokers cluster, String topic, IntPredicate ownId, Map<String, Long> acknowledged) {
+    static Tally of(Brokers cluster, String topic, IntPredicate ownId, Map<String, BitSet> acknowledged) {
         Map<String, BitSet> seen = new HashMap<>();
         Map<String, Long> highest = new HashMap<>();
         long repeated = 0;
@@ -61,11 +61,12 @@ public record Tally(long records, long lost, long repeated, long reordered, long
             }
         }
         long lost = acknowledged.entrySet().stream()
-                .mapToLong(sender -> Math.max(
-                        0,
-                        sender.getValue()
-                                - seen.getOrDefault(sender.getKey(), new BitSet())
-                                        .cardinality()))
+                .mapToLong(sender -> {
+                    BitSet found = seen.getOrDefault(sender.getKey(), new BitSet());
+                    return sender.getValue().stream()
+                            .filter(number -> !found.get(number))
+                            .count();
+                })
                 .sum();
         return new Tally(
                 seen.values().stream().mapToLong(BitSet::cardinality).sum(), lost, repeated, reordered, foreignIds);
