@@ -52,7 +52,7 @@ final class Benchmark implements Callable<Integer> {
         Path logs = Files.createDirectories(options.output.resolve("logs"));
         Results results = new Results(options.output.resolve("results.tsv"));
         if (options.rounds > 0) {
-            try (Stage stage = new Stage(logs, options.shortRetention)) {
+            try (Stage stage = new Stage(logs)) {
                 stage.start();
                 runRounds(
                         new Measurements(stage, new Launcher(options, logs, stage.registrySettings()), options),

@@ -60,9 +60,6 @@ final class Options {
     @Option(names = "--quick", description = "About ten minutes, for tuning: one short round of the main contenders.")
     boolean quick;
 
-    @Option(names = "--short-retention", description = "The target keeps only the last few MiB of each partition.")
-    boolean shortRetention;
-
     @Option(names = "--switchover", description = "Measures the switchover, and nothing else.")
     boolean switchover;
 
@@ -116,9 +113,6 @@ final class Options {
         }
         if (chosen.isEmpty()) {
             return Optional.of("None of these contenders takes part in these scenarios.");
-        }
-        if (shortRetention && chosen.stream().anyMatch(Contender::isTransactional)) {
-            return Optional.of("--short-retention cannot check an exactly-once copy. Name other --contenders.");
         }
         return chosen.stream()
                 .filter(contender -> rounds > 0)

@@ -80,11 +80,6 @@ final class Run implements AutoCloseable {
         try (KafkaConsumer<byte[], byte[]> reader = stage.reader(copies)) {
             Map<TopicPartition, Long> ends = reader.endOffsets(copies);
             Map<TopicPartition, Integer> numbers = new HashMap<>();
-            // Past 0 only with short retention. A gap or a repeat before it still shows, in the first record's number.
-            for (TopicPartition partition : copies) {
-                numbers.put(partition, (int) reader.position(partition));
-                found += reader.position(partition);
-            }
             while (ends.entrySet().stream().anyMatch(end -> reader.position(end.getKey()) < end.getValue())) {
                 ConsumerRecords<byte[], byte[]> records = reader.poll(Duration.ofMillis(200));
                 for (TopicPartition partition : records.partitions()) {

@@ -29,15 +29,6 @@ final class Stage implements AutoCloseable {
     private static final Map<String, String> SETTINGS =
             Map.of("log.segment.delete.delay.ms", "0", "log.initial.task.delay.ms", "0");
 
-    /** The target then writes into memory that it has just given up, and not into memory that nothing has touched. */
-    private static final Map<String, String> SHORT_RETENTION = Map.of(
-            "log.retention.bytes",
-            "8388608",
-            "log.segment.bytes",
-            "16777216",
-            "log.retention.check.interval.ms",
-            "100");
-
     private final Brokers source;
 
     private final Brokers target;
@@ -54,13 +45,11 @@ final class Stage implements AutoCloseable {
 
     private final Set<String> kept = new HashSet<>();
 
-    Stage(Path logs, boolean shortRetention) {
+    Stage(Path logs) {
         this.logs = logs;
         Delay delay = new Delay(Duration.ofMillis(20));
         source = new Brokers("source", logs, 1, JVM, SETTINGS, delay, delay);
-        Map<String, String> targetSettings = new HashMap<>(SETTINGS);
-        targetSettings.putAll(shortRetention ? SHORT_RETENTION : Map.of());
-        target = new Brokers("target", logs, 1, JVM, targetSettings, delay, delay);
+        target = new Brokers("target", logs, 1, JVM, SETTINGS, delay, delay);
     }
 
     void start() {
@@ -159,7 +148,7 @@ final class Stage implements AutoCloseable {
                 new ByteArrayDeserializer(),
                 new ByteArrayDeserializer());
         consumer.assign(copies);
-        consumer.beginningOffsets(copies).forEach(consumer::seek);
+        copies.forEach(partition -> consumer.seek(partition, 0));
         return consumer;
     }
 
