@@ -38,10 +38,14 @@ class BatchRouteTests {
 
     /** In batches of 50. */
     static void fill(Rig rig, LocalCluster cluster, String topic, int from, int to) {
+        fill(rig, cluster, topic, 0, from, to);
+    }
+
+    private static void fill(Rig rig, LocalCluster cluster, String topic, int partition, int from, int to) {
         try (Producer<byte[], byte[]> producer =
                 rig.producer(cluster, Map.of("compression.type", "lz4", "linger.ms", 60_000))) {
             for (int number = from; number < to; number++) {
-                producer.send(Rig.record(topic, 0, "k" + number, "" + number, "own", "header"));
+                producer.send(Rig.record(topic, partition, "k" + number, "" + number, "own", "header"));
                 if (number % 50 == 49) {
                     producer.flush();
                 }
@@ -79,6 +83,25 @@ class BatchRouteTests {
         assertThat(app.verify(topic))
                 .extracting(Comparison::missing, Comparison::repeated, Comparison::differing)
                 .containsExactly(20L, 0L, 0L);
+    }
+
+    @Test
+    void partitionsThatShareABrokersConnectionsKeepTheirOrder() {
+        String topic = rig.topic(rig.a, "in", 3);
+        List<Integer> partitions = List.of(0, 1, 2);
+        partitions.forEach(partition -> fill(rig, rig.a, topic, partition, 0, 1_000));
+
+        start();
+
+        List<ConsumerRecord<byte[], byte[]>> copies = rig.awaitRecords(rig.b, topic, 3_000);
+        assertThat(copies).allMatch(BatchRouteTests::forwarded);
+        assertThat(partitions).allSatisfy(partition -> {
+            assertThat(Rig.values(copies.stream()
+                            .filter(copy -> copy.partition() == partition)
+                            .toList()))
+                    .isEqualTo(Rig.numbers(0, 1_000));
+            rig.awaitCommitted(topic, partition, 1_000);
+        });
     }
 
     @Test

@@ -15,7 +15,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicIdPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -62,9 +61,9 @@ final class BatchLane {
     @Nullable
     CompletableFuture<Run> starting;
 
-    /** The broker that has its unanswered batches. */
+    /** Where its unanswered batches went. */
     @Nullable
-    Node sentTo;
+    Connection sentTo;
 
     /** Since when it has lacked a leader or a target. */
     @Nullable

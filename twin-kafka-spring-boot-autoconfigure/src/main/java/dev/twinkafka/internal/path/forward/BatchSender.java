@@ -38,9 +38,13 @@ final class BatchSender implements AutoCloseable {
     private final RouteMetrics metrics;
     private final RouteErrors errors;
     private final Runnable wake;
-    private final Map<Node, Flight> flights = new HashMap<>();
+    private final Map<Connection, Flight> flights = new HashMap<>();
+    private final Map<Node, Connection> lastAssigned = new HashMap<>();
     private final Queue<Answered> answered = new ConcurrentLinkedQueue<>();
-    private @Nullable BatchWriter writer;
+
+    /** By the connection's number. */
+    private final Map<Integer, BatchWriter> writers = new HashMap<>();
+
     private long forwardedBytes;
 
     BatchSender(
@@ -98,39 +102,47 @@ final class BatchSender implements AutoCloseable {
         }
     }
 
-    /** Sends as much as each broker may have on its way, the oldest batches first. */
+    /** Sends as much as each connection may have on its way, the oldest batches first. */
     void send(List<BatchLane> lanes, long now, long nowMs) {
         leaders.update(now);
-        Map<Node, List<BatchLane>> byLeader = new HashMap<>();
+        Map<Connection, List<BatchLane>> byConnection = new HashMap<>();
         for (BatchLane lane : lanes) {
             if (lane.window().hasUnsent()
                     && lane.mode() != BatchLane.Mode.GIVING_UP
                     && targets.prepare(lane, now)
                     && !lane.backoff.waiting()) {
-                Node leader = leaderOf(lane, now);
-                if (leader != null) {
-                    byLeader.computeIfAbsent(leader, key -> new ArrayList<>()).add(lane);
+                Connection connection = connectionOf(lane, now);
+                if (connection != null) {
+                    byConnection
+                            .computeIfAbsent(connection, key -> new ArrayList<>())
+                            .add(lane);
                 }
             }
         }
         leaders.update(now);
-        targets.startRuns(this::writer);
-        byLeader.forEach((leader, ofLeader) -> {
-            Flight flight = flights.computeIfAbsent(leader, key -> new Flight(writer().requestTimeout()));
-            ofLeader.sort(Comparator.comparingLong(
+        targets.startRuns(() -> writer(0));
+        byConnection.forEach((connection, sharing) -> {
+            Flight flight = flights.computeIfAbsent(
+                    connection, key -> new Flight(writer(key.number()).requestTimeout()));
+            sharing.sort(Comparator.comparingLong(
                     lane -> requireNonNull(lane.window().oldest()).fetchedAt - now));
-            for (Request request = fill(ofLeader, flight, now, nowMs);
+            for (Request request = fill(sharing, flight, now, nowMs);
                     request != null;
-                    request = fill(ofLeader, flight, now, nowMs)) {
-                write(leader, request);
+                    request = fill(sharing, flight, now, nowMs)) {
+                write(connection, request);
             }
         });
     }
 
     /** Batches that are on their way together stay on one connection, so that their answers come in order. */
-    private @Nullable Node leaderOf(BatchLane lane, long now) {
+    private @Nullable Connection connectionOf(BatchLane lane, long now) {
         if (!lane.window().awaitsAnswer()) {
-            lane.sentTo = leaders.of(requireNonNull(lane.run).partition());
+            Node leader = leaders.of(requireNonNull(lane.run).partition());
+            if (leader == null) {
+                lane.sentTo = null;
+            } else if (lane.sentTo == null || !lane.sentTo.broker().equals(leader)) {
+                lane.sentTo = lastAssigned.merge(leader, new Connection(leader, 0), (last, first) -> last.next());
+            }
         }
         if (lane.sentTo != null) {
             lane.lackingSince = null;
@@ -179,11 +191,11 @@ final class BatchSender implements AutoCloseable {
                         .mayRefuse(batch.size(), true, batch.maxTimestamp(), nowMs);
     }
 
-    private void write(Node leader, Request request) {
+    private void write(Connection connection, Request request) {
         Map<TopicIdPartition, Batch> batches = new HashMap<>();
         request.parts().forEach((partition, part) -> batches.put(partition, part.entry().batch));
         request.flight().sent(request.bytes());
-        writer().write(leader, batches).thenAccept(answers -> {
+        writer(connection.number()).write(connection.broker(), batches).thenAccept(answers -> {
             answered.add(new Answered(request, answers));
             wake.run();
         });
@@ -193,9 +205,11 @@ final class BatchSender implements AutoCloseable {
         return forwardedBytes;
     }
 
-    private BatchWriter writer() {
+    private BatchWriter writer(int number) {
+        BatchWriter writer = writers.get(number);
         if (writer == null || writer.closed()) {
             writer = new BatchWriter(producers.cluster().producerSettings(), clientId);
+            writers.put(number, writer);
         }
         return writer;
     }
@@ -203,6 +217,6 @@ final class BatchSender implements AutoCloseable {
     /** Drops the connections. What was on its way fails, and lanes that go on send it again. */
     @Override
     public void close() {
-        Optional.ofNullable(writer).ifPresent(BatchWriter::close);
+        writers.values().forEach(BatchWriter::close);
     }
 }

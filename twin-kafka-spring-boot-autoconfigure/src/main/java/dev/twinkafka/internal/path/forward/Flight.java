@@ -2,7 +2,7 @@ package dev.twinkafka.internal.path.forward;
 
 import java.time.Duration;
 
-/** How much may be on its way to one broker. It grows while answers come quickly, so a narrow link does not time out. */
+/** How much may be on its way over one connection. It grows while answers come quickly, so a narrow link does not time out. */
 final class Flight {
     private static final int MAX_REQUESTS = 128;
     private static final long MIN_BYTES = 128 * 1024;
