@@ -93,7 +93,9 @@ final class Mesh implements AutoCloseable {
         fleet.launch("first");
         fleet.awaitReady();
         for (int count = 1;
-                count <= faults || traffic.stream().mapToLong(Traffic::total).sum() < records;
+                !looped()
+                        && (count <= faults
+                                || traffic.stream().mapToLong(Traffic::total).sum() < records);
                 count++) {
             Time.within(
                     Duration.ofSeconds(20),
@@ -136,7 +138,7 @@ final class Mesh implements AutoCloseable {
         long before;
         do {
             before = lost();
-        } while (!Time.within(Trial.PATIENCE, () -> lost() == 0) && lost() < before);
+        } while (!Time.within(Trial.PATIENCE, () -> looped() || lost() == 0) && lost() < before);
         List<String> problems = fleet.finish();
         problems.forEach(LOG::warn);
         return checkers.stream().allMatch(checker -> checker.finish(Trial.PATIENCE))
@@ -145,6 +147,12 @@ final class Mesh implements AutoCloseable {
                         .allMatch(at -> IntStream.range(0, sites.size())
                                 .allMatch(origin -> counts(at, origin)
                                         .allowedFor(at == origin ? Kind.EXACTLY_ONCE : Kind.AT_LEAST_ONCE)));
+    }
+
+    /** A loop would go on until the disk is full, so it ends the run. */
+    private boolean looped() {
+        return IntStream.range(0, sites.size())
+                .anyMatch(site -> counts(site, site).repeated() > 0);
     }
 
     private long lost() {

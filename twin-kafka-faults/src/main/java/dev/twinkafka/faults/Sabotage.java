@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import net.bytebuddy.ByteBuddy;
@@ -103,6 +104,14 @@ public enum Sabotage {
         void apply(SpringApplication application) throws ReflectiveOperationException {
             replace("cluster.admin.TopicInfo", "replaces", StubMethod.INSTANCE, "Answers");
         }
+    },
+
+    /** An application is told that some of its records were sent, which were not. */
+    LOST_SENDS {
+        @Override
+        void apply(SpringApplication application) {
+            interceptSends(application, Sabotage::sendMost);
+        }
     };
 
     /** What takes the place of a producer's {@code send}. */
@@ -182,13 +191,27 @@ public enum Sabotage {
         return producer.send(record, callback);
     }
 
+    private static <K, V> Future<RecordMetadata> sendMost(
+            Producer<K, V> producer, ProducerRecord<K, V> record, Callback callback) {
+        if (record.headers().lastHeader("twin.provenance") != null
+                || !record.topic().endsWith(".orders")
+                || ThreadLocalRandom.current().nextInt(1_000) > 0) {
+            return producer.send(record, callback);
+        }
+        callback.onCompletion(invented(record), null);
+        return CompletableFuture.completedFuture(invented(record));
+    }
+
+    private static RecordMetadata invented(ProducerRecord<?, ?> record) {
+        return new RecordMetadata(new TopicPartition(record.topic(), 0), -1, 0, -1, 0, 0);
+    }
+
     /** An immediate refusal is passed on, so that nothing is lost until a fault strikes. */
     private static <K, V> Future<RecordMetadata> sendEagerly(
             Producer<K, V> producer, ProducerRecord<K, V> record, Callback callback) {
         AtomicReference<@Nullable Exception> refusal = new AtomicReference<>();
         Future<RecordMetadata> sent = producer.send(record, (metadata, error) -> refusal.set(error));
-        callback.onCompletion(
-                new RecordMetadata(new TopicPartition(record.topic(), 0), -1, 0, -1, 0, 0), refusal.get());
+        callback.onCompletion(invented(record), refusal.get());
         return sent;
     }
 }
