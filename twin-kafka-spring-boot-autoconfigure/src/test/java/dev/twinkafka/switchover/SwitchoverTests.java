@@ -18,6 +18,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -69,6 +70,7 @@ class SwitchoverTests {
         final List<String> values = new CopyOnWriteArrayList<>();
         final List<Switchover.Phase> phases = new CopyOnWriteArrayList<>();
         volatile Switchover.Phase failIn;
+        volatile boolean stopped;
 
         @KafkaListener(topics = "${rig}out", groupId = "${rig}reader")
         void read(String value) {
@@ -83,6 +85,8 @@ class SwitchoverTests {
         @EventListener
         void on(SwitchoverEvent event) {
             phases.add(event.phase());
+            stopped = event.phase() == Switchover.Phase.STOPPING_LISTENERS
+                    || event.phase() == Switchover.Phase.HOLDING_SENDS;
             Assert.state(event.phase() != failIn, "The database is away");
         }
     }
@@ -188,9 +192,20 @@ class SwitchoverTests {
     }
 
     private AutoCloseable keepSending(Function<String, Future<?>> send) {
+        return keepSending(() -> true, send);
+    }
+
+    private AutoCloseable keepSending(BooleanSupplier when, Function<String, Future<?>> send) {
         ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
         Future<?> sending = thread.scheduleWithFixedDelay(
-                () -> Rig.get(send.apply(Integer.toString(sent.getAndIncrement()))), 0, 10, TimeUnit.MILLISECONDS);
+                () -> {
+                    if (when.getAsBoolean()) {
+                        Rig.get(send.apply(Integer.toString(sent.getAndIncrement())));
+                    }
+                },
+                0,
+                10,
+                TimeUnit.MILLISECONDS);
         return rig.closeLater(() -> {
             boolean failed = sending.isDone() && !sending.isCancelled();
             thread.shutdown();
@@ -211,8 +226,10 @@ class SwitchoverTests {
         Reader reader = shop.context().getBean(Reader.class);
         KafkaTemplate<String, String> template = shop.context().getBean("template", KafkaTemplate.class);
         KafkaPublisher publisher = shop.context().getBean(KafkaPublisher.class);
-        AutoCloseable load =
-                keepSending(value -> sent.get() % 2 == 0 ? template.send(in, value) : publisher.send(in, "k", value));
+        // The relay's transaction for each record is slower than the sender, so the backlog needs a bound.
+        AutoCloseable load = keepSending(
+                () -> reader.stopped || sent.get() - reader.values.size() < 50,
+                value -> sent.get() % 2 == 0 ? template.send(in, value) : publisher.send(in, "k", value));
         await().until(() -> reader.values.size() > 20);
 
         move(shop, "secondary");
