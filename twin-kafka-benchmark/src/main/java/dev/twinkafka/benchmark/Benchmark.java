@@ -24,6 +24,8 @@ final class Benchmark implements Callable<Integer> {
 
     private static final Logger LOG = LoggerFactory.getLogger(Benchmark.class);
 
+    private static final int REPLICA_WARM_UPS = 4;
+
     @Mixin
     private Options options = new Options();
 
@@ -73,12 +75,24 @@ final class Benchmark implements Callable<Integer> {
         measurements.launcher().extractRunner();
         measurements.take(Scenario.SHORT_BACKLOG, Contender.TWIN, "class-archive");
         for (List<Scenario> group : Scenario.GROUPS) {
+            if (group.contains(Scenario.REPLICATED)
+                    && !options.entrants(Scenario.REPLICATED).isEmpty()) {
+                warmUpReplicas(measurements);
+            }
             for (int round = 1; round <= options.rounds; round++) {
                 for (Scenario scenario : group) {
                     runRound(measurements, results, scenario, round);
                 }
             }
             measurements.stage().dropBacklogs();
+        }
+    }
+
+    /** Three new brokers compile their code for minutes, which would count against the contender that goes first. */
+    private static void warmUpReplicas(Measurements measurements) throws IOException {
+        LOG.info("Warming up the three brokers");
+        for (int run = 1; run <= REPLICA_WARM_UPS; run++) {
+            measurements.take(Scenario.REPLICATED, Contender.BARE_LOOP, "warm-up-replicas-" + run);
         }
     }
 
