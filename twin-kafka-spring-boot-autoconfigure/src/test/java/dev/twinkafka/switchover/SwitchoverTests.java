@@ -43,6 +43,7 @@ import org.springframework.kafka.support.Acknowledgment;
 import org.springframework.kafka.support.KafkaUtils;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.util.Assert;
+import org.springframework.util.CollectionUtils;
 
 /** Applications in this JVM. The fault suite has them as processes, which it kills and freezes. */
 class SwitchoverTests {
@@ -70,7 +71,6 @@ class SwitchoverTests {
         final List<String> values = new CopyOnWriteArrayList<>();
         final List<Switchover.Phase> phases = new CopyOnWriteArrayList<>();
         volatile Switchover.Phase failIn;
-        volatile boolean stopped;
 
         @KafkaListener(topics = "${rig}out", groupId = "${rig}reader")
         void read(String value) {
@@ -85,9 +85,12 @@ class SwitchoverTests {
         @EventListener
         void on(SwitchoverEvent event) {
             phases.add(event.phase());
-            stopped = event.phase() == Switchover.Phase.STOPPING_LISTENERS
-                    || event.phase() == Switchover.Phase.HOLDING_SENDS;
             Assert.state(event.phase() != failIn, "The database is away");
+        }
+
+        boolean stopped() {
+            Switchover.Phase phase = CollectionUtils.lastElement(phases);
+            return phase == Switchover.Phase.STOPPING_LISTENERS || phase == Switchover.Phase.HOLDING_SENDS;
         }
     }
 
@@ -228,7 +231,7 @@ class SwitchoverTests {
         KafkaPublisher publisher = shop.context().getBean(KafkaPublisher.class);
         // The relay's transaction for each record is slower than the sender, so the backlog needs a bound.
         AutoCloseable load = keepSending(
-                () -> reader.stopped || sent.get() - reader.values.size() < 50,
+                () -> reader.stopped() || sent.get() - reader.values.size() < 50,
                 value -> sent.get() % 2 == 0 ? template.send(in, value) : publisher.send(in, "k", value));
         await().until(() -> reader.values.size() > 20);
 
