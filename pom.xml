@@ -247,6 +247,7 @@
       <id>slow</id>
       <modules>
         <module>twin-kafka-benchmark/mirrormaker</module>
+        <module>twin-kafka-test/old-broker</module>
       </modules>
       <properties>
         <excludedGroups/>

@@ -257,4 +257,26 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>slow</id>
+      <dependencies>
+        <dependency>
+          <!-- Only so that its class path is gathered first. The tests run it as a process. -->
+          <groupId>dev.twinkafka</groupId>
+          <artifactId>twin-kafka-old-broker</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>
