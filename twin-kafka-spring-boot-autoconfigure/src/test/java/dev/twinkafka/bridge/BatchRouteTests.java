@@ -61,6 +61,12 @@ class BatchRouteTests {
         return Provenance.of(copy) == null;
     }
 
+    /** A partition's first whole batch goes as records, and announces the runs. */
+    private static void assertForwardedAfterTheFirstBatch(List<ConsumerRecord<byte[], byte[]>> copies) {
+        assertThat(copies.subList(0, 50)).allMatch(copy -> Provenance.of(copy).isBesideRuns());
+        assertThat(copies.subList(50, copies.size())).isNotEmpty().allMatch(BatchRouteTests::forwarded);
+    }
+
     @Test
     void forwardedCopiesAreExactAndGroupsAndVerifyFindTheirPlaces() {
         String topic = rig.topic(rig.a, "in", 1);
@@ -73,10 +79,10 @@ class BatchRouteTests {
         List<ConsumerRecord<byte[], byte[]>> copies =
                 rig.awaitRecords(rig.b, topic, 981).subList(1, 981);
         assertThat(Rig.values(copies)).isEqualTo(Rig.numbers(20, 1_000));
-        assertThat(copies.subList(0, 30)).noneMatch(BatchRouteTests::forwarded);
-        assertThat(copies.subList(30, 980))
+        assertThat(copies.subList(0, 80)).noneMatch(BatchRouteTests::forwarded);
+        assertThat(copies.subList(80, 980))
                 .usingRecursiveFieldByFieldElementComparatorOnFields("key", "value", "timestamp")
-                .isEqualTo(rig.read(rig.a, topic).subList(50, 1_000))
+                .isEqualTo(rig.read(rig.a, topic).subList(100, 1_000))
                 .allMatch(copy -> forwarded(copy) && Rig.headers(copy, "own").equals(List.of("header")));
         rig.awaitCommitted(topic, 0, 1_000);
         assertThat(app.status().counts().copied()).isEqualTo(980);
@@ -94,7 +100,7 @@ class BatchRouteTests {
         start();
 
         List<ConsumerRecord<byte[], byte[]>> copies = rig.awaitRecords(rig.b, topic, 3_000);
-        assertThat(copies).allMatch(BatchRouteTests::forwarded);
+        assertThat(copies).filteredOn(BatchRouteTests::forwarded).hasSize(2_850);
         assertThat(partitions).allSatisfy(partition -> {
             assertThat(Rig.values(copies.stream()
                             .filter(copy -> copy.partition() == partition)
@@ -115,7 +121,7 @@ class BatchRouteTests {
         start();
 
         await().until(() -> rig.committed(rig.b, rig.name("readers"), topic, 0), offset -> offset == 778);
-        assertThat(rig.read(rig.b, topic)).allMatch(BatchRouteTests::forwarded);
+        assertForwardedAfterTheFirstBatch(rig.read(rig.b, topic));
     }
 
     @ParameterizedTest
@@ -131,7 +137,7 @@ class BatchRouteTests {
                 app.bridges().statuses().stream().allMatch(status -> status.state() == RouteStatus.State.RUNNING));
 
         fill(rig, rig.a, topic, 0, 500);
-        assertThat(rig.awaitRecords(rig.b, topic, 500)).allMatch(BatchRouteTests::forwarded);
+        assertForwardedAfterTheFirstBatch(rig.awaitRecords(rig.b, topic, 500));
         fill(rig, rig.b, topic, 500, 1_000);
 
         await().until(() -> app.bridges().statuses().stream()
@@ -159,7 +165,7 @@ class BatchRouteTests {
         fill(rig, rig.a, topic, 0, 100);
         Rig.App app = start();
         ConsumerRecord<byte[], byte[]> copy =
-                rig.awaitRecords(rig.b, topic, 100).get(7);
+                rig.awaitRecords(rig.b, topic, 100).get(57);
         rig.awaitCommitted(topic, 0, 100);
 
         // As a release that knows no runs would bring it back.
@@ -215,7 +221,7 @@ class BatchRouteTests {
 
         assertThat(app.awaitState(RouteStatus.State.BLOCKED).problems().get(0))
                 .contains(topic + "-0@100", "max-record-size");
-        assertThat(rig.read(rig.b, topic)).hasSize(100).allMatch(BatchRouteTests::forwarded);
+        assertThat(rig.read(rig.b, topic)).hasSize(100).last().matches(BatchRouteTests::forwarded);
     }
 
     @Test
@@ -230,7 +236,7 @@ class BatchRouteTests {
 
         app.awaitStatus(status -> status.problems().toString().contains("corrupt"));
         own.awaitCommitted(topic, 0, 100);
-        assertThat(own.read(own.b, topic)).hasSize(100).allMatch(BatchRouteTests::forwarded);
+        assertThat(own.read(own.b, topic)).hasSize(100).last().matches(BatchRouteTests::forwarded);
         own.delete(own.a, topic);
     }
 

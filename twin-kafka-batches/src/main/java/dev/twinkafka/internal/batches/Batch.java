@@ -10,11 +10,14 @@ import java.util.Optional;
 import java.util.zip.CRC32C;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.CorruptRecordException;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.record.internal.DefaultRecordBatch;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.Record;
 import org.apache.kafka.common.utils.internals.BufferSupplier;
 import org.apache.kafka.common.utils.internals.CloseableIterator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One batch of records, still compressed, as a view of the answer that brought it. The places of its fields are those of
@@ -44,6 +47,12 @@ public final class Batch {
 
     /** Who wrote a batch. Its id is -1 for a producer that is not idempotent. */
     public record Writer(long id, short epoch) {}
+
+    /** Is shown one record's parts. */
+    public interface RecordViewer {
+
+        void see(@Nullable ByteBuffer key, @Nullable ByteBuffer value, Headers headers);
+    }
 
     private final ByteBuffer bytes;
     private final boolean current;
@@ -125,13 +134,26 @@ public final class Batch {
 
     /** @throws KafkaException if the first record of a plain batch cannot be read, or is larger than the limit */
     public boolean firstRecordHas(String header, long limit) {
-        try (CloseableIterator<Record> records = decoded().streamingIterator(BufferSupplier.NO_CACHING, (int)
-                Math.min(Math.min(limit, Integer.MAX_VALUE), mostExpanded()))) {
+        try (CloseableIterator<Record> records = open(limit)) {
             return Arrays.stream(records.next().headers())
                     .anyMatch(each -> each.key().equals(header));
         } catch (RuntimeException | Error e) {
             throw unreadable(e);
         }
+    }
+
+    /** @throws KafkaException if a record of a plain batch cannot be read, or is larger than the limit */
+    public void forEachRecord(long limit, RecordViewer viewer) {
+        try (CloseableIterator<Record> records = open(limit)) {
+            records.forEachRemaining(each -> viewer.see(each.key(), each.value(), new RecordHeaders(each.headers())));
+        } catch (RuntimeException | Error e) {
+            throw unreadable(e);
+        }
+    }
+
+    private CloseableIterator<Record> open(long limit) {
+        return decoded().streamingIterator(BufferSupplier.NO_CACHING, (int)
+                Math.min(Math.min(limit, Integer.MAX_VALUE), mostExpanded()));
     }
 
     private long mostExpanded() {

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 public record ForwardedRun(Key key, Provenance.Log source, long firstOffset, long targetEnd) {
     public static final String TOPIC = "__twin-runs";
 
+    /** The producer epoch of a new run. No broker hands it out, so it shows a run to a reader who may not read the topic. */
+    public static final short EPOCH = Short.MAX_VALUE;
+
     private static final Pattern KEY = Pattern.compile("twin1 run ([\\w-]{22}) (\\d{1,9}) (\\d{1,18}) (\\d{1,5})");
     private static final Pattern VALUE =
             Pattern.compile("(\\p{XDigit}{16}) (\\p{XDigit}{16}) (\\p{XDigit}{16}) (\\d{1,9}) (\\d{1,18}) (\\d{1,18})");
@@ -86,6 +89,12 @@ public record ForwardedRun(Key key, Provenance.Log source, long firstOffset, lon
                 .add(
                         Provenance.HEADER,
                         Provenance.write(
-                                null, source, firstOffset + sequence, (byte) 0, place, copy.key(), copy.value()));
+                                null,
+                                source,
+                                firstOffset + sequence,
+                                Provenance.flagsBesideRuns(false),
+                                place,
+                                copy.key(),
+                                copy.value()));
     }
 }

@@ -37,6 +37,9 @@ public final class Provenance {
     /** The other seven bits of the flags number the results of one record; this stands for all later ones too. */
     private static final int LAST_RESULT = 127;
 
+    /** In place of a result's number: the route has no handler, and forwards other records of the partition in runs. */
+    private static final int BESIDE_RUNS = 126;
+
     private final ByteBuffer bytes;
 
     private final int contentChecksum;
@@ -110,7 +113,12 @@ public final class Provenance {
 
     /** @param result which of its source record's results a copy is, from 0 */
     public static byte flags(boolean replayed, int result) {
-        return (byte) (Math.min(result, LAST_RESULT) << 1 | (replayed ? REPLAYED : 0));
+        return (byte) ((result < BESIDE_RUNS ? result : LAST_RESULT) << 1 | (replayed ? REPLAYED : 0));
+    }
+
+    /** For a copy by a route that stores runs. */
+    public static byte flagsBesideRuns(boolean replayed) {
+        return (byte) (BESIDE_RUNS << 1 | (replayed ? REPLAYED : 0));
     }
 
     private static int checksum(byte[] header, byte @Nullable [] key, byte @Nullable [] value) {
@@ -178,6 +186,11 @@ public final class Provenance {
     /** Whether it can be told from an equal result of the same source record. */
     public boolean isNumbered() {
         return Byte.toUnsignedInt(bytes.get(FLAGS)) >> 1 < LAST_RESULT;
+    }
+
+    /** Whether its route also writes copies that have no header. */
+    public boolean isBesideRuns() {
+        return Byte.toUnsignedInt(bytes.get(FLAGS)) >> 1 == BESIDE_RUNS;
     }
 
     public int storedChecksum() {

@@ -141,7 +141,8 @@ record WorkerFactory(
 
     private PartitionPath forwardingPath(WorkerSlot slot, RecordFeed feed, Function<RecordFeed, RecordPath> records) {
         return new ForwardingPath(
-                new ForwardingPath.Parts(route, clusters, targets, throttle, metrics, errors, notices, clock),
+                new ForwardingPath.Parts(
+                        route, clusters, targets, transformer.schemaIds(), throttle, metrics, errors, notices, clock),
                 slot.name(),
                 feed,
                 records);

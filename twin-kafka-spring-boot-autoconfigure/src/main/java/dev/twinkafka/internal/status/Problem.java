@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.status;
 
 import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.MissingRightException;
 import dev.twinkafka.internal.cluster.OtherClusterException;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +42,7 @@ public record Problem(@Nullable ClusterName outage, String message, long offset)
     }
 
     public static Problem outage(Cluster cluster, Throwable error) {
-        return error instanceof OtherClusterException
+        return error instanceof OtherClusterException || error instanceof MissingRightException
                 ? blocked(String.valueOf(error.getMessage()))
                 : outage(cluster, cluster.describe(error));
     }

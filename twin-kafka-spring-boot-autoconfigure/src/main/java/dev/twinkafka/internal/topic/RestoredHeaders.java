@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.topic;
 
 import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.MissingRightException;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.provenance.ForwardedRun;
@@ -33,19 +34,22 @@ public final class RestoredHeaders implements AutoCloseable {
     private final String clientId;
     private final boolean expected;
     private final RunIndex index;
+
+    private final RunSigns signs;
     private final BoundedCache<String, TopicInfo> topics = new BoundedCache<>(MAX_TOPICS, TRUST);
     private final BoundedCache<String, TopicLocation> places = new BoundedCache<>(MAX_TOPICS);
     private long nextLookAt = System.nanoTime();
     private @Nullable BatchLayout layout;
 
     /**
-     * @param expected whether this application forwards batches. If not, and no run has ever been seen, a look that is refused holds up nothing: a route needs no right for a feature that it does not use
+     * @param expected whether this application forwards batches. If not, and nothing shows a run, a look that is refused holds up nothing: a route needs no right for a feature that it does not use
      */
     public RestoredHeaders(Cluster cluster, String clientId, boolean expected) {
         this.cluster = cluster;
         this.clientId = clientId;
         this.expected = expected;
         this.index = new RunIndex(cluster, clientId);
+        this.signs = new RunSigns(cluster, clientId, AFTER_REFUSAL);
     }
 
     /**
@@ -54,29 +58,40 @@ public final class RestoredHeaders implements AutoCloseable {
      * @throws KafkaException if it cannot be told for now which of them are copies
      */
     public void restore(List<ConsumerRecord<byte[], byte[]>> records, long readAt) {
-        if (readAt - nextLookAt < 0 || records.stream().allMatch(this::hasOwnHeader)) {
-            return;
+        boolean announced = false;
+        ConsumerRecord<byte[], byte[]> bare = null;
+        for (ConsumerRecord<byte[], byte[]> record : records) {
+            Provenance own = ownHeader(record);
+            announced |= own != null && own.isBesideRuns();
+            bare = bare == null && own == null ? record : bare;
         }
-        look(readAt);
-        if (!index.isEmpty()) {
-            String name = records.get(0).topic();
-            TopicInfo topic = topics.get(
-                    name,
-                    () -> cluster.readingAdmin()
-                            .describe(name)
-                            .orElseThrow(() ->
-                                    new UnknownTopicOrPartitionException("The topic " + name + " does not show")));
-            TopicIdPartition log =
-                    new TopicIdPartition(topic.id(), records.get(0).partition(), name);
+        if (announced) {
+            // It is held here, since after a restart it would not pass this place again.
+            signs.announced(records.get(0).topic());
+            look(records.get(0), readAt);
+        }
+        if (bare != null && look(bare, readAt) && !index.isEmpty()) {
+            TopicIdPartition log = new TopicIdPartition(describe(bare.topic()).id(), bare.partition(), bare.topic());
             if (!index.in(log).isEmpty()) {
                 restoreFromBatches(log, records, readAt);
             }
         }
     }
 
-    private boolean hasOwnHeader(ConsumerRecord<byte[], byte[]> record) {
+    private TopicInfo describe(String topic) {
+        return topics.get(
+                topic,
+                () -> cluster.readingAdmin()
+                        .describe(topic)
+                        .orElseThrow(
+                                () -> new UnknownTopicOrPartitionException("The topic " + topic + " does not show")));
+    }
+
+    private @Nullable Provenance ownHeader(ConsumerRecord<byte[], byte[]> record) {
         Provenance provenance = Provenance.of(record);
-        return provenance != null && cluster.identity().isPresent() && provenance.isCopyAt(placeOf(record.topic()));
+        return provenance != null && cluster.identity().isPresent() && provenance.isCopyAt(placeOf(record.topic()))
+                ? provenance
+                : null;
     }
 
     private TopicLocation placeOf(String topic) {
@@ -89,19 +104,27 @@ public final class RestoredHeaders implements AutoCloseable {
                         topic));
     }
 
-    private void look(long readAt) {
+    /** Returns whether the index is fresh. If not, it may not be read, and nothing shows that the record's topic has runs. */
+    private boolean look(ConsumerRecord<byte[], byte[]> record, long readAt) {
+        if (readAt - nextLookAt < 0 && !signs.around(record, this::describe)) {
+            return false;
+        }
+        nextLookAt = readAt;
         try {
             index.refreshSince(readAt - RunIndex.LEASE.toNanos());
+            return true;
         } catch (KafkaException e) {
             if (!AdminCalls.isRefusal(e)) {
                 throw e;
             }
-            if (expected || !index.isEmpty()) {
-                throw new KafkaException("The login needs the right to read the topic " + ForwardedRun.TOPIC
+            if (expected || index.exists() || signs.around(record, this::describe)) {
+                throw new MissingRightException("The login needs the right to read the topic " + ForwardedRun.TOPIC
                         + " on the " + cluster.alias()
-                        + " cluster, even where it does not exist, to tell forwarded copies from new records");
+                        + " cluster, even where it does not exist, to tell forwarded copies in "
+                        + record.topic() + " from new records.");
             }
             nextLookAt = readAt + AFTER_REFUSAL.toNanos();
+            return false;
         }
     }
 
@@ -113,7 +136,7 @@ public final class RestoredHeaders implements AutoCloseable {
         BatchLayout batches = layout != null && !layout.closed() ? layout : new BatchLayout(cluster, clientId, TRUST);
         layout = batches;
         for (ConsumerRecord<byte[], byte[]> record : records) {
-            if (!hasOwnHeader(record)) {
+            if (ownHeader(record) == null) {
                 BatchLayout.Span span = batches.spanOf(log, record);
                 ForwardedRun run = index.runOf(span.run(), readAt);
                 if (run != null) {

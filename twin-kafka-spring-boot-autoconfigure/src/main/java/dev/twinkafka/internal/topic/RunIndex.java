@@ -106,6 +106,11 @@ public final class RunIndex {
         }
     }
 
+    /** Whether the topic has been seen, even if it may not be read. */
+    boolean exists() {
+        return topic != null;
+    }
+
     boolean isEmpty() {
         return runs.isEmpty();
     }

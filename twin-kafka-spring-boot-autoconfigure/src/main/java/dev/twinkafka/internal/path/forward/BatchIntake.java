@@ -126,7 +126,12 @@ final class BatchIntake implements AutoCloseable {
             BatchRules.Verdict verdict = batch.baseOffset() == position
                     ? rules.judge(lane.source, batch, fetchedAt)
                     : BatchRules.Verdict.DECODE;
-            if (verdict == BatchRules.Verdict.FORWARD) {
+            if (verdict == BatchRules.Verdict.FORWARD && lane.mustAnnounce) {
+                lane.mustAnnounce = false;
+                lane.leaveRecordsAt(batch.nextOffset());
+                toRecords.accept(lane);
+                return;
+            } else if (verdict == BatchRules.Verdict.FORWARD) {
                 lane.window().add(batch, now);
             } else if (verdict == BatchRules.Verdict.LOOPED && !lane.inRun()) {
                 metrics.settled(Outcome.LOOPED, batch.count());

@@ -52,6 +52,9 @@ final class BatchLane {
     private BatchWindow window = new BatchWindow();
     private @Nullable Target lastTarget;
 
+    /** Whether its next batch is to go as records, whose headers tell any reader that runs follow. */
+    boolean mustAnnounce;
+
     @Nullable
     Target target;
 

@@ -2,6 +2,7 @@ package dev.twinkafka.internal.path.forward;
 
 import dev.twinkafka.internal.batches.Batch;
 import dev.twinkafka.internal.cluster.ClusterPair;
+import dev.twinkafka.internal.path.transform.SchemaIdWarning;
 import dev.twinkafka.internal.provenance.ForwardedRun;
 import dev.twinkafka.internal.provenance.LoopGuard;
 import dev.twinkafka.internal.provenance.Provenance;
@@ -32,6 +33,8 @@ final class BatchRules {
     private final Route route;
     private final ClusterPair clusters;
     private final TargetTopics targets;
+    private final SchemaIdWarning schemaIds;
+
     private final RunIndex runs;
     private final @Nullable String codec;
 
@@ -41,7 +44,8 @@ final class BatchRules {
 
     private final BoundedCache<List<Object>, Boolean> barred = new BoundedCache<>(10_000);
 
-    BatchRules(Route route, ClusterPair clusters, TargetTopics targets, String clientId) {
+    BatchRules(Route route, ClusterPair clusters, TargetTopics targets, SchemaIdWarning schemaIds, String clientId) {
+        this.schemaIds = schemaIds;
         this.route = route;
         this.clusters = clusters;
         this.targets = targets;
@@ -72,6 +76,15 @@ final class BatchRules {
             }
             if (unknown && writer.producerId() >= 0) {
                 originals.put(writer, true);
+            }
+            if (schemaIds.pending()) {
+                String topic = source.topic();
+                String target = String.valueOf(
+                        route.fixedTarget(topic, clusters.source().alias()));
+                batch.forEachRecord(limit, (key, value, headers) -> {
+                    schemaIds.key(topic, target, key, headers);
+                    schemaIds.value(topic, target, value, headers);
+                });
             }
         } catch (InterruptException e) {
             throw e;

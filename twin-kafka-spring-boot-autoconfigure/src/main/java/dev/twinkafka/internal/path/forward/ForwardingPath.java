@@ -10,6 +10,7 @@ import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.path.delivery.RouteProducers;
 import dev.twinkafka.internal.path.intake.RecordFeed;
 import dev.twinkafka.internal.path.intake.Throttle;
+import dev.twinkafka.internal.path.transform.SchemaIdWarning;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.Problem;
@@ -60,6 +61,7 @@ public final class ForwardingPath implements PartitionPath {
             Route route,
             ClusterPair clusters,
             TargetTopics targets,
+            SchemaIdWarning schemaIds,
             Throttle throttle,
             RouteMetrics metrics,
             RouteErrors errors,
@@ -104,7 +106,7 @@ public final class ForwardingPath implements PartitionPath {
                 source,
                 name,
                 route.limits().maxBufferBytes(),
-                new BatchRules(route, parts.clusters(), parts.targets(), name),
+                new BatchRules(route, parts.clusters(), parts.targets(), parts.schemaIds(), name),
                 new Leaders(source::readingAdmin, waking),
                 parts.metrics(),
                 wake);
@@ -143,6 +145,7 @@ public final class ForwardingPath implements PartitionPath {
     public void open(Lane lane, LogPosition position) {
         records.open(lane, position);
         BatchLane own = new BatchLane(lane, clock);
+        own.mustAnnounce = parts.route().writesRuns();
         lanes.put(lane.partition(), own);
         own.leaveRecordsAt(position.offset());
     }

@@ -123,14 +123,15 @@ final class RunStarter {
     }
 
     /** A broker that has just started has no ids to give for a moment. */
-    private static Batch.Writer newWriter(BatchWriter writer, Node broker) {
+    private Batch.Writer newWriter(BatchWriter writer, Node broker) {
         RetryPolicy whileLoading = RetryPolicy.builder()
                 .includes(RetriableException.class)
                 .maxRetries(20)
                 .delay(Duration.ofMillis(100))
                 .timeout(TIMEOUT)
                 .build();
-        return new RetryTemplate(whileLoading).invoke(() -> AdminCalls.get(writer.newWriter(broker)));
+        Batch.Writer given = new RetryTemplate(whileLoading).invoke(() -> AdminCalls.get(writer.newWriter(broker)));
+        return route.writesRuns() ? new Batch.Writer(given.id(), ForwardedRun.EPOCH) : given;
     }
 
     private void store(AdminCalls admin, Map<TopicIdPartition, Request> ready, Batch.Writer id) {

@@ -106,6 +106,10 @@ public final class RecordTransformer {
         this.fixedTarget = route.fixedDestination() != null;
     }
 
+    public SchemaIdWarning schemaIds() {
+        return schemas.untranslated();
+    }
+
     /** Ends the attempt, now or when a handler's stage completes. Never throws. */
     public void process(BufferedRecord.Attempt attempt) {
         try {
@@ -227,7 +231,9 @@ public final class RecordTransformer {
                             buffered.topic,
                             routed.perTopic().loops.source(),
                             record,
-                            Provenance.flags(buffered.replayed, index),
+                            route.writesRuns()
+                                    ? Provenance.flagsBesideRuns(buffered.replayed)
+                                    : Provenance.flags(buffered.replayed, index),
                             link.place(),
                             key,
                             value)));

@@ -22,17 +22,9 @@ import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The parts of a record's path that involve a schema registry. On a route with none they pass bytes through. */
 final class SchemaSteps {
-
-    private static final Logger LOG = LoggerFactory.getLogger(SchemaSteps.class);
-
-    private static final int FRAME_BYTES = 5;
-
-    private final Route route;
 
     private final @Nullable ValueCodec decoder;
 
@@ -42,15 +34,13 @@ final class SchemaSteps {
 
     private final @Nullable IdTranslator values;
 
-    private volatile boolean warnOfKeys;
-
-    private volatile boolean warnOfValues;
+    private final SchemaIdWarning untranslated;
 
     SchemaSteps(Route route, Schemas schemas) {
         Route.SchemaHandling handling = route.schema();
         boolean encodes = route.rules().actions().stream()
                 .anyMatch(action -> action instanceof Destination to && to.subject() != null);
-        this.route = route;
+
         this.decoder = handling.decode() ? schemas.codec(route.from()) : null;
         this.encoder = encodes ? schemas.codec(route.to()) : null;
         this.keys = handling.translateKey()
@@ -59,8 +49,11 @@ final class SchemaSteps {
         this.values = handling.translateValue()
                 ? schemas.translator(route.from(), route.to(), false, handling.subjectStrategy(), handling.register())
                 : null;
-        this.warnOfKeys = schemas.registriesDiffer(route.from(), route.to());
-        this.warnOfValues = warnOfKeys;
+        this.untranslated = new SchemaIdWarning(route, schemas.registriesDiffer(route.from(), route.to()));
+    }
+
+    SchemaIdWarning untranslated() {
+        return untranslated;
     }
 
     Payload payloadOf(ConsumerRecord<byte[], byte[]> record) {
@@ -74,9 +67,8 @@ final class SchemaSteps {
             return key;
         }
         IdTranslator translator = keys;
-        if (translator == null && warnOfKeys && key != null && isFramed(record, key, Schemas.KEY_ID_HEADER)) {
-            warnOfKeys = false;
-            warnOfFrames(record, targetTopic, "key");
+        if (translator == null && key != null) {
+            untranslated.key(record.topic(), targetTopic, ByteBuffer.wrap(key), record.headers());
         }
         return translator == null || key == null
                 ? key
@@ -106,31 +98,10 @@ final class SchemaSteps {
         }
         if (decoder != null) {
             headers.removeIf(header -> header.key().equals(Schemas.VALUE_ID_HEADER));
-        } else if (warnOfValues && isFramed(record, bytes, Schemas.VALUE_ID_HEADER)) {
-            warnOfValues = false;
-            warnOfFrames(record, targetTopic, "value");
+        } else {
+            untranslated.value(record.topic(), targetTopic, ByteBuffer.wrap(bytes), record.headers());
         }
         return bytes;
-    }
-
-    /** A small binary number also begins with a zero, but then so does the id that it would have. */
-    private static boolean isFramed(ConsumerRecord<byte[], byte[]> record, byte[] data, String idHeader) {
-        return (data.length >= FRAME_BYTES
-                        && data[0] == 0
-                        && ByteBuffer.wrap(data).getInt(1) > 0)
-                || record.headers().lastHeader(idHeader) != null;
-    }
-
-    private void warnOfFrames(ConsumerRecord<byte[], byte[]> record, String targetTopic, String part) {
-        LOG.warn(
-                "Route {} copies records of {} that carry a schema id in their {}, and the two clusters have different registries: readers of {} "
-                        + "will fail or misread them. Set twin-kafka.routes.{}.schema.translate={}, or key,value for both.",
-                route.id(),
-                record.topic(),
-                part,
-                targetTopic,
-                route.id(),
-                part);
     }
 
     private static byte[] withHeaders(
