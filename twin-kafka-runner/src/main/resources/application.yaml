@@ -6,6 +6,8 @@ spring:
     banner-mode: "off"
 server.tomcat.use-relative-redirects: true
 management:
+  # Health stays open for probes. Its details are for those who log in or, with no login, for this machine.
+  endpoint.health.show-details: when-authorized
   endpoints:
     web:
       exposure:

@@ -13,6 +13,14 @@ import org.springframework.util.StringUtils;
 final class LoginSwitch
         implements org.springframework.context.annotation.Condition, AutoConfigurationImportFilter, EnvironmentAware {
 
+    /** Matches while there is no password. */
+    static final class Off implements org.springframework.context.annotation.Condition {
+        @Override
+        public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
+            return !isOn(context.getEnvironment());
+        }
+    }
+
     private boolean on;
 
     static boolean isOn(Environment environment) {

@@ -220,14 +220,6 @@ final class RunnerCommand implements Callable<Integer> {
             @Override
             public void onApplicationEvent(ApplicationEnvironmentPreparedEvent event) {
                 forced.putAll(mirrorMaker.settings(event.getEnvironment()));
-                // Health stays open for probes, and its details are for those who log in.
-                event.getEnvironment()
-                        .getPropertySources()
-                        .addLast(new MapPropertySource(
-                                "runnerHealth",
-                                Map.of(
-                                        "management.endpoint.health.show-details",
-                                        LoginSwitch.isOn(event.getEnvironment()) ? "when-authorized" : "always")));
                 // Last, so that the user's own settings can change its routes.
                 mirrorMakerFile(event.getEnvironment())
                         .ifPresent(file -> event.getEnvironment()
