@@ -6,6 +6,10 @@ import static org.awaitility.Awaitility.await;
 import dev.twinkafka.bridge.Rig;
 import dev.twinkafka.bridge.RouteStatus;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -54,6 +58,9 @@ class BridgesEndpointTests {
         MeterRegistry meters = app.context().getBean(MeterRegistry.class);
         rig.awaitCommitted(topic, 0, 2);
 
+        assertThat(pauseFrom(app, "Sec-Fetch-Site", "cross-site")).isEqualTo(403);
+        assertThat(pauseFrom(app, "Origin", "https://other.example")).isEqualTo(403);
+        assertThat(app.status().state()).isNotEqualTo(RouteStatus.State.PAUSED);
         assertThat(app.http("POST", "/actuator/bridges/r/pause").body()).contains("\"state\":\"PAUSED\"");
         rig.send(rig.a, topic, "2", "3");
         await().until(() ->
@@ -85,5 +92,17 @@ class BridgesEndpointTests {
         assertThat(meters.get("twin.kafka.bridge.bytes").functionCounter().count())
                 .isEqualTo(9);
         assertThat(meters.get("twin.kafka.bridge.end.to.end").timer().count()).isPositive();
+    }
+
+    private static int pauseFrom(Rig.App app, String header, String value) throws Exception {
+        URI uri = app.http("GET", "/actuator/bridges/r/pause").uri();
+        return HttpClient.newHttpClient()
+                .send(
+                        HttpRequest.newBuilder(uri)
+                                .header(header, value)
+                                .POST(HttpRequest.BodyPublishers.noBody())
+                                .build(),
+                        HttpResponse.BodyHandlers.discarding())
+                .statusCode();
     }
 }
