@@ -7,6 +7,7 @@ import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.control.RouteOrders;
 import dev.twinkafka.internal.path.failure.DeadLetterFormat;
+import dev.twinkafka.internal.route.RecordFault;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.replay.ReplayGroup;
 import dev.twinkafka.internal.topic.PartitionReader;
@@ -33,6 +34,7 @@ public record WaitingLetters(String route, String topic, long count, List<Letter
     /**
      * @param record its place in the dead-letter topic
      * @param origin the place of the record that failed
+     * @param cause free of record content
      */
     public record Letter(String record, String origin, Instant time, String cause) {}
 
@@ -109,7 +111,7 @@ public record WaitingLetters(String route, String topic, long count, List<Letter
                                         place,
                                         RecordName.of(original).toString(),
                                         Instant.ofEpochMilli(letter.timestamp()),
-                                        DeadLetterFormat.causeOf(letter));
+                                        RecordFault.withoutContent(DeadLetterFormat.causeOf(letter)));
                         if (found != null && wanted.test(found) && count++ < most) {
                             letters.add(found);
                         }

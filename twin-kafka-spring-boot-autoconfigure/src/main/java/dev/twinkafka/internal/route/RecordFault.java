@@ -24,11 +24,30 @@ public final class RecordFault extends RuntimeException {
         return new RecordFault(message, cause, true);
     }
 
+    /** For an exception of the application's own, whose message may quote the record and so is no part of the reason. */
+    public static RecordFault ofHandler(String what, Throwable thrown, boolean retryable) {
+        return new RecordFault("The handler threw " + what, thrown, retryable);
+    }
+
     public boolean isRetryable() {
         return retryable;
     }
 
+    /** Free of record content. */
     public String reason() {
         return requireNonNull(getMessage());
+    }
+
+    /** What the handler threw, with its message; else the reason. It may go only where the record itself may. */
+    public String reasonWithContent() {
+        Throwable thrown = getCause();
+        return thrown == null
+                ? reason()
+                : thrown.getClass().getName() + (thrown.getMessage() == null ? "" : ": " + thrown.getMessage());
+    }
+
+    /** What may be shown of a {@link #reasonWithContent} without its record. */
+    public static String withoutContent(String reason) {
+        return reason.replaceFirst("(?s)^([^\\s:]+): .*", "$1");
     }
 }

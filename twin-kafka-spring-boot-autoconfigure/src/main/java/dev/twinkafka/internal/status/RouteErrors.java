@@ -4,7 +4,9 @@ import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.bridge.RouteStatus;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.route.RecordFault;
+import dev.twinkafka.internal.support.BoundedCache;
 import dev.twinkafka.internal.support.LogThrottle;
+import dev.twinkafka.internal.support.Printable;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.stream.Collectors;
@@ -18,6 +20,9 @@ public final class RouteErrors {
 
     private static final Logger LOG = LoggerFactory.getLogger(Bridges.class);
 
+    private static final int MAX_THROWN = 1_000;
+
+    private final BoundedCache<String, String> thrown = new BoundedCache<>(100);
     private final String route;
     private final RouteMetrics metrics;
     private final LogThrottle faultLogs = new LogThrottle();
@@ -38,10 +43,25 @@ public final class RouteErrors {
         return problem;
     }
 
+    /** @param record as messages name it */
+    public void reportFault(String record, String message, RecordFault fault) {
+        if (fault.getCause() != null) {
+            String text = Printable.of(fault.reasonWithContent(), MAX_THROWN);
+            thrown.put(record, text);
+            LOG.debug("Route {}: the handler of {} threw {}", route, record, text);
+        }
+        reportFault(message, fault);
+    }
+
+    /** What the handler last threw for a recent record, which may quote it. */
+    public @Nullable String thrownFor(String record) {
+        return thrown.getIfPresent(record);
+    }
+
     public void reportFault(String message, RecordFault fault) {
         report(Problem.blocked(message));
         if (faultLogs.due(System.nanoTime())) {
-            // The frames only: a cause's message may hold record content, and is in the line already, escaped.
+            // The frames only: a cause's message may hold record content.
             String frames = Stream.ofNullable(fault.getCause())
                     .flatMap(cause -> Arrays.stream(cause.getStackTrace()))
                     .limit(8)

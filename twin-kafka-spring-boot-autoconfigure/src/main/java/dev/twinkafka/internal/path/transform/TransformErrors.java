@@ -1,7 +1,5 @@
 package dev.twinkafka.internal.path.transform;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.twinkafka.internal.config.Secrets;
 import dev.twinkafka.internal.route.ApplicationFault;
 import dev.twinkafka.internal.route.RecordFault;
@@ -27,19 +25,30 @@ final class TransformErrors {
             return RecordFault.permanent("The record is nested too deeply to be read");
         }
         // Not its message, which may hold record content.
-        return new ApplicationFault(
-                "An unexpected " + error.getClass().getName()
-                        + Arrays.stream(error.getStackTrace())
-                                .findFirst()
-                                .map(frame -> " at " + frame)
-                                .orElse(""),
-                error);
+        return new ApplicationFault("An unexpected " + typeAndPlace(error), error);
     }
 
     /** For what a handler threw, which is the record's fault unless it is known not to be. */
     static RuntimeException ofHandler(Throwable thrown) {
         Throwable error = unwrap(thrown);
-        return requireNonNullElse(known(error), RecordFault.retryable(error.toString(), error));
+        RuntimeException known = known(error);
+        boolean foreignSchemaFault = error instanceof SchemaException
+                && known instanceof RecordFault
+                && !placeOf(error).contains("dev.twinkafka.internal.");
+        return known == null || foreignSchemaFault
+                ? RecordFault.ofHandler(typeAndPlace(error), error, known == null)
+                : known;
+    }
+
+    private static String typeAndPlace(Throwable error) {
+        return error.getClass().getName() + placeOf(error);
+    }
+
+    private static String placeOf(Throwable error) {
+        return Arrays.stream(error.getStackTrace())
+                .findFirst()
+                .map(frame -> " at " + frame)
+                .orElse("");
     }
 
     private static Throwable unwrap(Throwable thrown) {
