@@ -15,23 +15,19 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.env.YamlPropertySourceLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.env.PropertySource;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.core.io.ByteArrayResource;
 
 /** Settings as people type them. */
-@ExtendWith(OutputCaptureExtension.class)
-@Isolated("It captures the log")
 class TypedSettingsTests {
 
     private static final String NOWHERE = "127.0.0.1:" + LocalCluster.freePort();
@@ -138,43 +134,69 @@ class TypedSettingsTests {
         });
     }
 
-    @Test
-    void textThatYamlChangedIsWarnedOf(CapturedOutput output) throws IOException {
-        check(withYaml("""
-                kafka.cluster.alias: 1.10
-                spring.kafka.consumer.group-id: 1e3
-                secondary.kafka.ssl.key-password: 01234567
-                twin-kafka:
-                  instance-id: 0x1F
-                  flows.f.target-key: &shared on
-                  routes:
-                    r:
-                      topics: [2024, 007]
-                      target-topic: 2024.10 # the release
-                      dlq-topic: no
-                      group: '1.10'
-                      sync-groups: 12:30
-                      trace.id.header: true
-                      create-topics: no
-                      max-poll-records: 1_000
-                      schema.version: 3
-                """), route -> {});
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', quoteCharacter = '`', textBlock = """
+            twin-kafka.routes.r.target-topic: 2024.10 # the release ; r.target-topic is written ; '2024.10'
+            twin-kafka.routes.r.topics: [2024, 007]        ; r.topics[1] is written      ; '007'
+            twin-kafka.routes.r.dlq-topic: no              ; as false                    ; 'no'
+            twin-kafka.routes.r.sync-groups: 12:30         ; as 750                      ; '12:30'
+            twin-kafka.flows.f.target-key: &shared on      ; f.target-key                ; 'on'
+            twin-kafka.instance-id: 0x1F                   ; instance-id                 ; '0x1F'
+            twin-kafka.routes: {010: {topics: t}}          ; under twin-kafka.routes     ; '010'
+            twin-kafka.clusters: {no: {kafka.bootstrap-servers: '127.0.0.1:1'}} ; under twin-kafka.clusters ; 'no'
+            kafka.cluster.alias: 1.10                      ; kafka.cluster.alias         ; '1.10'
+            spring.kafka.consumer.group-id: 1e3            ; group-id                    ; '1e3'
+            secondary.kafka.ssl.key-password: 01234567     ; key-password                ; Put it in quotes.
+            {app.a: 1.10, app.b: '${app.a}', twin-kafka.routes.r.group: 'g${app.b}'} ; app.a is written ; '1.10'
+            """)
+    void textThatYamlChangedFailsStartUp(String yaml, String problem, String fix) throws IOException {
+        withYaml(yaml)
+                .run(context -> assertThat(NestedExceptionUtils.getMostSpecificCause(context.getStartupFailure()))
+                        .hasMessageContainingAll("without quotes", problem, fix)
+                        .hasMessageNotContainingAny("1234567", "342391"));
+    }
 
-        List<String> warnings =
-                output.getOut().lines().filter(line -> line.contains("quotes")).toList();
-        assertThat(warnings)
-                .extracting(line -> line.replaceFirst(".*?(\\S+) is written.*", "$1"))
-                .containsExactlyInAnyOrder(
-                        "kafka.cluster.alias",
-                        "spring.kafka.consumer.group-id",
-                        "secondary.kafka.ssl.key-password",
-                        "twin-kafka.instance-id",
-                        "twin-kafka.flows.f.target-key",
-                        "twin-kafka.routes.r.topics[1]",
-                        "twin-kafka.routes.r.target-topic",
-                        "twin-kafka.routes.r.dlq-topic",
-                        "twin-kafka.routes.r.sync-groups");
-        assertThat(output).contains("as 2024.1", "'2024.10'").doesNotContain("1234567", "342391");
+    @Test
+    void placeholderOfAnAnnotationOrAnAdapterFileIsFollowed(@TempDir Path folder) throws IOException {
+        Path adapter = Files.writeString(folder.resolve("a.yaml"), "consumer: [{topic: '${app.topic}', flow: f}]");
+        ApplicationContextRunner changed = withYaml("app.topic: 2024.10");
+
+        Stream.of(
+                        changed.withBean(ByPlaceholder.class),
+                        changed.withPropertyValues("yaml.kafka.flow.adapter=" + adapter.toUri()))
+                .forEach(each -> each.run(
+                        context -> assertThat(context).getFailure().hasMessageContainingAll("app.topic", "'2024.10'")));
+    }
+
+    static class ByPlaceholder {
+        @BridgeListener(topics = "${app.topic}")
+        void copy(String value) {}
+    }
+
+    @Test
+    void textThatYamlLeavesAsItIsNeedsNoQuotes(@TempDir Path folder) throws IOException {
+        Path adapter = Files.writeString(folder.resolve("a.yaml"), "consumer: [{topic: 2024.10, group: no, flow: f}]");
+        check(withYaml("""
+                kafka.create-topic: yes
+                twin-kafka.routes:
+                  7:
+                    topics: [2024, 2024-10-01]
+                    target-topic: '2024.10'
+                    group: 1.5
+                    trace.id.header: true
+                    create-topics: no
+                    max-poll-records: 1_000
+                """), route -> {
+            assertThat(route.source().topics().names()).containsExactly("2024", "2024-10-01");
+            assertThat(route.fixedTarget("2024", "a")).isEqualTo("2024.10");
+        });
+        check(
+                runner.withPropertyValues(
+                        "yaml.kafka.flow.adapter=" + adapter.toUri(), "twin-kafka.flows.f.target-topic=t"),
+                route -> assertThat(List.of(
+                                route.source().topics().names().get(0),
+                                route.source().group()))
+                        .containsExactly("2024.10", "no"));
     }
 
     private static void assertListsApply(Route route) {

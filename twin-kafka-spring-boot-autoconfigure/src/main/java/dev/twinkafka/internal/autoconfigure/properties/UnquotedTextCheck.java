@@ -1,18 +1,18 @@
 package dev.twinkafka.internal.autoconfigure.properties;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.config.KeyNames;
-import java.io.IOException;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
@@ -23,11 +23,13 @@ import org.springframework.boot.origin.PropertySourceOrigin;
 import org.springframework.boot.origin.TextResourceOrigin;
 import org.springframework.core.env.Environment;
 import org.springframework.core.io.Resource;
+import org.springframework.util.PropertyPlaceholderHelper;
 
-/** Warns where text is meant and YAML has read a number or a flag, which turns 2024.10 into 2024.1 and no into false. */
+/**
+ * Fails start-up where text is meant and YAML has read a number or a flag, which turns 2024.10 into 2024.1 and no into
+ * false. It does not put the text back: a group or a topic may have been in use under the changed name.
+ */
 public final class UnquotedTextCheck {
-
-    private static final Logger LOG = LoggerFactory.getLogger(UnquotedTextCheck.class);
 
     private static final List<String> ROUTE_TEXT_KEYS = Stream.of(
                     TwinKafkaProperties.RouteKeys.class, TwinKafkaProperties.FlowKeys.class)
@@ -35,29 +37,42 @@ public final class UnquotedTextCheck {
             .map(KnownKeys::squash)
             .toList();
 
-    private static final String SECRET = "password|secret|token|userinfo";
+    private static final String SECRET = "password|secret|token|userinfo|jaasconfig|requestheader.+";
 
     /** Kafka's own keys are open-ended, so these are told by their last word. All names here are squashed. */
     private static final Pattern OTHER_TEXT_KEY = Pattern.compile("springapplicationname|"
-            + "(twinkafka|(spring|secondary)?kafka|(secondary)?schemaregistry).*"
-            + "(id|alias|identity|prefix|name|topic|header|context|bundle|rack|scope|cluster|" + SECRET + ")");
+            + "(secondary)?kafka(cluster(alias|identity)|(correlationid|traceid|traceparent)header)|"
+            + "(twinkafka|springkafka|secondarykafka(consumer|producer|admin|listener|template|ssl|properties|client)"
+            + "|kafka(consumer|producer)properties|(secondary)?schemaregistry).*"
+            + "(id|alias|identity|prefix|name|topic|header|context|bundle|rack|scope|cluster|standby|" + SECRET + ")");
 
-    /** A scalar without quotes, after any anchor. */
-    private static final Pattern SCALAR = Pattern.compile("(?:&\\S+\\s+)?([\\w.:+-]+)");
+    private static final PropertyPlaceholderHelper PLACEHOLDERS =
+            new PropertyPlaceholderHelper("${", "}", ":", '\\', true);
 
-    private UnquotedTextCheck() {}
+    private final Iterable<ConfigurationPropertySource> sources;
+    private final Map<Resource, WrittenYaml> files = new HashMap<>();
+
+    public UnquotedTextCheck(Environment environment) {
+        this.sources = ConfigurationPropertySources.get(environment);
+    }
 
     public static void run(Environment environment) {
+        UnquotedTextCheck check = new UnquotedTextCheck(environment);
         Set<ConfigurationPropertyName> seen = new HashSet<>();
-        for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
+        for (ConfigurationPropertySource source : check.sources) {
             if (source instanceof IterableConfigurationPropertySource names) {
                 names.stream()
-                        .filter(name -> meansText(name) && seen.add(name))
+                        .filter(name -> (hasTypedId(name) || meansText(name)) && seen.add(name))
                         .flatMap(name -> Stream.ofNullable(source.getConfigurationProperty(name)))
-                        .filter(property ->
-                                property.getValue() instanceof Number || property.getValue() instanceof Boolean)
-                        .forEach(UnquotedTextCheck::check);
+                        .forEach(check::check);
             }
+        }
+    }
+
+    /** Checks the properties that the placeholders in an annotation's attribute or an adapter file's field stand for. */
+    public void checkPlaceholders(String routeKey, Object value) {
+        if (ROUTE_TEXT_KEYS.contains(KnownKeys.squash(routeKey))) {
+            checkPlaceholders(value.toString(), false);
         }
     }
 
@@ -70,47 +85,81 @@ public final class UnquotedTextCheck {
         return OTHER_TEXT_KEY.matcher(whole).matches();
     }
 
-    private static void check(ConfigurationProperty property) {
+    /** Boot puts a map's key in brackets if YAML has not read it as text. */
+    private static boolean hasTypedId(ConfigurationPropertyName name) {
+        return name.getNumberOfElements() > 2
+                && name.chop(3).isLastElementIndexed()
+                && KnownKeys.squash(name.chop(2).toString()).matches("twinkafka(routes|flows|clusters)");
+    }
+
+    private void check(ConfigurationProperty property) {
+        ConfigurationPropertyName name = property.getName();
+        if (hasTypedId(name)) {
+            String id = name.getElement(2, ConfigurationPropertyName.Form.ORIGINAL);
+            originOf(property).flatMap(origin -> fileOf(origin).keyReadAs(id)).ifPresent(written -> {
+                throw changed("The name " + written + " under " + name.chop(2), id, written);
+            });
+        }
+        if (meansText(name)) {
+            boolean secret = KnownKeys.squash(name.toString()).matches(".*(" + SECRET + ")");
+            checkValue(property, secret);
+            checkPlaceholders(property.getValue().toString(), secret);
+        }
+    }
+
+    private void checkPlaceholders(String text, boolean secret) {
+        PLACEHOLDERS.replacePlaceholders(text, key -> {
+            ConfigurationProperty property = find(ConfigurationPropertyName.adapt(key, '.'));
+            if (property == null) {
+                return null;
+            }
+            checkValue(property, secret);
+            return property.getValue().toString();
+        });
+    }
+
+    private @Nullable ConfigurationProperty find(ConfigurationPropertyName name) {
+        return StreamSupport.stream(sources.spliterator(), false)
+                .map(source -> source.getConfigurationProperty(name))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+    }
+
+    private void checkValue(ConfigurationProperty property, boolean secret) {
         Object value = property.getValue();
-        Optional<String> written = written(property);
+        if (!(value instanceof Number || value instanceof Boolean)) {
+            return;
+        }
+        Optional<String> written =
+                originOf(property).flatMap(origin -> fileOf(origin).valueAt(origin.getLocation()));
         // Where the file cannot be read again, a whole number has most likely come through as it was.
         if (written.map(value.toString()::equals).orElse(value instanceof Integer || value instanceof Long)) {
             return;
         }
         String key = property.getName().toString();
-        if (KnownKeys.squash(key).matches(".*(" + SECRET + ")")) {
-            LOG.warn("{} is written without quotes, and YAML has changed it. Put it in quotes", key);
-        } else {
-            LOG.warn(
-                    "{} is written without quotes, so YAML reads it as {}. Put it in quotes{}",
-                    key,
-                    value,
-                    written.map(text -> ": '" + text + "'").orElse(""));
-        }
+        throw secret
+                ? new InvalidSettingException(
+                        key + " is written without quotes, and YAML has changed it.", "Put it in quotes.")
+                : changed(key, value, written.orElse(null));
     }
 
-    private static Optional<String> written(ConfigurationProperty property) {
+    private static InvalidSettingException changed(String what, Object read, @Nullable String written) {
+        return new InvalidSettingException(
+                what + " is written without quotes, so YAML reads it as " + read + ".",
+                "Put it in quotes" + (written == null ? "" : ": '" + written + "'") + ". If " + read
+                        + " is already in use and is to stay, write '" + read + "'.");
+    }
+
+    private static Optional<TextResourceOrigin> originOf(ConfigurationProperty property) {
         Origin origin =
                 property.getOrigin() instanceof PropertySourceOrigin source ? source.getOrigin() : property.getOrigin();
-        if (!(origin instanceof TextResourceOrigin text)) {
-            return Optional.empty();
-        }
-        Resource file = text.getResource();
-        TextResourceOrigin.Location place = text.getLocation();
-        try {
-            return file == null || place == null
-                    ? Optional.empty()
-                    : file.getContentAsString(UTF_8)
-                            .replace("\uFEFF", "")
-                            .lines()
-                            .skip(place.getLine())
-                            .findFirst()
-                            .filter(line -> place.getColumn() < line.codePointCount(0, line.length()))
-                            .map(line -> SCALAR.matcher(line.substring(line.offsetByCodePoints(0, place.getColumn()))))
-                            .filter(Matcher::lookingAt)
-                            .map(scalar -> scalar.group(1));
-        } catch (IOException | IllegalStateException unreadable) {
-            return Optional.empty();
-        }
+        return origin instanceof TextResourceOrigin text && text.getResource() != null
+                ? Optional.of(text)
+                : Optional.empty();
+    }
+
+    private WrittenYaml fileOf(TextResourceOrigin origin) {
+        return files.computeIfAbsent(Objects.requireNonNull(origin.getResource()), WrittenYaml::new);
     }
 }

@@ -3,6 +3,7 @@ package dev.twinkafka.internal.autoconfigure.route;
 import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.autoconfigure.properties.KnownKeys;
+import dev.twinkafka.internal.autoconfigure.properties.UnquotedTextCheck;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.config.Placeholders;
@@ -65,16 +66,18 @@ final class AdapterFile {
     private final ClusterName clusterName;
 
     private final Placeholders placeholders;
+    private final UnquotedTextCheck unquoted;
 
-    private AdapterFile(TextFile file, ClusterName clusterName, Placeholders placeholders) {
+    private AdapterFile(TextFile file, ClusterName clusterName, Environment environment) {
         this.file = file;
         this.clusterName = clusterName;
-        this.placeholders = placeholders;
+        this.placeholders = new Placeholders(environment);
+        this.unquoted = new UnquotedTextCheck(environment);
     }
 
     static List<Declaration> declarations(Environment environment, ResourceLoader loader, ClusterName clusterName) {
         return TextFile.find(environment, loader, "yaml." + clusterName.key("kafka.flow.adapter"), null)
-                .map(file -> new AdapterFile(file, clusterName, new Placeholders(environment)).read())
+                .map(file -> new AdapterFile(file, clusterName, environment).read())
                 .orElse(List.of());
     }
 
@@ -215,6 +218,8 @@ final class AdapterFile {
                     "'" + key + "' at line " + (node.getStartMark().getLine() + 1) + " is not plain text.",
                     "Put the value in single quotes.");
         }
+        unquoted.checkPlaceholders(
+                key.equals("topic") ? "topics" : key.startsWith("flow") ? "rules" : key, scalar.getValue());
         return Tag.NULL.equals(scalar.getTag())
                 ? ""
                 : placeholders.expand(key, scalar.getValue()).strip();
