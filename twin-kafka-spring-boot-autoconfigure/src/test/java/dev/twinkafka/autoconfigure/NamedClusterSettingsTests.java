@@ -17,9 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -28,8 +26,6 @@ import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.boot.testcontainers.service.connection.ServiceConnection;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -40,8 +36,6 @@ import org.springframework.kafka.core.ProducerFactory;
 import org.testcontainers.kafka.KafkaContainer;
 
 /** No test here connects to a cluster. */
-@ExtendWith(OutputCaptureExtension.class)
-@Isolated("It captures the log")
 class NamedClusterSettingsTests {
 
     private static final String LAKE = "twin-kafka.clusters.data-lake.";
@@ -161,22 +155,6 @@ class NamedClusterSettingsTests {
     }
 
     @Test
-    void patternIsFollowedIntoARouteThatNamesItsTopic(CapturedOutput output) {
-        three.withPropertyValues(Stream.of(
-                                "a.topic-pattern=t.*",
-                                "b.topic-pattern=t.*",
-                                "b.to=data-lake",
-                                "c.topics=t",
-                                "c.from=secondary",
-                                "c.to=data-lake")
-                        .map(key -> "twin-kafka.routes." + key)
-                        .toArray(String[]::new))
-                .run(context -> assertThat(context).hasNotFailed());
-
-        assertThat(output).contains("twin-kafka.routes.c.max-hops=1");
-    }
-
-    @Test
     void clientFileGivesItsAddressAndStaysItsOwn(@TempDir Path folder) throws IOException {
         Path file = Files.writeString(
                 folder.resolve("lake.properties"), "bootstrap.servers=127.0.0.1:3\nssl.key.password=secret");
@@ -235,29 +213,52 @@ class NamedClusterSettingsTests {
                 .run(context -> assertThat(context).getFailure().hasMessageContainingAll(problem, fix));
     }
 
+    /** Each route is its two clusters' initials, and keys of its own after a colon. */
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            value = {
-                "p>s s>p | topics=t | false", "p>s p>s | topics=t | false", "p>s p>d | topics=t | false",
-                        "p>d s>d | topics=t | false", "p>s s>d d>p | topics=t | false",
-                "p>s s>d p>d | topics=t | true", "p>s s>d p>d | topic-pattern=t.* | true",
-                        "p>s s>p p>d d>p s>d d>s | topics=t | true",
-                        "p>s s>p p>d d>p s>d d>s | topics=t max-hops=1 | false",
-                        "p>s s>d p>d | topics=t target-topic=u | false"
-            })
-    void twoWaysToOneClusterAreWarnedOf(String ways, String keys, boolean warned, CapturedOutput output) {
+    @CsvSource(delimiter = ';', textBlock = """
+            p>s s>p                                  ; topics=t                          ;
+            p>s p>d                                  ; topics=t                          ;
+            p>d s>d                                  ; topics=t                          ;
+            p>s s>d d>p                              ; topics=t                          ;
+            p>s s>d p>d                              ; topics=t target-topic=u           ;
+            p>s s>p p>d d>p s>d d>s                  ; topics=t max-hops=1               ;
+            p>s s>p p>d d>p s>d d>s                  ; topic-pattern=.* target-topic={source}.{topic} ;
+            p>s:partition=0 p>s:partition=1          ; topics=t                          ;
+            p>s p>s:target-topic=u                   ; topics=t                          ;
+            p>s p>s:end=2026-01-01T00:00:00Z         ; topics=t                          ;
+            p>s:topic-pattern=a.* p>s:topic-pattern=b.* ; concurrency=1                  ;
+            p>s p>s:exclude-pattern=.*               ; topic-pattern=t.*                 ;
+            p>s p>d s>d:max-hops=2:rules=input.key(a)->drop,default->topic://t ; topics=t ;
+            p>s p>d s>d:rules=input.key(a)->drop,default->topic://t ; topics=t           ; keep the two ways apart
+            p>s s>p p>d d>p s>d d>s                  ; topics=t                          ; max-hops: 1 on every route
+            p>s s>p p>d d>p s>d d>s                  ; topics=t max-hops=2               ; max-hops: 1 on every route
+            p>s s>d p>d                              ; topic-pattern=(eu|us)-[a-z]+\\.\\d{3} ; r1.max-hops=1
+            p>s:topic-pattern=t.* p>d:topic-pattern=.* s>d:topic-pattern=\\w+ ; concurrency=1 ; r2.max-hops=1
+            p>s:topic-pattern=t.* p>d:topic-pattern=t.* s>d:topics=t ; concurrency=1     ; r2.max-hops=1
+            p>s:topics=t:target-topic=u s>d:topics=u:target-topic=t p>d:topics=t ; concurrency=1 ; r1.max-hops=1
+            p>s p>s                                  ; topics=t                          ; by 'r0', and by 'r1'
+            p>s:topic-pattern=t.* p>s:topic-pattern=.*-eu ; concurrency=1                ; by 'r0', and by 'r1'
+            """)
+    void twoWaysToOneTopicFailStartUp(String ways, String keys, String refusal) {
         Map<Character, String> names = Map.of('p', "primary", 's', "secondary", 'd', "data-lake");
         List<String> settings = new ArrayList<>();
-        for (String way : ways.split(" ")) {
-            String route = "twin-kafka.routes.r" + settings.size() + ".";
-            Stream.of(("from=" + names.get(way.charAt(0)) + " to=" + names.get(way.charAt(2)) + " " + keys).split(" "))
-                    .forEach(key -> settings.add(route + key));
+        String[] routes = ways.split(" ");
+        for (int i = 0; i < routes.length; i++) {
+            String way = routes[i];
+            String prefix = "twin-kafka.routes.r" + i + ".";
+            Stream.of(("from=" + names.get(way.charAt(0)) + " to=" + names.get(way.charAt(2)) + " " + keys
+                                    + way.substring(3))
+                            .split(" |:(?=[a-z-]+=)"))
+                    .forEach(key -> settings.add(prefix + key));
         }
-        three.withPropertyValues(settings.toArray(String[]::new))
-                .run(context -> assertThat(context).hasNotFailed());
 
-        assertThat(output.getAll().contains(".max-hops=1. In a full mesh")).isEqualTo(warned);
+        three.withPropertyValues(settings.toArray(String[]::new)).run(context -> {
+            if (refusal == null) {
+                assertThat(context).hasNotFailed();
+            } else {
+                assertThat(context).getFailure().hasMessageContainingAll("twice", refusal);
+            }
+        });
     }
 
     @Test

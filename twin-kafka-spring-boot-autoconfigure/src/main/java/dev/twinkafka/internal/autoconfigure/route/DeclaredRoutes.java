@@ -1,8 +1,8 @@
 package dev.twinkafka.internal.autoconfigure.route;
 
-import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.internal.autoconfigure.properties.KnownKeys;
 import dev.twinkafka.internal.autoconfigure.properties.TwinKafkaProperties;
+import dev.twinkafka.internal.autoconfigure.properties.UnquotedTextCheck;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
@@ -23,7 +23,6 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.slf4j.LoggerFactory;
 import org.springframework.context.ConfigurableApplicationContext;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -74,14 +73,17 @@ public final class DeclaredRoutes {
             routes.forEach(earlier -> checkGroups(earlier, route));
             return route;
         })));
-        DoubleDelivery.find(routes, name -> clusters.get(name).alias())
-                .forEach(warning -> LoggerFactory.getLogger(Bridges.class).warn(warning));
+        DoubleDelivery.refuse(routes, name -> clusters.get(name).alias());
         return routes;
     }
 
     private List<Declaration> declarations(RouteSettings settings, Handlers handlers) {
         List<Declaration> all = new ArrayList<>();
+        UnquotedTextCheck unquoted = new UnquotedTextCheck(context.getEnvironment());
         for (BridgeListenerScanner.Found found : BridgeListenerScanner.scan(context.getBeanFactory())) {
+            // The id names the group.
+            unquoted.checkPlaceholders("group", found.id());
+            found.settings().forEach(unquoted::checkPlaceholders);
             String id = context.getEnvironment().resolvePlaceholders(found.id());
             try {
                 all.add(new Declaration(
