@@ -1,9 +1,11 @@
 package dev.twinkafka.internal.config;
 
-import java.io.ByteArrayInputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.Charset;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -12,14 +14,12 @@ import org.springframework.core.env.Environment;
 import org.springframework.core.io.FileSystemResource;
 import org.springframework.core.io.Resource;
 import org.springframework.core.io.ResourceLoader;
-import org.springframework.util.FileCopyUtils;
-import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /**
- * A configuration file as text, however its editor saved it.
+ * A configuration file as text.
  *
  * @param location where it was found, for messages
- * @param text its content with no byte-order mark, every line ending in a line feed alone
+ * @param text its content with no byte-order mark
  */
 public record TextFile(String location, String text) {
 
@@ -68,15 +68,19 @@ public record TextFile(String location, String text) {
                         "Give its path. Relative paths start at " + Path.of("").toAbsolutePath() + "."));
     }
 
-    /** Decodes UTF-8, Latin-1, or UTF-16 with a byte-order mark. */
+    /** Decodes UTF-8, with or without a byte-order mark. */
     public static TextFile of(String location, byte[] bytes) {
-        // Files that were joined have a mark in the middle, and DOS tools end a file with Ctrl-Z.
-        String text = decode(bytes).replaceAll("\uFEFF|\u001A\\z", "").replaceAll("\r{0,2}\n|\r", "\n");
-        if (text.chars().anyMatch(c -> c < ' ' && c != '\n' && c != '\t' && c != '\f')) {
-            throw new InvalidSettingException(
-                    location + " is not a text file: it holds control characters.", "Save it as plain text in UTF-8.");
+        String text;
+        try {
+            text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+        } catch (CharacterCodingException e) {
+            throw new InvalidSettingException(location + " is not in UTF-8.", "Save it as UTF-8.");
         }
-        return new TextFile(location, text);
+        if (text.chars().anyMatch(c -> c < ' ' && "\n\r\t\f".indexOf(c) < 0)) {
+            throw new InvalidSettingException(
+                    location + " is not a text file: it holds control characters.", "Save it as UTF-8.");
+        }
+        return new TextFile(location, text.replace("\uFEFF", ""));
     }
 
     private static Optional<TextFile> open(ResourceLoader loader, String key, String location) {
@@ -123,15 +127,6 @@ public record TextFile(String location, String text) {
         }
         Resource onDisk = new FileSystemResource(location);
         return onDisk.exists() ? onDisk : loader.getResource("classpath:" + location);
-    }
-
-    /** No one call reads all three forms: SnakeYAML's reader knows the marks, and refuses Latin-1, which is Kafka's own. */
-    private static String decode(byte[] bytes) {
-        try {
-            return FileCopyUtils.copyToString(new UnicodeReader(new ByteArrayInputStream(bytes)));
-        } catch (IOException notUnicode) {
-            return new String(bytes, Charset.forName("windows-1252"));
-        }
     }
 
     /** Leaves out the text, which may hold secrets. */

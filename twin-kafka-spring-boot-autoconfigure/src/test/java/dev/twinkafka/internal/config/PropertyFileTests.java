@@ -48,9 +48,7 @@ class PropertyFileTests {
     @Test
     void howTheFileWasSavedMakesNoDifference() {
         Random random = new Random(7);
-        List<String> charsets = List.of("UTF-8", "ISO-8859-1", "UTF-16LE", "UTF-16BE");
         for (int round = 0; round < 300; round++) {
-            String charset = charsets.get(random.nextInt(charsets.size()));
             String lineEnd = List.of("\n", "\r\n", "\r").get(random.nextInt(3));
             String text = (random.nextBoolean() ? CLEAN : CLEAN.replace(" \\\n", "\n"))
                     .lines()
@@ -58,13 +56,18 @@ class PropertyFileTests {
                             + line
                             + List.of("", "  ", "\t", "\u00A0").get(random.nextInt(4)))
                     .collect(Collectors.joining(lineEnd));
-            String mark =
-                    charset.startsWith("UTF-16") || (charset.equals("UTF-8") && random.nextBoolean()) ? "\uFEFF" : "";
-            byte[] bytes = (mark + text + (random.nextBoolean() ? lineEnd : "")).getBytes(Charset.forName(charset));
+            String mark = random.nextBoolean() ? "\uFEFF" : "";
+            byte[] bytes = (mark + text + (random.nextBoolean() ? lineEnd : "")).getBytes(UTF_8);
             assertThat(PropertyFile.parse(TextFile.of("f", bytes), environment).values())
                     .as("round %d", round)
                     .isEqualTo(parse(CLEAN));
         }
+    }
+
+    @Test
+    void takesEverySeparatorAndEscapeThatJavaDoes() {
+        assertThat(parse("acks all\nretries:3\nclient\\u002Eid = a\\\n  b\n! comment \\\nclient.rack\nacks\t1"))
+                .isEqualTo(Map.of("acks", "1", "retries", "3", "client.id", "ab", "client.rack", ""));
     }
 
     @Test
@@ -86,10 +89,10 @@ class PropertyFileTests {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"})
-    void wideTextWithNoMarkIsRefusedAndNotGuessed(String charset) {
+    @ValueSource(strings = {"windows-1252", "UTF-16", "UTF-16LE", "UTF-16BE", "UTF-32LE"})
+    void otherEncodingIsRefusedAndNotGuessed(String charset) {
         assertThatThrownBy(() -> TextFile.of("f", CLEAN.getBytes(Charset.forName(charset))))
-                .hasMessageContaining("Save it as plain text in UTF-8");
+                .hasMessageContaining("Save it as UTF-8");
     }
 
     @Test
@@ -152,7 +155,11 @@ class PropertyFileTests {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"ssl.key.password=a${hunter2}", "ssl.key.password=hunter2\\uXY", "ssl.key.password=a\nhunter2"})
+            strings = {
+                "ssl.key.password=a${hunter2}",
+                "ssl.key.password=a\na.b=hunter2\\uXY",
+                "ssl.key.password=a\nhunter2"
+            })
     void errorsNameTheFileAndTheKeyButNoSecret(String text) {
         assertThatThrownBy(() -> parse(text))
                 .isInstanceOf(InvalidSettingException.class)
