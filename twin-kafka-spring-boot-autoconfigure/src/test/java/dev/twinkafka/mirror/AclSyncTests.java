@@ -13,14 +13,17 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AccessControlEntryFilter;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclBindingFilter;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourcePatternFilter;
 import org.apache.kafka.common.resource.ResourceType;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -111,6 +114,56 @@ class AclSyncTests {
                 .containsAll(byHand)
                 .hasSize(5)
                 .doesNotContain("ALLOW User:app READ on topic " + copy));
+    }
+
+    @Test
+    void grantsThatAreNotCarriedAreNamedAndKeepAMoveFromBeingReady() {
+        String one = rig.topic(rig.a, "one", 1);
+        String two = rig.topic(rig.a, "two", 1);
+        String copy = rig.name("out");
+        String idle = rig.name("idle");
+        create(
+                rig.a,
+                "ALLOW " + OWN + " DESCRIBE CLUSTER kafka-cluster",
+                "ALLOW User:shop ALL TOPIC " + rig.name("*"),
+                "ALLOW User:shop WRITE TRANSACTIONAL_ID shop-tx-*",
+                "ALLOW User:shop READ GROUP " + idle,
+                "ALLOW User:shop READ GROUP anonymous.*",
+                "ALLOW User:audit READ TOPIC " + one,
+                "ALLOW User:stranger WRITE TRANSACTIONAL_ID other-*");
+        create(rig.b, "ALLOW " + OWN + " ALL TOPIC " + copy, "ALLOW " + OWN + " ALL GROUP " + idle);
+        Rig.App app = application(
+                ".topics=" + one + "," + two, ".target-topic=~out", ".sync-acls=true", ".sync-groups=~idle");
+
+        assertThat(Moves.catchUp(app).verdict()).isEqualTo(Verdict.DATA_PROBLEM);
+        assertThat(acls(idle)).contains("ALLOW User:shop READ on group " + idle);
+        Plan plan = Moves.plan(app);
+        assertThat(plan.verdict()).isEqualTo(Verdict.DATA_PROBLEM);
+        assertThat(plan.blocked())
+                .isEqualTo(Moves.status(app).problems())
+                .satisfiesExactly(
+                        line -> assertThat(line).contains("User:audit READ on topic " + copy),
+                        line -> assertThat(line).contains("User:shop WRITE on transactional id prefixed shop-tx-"));
+        assertThat(plan.move().acls()).anyMatch(line -> line.contains("User:shop READ on group prefixed anonymous."));
+
+        create(rig.b, "ALLOW User:audit READ TOPIC " + copy, "ALLOW User:shop WRITE TRANSACTIONAL_ID shop-tx-");
+        assertThat(Moves.plan(app).blocked()).singleElement().asString().contains("shop-tx-");
+        create(rig.b, "ALLOW User:shop ALL TRANSACTIONAL_ID shop-*");
+        assertThat(Moves.plan(app).verdict()).isEqualTo(Verdict.OK);
+        assertThat(Moves.status(app).verdict()).isEqualTo(Verdict.OK);
+
+        // A route towards this source may have made some of its ACLs, and only the ledger tells which.
+        create(rig.a, "ALLOW User:back ALTER CLUSTER kafka-cluster", "ALLOW User:back WRITE TOPIC __twin-control");
+        assertThat(Moves.status(app).errors()).singleElement().asString().contains("read the topic __twin-control");
+    }
+
+    @AfterEach
+    void withdrawRightsOnTheCluster() {
+        AclBindingFilter onCluster = new AclBindingFilter(
+                new ResourcePatternFilter(ResourceType.CLUSTER, null, PatternType.ANY), AccessControlEntryFilter.ANY);
+        Rig.get(rig.a.admin().deleteAcls(List.of(onCluster)).all());
+        await().until(() ->
+                Rig.get(rig.a.admin().describeAcls(onCluster).values()).isEmpty());
     }
 
     @Test

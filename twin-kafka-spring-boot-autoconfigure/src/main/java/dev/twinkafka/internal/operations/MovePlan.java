@@ -8,6 +8,7 @@ import dev.twinkafka.internal.cluster.admin.Answers;
 import dev.twinkafka.internal.cluster.admin.TopicSettings;
 import dev.twinkafka.internal.route.Destination;
 import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.sync.acl.AclChanges;
 import dev.twinkafka.internal.sync.acl.AclSync;
 import dev.twinkafka.internal.sync.group.GroupSurvey;
@@ -20,7 +21,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -54,8 +57,16 @@ public record MovePlan(List<Group> groups, List<Setting> settings, List<String> 
         return new MovePlan(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     }
 
-    /** @param allNotes gets what could not be found out, and what else is worth knowing */
-    void add(RouteClusters both, SourceView view, AdminCalls.Described targets, List<String> allNotes) {
+    /**
+     * @param allNotes gets what could not be found out, and what else is worth knowing
+     * @param blocked gets what a person must do before anything can move
+     */
+    void add(
+            RouteClusters both,
+            SourceView view,
+            AdminCalls.Described targets,
+            List<String> allNotes,
+            List<String> blocked) {
         Route route = both.route();
         GroupSurvey survey = GroupSurvey.of(
                 both.source(), group -> !group.equals(route.source().group()));
@@ -83,7 +94,7 @@ public record MovePlan(List<Group> groups, List<Setting> settings, List<String> 
                 .forEach(topic -> Optional.ofNullable(
                                 route.fixedTarget(topic, both.source().alias()))
                         .ifPresent(name -> names.put(topic, name)));
-        addSettings(both, view, names, targets);
+        addSettings(both, view, names, targets, allNotes);
         missingRights.addAll(MissingRights.of(
                 both,
                 view,
@@ -93,8 +104,8 @@ public record MovePlan(List<Group> groups, List<Setting> settings, List<String> 
                 synced));
         if (route.migration().syncAcls()) {
             AclChanges changes = new AclSync(route, both.onSource(), both.onTarget()).plan(view);
+            changes.lacking().stream().map(both::named).forEach(blocked::add);
             Stream.of(
-                            changes.lacking().stream(),
                             changes.heldBack().stream(),
                             changes.create().keySet().stream()
                                     .map(acl -> "make " + AclChanges.describe(acl))
@@ -109,7 +120,11 @@ public record MovePlan(List<Group> groups, List<Setting> settings, List<String> 
     }
 
     private void addSettings(
-            RouteClusters both, SourceView view, Map<String, String> names, AdminCalls.Described targets) {
+            RouteClusters both,
+            SourceView view,
+            Map<String, String> names,
+            AdminCalls.Described targets,
+            List<String> notes) {
         Route route = both.route();
         Destination destination = route.fixedDestination();
         if (destination == null) {
@@ -118,6 +133,12 @@ public record MovePlan(List<Group> groups, List<Setting> settings, List<String> 
         Answers<String, TopicSettings> ofSources = both.source().readingAdmin().settings(names.keySet());
         Answers<String, TopicSettings> ofTargets =
                 both.target().writingAdmin().settings(targets.found().keySet());
+        Set<String> unread = new TreeSet<>(ofSources.failed().keySet());
+        unread.addAll(ofTargets.failed().keySet());
+        if (!unread.isEmpty()) {
+            notes.add(both.named("the settings of " + Printable.list(unread, ", ", 10)
+                    + " could not be read, and are not compared"));
+        }
         Optional<String> absent = names.values().stream()
                 .filter(name -> !targets.found().containsKey(name))
                 .findFirst();

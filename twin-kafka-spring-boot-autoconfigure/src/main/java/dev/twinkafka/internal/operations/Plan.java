@@ -128,7 +128,7 @@ public record Plan(
             notes.add("Route " + route.id() + " leaves out " + Printable.list(view.excluded(), ", ", 20));
         }
         if (targetReachable) {
-            move.add(RouteClusters.of(route, clusters), view, described, notes);
+            move.add(RouteClusters.of(route, clusters), view, described, notes, blocked);
         }
     }
 

@@ -32,7 +32,7 @@ public record AclChanges(
 
     static final AclChanges NONE = new AclChanges(Map.of(), Set.of(), List.of(), List.of());
 
-    private static final String EVERYONE = "User:*";
+    static final String EVERYONE = "User:*";
 
     /** A topic or group, under its name on each cluster. */
     record Resource(ResourceType type, String sourceName, String targetName) {
@@ -52,7 +52,7 @@ public record AclChanges(
         AclChanges changes = new AclChanges(new HashMap<>(), new HashSet<>(), new ArrayList<>(), new ArrayList<>());
         Set<AclBinding> wanted = new HashSet<>();
         resources.stream().collect(Collectors.groupingBy(Resource::onTarget)).forEach((pattern, sources) -> {
-            Set<AccessControlEntry> entries = entriesOf(sources, source);
+            Set<AccessControlEntry> entries = changes.entriesOf(pattern, sources, source, target);
             changes.holdBack(pattern, entries, target);
             for (AccessControlEntry entry : entries) {
                 AclBinding acl = new AclBinding(pattern, entry);
@@ -74,20 +74,27 @@ public record AclChanges(
                 changes.remove.add(acl);
             }
         }
+        new OtherRights(resources, source, target).addTo(changes);
         Collections.sort(changes.heldBack);
         Collections.sort(changes.lacking);
         return changes;
     }
 
     /** Where several topics go into one, it is open only to those who had all of them. */
-    private static Set<AccessControlEntry> entriesOf(List<Resource> resources, AclIndex source) {
+    private Set<AccessControlEntry> entriesOf(
+            ResourcePattern pattern, List<Resource> resources, AclIndex source, Target target) {
         List<Set<AccessControlEntry>> each = resources.stream()
                 .map(resource -> source.on(resource.type(), resource.sourceName()))
                 .toList();
-        return each.stream()
-                .flatMap(Set::stream)
-                .filter(entry -> !allows(entry) || each.stream().allMatch(entries -> entries.contains(entry)))
-                .collect(Collectors.toCollection(HashSet::new));
+        Set<AccessControlEntry> entries =
+                each.stream().flatMap(Set::stream).collect(Collectors.toCollection(HashSet::new));
+        drop(
+                pattern,
+                entries,
+                target,
+                entry -> allows(entry) && !each.stream().allMatch(ofOne -> ofOne.contains(entry)),
+                "the source does not grant it on all the topics that go there");
+        return entries;
     }
 
     private void holdBack(ResourcePattern pattern, Set<AccessControlEntry> entries, Target target) {
@@ -128,7 +135,7 @@ public record AclChanges(
         for (AccessControlEntry entry : entries.stream().filter(which).toList()) {
             AclBinding acl = new AclBinding(pattern, entry);
             entries.remove(entry);
-            if (!target.acls().contains(acl)) {
+            if (!target.acls().covers(acl)) {
                 boolean needed = allows(entry) && !target.own().contains(entry.principal());
                 (needed ? lacking : heldBack)
                         .add(describe(acl) + " is held back, since " + why + (needed ? ". Or make it by hand" : ""));
@@ -154,6 +161,13 @@ public record AclChanges(
                                 .contains(denial.operation()));
     }
 
+    /** Whether an ACL for a principal applies to any of some others. */
+    static boolean includes(Set<String> principals, String principal) {
+        return principals.contains(principal)
+                || principals.contains(EVERYONE)
+                || (principal.equals(EVERYONE) && !principals.isEmpty());
+    }
+
     static boolean allows(AccessControlEntry entry) {
         return entry.permissionType() == AclPermissionType.ALLOW;
     }
@@ -164,7 +178,12 @@ public record AclChanges(
         return Printable.of(
                 entry.permissionType() + " " + entry.principal() + " " + entry.operation()
                         + (entry.host().equals("*") ? "" : " from " + entry.host()) + " on "
-                        + acl.pattern().resourceType().name().toLowerCase(Locale.ROOT) + " "
+                        + acl.pattern()
+                                .resourceType()
+                                .name()
+                                .toLowerCase(Locale.ROOT)
+                                .replace('_', ' ')
+                        + (acl.pattern().patternType() == PatternType.PREFIXED ? " prefixed " : " ")
                         + acl.pattern().name(),
                 400);
     }

@@ -17,15 +17,19 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.CreateAclsOptions;
 import org.apache.kafka.clients.admin.DeleteAclsOptions;
 import org.apache.kafka.clients.admin.DescribeAclsOptions;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.ClusterAuthorizationException;
 import org.apache.kafka.common.errors.SecurityDisabledException;
+import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourceType;
 
 /** Makes the target's ACLs on a route's topics and synced groups follow the source's. */
@@ -124,8 +128,8 @@ public final class AclSync {
                     List.of());
         }
         Collection<AclBinding> ofTarget = aclsOf(target, target.writingAdmin()).orElse(null);
-        Set<AclChanges.Resource> resources = resourcesOf(view);
         AclIndex originals = withoutCopiesFromTarget(ofSource);
+        Set<AclChanges.Resource> resources = resourcesOf(view, originals);
         if (ofTarget == null) {
             if (resources.stream()
                     .allMatch(resource ->
@@ -155,7 +159,9 @@ public final class AclSync {
 
     /** With routes both ways, a right that was withdrawn would otherwise be kept alive by its own copy. */
     private AclIndex withoutCopiesFromTarget(Collection<AclBinding> acls) {
-        onSource.refresh();
+        if (onSource.refresh() == ControlTopic.Access.DENIED && maySyncToSource(new AclIndex(acls))) {
+            onSource.refreshOrFail();
+        }
         Set<AclBinding> originals = new HashSet<>(acls);
         long targetCluster = TopicLocation.hash(target.identity().orElseThrow());
         AclLedger.in(onSource).entries().stream()
@@ -164,7 +170,17 @@ public final class AclSync {
         return new AclIndex(originals);
     }
 
-    private Set<AclChanges.Resource> resourcesOf(SourceView view) {
+    /** Whether a login there has been given what sync-acls needs on its target, so that the ledger may have entries. */
+    private boolean maySyncToSource(AclIndex acls) {
+        Set<String> altering = OwnLogin.mayAlter(acls);
+        return acls.of(ResourceType.TOPIC)
+                .anyMatch(acl -> !AclIndex.isWildcard(acl.pattern())
+                        && onSource.partition().topic().startsWith(acl.pattern().name())
+                        && OtherRights.allows(acl.entry(), AclOperation.WRITE)
+                        && AclChanges.includes(altering, acl.entry().principal()));
+    }
+
+    private Set<AclChanges.Resource> resourcesOf(SourceView view, AclIndex acls) {
         Set<AclChanges.Resource> resources = new HashSet<>();
         for (String topic : view.topics().keySet()) {
             Optional.ofNullable(route.fixedTarget(topic, source.alias()))
@@ -178,8 +194,31 @@ public final class AclSync {
             survey.readersOf(view.topics().keySet())
                     .forEach(group ->
                             resources.add(new AclChanges.Resource(ResourceType.GROUP, group.id(), group.id())));
+            unusedGroups(view, survey, acls)
+                    .forEach(group -> resources.add(new AclChanges.Resource(ResourceType.GROUP, group, group)));
         }
         return resources;
+    }
+
+    /** Synced groups that have no offsets, not yet or no longer, and that a reader of the route's topics may use. */
+    private Stream<String> unusedGroups(SourceView view, GroupSurvey survey, AclIndex acls) {
+        Set<String> readers = view.topics().keySet().stream()
+                .flatMap(topic -> acls.on(ResourceType.TOPIC, topic).stream())
+                .filter(entry -> OtherRights.allows(entry, AclOperation.READ))
+                .map(AccessControlEntry::principal)
+                .collect(Collectors.toSet());
+        Set<String> used = survey.groups().stream()
+                .filter(group -> !group.topics().isEmpty())
+                .map(GroupSurvey.Group::id)
+                .collect(Collectors.toSet());
+        return acls.of(ResourceType.GROUP)
+                .filter(acl -> acl.pattern().patternType() == PatternType.LITERAL
+                        && !AclIndex.isWildcard(acl.pattern())
+                        && AclChanges.includes(readers, acl.entry().principal()))
+                .map(acl -> acl.pattern().name())
+                .filter(group -> route.syncs(group)
+                        && !used.contains(group)
+                        && !group.startsWith(route.source().group()));
     }
 
     private AclLedger.Entry entry(AclBinding acl, String sourceName) {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.CreateAclsOptions;
@@ -54,11 +55,15 @@ final class OwnLogin {
                         .ifPresent(name -> principals.add("User:" + name));
             }
         }
-        acls.on(ResourceType.CLUSTER, org.apache.kafka.common.resource.Resource.CLUSTER_NAME).stream()
-                .filter(entry -> AclChanges.allows(entry)
-                        && (entry.operation() == AclOperation.ALTER || entry.operation() == AclOperation.ALL))
-                .forEach(entry -> principals.add(entry.principal()));
+        principals.addAll(mayAlter(acls));
         return principals;
+    }
+
+    static Set<String> mayAlter(AclIndex acls) {
+        return acls.on(ResourceType.CLUSTER, org.apache.kafka.common.resource.Resource.CLUSTER_NAME).stream()
+                .filter(entry -> OtherRights.allows(entry, AclOperation.ALTER))
+                .map(AccessControlEntry::principal)
+                .collect(Collectors.toSet());
     }
 
     /**
