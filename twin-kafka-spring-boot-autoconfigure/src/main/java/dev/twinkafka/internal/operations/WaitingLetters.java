@@ -67,7 +67,7 @@ public record WaitingLetters(String route, String topic, long count, List<Letter
                         topic,
                         admin.beginnings(topic.partitions(List.of())).all(),
                         admin.stableEnds(topic.partitions(List.of())).all(),
-                        ReplayGroup.positions(admin, route, topic),
+                        ReplayGroup.positions(control, route, topic),
                         RouteOrders.read(control, route).replayedAlone());
     }
 
@@ -90,7 +90,7 @@ public record WaitingLetters(String route, String topic, long count, List<Letter
         long count = 0;
         if (topic != null) {
             Set<String> replayedAlone = RouteOrders.read(control, route).replayedAlone();
-            Map<TopicPartition, Long> positions = ReplayGroup.positions(admin, route, topic);
+            Map<TopicPartition, Long> positions = ReplayGroup.positions(control, route, topic);
             Answers<TopicPartition, Long> ends = admin.stableEnds(topic.partitions(List.of()));
             try (PartitionReader reader = new PartitionReader(
                     source,

@@ -15,6 +15,7 @@ import dev.twinkafka.internal.path.intake.Throttle;
 import dev.twinkafka.internal.path.transform.RecordTransformer;
 import dev.twinkafka.internal.route.DeliveryMode;
 import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.runtime.replay.LetterKeeper;
 import dev.twinkafka.internal.runtime.replay.Replay;
 import dev.twinkafka.internal.runtime.replay.SupersededLetters;
 import dev.twinkafka.internal.status.Notices;
@@ -65,7 +66,7 @@ final class RunningRoute implements OrderFollower.Subject {
     private static final List<Class<? extends Job>> WATCHING = List.of(SourceWatch.class, TopicSync.class);
 
     private static final List<Class<? extends Job>> REPORTING =
-            List.of(LagWatch.class, GroupSyncJob.class, AclSyncJob.class, RouteMonitor.class);
+            List.of(LagWatch.class, GroupSyncJob.class, AclSyncJob.class, LetterKeeper.class, RouteMonitor.class);
 
     private final Route route;
     private final String name;
@@ -82,6 +83,8 @@ final class RunningRoute implements OrderFollower.Subject {
     private final LagWatch lag;
     private final @Nullable GroupSyncJob groups;
     private final @Nullable AclSyncJob acls;
+    private final @Nullable LetterKeeper letterKeeper;
+
     private final RouteMonitor monitor;
     private volatile @Nullable Replay replay;
 
@@ -111,6 +114,7 @@ final class RunningRoute implements OrderFollower.Subject {
         String deadLetterTopic = route.failures().deadLetterTopic();
         Function<String, DeadLetters> writers = topic -> deadLetters.computeIfAbsent(
                 topic, key -> new DeadLetters(route, clusters.source(), key, source::topicNames));
+        this.letterKeeper = deadLetterTopic == null ? null : new LetterKeeper(route, control, source, notices);
         Skips skips = new Skips(writers);
         this.orders = new OrderFollower(route, this, control, throttle, skips, notices);
         this.parts = new WorkerFactory(
@@ -168,6 +172,10 @@ final class RunningRoute implements OrderFollower.Subject {
         return orders;
     }
 
+    RouteErrors errors() {
+        return parts.errors();
+    }
+
     @Override
     public List<Worker> workers() {
         return workers;
@@ -189,7 +197,7 @@ final class RunningRoute implements OrderFollower.Subject {
                 parts.clusters().source().alias(),
                 parts.clusters().target().alias(),
                 route.source().group());
-        Stream.<Job>of(source, topics, lag, monitor, groups, acls)
+        Stream.<Job>of(source, topics, lag, monitor, groups, acls, letterKeeper)
                 .filter(Objects::nonNull)
                 .forEach(this::schedule);
         workers.forEach(Worker::start);
@@ -235,7 +243,8 @@ final class RunningRoute implements OrderFollower.Subject {
                     control,
                     only,
                     source,
-                    new SupersededLetters(route, parts.clusters(), source, parts.transformer(), notices, slot.name()),
+                    new SupersededLetters(route, parts.clusters(), source, parts.transformer(), slot.name()),
+                    Objects.requireNonNull(letterKeeper),
                     parts.metrics(),
                     letters -> parts.create(slot, letters, letters));
             replay = current;

@@ -1,21 +1,15 @@
 package dev.twinkafka.internal.path.failure;
 
 import dev.twinkafka.internal.cluster.Cluster;
-import dev.twinkafka.internal.cluster.admin.AdminCalls;
-import dev.twinkafka.internal.cluster.admin.Answers;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
-import dev.twinkafka.internal.cluster.admin.TopicSettings;
 import dev.twinkafka.internal.path.buffer.BufferedRecord;
 import dev.twinkafka.internal.path.delivery.Codec;
 import dev.twinkafka.internal.path.delivery.RouteProducers;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Threads;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,18 +18,11 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.config.TopicConfig;
-import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.InvalidTimestampException;
-import org.apache.kafka.common.errors.PolicyViolationException;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one route's dead letters to the cluster that they came from, on a thread of its own. */
 public final class DeadLetters implements AutoCloseable {
-
-    /** Room for the dead letter's own headers, on top of what the source topic allows. */
-    private static final int HEADROOM_BYTES = 64 * 1024;
 
     /** A write to a missing topic would have the broker create it with its defaults. */
     private static final long TOPIC_TRUSTED_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
@@ -125,40 +112,12 @@ public final class DeadLetters implements AutoCloseable {
         if (current == null || !current.equals(known)) {
             closeProducers();
         }
-        known = current != null ? current : create(sourceTopics.get());
+        DeadLetterTopic letters = new DeadLetterTopic(route, source, topic);
+        if (current != null && known != null && current.replaces(known.id())) {
+            letters.keepLetters(current, true);
+        }
+        known = current != null ? current : letters.create(sourceTopics.get());
         topicSeenAt = System.nanoTime();
-    }
-
-    private TopicInfo create(Set<String> sourceTopics) {
-        if (!route.failures().createDeadLetterTopic() || !source.createsTopics()) {
-            throw new KafkaException("the topic does not exist, and this route does not create it");
-        }
-        Map<String, String> settings =
-                new HashMap<>(Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_DELETE));
-        Answers<String, TopicSettings> ofSources = source.readingAdmin().settings(sourceTopics);
-        OptionalLong largest = sourceTopics.stream()
-                .flatMap(name -> ofSources.unlessRefused(name).stream())
-                .map(each -> each.values().get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG))
-                .filter(Objects::nonNull)
-                .mapToLong(Long::parseLong)
-                .max();
-        KafkaException refused = create(settings, largest, HEADROOM_BYTES);
-        if (refused instanceof PolicyViolationException || refused instanceof InvalidConfigurationException) {
-            // A managed service caps the size, and the source may already be at the cap.
-            refused = create(settings, largest, 0);
-        }
-        if (refused != null) {
-            throw new KafkaException("the topic does not exist, and creating it failed", refused);
-        }
-        return source.writingAdmin().describeNew(topic);
-    }
-
-    private @Nullable KafkaException create(Map<String, String> settings, OptionalLong largest, int headroom) {
-        largest.ifPresent(bytes -> settings.put(
-                TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Long.toString(Math.min(Integer.MAX_VALUE, bytes + headroom))));
-        return source.writingAdmin()
-                .create(List.of(AdminCalls.newTopic(topic, 1, settings)))
-                .get(topic);
     }
 
     private void closeProducers() {

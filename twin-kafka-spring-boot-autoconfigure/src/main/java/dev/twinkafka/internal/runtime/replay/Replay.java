@@ -70,6 +70,8 @@ public final class Replay implements Job, Subscription, RecordFeed {
 
     private final SupersededLetters superseded;
 
+    private final LetterKeeper keeper;
+
     private final long heldBackBefore;
 
     private volatile ReplayGroup group = new ReplayGroup("", Map.of());
@@ -85,6 +87,7 @@ public final class Replay implements Job, Subscription, RecordFeed {
             Set<String> only,
             SourceWatch routeSource,
             SupersededLetters superseded,
+            LetterKeeper keeper,
             RouteMetrics metrics,
             Function<Replay, Worker> workers) {
         this.route = route;
@@ -94,6 +97,7 @@ public final class Replay implements Job, Subscription, RecordFeed {
         this.topic = requireNonNull(route.failures().deadLetterTopic());
         this.routeSource = routeSource;
         this.superseded = superseded;
+        this.keeper = keeper;
         this.metrics = metrics;
         this.heldBackBefore = metrics.counts().heldBack();
         this.worker = workers.apply(this);
@@ -149,15 +153,13 @@ public final class Replay implements Job, Subscription, RecordFeed {
                                     .offset()
                             >= end.getValue())) {
                 superseded.repair();
+                TopicInfo letters = requireNonNull(requireNonNull(view).topics().get(topic));
                 control.write(only.stream()
-                        .map(place -> RouteOrders.replayed(
-                                route,
-                                RouteOrders.letter(
-                                        requireNonNull(
-                                                requireNonNull(view).topics().get(topic)),
-                                        place),
-                                true))
+                        .map(place -> RouteOrders.replayed(route, RouteOrders.letter(letters, place), true))
                         .toList());
+                if (only.isEmpty()) {
+                    keeper.keepPosition(letters);
+                }
                 forgetPassedLetters();
                 finish(null);
             }
@@ -190,9 +192,12 @@ public final class Replay implements Job, Subscription, RecordFeed {
         }
         TopicInfo letters = requireNonNull(found.topics().get(topic));
         replayedAlone = RouteOrders.read(control, route).replayedAlone();
-        group = only.isEmpty()
-                ? ReplayGroup.claim(admin, route, letters)
-                : ReplayGroup.forOnly(admin, route, letters, only, limits);
+        if (only.isEmpty()) {
+            keeper.requireKnownPosition(letters, limits);
+            group = ReplayGroup.claim(control, route, letters);
+        } else {
+            group = ReplayGroup.forOnly(admin, route, letters, only, limits);
+        }
         ends = limits;
         view = found;
         return true;

@@ -6,6 +6,7 @@ import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Answers;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.route.Route;
 import java.util.HashMap;
 import java.util.List;
@@ -28,7 +29,9 @@ import org.jspecify.annotations.Nullable;
 public record ReplayGroup(String name, Map<TopicPartition, Long> since) {
 
     /** Marks the group's offsets as the route's. Routes of one application take turns, so that only one gets the shared group. */
-    static synchronized ReplayGroup claim(AdminCalls admin, Route route, TopicInfo topic) {
+    static synchronized ReplayGroup claim(ControlTopic control, Route route, TopicInfo topic) {
+        AdminCalls admin = control.cluster().readingAdmin();
+        Map<TopicPartition, Long> kept = new KeptPositions(control, route, topic).read();
         String shared = route.source().group() + ".replay";
         String own = shared + "." + route.id();
         List<TopicPartition> partitions = topic.partitions(List.of());
@@ -50,7 +53,7 @@ public record ReplayGroup(String name, Map<TopicPartition, Long> since) {
                 claims.put(
                         partition,
                         new OffsetAndMetadata(
-                                current != null ? current.offset() : offset,
+                                current != null ? current.offset() : Math.max(offset, kept.getOrDefault(partition, 0L)),
                                 new OffsetNote(topic.id(), null, Map.of())
                                         .withReplay(new OffsetNote.ReplayOwner(route.id(), offset))
                                         .format()));
@@ -88,7 +91,8 @@ public record ReplayGroup(String name, Map<TopicPartition, Long> since) {
     }
 
     /** Where the route's next replay would begin, in the partitions that any replay has read. It changes nothing. */
-    public static Map<TopicPartition, Long> positions(AdminCalls admin, Route route, TopicInfo topic) {
+    public static Map<TopicPartition, Long> positions(ControlTopic control, Route route, TopicInfo topic) {
+        AdminCalls admin = control.cluster().readingAdmin();
         String shared = route.source().group() + ".replay";
         List<TopicPartition> partitions = topic.partitions(List.of());
         Map<TopicPartition, OffsetAndMetadata> ofShared = offsets(admin, shared, partitions);
@@ -100,6 +104,11 @@ public record ReplayGroup(String name, Map<TopicPartition, Long> since) {
             positions.put(partition, useOwn && owner != null ? owner.since() : offset.offset());
         });
         ofOwn.forEach((partition, offset) -> positions.put(partition, offset.offset()));
+        new KeptPositions(control, route, topic).read().forEach((partition, kept) -> {
+            if (!(useOwn ? ofOwn : ofShared).containsKey(partition)) {
+                positions.merge(partition, kept, Math::max);
+            }
+        });
         return positions;
     }
 

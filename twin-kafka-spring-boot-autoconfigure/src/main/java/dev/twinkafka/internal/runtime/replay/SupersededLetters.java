@@ -2,6 +2,8 @@ package dev.twinkafka.internal.runtime.replay;
 
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.Answers;
+import dev.twinkafka.internal.cluster.admin.Rights;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.cluster.admin.TopicSettings;
 import dev.twinkafka.internal.path.buffer.BufferedRecord;
@@ -17,7 +19,6 @@ import dev.twinkafka.internal.provenance.TopicLocation;
 import dev.twinkafka.internal.route.Partitioning;
 import dev.twinkafka.internal.route.RecordFault;
 import dev.twinkafka.internal.route.Route;
-import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.Outcome;
 import dev.twinkafka.internal.support.Digest;
 import dev.twinkafka.internal.sync.SourceWatch;
@@ -31,7 +32,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -42,7 +42,9 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /**
  * Keeps a replay from undoing later records on a compacted target, where a key's last record is its value. A letter is
@@ -73,7 +75,7 @@ public final class SupersededLetters implements AutoCloseable {
     private final ClusterPair clusters;
     private final SourceWatch routeSource;
     private final RecordTransformer transformer;
-    private final Notices notices;
+
     private final RouteProducers producers;
 
     private final PartitionReader sourceReader;
@@ -95,12 +97,11 @@ public final class SupersededLetters implements AutoCloseable {
             ClusterPair clusters,
             SourceWatch routeSource,
             RecordTransformer transformer,
-            Notices notices,
             String clientId) {
         this.clusters = clusters;
         this.routeSource = routeSource;
         this.transformer = transformer;
-        this.notices = notices;
+
         this.producers = new RouteProducers(
                 clusters.target(), clientId + "-repair", route.limits().maxRecordBytes());
         this.sourceReader = PartitionReader.withProvenance(clusters.source(), clientId + "-keys", route);
@@ -189,28 +190,35 @@ public final class SupersededLetters implements AutoCloseable {
         return Digest.of(readsTarget || original.key() == null ? output.key() : original.key());
     }
 
-    /** Where its settings may not be read, the target is taken to be what the route would have made. */
     private boolean isCompacted(TargetLink link) {
-        return compacted.computeIfAbsent(
-                link,
-                key -> clusters.target()
-                        .writingAdmin()
-                        .settings(List.of(link.target()))
-                        .unlessRefused(link.target())
-                        .or(() -> routeSource.topicNames().contains(link.source())
-                                ? clusters.source()
-                                        .readingAdmin()
-                                        .settings(List.of(link.source()))
-                                        .unlessRefused(link.source())
-                                : Optional.empty())
-                        .map(TopicSettings::compacted)
-                        .orElseGet(() -> {
-                            notices.warn(
-                                    "replay " + link.target(),
-                                    "the settings of " + link.target()
-                                            + " may not be read, so a replay takes it not to be compacted and holds no dead letter back");
-                            return false;
-                        }));
+        return compacted.computeIfAbsent(link, key -> {
+            boolean guarded = settingsOf(link).compacted();
+            // Reading an empty target would show a missing right only after the letters were written.
+            if (guarded
+                    && readsTarget
+                    && !new Rights(clusters.target().readingAdmin())
+                            .lackingOnTopics(Set.of(link.target()), List.of(AclOperation.READ))
+                            .isEmpty()) {
+                readsTarget = false;
+                batches.clear();
+            }
+            return guarded;
+        });
+    }
+
+    /** A wrong guess would undo later records, or hold back letters that the target lacks. */
+    private TopicSettings settingsOf(TargetLink link) {
+        Answers<String, TopicSettings> answer = clusters.target().writingAdmin().settings(List.of(link.target()));
+        if (answer.failed().get(link.target()) instanceof UnsupportedVersionException) {
+            // No right would help on a service that tells no topic's settings, so there the source's stand for them.
+            return clusters.source()
+                    .readingAdmin()
+                    .settings(List.of(link.source()))
+                    .get(link.source());
+        }
+        return answer.unlessRefused(link.target())
+                .orElseThrow(() -> new KafkaException("a replay must know whether " + link.target()
+                        + " is compacted. Grant the producer's login DescribeConfigs on it"));
     }
 
     private Original lookUp(ConsumerRecord<byte[], byte[]> original) {
