@@ -250,7 +250,10 @@ class SecuredRouteTests {
                 .alterConsumerGroupOffsets(synced, Map.of(partition, new OffsetAndMetadata(1)))
                 .all()
                 .get();
-        grant(source, right("reader", AclOperation.DESCRIBE, ResourceType.GROUP, synced));
+        grant(
+                source,
+                right("reader", AclOperation.DESCRIBE, ResourceType.GROUP, synced),
+                right("reader", AclOperation.DESCRIBE_CONFIGS, ResourceType.TOPIC, topic));
         grant(
                 target,
                 right("writer", AclOperation.CREATE, ResourceType.TOPIC, topic),

@@ -17,11 +17,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.DescribeTransactionsOptions;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AclOperation;
-import org.apache.kafka.common.errors.AuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 /** Asks both clusters which of the rights that a route needs its logins lack. It changes nothing. */
@@ -43,7 +43,7 @@ final class MissingRights {
             RouteClusters both, SourceView view, Map<String, Boolean> targets, List<String> syncedGroups) {
         MissingRights rights = new MissingRights(both.route(), both.source(), both.target());
         rights.onSource(view.topics().keySet());
-        rights.onTarget(targets, syncedGroups);
+        rights.onTarget(view.topics().keySet(), targets, syncedGroups);
         return rights.missing.entrySet().stream()
                 .map(each -> both.named(each.getKey()
                         + (each.getValue().isEmpty() ? "" : " " + Printable.list(each.getValue(), ", ", 10))))
@@ -71,7 +71,7 @@ final class MissingRights {
         }
     }
 
-    private void onTarget(Map<String, Boolean> targets, List<String> syncedGroups) {
+    private void onTarget(Set<String> sources, Map<String, Boolean> targets, List<String> syncedGroups) {
         AdminCalls writing = target.writingAdmin();
         topics(
                 target,
@@ -82,11 +82,20 @@ final class MissingRights {
                         : List.of(AclOperation.WRITE, AclOperation.DESCRIBE_CONFIGS, AclOperation.ALTER_CONFIGS));
         Destination destination = route.fixedDestination();
         if (destination != null && destination.mayCreate(false)) {
-            creation(
-                    target,
-                    targets.keySet().stream()
-                            .filter(name -> Boolean.FALSE.equals(targets.get(name)))
-                            .toList());
+            List<String> absent = targets.keySet().stream()
+                    .filter(name -> Boolean.FALSE.equals(targets.get(name)))
+                    .toList();
+            creation(target, absent);
+            if (target.createsTopics()) {
+                topics(
+                        source,
+                        source.readingAdmin(),
+                        sources.stream()
+                                .filter(topic ->
+                                        Boolean.FALSE.equals(targets.get(route.fixedTarget(topic, source.alias()))))
+                                .collect(Collectors.toSet()),
+                        List.of(AclOperation.DESCRIBE_CONFIGS));
+            }
         }
         boolean afterMirrorMaker = route.source().start().afterMirrorMaker();
         if (route.syncGroups() != null || afterMirrorMaker) {
@@ -97,12 +106,10 @@ final class MissingRights {
             String name = CheckpointFormat.nameFor(route.source().group());
             ownTopic(TopicNames.CHECKPOINT_PREFIX + name);
             String id = "twin." + name + "." + Uuid.randomUuid();
-            if (AdminCalls.failureOf(writing.client()
-                            .describeTransactions(
-                                    List.of(id),
-                                    new DescribeTransactionsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                            .all())
-                    instanceof AuthorizationException) {
+            if (Rights.isDenied(writing.client()
+                    .describeTransactions(
+                            List.of(id), new DescribeTransactionsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
+                    .all())) {
                 lacks(target, "WRITE on the transactional ids prefixed", "twin." + name + ".");
             }
         }
@@ -147,7 +154,7 @@ final class MissingRights {
                             new CreateTopicsOptions().validateOnly(true).timeoutMs(AdminCalls.READ_TIMEOUT_MS))
                     .values()
                     .forEach((name, trial) -> {
-                        if (AdminCalls.failureOf(trial) instanceof AuthorizationException) {
+                        if (Rights.isDenied(trial)) {
                             lacks(cluster, "CREATE on the topics", name);
                         }
                     });

@@ -16,9 +16,12 @@ import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupAuthorizationException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
 
 /** Asks a cluster what a login may not do. It changes nothing. */
 public record Rights(AdminCalls admin) {
@@ -65,8 +68,22 @@ public record Rights(AdminCalls admin) {
                                 new AlterConsumerGroupOffsetsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
                         .all()));
         return trials.entrySet().stream()
-                .filter(trial -> AdminCalls.failureOf(trial.getValue()) instanceof GroupAuthorizationException)
+                .filter(trial -> answerTo(trial.getValue()) instanceof GroupAuthorizationException)
                 .map(Map.Entry::getKey)
                 .toList();
+    }
+
+    /** @throws KafkaException if the cluster does not answer the trial */
+    public static boolean isDenied(KafkaFuture<?> trial) {
+        return answerTo(trial) instanceof AuthorizationException;
+    }
+
+    /** A trial may fail in many ways after the right was checked, but silence shows no right. */
+    private static @Nullable KafkaException answerTo(KafkaFuture<?> trial) {
+        KafkaException failure = AdminCalls.failureOf(trial);
+        if (failure instanceof TimeoutException || failure instanceof AuthenticationException) {
+            throw failure;
+        }
+        return failure;
     }
 }

@@ -147,7 +147,14 @@ public final class ForwardingPath implements PartitionPath {
         BatchLane own = new BatchLane(lane, clock);
         own.mustAnnounce = parts.route().writesRuns();
         lanes.put(lane.partition(), own);
-        own.leaveRecordsAt(position.offset());
+        if (hasTopicId(lane)) {
+            own.leaveRecordsAt(position.offset());
+        }
+    }
+
+    /** Without one, only the record path can tell that the topic was made again. */
+    private static boolean hasTopicId(Lane lane) {
+        return lane.topic().shortId() != 0;
     }
 
     @Override
@@ -191,6 +198,7 @@ public final class ForwardingPath implements PartitionPath {
         for (BatchLane own : lanes.values()) {
             Lane lane = own.lane;
             if (own.mode() == BatchLane.Mode.RECORDS
+                    && hasTopicId(lane)
                     && lane.records().problem() == null
                     && own.choice.shouldTryBatches(now, lane.settled())) {
                 own.leaveRecordsAt(lane.records().readUpTo());

@@ -7,7 +7,6 @@ import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Answers;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.cluster.admin.TopicSettings;
-import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.Problem;
 import dev.twinkafka.internal.topic.SourceView;
 import dev.twinkafka.internal.topic.TargetLink;
@@ -15,7 +14,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RetriableException;
@@ -35,19 +33,11 @@ final class TargetCreation {
 
     private final Answers<String, TopicSettings> sourceSettings;
 
-    private final Notices notices;
-
-    TargetCreation(
-            Cluster source,
-            Cluster target,
-            SourceView view,
-            Answers<String, TopicSettings> sourceSettings,
-            Notices notices) {
+    TargetCreation(Cluster source, Cluster target, SourceView view, Answers<String, TopicSettings> sourceSettings) {
         this.source = source;
         this.target = target;
         this.view = view;
         this.sourceSettings = sourceSettings;
-        this.notices = notices;
     }
 
     /**
@@ -62,16 +52,13 @@ final class TargetCreation {
                 block(link, link.mayCreate() ? "its source is gone" : "this route does not create it");
                 continue;
             }
-            try {
-                wanted.put(link, settingsFor(link));
-            } catch (KafkaException e) {
-                link.update(
-                        null,
-                        Problem.outage(
-                                source,
-                                "the settings of " + link.source() + " are needed to create its target: "
-                                        + source.describe(e)),
-                        null);
+            KafkaException unread = sourceSettings.failed().get(link.source());
+            if (unread == null) {
+                wanted.put(
+                        link,
+                        FollowedSettings.of(sourceSettings.get(link.source()).values(), link.keysKept()));
+            } else {
+                link.update(null, withoutSettings(source, link, unread), null);
             }
         }
         if (wanted.isEmpty()) {
@@ -102,18 +89,15 @@ final class TargetCreation {
         return refused.size() < topics.size();
     }
 
-    private FollowedSettings settingsFor(TargetLink link) {
-        Optional<TopicSettings> known = sourceSettings.unlessRefused(link.source());
-        if (known.isEmpty()) {
-            notices.warn(
-                    "defaults " + link.target(),
-                    "the " + source.alias() + " cluster will not tell the settings of " + link.source() + " ("
-                            + source.describe(
-                                    requireNonNull(sourceSettings.failed().get(link.source()))) + "), so "
-                            + link.target()
-                            + " gets its cluster's defaults. Check its cleanup.policy and retention");
-        }
-        return FollowedSettings.of(known.map(TopicSettings::values).orElse(Map.of()), link.keysKept());
+    /** With its cluster's defaults, a target could drop records that its source keeps. */
+    static Problem withoutSettings(Cluster source, TargetLink link, KafkaException unread) {
+        return Problem.outage(
+                source,
+                "the settings of " + link.source() + " are needed to create its target: " + source.describe(unread)
+                        + (AdminCalls.isRefusal(unread)
+                                ? " Grant the consumer's login DescribeConfigs on it, or create " + link.target()
+                                        + " yourself, with its retention and cleanup.policy."
+                                : ""));
     }
 
     private void block(TargetLink link, String why) {

@@ -121,7 +121,7 @@ public final class TargetUpdate {
                 missing.add(link);
             }
         }
-        return new TargetCreation(source, target, view, sourceSettings, notices).create(missing) || changed;
+        return new TargetCreation(source, target, view, sourceSettings).create(missing) || changed;
     }
 
     private boolean isAsKnown(TargetLink link) {
@@ -204,12 +204,13 @@ public final class TargetUpdate {
             if (settings == null || settings.customized()) {
                 return false;
             }
-            FollowedSettings wanted = FollowedSettings.of(
-                    sourceSettings
-                            .unlessRefused(link.source())
-                            .map(TopicSettings::values)
-                            .orElse(Map.of()),
-                    link.keysKept());
+            KafkaException unread = sourceSettings.failed().get(link.source());
+            if (unread != null) {
+                link.update(null, TargetCreation.withoutSettings(source, link, unread), null);
+                return true;
+            }
+            FollowedSettings wanted =
+                    FollowedSettings.of(sourceSettings.get(link.source()).values(), link.keysKept());
             int partitions = sourceOf(link).partitionCount();
             boolean grown = actual.partitionCount() < partitions
                     && actual.partitionCount()

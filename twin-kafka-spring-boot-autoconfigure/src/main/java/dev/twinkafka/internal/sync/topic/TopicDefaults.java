@@ -51,8 +51,15 @@ public record TopicDefaults(int partitions, int replicas, Map<String, String> se
     Map<String, String> overridesFor(FollowedSettings wanted) {
         Map<String, String> overrides = new TreeMap<>(wanted.values());
         overrides.entrySet().removeIf(setting -> setting.getValue().equals(settings.get(setting.getKey())));
-        if (new TopicSettings(settings, Map.of()).restamps()) {
+        // Defaults that are not told may be any.
+        TopicSettings defaults = new TopicSettings(settings, Map.of());
+        if (settings.isEmpty() || defaults.restamps()) {
             overrides.put(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, TimestampType.CREATE_TIME.name);
+        }
+        if ((settings.isEmpty() || defaults.compacted())
+                && !wanted.values().containsKey(TopicConfig.CLEANUP_POLICY_CONFIG)) {
+            // Records that get other keys would replace each other.
+            overrides.put(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_DELETE);
         }
         return overrides;
     }
