@@ -50,15 +50,6 @@ public final class RouteErrors {
             thrown.put(record, text);
             LOG.debug("Route {}: the handler of {} threw {}", route, record, text);
         }
-        reportFault(message, fault);
-    }
-
-    /** What the handler last threw for a recent record, which may quote it. */
-    public @Nullable String thrownFor(String record) {
-        return thrown.getIfPresent(record);
-    }
-
-    public void reportFault(String message, RecordFault fault) {
         report(Problem.blocked(message));
         if (faultLogs.due(System.nanoTime())) {
             // The frames only: a cause's message may hold record content.
@@ -69,6 +60,11 @@ public final class RouteErrors {
                     .collect(Collectors.joining());
             LOG.warn("Route {}: {} (further faults are counted, and logged now and then){}", route, message, frames);
         }
+    }
+
+    /** What the handler last threw for a recent record, which may quote it. */
+    public @Nullable String thrownFor(String record) {
+        return thrown.getIfPresent(record);
     }
 
     public void remember(String message) {

@@ -70,7 +70,7 @@ public final class FailureHandling {
     private boolean obey(Order order, RecordBuffer records, BufferedRecord buffered, RuntimeException error) {
         DeadLetters to = skips.deadLettersOf(order);
         if (to != null) {
-            buffered.deadLetter = to.write(buffered, reasonOf(error));
+            buffered.deadLetter = to.write(buffered, causeForLetter(error));
             buffered.deadLetter.thenRun(() -> skips.done(order));
             return false;
         }
@@ -105,7 +105,7 @@ public final class FailureHandling {
             return tryAgain(records, buffered);
         }
 
-        errors.reportFault(describe(buffered, fault), fault);
+        errors.reportFault(buffered.name(), describe(buffered, fault), fault);
         Trace trace = buffered.trace;
         if (trace != null) {
             trace.failed(RecordFault.permanent(describe(buffered, fault)));
@@ -116,7 +116,7 @@ public final class FailureHandling {
         }
 
         if (deadLetters != null) {
-            buffered.deadLetter = deadLetters.write(buffered, Printable.of(fault.reason(), MAX_MESSAGE));
+            buffered.deadLetter = deadLetters.write(buffered, causeForLetter(fault));
             return false;
         }
         if (policy.onFailure() == OnFailure.SKIP) {
@@ -180,5 +180,12 @@ public final class FailureHandling {
     private static String reasonOf(RuntimeException error) {
         return Printable.of(
                 error instanceof RecordFault fault ? fault.reason() : String.valueOf(error.getMessage()), MAX_MESSAGE);
+    }
+
+    /** A dead letter holds the record anyway. */
+    private static String causeForLetter(RuntimeException error) {
+        return error instanceof RecordFault fault
+                ? Printable.of(fault.reasonWithContent(), MAX_MESSAGE)
+                : reasonOf(error);
     }
 }
