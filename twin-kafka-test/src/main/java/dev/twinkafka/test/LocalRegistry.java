@@ -25,7 +25,8 @@ import tools.jackson.core.JacksonException;
 
 /**
  * A schema registry in this JVM, on 127.0.0.1, that speaks Confluent's REST API. It has references,
- * contexts, GUIDs and soft deletes, and can be made to fail. It does not check compatibility.
+ * contexts, GUIDs and soft deletes, and can be made to fail. It keeps compatibility levels in memory,
+ * and does not check them.
  */
 public final class LocalRegistry implements AutoCloseable {
 

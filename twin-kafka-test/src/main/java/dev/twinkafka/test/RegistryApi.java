@@ -8,6 +8,7 @@ import java.net.URI;
 import java.net.URLDecoder;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -20,6 +21,9 @@ final class RegistryApi {
     private final RegistryStore store;
 
     private final boolean guids;
+
+    /** Compatibility levels by subject, and the global one under the empty name. */
+    private final Map<String, String> levels = new ConcurrentHashMap<>();
 
     RegistryApi(RegistryStore store, boolean guids) {
         this.store = store;
@@ -36,7 +40,15 @@ final class RegistryApi {
         String subject = parameter(uri, "subject");
         return switch (method + " " + shape(path)) {
             case "GET " -> Map.of();
-            case "GET config", "GET config/*" -> Map.of("compatibilityLevel", "NONE");
+            case "GET config" -> level("", true);
+            case "GET config/*" ->
+                level(path.get(1), parameter(uri, "defaultToGlobal").equals("true"));
+            case "PUT config", "PUT config/*" -> {
+                levels.put(
+                        path.size() > 1 ? path.get(1) : "",
+                        body.path("compatibility").asString());
+                yield body;
+            }
             case "GET schemas/types" -> List.of("AVRO", "JSON", "PROTOBUF");
             case "GET schemas/ids/*" -> describe(store.byId(id(path.get(2)), subject));
             case "GET schemas/ids/*/versions" ->
@@ -63,6 +75,14 @@ final class RegistryApi {
                 describe(store.inAnyContext(path.get(1), name -> store.version(name, path.get(3), deletedToo)));
             default -> throw notFound();
         };
+    }
+
+    private Map<String, String> level(String subject, boolean orGlobal) {
+        String level = levels.getOrDefault(subject, orGlobal ? levels.getOrDefault("", "NONE") : null);
+        if (level == null) {
+            throw new RegistryError(40408, "The subject has no compatibility level of its own");
+        }
+        return Map.of("compatibilityLevel", level);
     }
 
     private ObjectNode describe(Version version) {

@@ -1,6 +1,8 @@
 package dev.twinkafka.internal.schema;
 
 import dev.twinkafka.internal.cluster.settings.ClusterName;
+import java.util.List;
+import java.util.Map;
 
 /** What routes and publishers need of the clusters' registries. */
 public interface Schemas {
@@ -35,4 +37,13 @@ public interface Schemas {
      * @throws dev.twinkafka.internal.config.InvalidSettingException if either cluster has no registry
      */
     IdTranslator translator(ClusterName from, ClusterName to, boolean key, String strategy, boolean register);
+
+    /**
+     * Names the subjects of translated topics whose compatibility level is weaker in the target's registry.
+     *
+     * @param topics each source topic's target
+     * @throws dev.twinkafka.schema.RegistryUnavailableException if either registry does not tell
+     */
+    List<String> weakerLevels(
+            ClusterName from, ClusterName to, Map<String, String> topics, boolean key, String strategy);
 }

@@ -12,6 +12,7 @@ import dev.twinkafka.internal.schema.codec.JsonValues;
 import dev.twinkafka.internal.schema.rest.RegistrySettings;
 import dev.twinkafka.internal.schema.rest.RestRegistryClient;
 import dev.twinkafka.internal.schema.translate.CachingIdTranslator;
+import dev.twinkafka.internal.schema.translate.CompatibilityLevels;
 import dev.twinkafka.internal.schema.translate.SchemaCarrier;
 import dev.twinkafka.internal.schema.translate.SubjectStrategy;
 import dev.twinkafka.internal.schema.wire.Part;
@@ -98,6 +99,13 @@ public final class ClusterRegistries implements Schemas, SerializerSettings, Aut
                 key ? Part.KEY : Part.VALUE,
                 SubjectStrategy.named(strategy),
                 ttl);
+    }
+
+    @Override
+    public List<String> weakerLevels(
+            ClusterName from, ClusterName to, Map<String, String> topics, boolean key, String strategy) {
+        return new CompatibilityLevels(get(from).client(ClientRole.CONSUMER), get(to).client(ClientRole.PRODUCER))
+                .weakerOnTarget(topics, key ? Part.KEY : Part.VALUE, SubjectStrategy.named(strategy));
     }
 
     /** A client that names another registry for itself gets none of this one's credentials. */

@@ -76,12 +76,17 @@ final class RegistryTransport {
 
     /** A GET, or a POST if there is a body. It is empty if the registry says that there is no such thing. */
     Optional<JsonNode> call(String path, @Nullable Object body) {
-        return interpret(exchange(path, body, maxRetries), path, body != null);
+        return interpret(exchange(body == null ? "GET" : "POST", path, body, maxRetries), path, body != null);
+    }
+
+    void put(String path, Object body) {
+        interpret(exchange("PUT", path, body, maxRetries), path, false)
+                .orElseThrow(() -> unavailable("has nothing at " + path));
     }
 
     /** One try at each URL. A 403 will do: the registry is up and knows who is asking. */
     void probe(String path) {
-        Answer answer = exchange(path, null, 0);
+        Answer answer = exchange("GET", path, null, 0);
         if (answer.status() != 403) {
             interpret(answer, path, false);
         }
@@ -91,7 +96,7 @@ final class RegistryTransport {
         return new RegistryOutage(cluster, StringUtils.capitalize(name) + " " + problem + ".");
     }
 
-    private Answer exchange(String path, @Nullable Object body, int retries) {
+    private Answer exchange(String method, String path, @Nullable Object body, int retries) {
         List<Endpoint> endpoints = settings.endpoints();
         String problem = "";
         Duration spent = Duration.ZERO;
@@ -102,9 +107,9 @@ final class RegistryTransport {
             for (int step = 0; step < endpoints.size(); step++) {
                 int index = (first + step) % endpoints.size();
                 try {
-                    Answer answer = send(endpoints.get(index), path, body);
+                    Answer answer = send(endpoints.get(index), method, path, body);
                     if (answer.status() == 401 && credentials.refused()) {
-                        answer = send(endpoints.get(index), path, body);
+                        answer = send(endpoints.get(index), method, path, body);
                     }
                     if (!answer.isTransient()) {
                         preferred = index;
@@ -137,7 +142,7 @@ final class RegistryTransport {
                 : "";
     }
 
-    private Answer send(Endpoint endpoint, String path, @Nullable Object body) throws IOException {
+    private Answer send(Endpoint endpoint, String method, String path, @Nullable Object body) throws IOException {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(endpoint.base() + path))
                 .header("Accept", MEDIA_TYPE + ", application/json")
                 // Without it, a registry may leave out the rules that say a field is encrypted.
@@ -149,8 +154,10 @@ final class RegistryTransport {
         }
         if (body != null) {
             request.header("Content-Type", MEDIA_TYPE)
-                    .POST(HttpRequest.BodyPublishers.ofByteArray(
-                            JsonMapper.shared().writeValueAsBytes(body)));
+                    .method(
+                            method,
+                            HttpRequest.BodyPublishers.ofByteArray(
+                                    JsonMapper.shared().writeValueAsBytes(body)));
         }
         HttpResponse<byte[]> response = http.send(request);
         return new Answer(response.statusCode(), http.json(response.body()));
@@ -191,7 +198,7 @@ final class RegistryTransport {
     }
 
     private boolean speaksTheApi() {
-        return exchange("/subjects?limit=1", null, 0).body().isArray();
+        return exchange("GET", "/subjects?limit=1", null, 0).body().isArray();
     }
 
     private String describe(Answer answer) {

@@ -16,6 +16,7 @@ import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
@@ -152,6 +153,28 @@ public final class RestRegistryClient implements SchemaRegistryClient {
         return schemas.get(
                 new CacheKey(qualified, new AnyVersion(number)),
                 () -> fetchVersion(qualified, number < 0 ? LATEST : String.valueOf(number), "?deleted=true"));
+    }
+
+    /** The compatibility level that is set on the subject itself. Never cached. */
+    public Optional<String> ownLevel(String subject) {
+        return levelAt("/config/" + encode(qualified(subject)));
+    }
+
+    /** The level that the subject's next version must meet: its own, its context's or the registry's. */
+    public String level(String subject) {
+        return levelAt("/config/" + encode(qualified(subject)) + "?defaultToGlobal=true")
+                .or(() -> levelAt("/config"))
+                .orElseThrow(() -> transport.unavailable("tells no compatibility level"));
+    }
+
+    public void setLevel(String subject, String level) {
+        transport.put("/config/" + encode(qualified(subject)), Map.of("compatibility", level));
+    }
+
+    private Optional<String> levelAt(String path) {
+        return transport
+                .call(path, null)
+                .flatMap(config -> config.path("compatibilityLevel").stringValueOpt());
     }
 
     @Override

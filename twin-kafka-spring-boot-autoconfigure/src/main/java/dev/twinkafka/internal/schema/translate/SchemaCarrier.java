@@ -32,12 +32,15 @@ public final class SchemaCarrier {
 
     private final TargetSchemas target;
 
+    private final CompatibilityLevels levels;
+
     private final boolean register;
 
     /** @param register false to only look schemas up */
     public SchemaCarrier(RestRegistryClient source, RestRegistryClient target, boolean register) {
         this.source = new SourceSchemas(source);
         this.target = new TargetSchemas(target);
+        this.levels = new CompatibilityLevels(source, target);
         this.register = register;
     }
 
@@ -61,6 +64,44 @@ public final class SchemaCarrier {
     }
 
     private RegisteredSchema carry(RegisteredSchema schema, Placement placement, Traversal traversal) {
+        RuntimeException levelLeft = null;
+        try {
+            if (register) {
+                source.placed(schema, placement.levelSubjects())
+                        .map(RegisteredSchema::subject)
+                        .ifPresent(subject -> carryLevel(subject, placement, traversal));
+            }
+        } catch (RegistryUnavailableException | SchemaException | RefusedException ex) {
+            levelLeft = ex;
+        }
+        RegisteredSchema carried = place(schema, placement, traversal);
+        // Records do not need the level, and status asks both registries for itself.
+        if (levelLeft != null) {
+            LOG.warn(
+                    "The compatibility level of subject '{}' is not carried. {} Run status to see whether it is needed",
+                    placement.subject(),
+                    levelLeft.getMessage());
+        }
+        return carried;
+    }
+
+    /** The source's versions may be older than a strict level, and not meet it. So they all go before it does. */
+    private void carryLevel(String sourceSubject, Placement placement, Traversal traversal) {
+        levels.toCarry(sourceSubject, placement.subject()).ifPresent(level -> {
+            if (!level.equals("NONE")
+                    && CompatibilityLevels.covers(level, levels.target().level(placement.subject()))) {
+                RegisteredSchema latest = source.registry().latest(sourceSubject);
+                if (placement.takes().test(latest.definition())) {
+                    place(latest, placement, traversal);
+                }
+            }
+            levels.target().setLevel(placement.subject(), level);
+            LOG.info(
+                    "Gave subject '{}' in {} the source's compatibility level, {}", placement.subject(), target, level);
+        });
+    }
+
+    private RegisteredSchema place(RegisteredSchema schema, Placement placement, Traversal traversal) {
         String subject = placement.subject();
         SchemaDefinition definition = portable(schema, subject, traversal);
         RegisteredSchema carried =
@@ -104,7 +145,10 @@ public final class SchemaCarrier {
         SchemaReference inSource = new SchemaReference("", sourceSubject, reference.version());
         Integer version = traversal.targetVersions().get(inSource);
         if (version == null) {
-            version = carry(referenced, new Placement(subject, List.of(sourceSubject), earlier -> true), traversal)
+            version = carry(
+                            referenced,
+                            new Placement(subject, List.of(sourceSubject), List.of(sourceSubject), earlier -> true),
+                            traversal)
                     .version();
             if (version == null) {
                 throw target.notYetVisible(subject);
@@ -195,9 +239,14 @@ public final class SchemaCarrier {
     /**
      * @param subject the target's
      * @param sourceSubjects where the source may keep the schema's earlier versions
+     * @param levelSubjects those of them whose compatibility level fits the target's subject
      * @param takes which of those versions belong under the target's subject
      */
-    record Placement(String subject, List<String> sourceSubjects, Predicate<SchemaDefinition> takes) {}
+    record Placement(
+            String subject,
+            List<String> sourceSubjects,
+            List<String> levelSubjects,
+            Predicate<SchemaDefinition> takes) {}
 
     /**
      * One walk down a schema's references.

@@ -1,5 +1,6 @@
 package dev.twinkafka.internal.schema.translate;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.schema.rest.RequestDeniedException;
@@ -51,17 +52,21 @@ record SourceSchemas(RestRegistryClient registry) {
     /** The schema's place in the first of these subjects that holds it. */
     History history(RegisteredSchema schema, List<String> subjects) {
         try {
-            for (String subject : subjects) {
-                RegisteredSchema placed = under(subject, schema).orElse(null);
-                if (placed != null && placed.subject() != null && placed.version() != null) {
-                    return history(placed.subject(), placed.version());
-                }
-            }
-            return new History("", List.of(), true);
+            return placed(schema, subjects)
+                    .map(found -> history(requireNonNull(found.subject()), requireNonNull(found.version())))
+                    .orElseGet(() -> new History("", List.of(), true));
         } catch (RequestDeniedException | SchemaException ex) {
             LOG.warn("{} A schema is carried without the versions before it", ex.getMessage());
             return new History("", List.of(), false);
         }
+    }
+
+    /** The schema as a version of the first of these subjects that holds it. */
+    Optional<RegisteredSchema> placed(RegisteredSchema schema, List<String> subjects) {
+        return subjects.stream()
+                .flatMap(subject -> under(subject, schema).stream())
+                .filter(found -> found.subject() != null && found.version() != null)
+                .findFirst();
     }
 
     private History history(String subject, int own) {

@@ -41,11 +41,13 @@ public enum SubjectStrategy {
                         name.stream().flatMap(record -> Stream.of(sourceTopic + "-" + record, record)))
                 .toList();
         if (this == TOPIC) {
-            return new SchemaCarrier.Placement(part.subjectOf(targetTopic), sourceSubjects, earlier -> true);
+            return new SchemaCarrier.Placement(
+                    part.subjectOf(targetTopic), sourceSubjects, sourceSubjects.subList(0, 1), earlier -> true);
         }
         String record = name.orElseThrow(() -> unnamed(part, schema));
         return new SchemaCarrier.Placement(
                 this == RECORD ? record : targetTopic + "-" + record,
+                sourceSubjects,
                 sourceSubjects,
                 earlier -> RecordNames.of(earlier, messageIndexes).equals(name));
     }
