@@ -15,6 +15,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Execution(ExecutionMode.CONCURRENT)
@@ -84,8 +85,8 @@ class ReplayTests {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {".loop-prevention=true", ".loop-prevention=false"})
-    void liveRecordsThatRaceWithAReplayStayLast(String setting) {
+    @CsvSource({".loop-prevention=true, false", ".loop-prevention=false, false", ".loop-prevention=true, true"})
+    void liveRecordsThatRaceWithAReplayStayLast(String setting, boolean stoppedMidway) {
         String topic = rig.topic(rig.a, "in", 1, "cleanup.policy=compact");
         List<String> keys = numbers(0, 300);
         rig.send(
@@ -101,6 +102,10 @@ class ReplayTests {
             if (value.equals("bad") && calls.incrementAndGet() == 100) {
                 live.join();
             }
+            if (stoppedMidway && value.equals("bad") && calls.get() > 200) {
+                // No fault of the record, so the replay waits at it.
+                throw new NoClassDefFoundError();
+            }
         };
 
         CompletableFuture<Long> replay = app.bridges().replay("r");
@@ -110,7 +115,13 @@ class ReplayTests {
                 keys.stream().map(key -> Rig.record(topic, 0, key, "NEW")).toList());
         rig.awaitCommitted(topic, 0, 600);
         live.complete(null);
-        Rig.get(replay);
+        if (stoppedMidway) {
+            rig.awaitRecords(rig.b, topic, 500);
+            app.close();
+            assertThat(replay).isCompletedExceptionally();
+        } else {
+            Rig.get(replay);
+        }
 
         Map<String, String> last = new HashMap<>();
         rig.read(rig.b, topic).forEach(record -> last.put(Rig.text(record.key()), Rig.text(record.value())));

@@ -2,6 +2,7 @@ package dev.twinkafka.internal.runtime.replay;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.bridge.RouteStatus;
 import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.cluster.Cluster;
@@ -39,6 +40,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Sends a route's dead letters through it again, with the same engine. It reads as a group of its own,
@@ -209,6 +211,9 @@ public final class Replay implements Job, Subscription, RecordFeed {
         }
         worker.requestStop();
         worker.awaitStop();
+        if (problem != null) {
+            repairWhatWasWritten();
+        }
         superseded.close();
         failure = problem;
         if (problem == null) {
@@ -216,6 +221,19 @@ public final class Replay implements Job, Subscription, RecordFeed {
         } else {
             result.completeExceptionally(
                     new IllegalStateException("The replay of " + topic + " ended early: " + problem));
+        }
+    }
+
+    /** The next replay begins after these letters, and would not see what they came after. */
+    private void repairWhatWasWritten() {
+        try {
+            superseded.repair();
+        } catch (KafkaException e) {
+            LoggerFactory.getLogger(Bridges.class)
+                    .error(
+                            "Route {} could not check that its replayed letters replaced no later records. Run verify: {}",
+                            route.id(),
+                            cluster.describe(e));
         }
     }
 
