@@ -91,6 +91,7 @@ interface RecordContent {
   value?: string;
   valueBytes: number;
   valueStart: string;
+  thrown?: string;
 }
 
 interface OrderResult {

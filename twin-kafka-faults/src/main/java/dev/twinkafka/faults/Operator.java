@@ -10,6 +10,7 @@ import dev.twinkafka.internal.operations.RecordName;
 import dev.twinkafka.internal.operations.Verification;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.BridgeEngine;
+import dev.twinkafka.internal.schema.Schemas;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -128,7 +129,7 @@ final class Operator implements AutoCloseable {
     }
 
     private MoveStatus status(Kind kind) {
-        return MoveStatus.of(List.of(routeOf(kind)), clusters);
+        return MoveStatus.of(List.of(routeOf(kind)), clusters, context.getBean(Schemas.class));
     }
 
     private Route routeOf(Kind kind) {

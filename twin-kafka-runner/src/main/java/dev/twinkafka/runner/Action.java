@@ -21,7 +21,10 @@ import picocli.CommandLine.ParameterException;
 /** The runner's commands, each with the arguments and the options that it takes. */
 enum Action {
     PLAN("", (request, context) -> PlanReport.of(Plan.of(context.routes(), context.clusters()))),
-    STATUS("", (request, context) -> StatusReport.of(MoveStatus.of(context.routes(), context.clusters()))),
+    STATUS(
+            "",
+            (request, context) ->
+                    StatusReport.of(MoveStatus.of(context.routes(), context.clusters(), context.schemas()))),
     VERIFY(
             "",
             (request, context) -> Report.of(Verification.of(context.routes(), context.clusters(), request.since)),

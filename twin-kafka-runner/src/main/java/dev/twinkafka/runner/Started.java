@@ -6,6 +6,7 @@ import dev.twinkafka.internal.operations.Orders;
 import dev.twinkafka.internal.operations.WrongRequestException;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.BridgeEngine;
+import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.internal.support.Printable;
 import java.util.List;
 import org.springframework.context.ApplicationContext;
@@ -19,6 +20,10 @@ record Started(ApplicationContext context) {
 
     Clusters clusters() {
         return context.getBean(Clusters.class);
+    }
+
+    Schemas schemas() {
+        return context.getBean(Schemas.class);
     }
 
     List<Route> routes() {

@@ -5,6 +5,7 @@ import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.config.SettingReader;
 import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
 import dev.twinkafka.internal.runtime.BridgeEngine;
+import dev.twinkafka.internal.schema.Schemas;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
@@ -30,6 +31,7 @@ public final class ConsoleAutoConfiguration {
             Environment environment,
             BridgeEngine bridges,
             Clusters clusters,
+            Schemas schemas,
             EndpointAccessResolver access,
             ObjectProvider<PathMappedEndpoints> paths,
             ObjectProvider<ApplicationSwitchover> switchover) {
@@ -44,6 +46,7 @@ public final class ConsoleAutoConfiguration {
                         () -> String.valueOf(paths.getObject().getRootPath(id)).replaceFirst(".*/", "")),
                 bridges,
                 clusters,
+                schemas,
                 switchover.getIfAvailable());
     }
 }

@@ -126,6 +126,10 @@ export const showButton = ({ state }, route, record) =>
 /** @param {RecordContent} record */
 const content = (record) =>
   html`<dl>
+    ${record.thrown
+      ? html`<dt>The handler threw</dt>
+          <dd><pre>${record.thrown}</pre></dd>`
+      : nothing}
     <dt>Timestamp</dt>
     <dd>${time(record.timestamp)}</dd>
     <dt>Key</dt>

@@ -10,6 +10,7 @@ import dev.twinkafka.internal.operations.Translation;
 import dev.twinkafka.internal.operations.Verification;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.BridgeEngine;
+import dev.twinkafka.internal.schema.Schemas;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -36,8 +37,8 @@ public final class Moves {
         return app.context().getBean(Clusters.class);
     }
 
-    static MoveStatus status(Rig.App app) {
-        return MoveStatus.of(routes(app), clusters(app));
+    public static MoveStatus status(Rig.App app) {
+        return MoveStatus.of(routes(app), clusters(app), app.context().getBean(Schemas.class));
     }
 
     public static Plan plan(Rig.App app) {

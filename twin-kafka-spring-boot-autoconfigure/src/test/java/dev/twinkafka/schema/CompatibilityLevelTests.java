@@ -8,20 +8,26 @@ import static dev.twinkafka.schema.Fixtures.reference;
 import static dev.twinkafka.schema.Fixtures.translator;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.twinkafka.bridge.Rig;
 import dev.twinkafka.internal.schema.translate.CompatibilityLevels;
 import dev.twinkafka.internal.schema.translate.SubjectStrategy;
 import dev.twinkafka.internal.schema.wire.Part;
+import dev.twinkafka.mirror.Moves;
 import dev.twinkafka.test.LocalRegistry;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The target's registry refuses what the source's does, or is named as not ready. */
 class CompatibilityLevelTests {
+
+    @RegisterExtension
+    final Rig rig = new Rig();
 
     @AutoClose
     private final LocalRegistry source = LocalRegistry.builder().start();
@@ -87,6 +93,25 @@ class CompatibilityLevelTests {
 
         assertThat(translate(id, "topic")).isEqualTo(framed(50, hex("02")));
         assertThat(weaker("topic")).singleElement().asString().contains("'out-value'", "Set it to 'FULL'");
+    }
+
+    @Test
+    void statusIsNotReadyUntilTheLevelsFitNorWhileTheyAreUnknown() {
+        String topic = rig.topic(rig.a, "in", 1);
+        source.register(topic + "-value", version("a"));
+        client(source.url()).setLevel(topic + "-value", "FULL");
+        Rig.App app = rig.start(
+                ".topics=~in",
+                ".schema.translate=value",
+                "twin-kafka.auto-startup=false",
+                "schema.registry.url=" + source.url(),
+                "secondary.schema.registry.url=" + target.url());
+
+        assertThat(Moves.status(app).problems()).singleElement().asString().contains(topic + "-value", "'FULL'");
+        client(target.url()).setLevel(topic + "-value", "FULL");
+        assertThat(Moves.status(app).problems()).isEmpty();
+        target.failWith(request -> request.target().startsWith("/config") ? 403 : 0);
+        assertThat(Moves.status(app).errors()).anyMatch(error -> error.contains("cannot be compared"));
     }
 
     private byte[] translate(int id, String strategy) {

@@ -14,6 +14,7 @@ import dev.twinkafka.internal.operations.WrongRequestException;
 import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.BridgeEngine;
+import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.switchover.Switchover;
 import java.io.IOException;
@@ -65,6 +66,10 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
             @JsonUnwrapped Overview.Summary summary,
             Switchover.@Nullable Status switchover) {}
 
+    /** @param thrown what a handler on this instance has lately thrown for it */
+    public record ShownRecord(
+            @JsonUnwrapped RecordContent content, @Nullable String thrown) {}
+
     /** Any answer, which the actuator's own mapper then writes whatever the application's is set to. */
     public record Body(@Nullable Object data, @Nullable String error) implements OperationResponseBody {}
 
@@ -75,11 +80,15 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
     private final @Nullable ApplicationSwitchover switchover;
 
     public ConsoleEndpoint(
-            Settings settings, BridgeEngine engine, Clusters clusters, @Nullable ApplicationSwitchover switchover) {
+            Settings settings,
+            BridgeEngine engine,
+            Clusters clusters,
+            Schemas schemas,
+            @Nullable ApplicationSwitchover switchover) {
         this.settings = settings;
         this.engine = engine;
         this.clusters = clusters;
-        this.overview = new Overview(engine, clusters);
+        this.overview = new Overview(engine, clusters, schemas);
         this.switchover = switchover;
     }
 
@@ -117,11 +126,15 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
             case "api/route" -> overview.detail(route(route));
             case "api/groups" -> overview.groups();
             case "api/dead-letters" -> overview.deadLetters(route(route));
-            case "api/record" ->
-                RecordContent.of(
-                        route(route), clusters.get(route(route).from()), RecordName.parse(String.valueOf(record)));
+            case "api/record" -> shown(route(route), RecordName.parse(String.valueOf(record)));
             default -> throw new WrongRequestException("There is no such request.");
         });
+    }
+
+    private ShownRecord shown(Route route, RecordName name) {
+        return new ShownRecord(
+                RecordContent.of(route, clusters.get(route.from()), name),
+                engine.thrownFor(route.id(), name.toString()));
     }
 
     private State state() {

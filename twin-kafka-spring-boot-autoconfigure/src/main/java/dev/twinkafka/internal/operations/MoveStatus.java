@@ -6,10 +6,12 @@ import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.control.RouteOrders;
 import dev.twinkafka.internal.history.MirrorMakerOffsets;
 import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.internal.sync.acl.AclChanges;
 import dev.twinkafka.internal.sync.acl.AclSync;
 import dev.twinkafka.internal.sync.group.GroupSurvey;
 import dev.twinkafka.internal.topic.SourceView;
+import dev.twinkafka.schema.RegistryUnavailableException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -19,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.acl.AclOperation;
 
@@ -42,7 +45,7 @@ public record MoveStatus(
     /** @param behind the lag of each topic that has one */
     public record Row(String route, String from, String to, int topics, long lag, Map<String, Long> behind) {}
 
-    public static MoveStatus of(List<Route> routes, Clusters clusters) {
+    public static MoveStatus of(List<Route> routes, Clusters clusters, Schemas schemas) {
         List<ClusterState> states = ClusterState.of(routes, clusters);
         MoveStatus status = new MoveStatus(
                 states,
@@ -59,6 +62,7 @@ public record MoveStatus(
                     RouteClusters both = RouteClusters.of(route, clusters);
                     status.add(
                             both,
+                            schemas,
                             () -> surveys.computeIfAbsent(route.from(), name -> status.survey(both.source(), routes)));
                 }
             } catch (KafkaException e) {
@@ -85,7 +89,7 @@ public record MoveStatus(
                 survey.failures());
     }
 
-    private void add(RouteClusters both, Supplier<GroupSurvey> survey) {
+    private void add(RouteClusters both, Schemas schemas, Supplier<GroupSurvey> survey) {
         Route route = both.route();
         Backlog backlog = new Backlog(route, both.source());
         SourceView view = backlog.view();
@@ -131,6 +135,7 @@ public record MoveStatus(
                     .filter(letters -> letters.count() > 0)
                     .ifPresent(deadLetters::add);
         }
+        addWeakerLevels(both, view, schemas);
         if (route.migration().syncAcls()) {
             AclChanges acls = new AclSync(route, both.onSource(), both.onTarget()).plan(view);
             acls.heldBack().stream().map(both::named).forEach(warnings::add);
@@ -141,6 +146,31 @@ public record MoveStatus(
                                 acls.pending()
                                         + " ACLs have yet to be made or removed on the target. See plan for the list, and run --until-caught-up, which makes them or says why not."));
             }
+        }
+    }
+
+    private void addWeakerLevels(RouteClusters both, SourceView view, Schemas schemas) {
+        Route route = both.route();
+        Route.SchemaHandling handling = route.schema();
+        // A subject that several topics share need not have the level of any.
+        Map<String, String> topics = new HashMap<>();
+        view.topics().keySet().stream()
+                .collect(Collectors.groupingBy(topic -> Optional.ofNullable(
+                        route.fixedTarget(topic, both.source().alias()))))
+                .forEach((target, sources) ->
+                        target.filter(name -> sources.size() == 1).ifPresent(name -> topics.put(sources.get(0), name)));
+        try {
+            Stream.of(true, false)
+                    .filter(key -> key ? handling.translateKey() : handling.translateValue())
+                    .flatMap(key ->
+                            schemas
+                                    .weakerLevels(route.from(), route.to(), topics, key, handling.subjectStrategy())
+                                    .stream())
+                    .distinct()
+                    .map(both::named)
+                    .forEach(problems::add);
+        } catch (RegistryUnavailableException e) {
+            errors.add(both.named("its subjects' compatibility levels cannot be compared. " + e.getMessage()));
         }
     }
 

@@ -9,6 +9,7 @@ import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.BridgeEngine;
+import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.internal.sync.Job;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -110,11 +111,12 @@ public final class Overview implements Job {
     private Map<Position, Long> behindSince = Map.of();
     private long lookedAt = System.nanoTime() - 2 * STALL_NANOS;
 
-    public Overview(BridgeEngine engine, Clusters clusters) {
+    public Overview(BridgeEngine engine, Clusters clusters, Schemas schemas) {
         this.engine = engine;
         this.clusters = clusters;
         this.fleet = new Cached<>(INTERVAL, this::look, clusters::describe);
-        this.groups = new Cached<>(GROUPS_INTERVAL, () -> MoveStatus.of(engine.routes(), clusters), clusters::describe);
+        this.groups = new Cached<>(
+                GROUPS_INTERVAL, () -> MoveStatus.of(engine.routes(), clusters, schemas), clusters::describe);
     }
 
     /** Notes this instance's own figures, which asks no broker. */

@@ -22,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -71,6 +72,12 @@ public final class BridgeEngine implements Bridges, SmartLifecycle, SmartInitial
 
     public List<Route> routes() {
         return routes.values().stream().map(ManagedRoute::route).toList();
+    }
+
+    /** What a route's handler has lately thrown for a record, which may quote it. */
+    public @Nullable String thrownFor(String id, String record) {
+        RunningRoute run = find(id).run();
+        return run == null ? null : run.errors().thrownFor(record);
     }
 
     /** This instance's ids in a route's group. */
