@@ -15,7 +15,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Execution(ExecutionMode.CONCURRENT)
@@ -71,6 +70,31 @@ class ReplayTests {
         assertThat(values(rig.read(rig.b, topic))).endsWith("4", "NEW");
     }
 
+    /** A route that cannot tell from its target which of the two came last writes the later record again. */
+    @Test
+    void replayThatIsStoppedStillPutsLaterRecordsLast() {
+        String topic = rig.topic(rig.a, "in", 1, "cleanup.policy=compact");
+        rig.send(rig.a, List.of(Rig.record(topic, 0, "k", "badOLD"), Rig.record(topic, 0, "other", "badSTUCK")));
+        Rig.App app = start(".loop-prevention=false");
+        rig.awaitCommitted(topic, 0, 2);
+        picky(app).forgiven.add("badOLD");
+        picky(app).before = value -> {
+            if (value.equals("badSTUCK")) {
+                // No fault of the record, so the replay waits at it.
+                throw new NoClassDefFoundError();
+            }
+        };
+        CompletableFuture<Long> replay = app.bridges().replay("r");
+        rig.awaitRecords(rig.b, topic, 1);
+        rig.send(rig.a, List.of(Rig.record(topic, 0, "k", "NEW")));
+        rig.awaitCommitted(topic, 0, 3);
+
+        app.close();
+
+        assertThat(replay).isCompletedExceptionally();
+        assertThat(values(rig.read(rig.b, topic))).containsExactly("badOLD", "NEW", "NEW");
+    }
+
     @Test
     void otherTargetsGetEveryLetter() {
         String topic = rig.topic(rig.a, "in", 1);
@@ -85,8 +109,8 @@ class ReplayTests {
     }
 
     @ParameterizedTest
-    @CsvSource({".loop-prevention=true, false", ".loop-prevention=false, false", ".loop-prevention=true, true"})
-    void liveRecordsThatRaceWithAReplayStayLast(String setting, boolean stoppedMidway) {
+    @ValueSource(strings = {".loop-prevention=true", ".loop-prevention=false"})
+    void liveRecordsThatRaceWithAReplayStayLast(String setting) {
         String topic = rig.topic(rig.a, "in", 1, "cleanup.policy=compact");
         List<String> keys = numbers(0, 300);
         rig.send(
@@ -102,10 +126,6 @@ class ReplayTests {
             if (value.equals("bad") && calls.incrementAndGet() == 100) {
                 live.join();
             }
-            if (stoppedMidway && value.equals("bad") && calls.get() > 200) {
-                // No fault of the record, so the replay waits at it.
-                throw new NoClassDefFoundError();
-            }
         };
 
         CompletableFuture<Long> replay = app.bridges().replay("r");
@@ -115,13 +135,7 @@ class ReplayTests {
                 keys.stream().map(key -> Rig.record(topic, 0, key, "NEW")).toList());
         rig.awaitCommitted(topic, 0, 600);
         live.complete(null);
-        if (stoppedMidway) {
-            rig.awaitRecords(rig.b, topic, 500);
-            app.close();
-            assertThat(replay).isCompletedExceptionally();
-        } else {
-            Rig.get(replay);
-        }
+        Rig.get(replay);
 
         Map<String, String> last = new HashMap<>();
         rig.read(rig.b, topic).forEach(record -> last.put(Rig.text(record.key()), Rig.text(record.value())));
