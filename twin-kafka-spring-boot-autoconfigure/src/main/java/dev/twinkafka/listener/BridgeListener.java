@@ -120,7 +120,7 @@ public @interface BridgeListener {
     /** With no dead-letter topic: {@code block} or {@code skip}. */
     String onFailure() default "";
 
-    /** When source records were deleted uncopied: {@code continue} or {@code block}. */
+    /** When a cluster has lost records: {@code recover}, {@code continue} or {@code block}. */
     String onGap() default "";
 
     /** Whether a record is kept from returning to where it has been. */

@@ -18,7 +18,6 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.kafka.autoconfigure.DefaultKafkaConsumerFactoryCustomizer;
 import org.springframework.context.annotation.Bean;
@@ -35,9 +34,6 @@ class PositionTests {
 
     @RegisterExtension
     final Rig fromTroubled = new Rig(troubled.cluster, rig.b);
-
-    @RegisterExtension
-    final Rig toTroubled = new Rig(rig.a, troubled.cluster);
 
     @ParameterizedTest
     @ValueSource(strings = {"at-least-once", "exactly-once"})
@@ -114,51 +110,6 @@ class PositionTests {
         });
     }
 
-    @Test
-    @ResourceLock(Troubled.LOCK)
-    void truncatedTargetIsReportedLikeAGap() throws IOException {
-        Rig own = toTroubled;
-        List<String> names = List.of("idle", "busy", "held", "stopped");
-        Map<String, Rig.App> apps = new HashMap<>();
-        Function<String, Rig.App> start = name -> own.start(
-                ".topics=~" + name, ".group=~" + name, ".on-gap=" + (name.equals("held") ? "block" : "continue"));
-        for (String name : names) {
-            own.topic(own.a, name, 1);
-            own.send(own.a, own.name(name), 0, numbers(0, 90));
-            apps.put(name, start.apply(name));
-            own.awaitRecords(own.b, own.name(name), 90);
-            own.send(own.a, own.name(name), 0, numbers(90, 100));
-            await().until(() -> own.committed(own.a, own.name(name), own.name(name), 0) == 100);
-        }
-        apps.get("busy").close();
-        apps.get("stopped").close();
-
-        troubled.losePowerAndTruncate(90, names.stream().map(own::name).toArray(String[]::new));
-        own.send(own.a, own.name("busy"), 0, numbers(100, 200));
-        apps.put("busy", start.apply("busy"));
-        apps.put("stopped", start.apply("stopped"));
-        assertThat(apps.get("stopped")
-                        .awaitState(RouteStatus.State.RUNNING)
-                        .counts()
-                        .missing())
-                .as("before it is RUNNING")
-                .isEqualTo(10);
-
-        apps.forEach((name, app) -> {
-            RouteStatus status = app.awaitStatus(
-                    found -> found.counts().missing() > 0 && !found.notices().isEmpty());
-            assertThat(status.counts().missing()).as(name).isEqualTo(10);
-            assertThat(status.notices().get(0)).contains("truncated from offset 100 to 90");
-        });
-        apps.get("held").awaitState(RouteStatus.State.BLOCKED);
-        apps.get("held").close();
-        assertThat(start.apply("held")
-                        .awaitState(RouteStatus.State.BLOCKED)
-                        .problems()
-                        .get(0))
-                .contains("on-gap: continue");
-    }
-
     static class Switching {
 
         @Bean
@@ -197,48 +148,6 @@ class PositionTests {
         rig.awaitCommitted(topic, 0, 11);
         assertThat(values(rig.read(rig.b, topic))).isEqualTo(numbers(0, 11));
         assertThat(rig.committed(troubled.cluster, rig.group(), topic, 0)).isEqualTo(-1);
-    }
-
-    @ParameterizedTest
-    @CsvSource({
-        "at-least-once,continue,true",
-        "exactly-once,continue,true",
-        "at-least-once,block,true",
-        "exactly-once,block,false",
-        "at-least-once,continue,false"
-    })
-    void deletedTargetIsReportedLikeAGapAndComesBackInItsSourcesShape(String delivery, String onGap, boolean running) {
-        String topic = rig.topic(rig.a, "in", 3, "cleanup.policy=compact");
-        rig.send(rig.a, topic, 0, numbers(0, 1000));
-        String[] settings = {".topics=~in", ".delivery=" + delivery, ".on-gap=" + onGap};
-        Rig.App app = rig.start(settings);
-        rig.awaitCommitted(topic, 0, 1000);
-        if (!running) {
-            app.close();
-        }
-
-        rig.delete(rig.b, topic);
-        rig.send(rig.a, topic, 0, numbers(1000, 1010));
-        app = running ? app : rig.start(settings);
-
-        app.awaitStatus(
-                status -> status.notices().stream().anyMatch(notice -> notice.contains(topic + " was deleted")));
-        if (onGap.equals("block")) {
-            assertThat(app.awaitState(RouteStatus.State.BLOCKED).counts().missing())
-                    .isBetween(985L, 1000L);
-            app.close();
-            app = rig.start(settings);
-            assertThat(app.awaitState(RouteStatus.State.BLOCKED).problems().get(0))
-                    .contains("on-gap: continue");
-            app.close();
-            app = rig.start(".topics=~in", ".delivery=" + delivery);
-        }
-        assertThat(rig.awaitValues(rig.b, topic, 10)).isEqualTo(numbers(1000, 1010));
-        // An estimate: what the new topic holds is taken off, with its markers and its copies that are not yet
-        // committed.
-        assertThat(app.awaitState(RouteStatus.State.RUNNING).counts().missing()).isBetween(985L, 1000L);
-        assertThat(rig.partitions(rig.b, topic)).isEqualTo(3);
-        assertThat(rig.setting(rig.b, topic, "cleanup.policy")).isEqualTo("compact");
     }
 
     @Test
@@ -280,21 +189,5 @@ class PositionTests {
         first.close();
 
         assertThat(rig.awaitValues(rig.b, topic, 1)).containsExactly("new");
-    }
-
-    @Test
-    void renamedTargetIsSaidToLackTheEarlierRecords() {
-        String topic = rig.topic(rig.a, "in", 1);
-        rig.send(rig.a, topic, "first");
-        Rig.App first = rig.start(".topics=~in");
-        rig.awaitCommitted(topic, 0, 1);
-        first.close();
-
-        Rig.App renamed = rig.start(".topics=~in", ".target-topic=~out");
-
-        assertThat(renamed.awaitState(RouteStatus.State.RUNNING).notices())
-                .singleElement()
-                .asString()
-                .contains("gets only what follows");
     }
 }

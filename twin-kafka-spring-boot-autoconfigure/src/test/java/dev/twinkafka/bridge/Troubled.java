@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.springframework.util.FileSystemUtils;
@@ -58,15 +59,19 @@ public final class Troubled {
 
     /** Cuts the first partition of each topic back to the first batch at or after an offset, as a power loss would. */
     public void losePowerAndTruncate(long offset, String... topics) throws IOException {
+        losePowerAndTruncate(Stream.of(topics).collect(Collectors.toMap(topic -> topic, topic -> offset)));
+    }
+
+    public void losePowerAndTruncate(Map<String, Long> offsets) throws IOException {
         cluster.stop();
         Path broker = directory.resolve("broker-0");
         Files.delete(broker.resolve(".kafka_cleanshutdown"));
         Files.delete(broker.resolve("recovery-point-offset-checkpoint"));
-        for (String topic : topics) {
+        for (String topic : offsets.keySet()) {
             try (Stream<Path> files = Files.list(broker.resolve(topic + "-0"))) {
                 for (Path file : files.toList()) {
                     if (file.toString().endsWith(".log")) {
-                        truncate(file, offset);
+                        truncate(file, offsets.get(topic));
                     } else if (file.toString().matches(".*(index|snapshot)")) {
                         Files.delete(file);
                     }

@@ -76,7 +76,7 @@ public final class Fakes {
     public final RouteMetrics metrics = new RouteMetrics(new SimpleMeterRegistry(), "r");
     public final RouteErrors errors = new RouteErrors("r", metrics);
     public final Notices notices = new Notices("r");
-    public final Losses losses = new Losses(route, clusters, metrics, notices);
+    public final Losses losses = new Losses(route, metrics, notices);
     public final TargetTopics targets = new TargetTopics(route, clusters, () -> {});
     public final Map<TopicPartition, Lane> lanes = new LinkedHashMap<>();
 

@@ -3,8 +3,10 @@ package dev.twinkafka.mirror;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.twinkafka.bridge.Rig;
+import dev.twinkafka.internal.checkpoint.CopyState;
 import dev.twinkafka.internal.checkpoint.LastCopy;
 import dev.twinkafka.internal.checkpoint.OffsetNote;
+import dev.twinkafka.internal.checkpoint.RecordMark;
 import dev.twinkafka.internal.checkpoint.TargetCluster;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
@@ -123,6 +125,18 @@ class StoredFormatTests {
         assertThat(OffsetNote.parse("twin1 AAAAAAAAAAMAAAAAAAAABg - __twin2:k:0 orders:p:1"))
                 .as("as the first release writes it back")
                 .isEqualTo(new OffsetNote(TOPIC.id(), null, Map.of("orders", new OffsetNote.Pairing(true, 1, 0))));
+    }
+
+    @Test
+    void offsetNoteWithItsLaterParts() {
+        CopyState state =
+                new CopyState(5, new CopyState.Gap(7, 9), new CopyState.Refill(80, Set.of(1)), new RecordMark(60, -2));
+        OffsetNote note = new OffsetNote(
+                TOPIC.id(), null, Map.of(), null, null, null, Set.of(), -1, state, new OffsetNote.Traits(true, false));
+        String stored = "twin1 AAAAAAAAAAMAAAAAAAAABg - __twin2:k:0:-:-:-:-:-:5:7,9:80,AAAAAQ==:60,fffffffe:1,0";
+
+        assertThat(note.format()).isEqualTo(stored);
+        assertThat(OffsetNote.parse(stored)).isEqualTo(note);
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.checkpoint;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.provenance.TopicLocation;
@@ -21,7 +22,11 @@ public final class CheckpointFormat {
     private static final String CLAIM = "twin1 claim ";
 
     /** How far a partition is copied, as of the transaction that holds this. */
-    public record Checkpoint(Uuid topicId, long checkpointEpoch, LogPosition position) {}
+    public record Checkpoint(
+            Uuid topicId,
+            long checkpointEpoch,
+            LogPosition position,
+            @Nullable RecordMark mark) {}
 
     /** A producer's word that it may write for a partition. It stands until it is deleted. */
     public record Claim(TopicPartition partition, String transactionalId) {}
@@ -47,10 +52,14 @@ public final class CheckpointFormat {
     public ProducerRecord<byte[], byte[]> position(TopicPartition partition, Checkpoint checkpoint) {
         // Version 2 is the fourth field, which a reader of version 1 ignores.
         Integer epoch = checkpoint.position().leaderEpoch();
+        RecordMark mark = checkpoint.mark();
+        String last = mark != null
+                ? " " + requireNonNullElse(epoch, -1) + " " + mark.format()
+                : epoch != null ? " " + epoch : "";
         return record(
                 POSITION + name(partition),
                 checkpoint.topicId() + " " + Long.toHexString(checkpoint.checkpointEpoch()) + " "
-                        + checkpoint.position().offset() + (epoch == null ? "" : " " + epoch));
+                        + checkpoint.position().offset() + last);
     }
 
     public ProducerRecord<byte[], byte[]> claim(Claim claim) {
@@ -93,7 +102,9 @@ public final class CheckpointFormat {
                             Uuid.fromString(value[0]),
                             Long.parseUnsignedLong(value[1], 16),
                             new LogPosition(
-                                    Long.parseLong(value[2]), value.length > 3 ? Integer.valueOf(value[3]) : null)));
+                                    Long.parseLong(value[2]),
+                                    value.length > 3 && !value[3].equals("-1") ? Integer.valueOf(value[3]) : null),
+                            value.length > 4 ? RecordMark.parse(value[4].split(",")) : null));
         } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
             throw new KafkaException(
                     "The checkpoint at " + topic + "@" + record.offset()

@@ -2,6 +2,8 @@ package dev.twinkafka.internal.checkpoint;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.route.Route;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 import java.util.Base64;
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param replay whose offset this is, in a dead-letter topic
  * @param carried fingerprints of the synced groups' commits that the target already has
  * @param blockedAt the offset of the record that blocks the partition; -1 if none does
+ * @param traits null in the notes of earlier releases
  */
 public record OffsetNote(
         Uuid topicId,
@@ -33,7 +36,9 @@ public record OffsetNote(
         @Nullable LastCopy lastCopy,
         @Nullable ReplayOwner replay,
         Set<Integer> carried,
-        long blockedAt) {
+        long blockedAt,
+        CopyState state,
+        @Nullable Traits traits) {
 
     /** What an offset committed by anything else says. */
     public static final OffsetNote NONE = new OffsetNote(Uuid.ZERO_UUID, null, Map.of());
@@ -76,6 +81,23 @@ public record OffsetNote(
      */
     public record ReplayOwner(String route, long since) {}
 
+    /**
+     * What a move must know of a route that is declared in another process.
+     *
+     * @param plain whether it copies every record to the partition of its own number, with its provenance
+     * @param translates whether it translates schema ids
+     */
+    public record Traits(boolean plain, boolean translates) {
+
+        public static Traits of(Route route) {
+            return new Traits(
+                    route.keepsRecordsInPlace(true)
+                            && route.migration().endMs() == Long.MAX_VALUE
+                            && route.writesProvenance(),
+                    route.schema().translateValue() || route.schema().translateKey());
+        }
+    }
+
     public OffsetNote(Uuid topicId, @Nullable Long checkpointEpoch, Map<String, Pairing> pairings) {
         this(topicId, checkpointEpoch, pairings, null, null, null, Set.of());
     }
@@ -88,7 +110,12 @@ public record OffsetNote(
             @Nullable LastCopy lastCopy,
             @Nullable ReplayOwner replay,
             Set<Integer> carried) {
-        this(topicId, checkpointEpoch, pairings, target, lastCopy, replay, carried, -1);
+        this(topicId, checkpointEpoch, pairings, target, lastCopy, replay, carried, -1, CopyState.UNKNOWN, null);
+    }
+
+    /** Whether the offset is known to be one in an earlier topic of that name. */
+    public boolean predates(TopicInfo topic) {
+        return topic.replaces(topicId) || RecordMark.REPLACED.equals(state.mark());
     }
 
     public OffsetNote withReplay(ReplayOwner owner) {
@@ -125,7 +152,19 @@ public record OffsetNote(
                     part(added, 4, LastCopy::parse),
                     part(added, 5, values -> new ReplayOwner(values[0], Long.parseLong(values[1]))),
                     requireNonNullElse(part(added, 6, values -> unpack(values[0])), Set.of()),
-                    requireNonNullElse(part(added, 7, values -> Long.valueOf(values[0])), -1L));
+                    requireNonNullElse(part(added, 7, values -> Long.valueOf(values[0])), -1L),
+                    new CopyState(
+                            requireNonNullElse(part(added, 8, values -> Long.valueOf(values[0])), -1L),
+                            part(
+                                    added,
+                                    9,
+                                    values -> new CopyState.Gap(Long.parseLong(values[0]), Long.parseLong(values[1]))),
+                            part(
+                                    added,
+                                    10,
+                                    values -> new CopyState.Refill(Long.parseLong(values[0]), unpack(values[1]))),
+                            part(added, 11, RecordMark::parse)),
+                    part(added, 12, values -> new Traits(values[0].equals("1"), values[1].equals("1"))));
         } catch (IllegalArgumentException | IndexOutOfBoundsException damaged) {
             return NONE;
         }
@@ -140,10 +179,10 @@ public record OffsetNote(
                 + (lastCopy == null ? ABSENT : lastCopy.format())
                 + ":"
                 + (replay == null ? ABSENT : replay.route() + "," + replay.since()) + ":";
-        String blocked = blockedAt < 0 ? "" : ":" + blockedAt;
+        String last = lastParts();
         int plainLength = text.length();
         // Whatever the plain pairings leave free goes to their ids, and what is left then to the carried commits.
-        int roomForIds = MAX_LENGTH - MAX_PAIRINGS_LENGTH - added.length() - ABSENT.length() - blocked.length();
+        int roomForIds = MAX_LENGTH - MAX_PAIRINGS_LENGTH - added.length() - ABSENT.length() - last.length();
         for (Map.Entry<String, Pairing> entry : new TreeMap<>(pairings).entrySet()) {
             Pairing pairing = entry.getValue();
             String plain = " " + entry.getKey() + (pairing.samePartitions() ? ":p:" : ":k:")
@@ -158,9 +197,42 @@ public record OffsetNote(
             }
         }
         text.append(added);
-        return text.append(pack(carried, MAX_LENGTH - text.length() - blocked.length()))
-                .append(blocked)
+        return text.append(pack(carried, MAX_LENGTH - text.length() - last.length()))
+                .append(last)
                 .toString();
+    }
+
+    /** Those that are absent at the end are left off. */
+    private String lastParts() {
+        CopyState.Gap gap = state.gap();
+        CopyState.Refill refill = state.refill();
+        RecordMark mark = state.mark();
+        return (":" + (blockedAt < 0 ? ABSENT : blockedAt)
+                        + ":" + (state.from() < 0 ? ABSENT : state.from())
+                        + ":" + (gap == null ? ABSENT : gap.from() + "," + gap.to())
+                        + ":" + (refill == null ? ABSENT : refill.upTo() + "," + pack(refill.targets(), MAX_LENGTH))
+                        + ":" + (mark == null ? ABSENT : mark.format()) + ":"
+                        + (traits == null
+                                ? ABSENT
+                                : (traits.plain() ? "1," : "0,") + (traits.translates() ? "1" : "0")))
+                .replaceFirst("(:-)+$", "");
+    }
+
+    /**
+     * The short id of each target topic that the offset is for; 0 where that is not known.
+     *
+     * @param fixedTarget the route's one target for this topic, if it has one. Any others are then its earlier names
+     */
+    public Map<String, Long> targetIds(@Nullable String fixedTarget) {
+        Map<String, Long> ids = new TreeMap<>();
+        pairings.forEach((name, pairing) -> ids.put(name, pairing.targetId()));
+        if (lastCopy != null) {
+            ids.put(lastCopy.partition().topic(), lastCopy.topicId());
+        }
+        if (fixedTarget != null && ids.containsKey(fixedTarget)) {
+            ids.keySet().retainAll(Set.of(fixedTarget));
+        }
+        return ids;
     }
 
     private static <T> @Nullable T part(String[] parts, int index, Function<String[], T> read) {

@@ -3,31 +3,33 @@ package dev.twinkafka.internal.operations;
 import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.bridge.RouteStatus;
-import dev.twinkafka.internal.checkpoint.LastCopy;
 import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.checkpoint.TargetCluster;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
-import dev.twinkafka.internal.cluster.admin.Answers;
-import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.cluster.admin.OpenTransactions;
-import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.route.OnGap;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
+import dev.twinkafka.internal.topic.Losses;
 import dev.twinkafka.internal.topic.SourceView;
+import dev.twinkafka.internal.topic.TargetCheck;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Predicate;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.jspecify.annotations.Nullable;
 
 /** What a route has yet to copy, by its group's offsets, and so over all its instances. */
 final class Backlog {
@@ -36,6 +38,7 @@ final class Backlog {
 
     private final Route route;
 
+    private final String sourceAlias;
     private final SourceView view;
 
     private final Map<TopicPartition, Long> ends = new HashMap<>();
@@ -46,6 +49,7 @@ final class Backlog {
     Backlog(Route route, Cluster source) {
         this.admin = source.readingAdmin();
         this.route = route;
+        this.sourceAlias = source.alias();
         this.view = viewOf(route, source);
         admin.ends(view.partitions(route.source().partitions()))
                 .all()
@@ -99,36 +103,56 @@ final class Backlog {
         return names.isEmpty() ? Optional.empty() : Optional.of(Printable.list(names, ", ", 5));
     }
 
-    /** A sentence for each target that no longer has the last copy that the route wrote to it. */
+    /** A sentence for each way in which the target lacks records that the route's offsets stand for. */
     List<String> lostCopies(Cluster target) {
-        List<LastCopy> copies = admin.committed(route.source().group()).entrySet().stream()
-                .filter(offset -> ends.containsKey(offset.getKey()))
-                .map(offset -> OffsetNote.parse(offset.getValue().metadata()).lastCopy())
-                .filter(Objects::nonNull)
-                .toList();
-        AdminCalls asked = target.writingAdmin();
-        Map<String, TopicInfo> topics = asked.describe(copies.stream()
-                        .map(copy -> copy.partition().topic())
-                        .distinct()
-                        .toList())
-                .all();
-        Predicate<LastCopy> inSameTopic =
-                copy -> copy.isIn(topics.get(copy.partition().topic()));
-        Answers<TopicPartition, LogPosition> targetEnds = asked.ends(copies.stream()
-                .filter(inSameTopic)
-                .map(LastCopy::partition)
-                .distinct()
-                .toList());
-        return copies.stream()
-                .filter(copy -> !inSameTopic.test(copy)
-                        || copy.lost() > 0
-                        || targetEnds.get(copy.partition()).offset() < copy.end())
-                .map(
-                        copy -> copy.partition().topic()
-                                + " was deleted or truncated on the target, with copies in it. Run verify to see what is missing.")
-                .distinct()
-                .sorted()
-                .toList();
+        Map<TopicPartition, OffsetNote> notes = new HashMap<>();
+        Map<TopicPartition, Map<String, Long>> targetIds = new HashMap<>();
+        admin.committed(route.source().group()).forEach((partition, offset) -> {
+            OffsetNote note = OffsetNote.parse(offset.metadata());
+            if (ends.containsKey(partition)) {
+                notes.put(partition, note);
+                boolean copied = offset.offset() > Math.max(0, note.state().from());
+                targetIds.put(partition, copied ? note.targetIds(fixedTarget(partition)) : Map.of());
+            }
+        });
+        TargetCheck check = TargetCheck.ask(
+                target.writingAdmin(),
+                targetIds.values().stream()
+                        .flatMap(ids -> ids.keySet().stream())
+                        .collect(Collectors.toSet()),
+                notes.values().stream()
+                        .map(OffsetNote::lastCopy)
+                        .filter(Objects::nonNull)
+                        .toList());
+        check.ends().all();
+        Set<String> sentences = new TreeSet<>();
+        notes.forEach((partition, note) -> {
+            Optional.ofNullable(note.state().gap())
+                    .ifPresent(gap -> sentences.add(Losses.unaccepted(route, partition, gap) + "."));
+            Map<String, Long> ids = requireNonNull(targetIds.get(partition));
+            if (TargetCheck.renamed(fixedTarget(partition), ids)) {
+                sentences.add(fixedTarget(partition) + " lacks the records that were copied to "
+                        + String.join(", ", ids.keySet()) + ". Run the route, which says how to choose.");
+                return;
+            }
+            Set<String> lost = new HashSet<>(ids.keySet());
+            // A target that records chose may be gone for good reason, and a route does not come back to it.
+            lost.removeIf(name -> check.topics().all().containsKey(name)
+                    || (route.source().onGap() == OnGap.CONTINUE && fixedTarget(partition) == null));
+            lost.addAll(check.replaced(ids).keySet());
+            Optional.ofNullable(note.lastCopy())
+                    .filter(copy -> check.lostBefore(copy) > 0)
+                    .ifPresent(copy -> lost.add(copy.partition().topic()));
+            lost.forEach(
+                    name -> sentences.add(
+                            name
+                                    + " was deleted or truncated on the target, with copies in it. Once it exists, the route copies them again or says how to choose."));
+        });
+        return List.copyOf(sentences);
+    }
+
+    private @Nullable String fixedTarget(TopicPartition partition) {
+        return route.fixedTarget(partition.topic(), sourceAlias);
     }
 
     /** The records that block a route, as its instances have noted them beside its offsets. */
@@ -207,9 +231,9 @@ final class Backlog {
         committed
                 .entrySet()
                 .removeIf(entry -> !ends.containsKey(entry.getKey())
-                        || requireNonNull(view.topics().get(entry.getKey().topic()))
-                                .replaces(OffsetNote.parse(entry.getValue().metadata())
-                                        .topicId()));
+                        || OffsetNote.parse(entry.getValue().metadata())
+                                .predates(requireNonNull(
+                                        view.topics().get(entry.getKey().topic()))));
         List<TopicPartition> fresh = ends.keySet().stream()
                 .filter(partition -> !committed.containsKey(partition))
                 .toList();

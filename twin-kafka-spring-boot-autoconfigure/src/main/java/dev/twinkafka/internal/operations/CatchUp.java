@@ -1,5 +1,7 @@
 package dev.twinkafka.internal.operations;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.twinkafka.bridge.RouteStatus;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.control.ControlTopic;
@@ -128,6 +130,9 @@ public final class CatchUp {
                     .distinct()
                     .forEach(blocked::add);
             finish.groups().failures().stream().map(named).forEach(unfinished::add);
+            requireNonNull(backlogs.get(route.id())).lostCopies(clusters.get(route.to())).stream()
+                    .map(named)
+                    .forEach(blocked::add);
             if (isFed(route)) {
                 unfinished.addAll(Backlog.absences(route, Backlog.viewOf(route, clusters.get(route.from()))));
             }

@@ -216,8 +216,7 @@ public final class Orders {
             return refusal("Route " + route.id() + " is " + (orders.pause().isPresent() ? "paused" : "not running")
                     + ", so nothing was replayed.");
         }
-        Stream<String> executor =
-                Stream.of(members.all().isEmpty() ? "" : members.all().get(0).consumerId());
+        Stream<String> executor = Stream.of(members.all().get(0).consumerId());
         Order order = Order.of(
                 Order.Action.REPLAY,
                 by,
@@ -280,7 +279,7 @@ public final class Orders {
 
     private boolean isStopped() {
         look();
-        return members.all().isEmpty() && route.source().partitions().isEmpty();
+        return members.all().isEmpty();
     }
 
     /** Also clears away what is out of date. */
@@ -301,12 +300,8 @@ public final class Orders {
         members = RouteMembers.of(route, source);
     }
 
-    /** A route with pinned partitions has no members, so there one instance must do. */
     private boolean isAcknowledged(Order order) {
-        return members.silentOn(order, orders).isEmpty()
-                && (route.source().partitions().isEmpty()
-                        || orders.acknowledgements().stream()
-                                .anyMatch(each -> each.orders().contains(order.id())));
+        return members.silentOn(order, orders).isEmpty();
     }
 
     private boolean await(BooleanSupplier done) {

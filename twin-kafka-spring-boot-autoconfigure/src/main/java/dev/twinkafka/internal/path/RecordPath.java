@@ -103,6 +103,7 @@ public final class RecordPath implements PartitionPath {
         if (now - reviewedAt >= REVIEW_NANOS) {
             reviewedAt = now;
             lanes.forEach(guard::review);
+            guard.confirmQuietTopics(lanes);
             // A target that neither takes nor refuses records raises no error, so the silence is the sign.
             stall = lanes.stream().anyMatch(lane -> lane.records().unansweredFor(now) > STALL_NANOS)
                     ? Problem.outage(clusters.target(), "it has not acknowledged records for over 5 s")
@@ -131,16 +132,20 @@ public final class RecordPath implements PartitionPath {
                 now = clock.monotonicTime()) {
             move(leaving, now);
             delivery.settle(now, true);
-            if (leaving.stream().map(Lane::records).noneMatch(this::isBusy)) {
+            if (leaving.stream().noneMatch(this::isBusy)) {
                 return;
             }
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
         }
     }
 
-    private boolean isBusy(RecordBuffer records) {
+    private boolean isBusy(Lane lane) {
+        RecordBuffer records = lane.records();
         BufferedRecord head = records.head();
-        boolean headMayMove = records.problem() == null && !records.backoff().waiting() && targets.outage() == null;
+        boolean headMayMove = !lane.doubtsTarget()
+                && records.problem() == null
+                && !records.backoff().waiting()
+                && targets.outage() == null;
         return records.oldestSent() != null
                 || (head != null && (headMayMove || head.deadLetter != null))
                 || records.hasRecordsInFlight();
@@ -158,7 +163,8 @@ public final class RecordPath implements PartitionPath {
 
     @Override
     public void close() {
-        try (sender) {
+        try (guard;
+                sender) {
             delivery.close();
         }
     }

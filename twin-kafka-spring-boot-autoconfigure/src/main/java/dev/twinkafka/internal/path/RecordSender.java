@@ -1,5 +1,6 @@
 package dev.twinkafka.internal.path;
 
+import dev.twinkafka.internal.checkpoint.CopyState;
 import dev.twinkafka.internal.path.buffer.BufferedRecord;
 import dev.twinkafka.internal.path.buffer.HandlerQueue;
 import dev.twinkafka.internal.path.buffer.Lane;
@@ -13,6 +14,7 @@ import dev.twinkafka.internal.path.intake.Throttle;
 import dev.twinkafka.internal.path.transform.RecordTransformer;
 import dev.twinkafka.internal.route.RecordFault;
 import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.status.Outcome;
 import dev.twinkafka.internal.status.Problem;
 import dev.twinkafka.internal.support.Threads;
 import io.micrometer.core.instrument.Clock;
@@ -83,7 +85,7 @@ public final class RecordSender implements AutoCloseable {
     boolean advance(Lane lane, long now) {
         RecordBuffer records = lane.records();
         BufferedRecord first = records.head();
-        if (first == null || records.backoff().waiting()) {
+        if (first == null || records.backoff().waiting() || lane.doubtsTarget()) {
             return false;
         }
         HandlerQueue handlers = records.handlers();
@@ -134,6 +136,14 @@ public final class RecordSender implements AutoCloseable {
 
     private boolean send(Lane lane, BufferedRecord buffered, long now, long nowMs) {
         List<TargetRecord> outputs = buffered.outputs();
+        CopyState.Refill refill = lane.note().state().refill();
+        // A route that refills has no handler, and so one output at most.
+        if (refill != null
+                && outputs.size() == 1
+                && refill.leavesOut(buffered.offset, outputs.get(0).link.target())) {
+            buffered.leaveOut(Outcome.FILTERED);
+            return true;
+        }
         if (outputs.isEmpty()) {
             return true;
         }
@@ -142,6 +152,9 @@ public final class RecordSender implements AutoCloseable {
             TargetRecord output = outputs.get(i);
             if (!producers.address(output, nowMs)) {
                 lane.records().problem(output.link.problem());
+                return false;
+            }
+            if (!buffered.replayed && !output.mayFollow(lane)) {
                 return false;
             }
             bytes += output.payloadBytes();

@@ -1,11 +1,11 @@
 package dev.twinkafka.internal.route;
 
-/** What a route does when source records were deleted before it copied them. */
+/** What a route does when its source lost records before it copied them, or its target lost copies. */
 public enum OnGap {
-
-    /** Report them and read on. */
+    /** Copy again what the source still has, and report the rest until someone accepts it. */
+    RECOVER,
+    /** Report them once and go on without them. */
     CONTINUE,
-
     /** Report them and hold the partition. */
     BLOCK
 }

@@ -93,8 +93,7 @@ final class OrderFollower {
                     && !seen.contains(order.id())
                     && order.action() == Order.Action.REPLAY
                     && route.failures().deadLetterTopic() != null
-                    && (order.arguments().get(0).isEmpty()
-                            || members().contains(order.arguments().get(0)))) {
+                    && members().contains(order.arguments().get(0))) {
                 replayOrder = order.id();
                 Set<String> only = Set.copyOf(
                         order.arguments().subList(1, order.arguments().size()));

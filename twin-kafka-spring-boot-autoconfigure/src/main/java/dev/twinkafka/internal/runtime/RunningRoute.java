@@ -101,7 +101,7 @@ final class RunningRoute implements OrderFollower.Subject {
         ClusterPair clusters = around.clusters();
         this.notices = new Notices(route.id());
         RouteErrors errors = new RouteErrors(route.id(), metrics);
-        Losses losses = new Losses(route, clusters, metrics, notices);
+        Losses losses = new Losses(route, metrics, notices);
         TargetTopics targets = new TargetTopics(route, clusters, () -> runSoon(TopicSync.class));
         CheckpointTopic checkpoints =
                 new CheckpointTopic(clusters.target(), route.source().group());
@@ -110,7 +110,7 @@ final class RunningRoute implements OrderFollower.Subject {
         this.control = around.onSource();
         this.source = new SourceWatch(
                 route, clusters, targets, earlier, this::readOrders, losses, notices, idle.look(), this::runSoon);
-        this.topics = new TopicSync(route, clusters, source, targets, checkpoints, losses, notices, idle.look());
+        this.topics = new TopicSync(route, clusters, source, targets, checkpoints, notices, idle.look());
         String deadLetterTopic = route.failures().deadLetterTopic();
         Function<String, DeadLetters> writers = topic -> deadLetters.computeIfAbsent(
                 topic, key -> new DeadLetters(route, clusters.source(), key, source::topicNames));
@@ -183,10 +183,7 @@ final class RunningRoute implements OrderFollower.Subject {
 
     private Worker newWorker(int index, @Nullable Object instance, boolean runsExpected) {
         String memberId = instance == null ? null : instance + "-" + route.id() + "-" + index;
-        return parts.forRoute(
-                new WorkerSlot(name + "-" + index, index, route.limits().concurrency(), memberId, route.delivery()),
-                source,
-                runsExpected);
+        return parts.forRoute(new WorkerSlot(name + "-" + index, memberId, route.delivery()), source, runsExpected);
     }
 
     void start() {
@@ -237,7 +234,7 @@ final class RunningRoute implements OrderFollower.Subject {
     public synchronized Replay beginReplay(Set<String> only) {
         Replay current = replay;
         if (current == null || current.finished()) {
-            WorkerSlot slot = new WorkerSlot(name + "-replay", 0, 1, null, DeliveryMode.AT_LEAST_ONCE);
+            WorkerSlot slot = new WorkerSlot(name + "-replay", null, DeliveryMode.AT_LEAST_ONCE);
             current = new Replay(
                     route,
                     control,

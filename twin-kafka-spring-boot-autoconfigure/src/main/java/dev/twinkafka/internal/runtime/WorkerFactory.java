@@ -24,7 +24,6 @@ import dev.twinkafka.internal.path.intake.Throttle;
 import dev.twinkafka.internal.path.transform.RecordTransformer;
 import dev.twinkafka.internal.route.CopyMode;
 import dev.twinkafka.internal.route.DeliveryMode;
-import dev.twinkafka.internal.route.OnGap;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.RouteErrors;
@@ -37,6 +36,7 @@ import dev.twinkafka.internal.worker.Committer;
 import dev.twinkafka.internal.worker.PollLoop;
 import dev.twinkafka.internal.worker.Positioner;
 import dev.twinkafka.internal.worker.Subscription;
+import dev.twinkafka.internal.worker.TargetRecovery;
 import dev.twinkafka.internal.worker.Worker;
 import dev.twinkafka.internal.worker.WorkerSlot;
 import io.micrometer.core.instrument.Clock;
@@ -92,7 +92,7 @@ record WorkerFactory(
                             clusters.source(),
                             route,
                             idle,
-                            subscription.source().group(),
+                            subscription.source(),
                             slot.name(),
                             slot.memberId(),
                             Optional.ofNullable(subscription.view())
@@ -101,8 +101,8 @@ record WorkerFactory(
                                     .orElse(0),
                             singleRecords);
                     Map<TopicPartition, Lane> lanes = new ConcurrentHashMap<>();
-                    Function<RecordFeed, RecordPath> records = feed -> recordPath(
-                            slot, consumer, lanes, feed, subscription.source().onGap());
+                    Function<RecordFeed, RecordPath> records =
+                            feed -> recordPath(slot, consumer, lanes, feed, subscription.source());
                     PartitionPath path =
                             forwards ? forwardingPath(slot, feeds.get(), records) : records.apply(feeds.get());
                     Committer committer = new Committer(
@@ -119,13 +119,13 @@ record WorkerFactory(
                             subscription,
                             path,
                             committer,
+                            new TargetRecovery(route, subscription.source().onGap(), clusters, targets, losses, errors),
                             uncommittedPositions,
                             targets.pairings(),
                             losses,
                             errors,
                             clock);
                     return new PollLoop(
-                            slot,
                             subscription,
                             consumer.client(),
                             lanes,
@@ -149,7 +149,11 @@ record WorkerFactory(
     }
 
     private RecordPath recordPath(
-            WorkerSlot slot, SourceConsumer consumer, Map<TopicPartition, Lane> lanes, RecordFeed feed, OnGap onGap) {
+            WorkerSlot slot,
+            SourceConsumer consumer,
+            Map<TopicPartition, Lane> lanes,
+            RecordFeed feed,
+            Route.Source reading) {
         RouteProducers producers = new RouteProducers(
                 clusters.target(), slot.name(), route.limits().maxRecordBytes());
         DeliveryCounts counts = new DeliveryCounts(metrics);
@@ -168,7 +172,8 @@ record WorkerFactory(
                         lanes.values(), producers, targets, route.limits().maxBufferBytes(), counts, errors, clock);
         RecordSender sender =
                 new RecordSender(route, feed, transformer, throttle, producers, delivery, failures, slot.name(), clock);
-        PositionGuard guard = new PositionGuard(consumer, clusters.source(), onGap, losses, targets, errors, clock);
+        PositionGuard guard =
+                new PositionGuard(consumer, clusters.source(), route, reading, losses, targets, errors, clock);
         Intake intake = new Intake(
                 route,
                 lanes,

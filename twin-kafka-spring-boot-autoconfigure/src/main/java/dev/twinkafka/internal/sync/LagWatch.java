@@ -8,6 +8,7 @@ import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.cluster.admin.OpenTransactions;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.path.buffer.Lane;
+import dev.twinkafka.internal.path.buffer.TargetLoss;
 import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.Problem;
 import dev.twinkafka.internal.topic.TargetTopics;
@@ -184,12 +185,12 @@ public final class LagWatch implements Job {
 
     /** A target that does not answer shows elsewhere, and is asked again next time. */
     private void checkTargets() {
-        record Written(Lane lane, LastCopy copy, long position) {}
+        record Written(TargetLoss.Question question, LastCopy copy, long position) {}
         List<Written> written = new ArrayList<>();
         lanes().forEach(lane -> {
-            LastCopy copy = lane.targetLoss().lastCopy();
-            if (copy != null) {
-                written.add(new Written(lane, copy, lane.settled()));
+            TargetLoss.Question question = lane.targetLoss().question();
+            if (question != null) {
+                written.add(new Written(question, question.copy(), lane.settled()));
             }
         });
         if (written.isEmpty() || targets.outage() != null) {
@@ -213,9 +214,7 @@ public final class LagWatch implements Job {
                 KafkaException failure = ends.failed().get(each.copy().partition());
                 // Of a topic that is gone, or that will not tell, there is nothing more to learn here.
                 if (failure == null || AdminCalls.isRefusal(failure)) {
-                    each.lane()
-                            .targetLoss()
-                            .targetEndsAt(each.copy(), end == null ? Long.MAX_VALUE : end.offset(), each.position());
+                    each.question().targetEndsAt(end == null ? Long.MAX_VALUE : end.offset(), each.position());
                 }
             }
         } catch (KafkaException e) {

@@ -127,7 +127,6 @@ public final class SourceWatch implements Job, Subscription {
         if (news) {
             targets.pairings().recall(offsets);
             targets.pairings().forgetReplaced(current).forEach(losses::sourceRecreated);
-            targets.renamedTargets(current).forEach(message -> notices.warn(message, message));
         }
         groupOffsets = offsets;
         conflict = owns || own == null ? null : Problem.blocked(TargetCluster.conflict(route, clusters.target()));

@@ -7,7 +7,6 @@ import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.Problem;
 import dev.twinkafka.internal.sync.topic.TargetUpdate;
-import dev.twinkafka.internal.topic.Losses;
 import dev.twinkafka.internal.topic.SourceView;
 import dev.twinkafka.internal.topic.TargetLink;
 import dev.twinkafka.internal.topic.TargetTopics;
@@ -31,7 +30,7 @@ public final class TopicSync implements Job {
     private final SourceWatch source;
     private final TargetTopics targets;
     private final CheckpointTopic checkpoints;
-    private final Losses losses;
+
     private final Notices notices;
     private final Duration interval;
 
@@ -45,7 +44,6 @@ public final class TopicSync implements Job {
             SourceWatch source,
             TargetTopics targets,
             CheckpointTopic checkpoints,
-            Losses losses,
             Notices notices,
             Duration interval) {
         this.route = route;
@@ -53,7 +51,7 @@ public final class TopicSync implements Job {
         this.source = source;
         this.targets = targets;
         this.checkpoints = checkpoints;
-        this.losses = losses;
+
         this.notices = notices;
         this.interval = interval;
     }
@@ -106,7 +104,7 @@ public final class TopicSync implements Job {
     private synchronized Duration refresh(SourceView view, boolean settingsDue) {
         List<TargetLink> links = targets.linksInUse(view);
         boolean changed =
-                new TargetUpdate(clusters, view, targets.pairings(), route, losses, notices).shape(links, settingsDue);
+                new TargetUpdate(clusters, view, targets.pairings(), route, notices).shape(links, settingsDue);
         notices.differences(targets.differences());
         checked |= !changed;
         if (settingsDue) {
@@ -122,6 +120,6 @@ public final class TopicSync implements Job {
 
     @Override
     public Stream<Problem> problems() {
-        return Stream.concat(Stream.ofNullable(targets.outage()), targets.losses());
+        return Stream.ofNullable(targets.outage());
     }
 }

@@ -36,8 +36,6 @@ public final class TargetLink {
 
     private volatile boolean awaited;
 
-    private volatile boolean lost;
-
     private volatile @Nullable Problem settingsProblem;
     private List<String> differingSettings = List.of();
 
@@ -102,16 +100,6 @@ public final class TargetLink {
         settingsProblem = why;
     }
 
-    /** Whether the target was deleted with copies in it, and that holds the route. */
-    boolean lost() {
-        return lost;
-    }
-
-    public void lose(Problem why) {
-        update(null, why, null);
-        lost = true;
-    }
-
     /** Notes that a record is waiting for the target to exist. */
     public void await() {
         awaited = true;
@@ -131,7 +119,7 @@ public final class TargetLink {
 
     public void update(@Nullable Shape newShape, @Nullable Problem newProblem, @Nullable String newDifference) {
         awaited &= newShape == null;
-        lost = false;
+
         problem = newProblem;
         difference = newDifference;
         boolean withdrawn = shape != null && newShape == null;

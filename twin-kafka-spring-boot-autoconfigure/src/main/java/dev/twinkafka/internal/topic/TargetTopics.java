@@ -10,12 +10,10 @@ import dev.twinkafka.internal.route.Destination;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.Problem;
 import dev.twinkafka.internal.support.BoundedCache;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
@@ -65,14 +63,6 @@ public final class TargetTopics {
 
     public void outage(@Nullable Problem problem) {
         outage = problem;
-    }
-
-    /** The deleted targets that hold the route, whether or not a record waits for them. */
-    public Stream<Problem> losses() {
-        return links().stream()
-                .filter(TargetLink::lost)
-                .map(TargetLink::problem)
-                .filter(Objects::nonNull);
     }
 
     /** Why each target that is wanted is missing, too narrow or without the settings that the user asked for. */
@@ -128,18 +118,9 @@ public final class TargetTopics {
         return fixed != null ? Set.of(fixed) : Set.copyOf(pairings.of(topic).keySet());
     }
 
-    /** A warning for each topic whose stored position was made for other targets than the one that it has now. */
-    public List<String> renamedTargets(SourceView view) {
-        List<String> warnings = new ArrayList<>();
-        for (TopicInfo topic : view.topics().values()) {
-            String fixed = route.fixedTarget(topic.name(), source.alias());
-            Set<String> earlier = new TreeSet<>(pairings.of(topic).keySet());
-            if (fixed != null && !earlier.isEmpty() && !earlier.contains(fixed)) {
-                warnings.add(topic.name() + " was copied to " + String.join(", ", earlier) + " so far, and " + fixed
-                        + " gets only what follows. To copy all of it, give the route a new group");
-            }
-        }
-        return warnings;
+    /** The links that a source topic has so far, by their targets' names. */
+    public Map<String, TargetLink> linksOf(String sourceTopic) {
+        return links.getOrDefault(sourceTopic, Map.of());
     }
 
     private List<TargetLink> links() {
@@ -150,7 +131,7 @@ public final class TargetTopics {
 
     public List<String> differences() {
         return links().stream()
-                .map(link -> link.shape() == null && !link.lost() && !link.awaited() && link.problem() != null
+                .map(link -> link.shape() == null && !link.awaited() && link.problem() != null
                         ? messageOf(link.problem())
                         : link.difference())
                 .filter(Objects::nonNull)

@@ -3,7 +3,7 @@ package dev.twinkafka.internal.worker;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.twinkafka.internal.checkpoint.LastCopy;
+import dev.twinkafka.internal.checkpoint.CopyState;
 import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.checkpoint.TargetCluster;
 import dev.twinkafka.internal.cluster.ClusterPair;
@@ -22,6 +22,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -97,13 +98,17 @@ public final class Committer {
         boolean all = !revision.equals(noted) || now - refreshedAt > REFRESH_NANOS;
         List<Lane> due = lanes.stream()
                 .filter(lane -> lane.positioned()
-                        && (all || lane.settled() != lane.committed() || lane.blockedAt() != lane.notedBlock()))
+                        && (all
+                                || lane.settled() != lane.committed()
+                                || !lane.note().isCommitted()
+                                || lane.blockedAt() != lane.notedBlock()))
                 .toList();
         if (due.isEmpty()) {
             recover();
             return;
         }
         Map<TopicPartition, OffsetAndMetadata> offsets = offsetsOf(due);
+        Map<Lane, Integer> revisions = revisionsOf(due);
         inFlight = true;
         consumer.commitAsync(offsets, (ignored, error) -> {
             inFlight = false;
@@ -111,7 +116,7 @@ public final class Committer {
                 failed(error);
                 return;
             }
-            committed(due, offsets);
+            committed(revisions, offsets);
             if (all) {
                 noted = revision;
                 refreshedAt = now;
@@ -131,7 +136,7 @@ public final class Committer {
             throw replaced;
         }
         consumer.commitSync(offsets, TIMEOUT);
-        committed(lanes, offsets);
+        committed(revisionsOf(lanes), offsets);
     }
 
     /**
@@ -164,7 +169,9 @@ public final class Committer {
         SourceView view = subscription.view();
         return lane.positioned()
                 && lane.state() != Lane.State.RECREATED
-                && (lane.committed() != lane.settled() || !revision().equals(noted))
+                && (lane.committed() != lane.settled()
+                        || !lane.note().isCommitted()
+                        || !revision().equals(noted))
                 && (view == null || view.topics().containsKey(lane.partition().topic()));
     }
 
@@ -181,47 +188,77 @@ public final class Committer {
         return problem;
     }
 
-    String note(
-            TopicPartition partition,
-            TopicInfo topic,
-            @Nullable Long checkpointEpoch,
-            @Nullable LastCopy lastCopy,
-            long blockedAt) {
-        target = target != null ? target : TargetCluster.of(clusters);
-        Set<Integer> carried =
-                partition.partition() == route.source().firstPartition() ? pairings.carried(topic) : Set.of();
+    /** The note for the offset at which a new group begins a partition. */
+    String startNote(TopicPartition partition, TopicInfo topic, @Nullable Long checkpointEpoch, long offset) {
         return subscription
                 .noteFor(
                         partition,
                         new OffsetNote(
                                 topic.id(),
                                 checkpointEpoch,
-                                pairings.of(topic),
-                                target,
-                                lastCopy,
+                                Map.of(),
+                                target(),
+                                null,
+                                null,
+                                Set.of(),
+                                -1,
+                                CopyState.UNKNOWN.withFrom(offset),
+                                OffsetNote.Traits.of(route)))
+                .format();
+    }
+
+    private String note(Lane lane) {
+        TopicPartition partition = lane.partition();
+        Map<String, OffsetNote.Pairing> decided = pairings.of(lane.topic());
+        Map<String, OffsetNote.Pairing> own = new HashMap<>();
+        lane.note()
+                .targetIds()
+                .forEach((name, id) -> Optional.ofNullable(decided.get(name))
+                        .ifPresent(pairing -> own.put(
+                                name,
+                                new OffsetNote.Pairing(
+                                        pairing.samePartitions(), pairing.settings(), id, pairing.shared()))));
+        Set<Integer> carried =
+                partition.partition() == route.source().firstPartition() ? pairings.carried(lane.topic()) : Set.of();
+        return subscription
+                .noteFor(
+                        partition,
+                        new OffsetNote(
+                                lane.topic().id(),
+                                lane.checkpointEpoch(),
+                                own,
+                                target(),
+                                lane.targetLoss().toStore(),
                                 null,
                                 carried,
-                                blockedAt))
+                                lane.blockedAt(),
+                                lane.note().state(),
+                                OffsetNote.Traits.of(route)))
                 .format();
+    }
+
+    private @Nullable TargetCluster target() {
+        target = target != null ? target : TargetCluster.of(clusters);
+        return target;
     }
 
     private Map<TopicPartition, OffsetAndMetadata> offsetsOf(List<Lane> lanes) {
         return lanes.stream()
                 .collect(Collectors.toMap(
-                        Lane::partition,
-                        lane -> lane.settledPosition()
-                                .withNote(note(
-                                        lane.partition(),
-                                        lane.topic(),
-                                        lane.checkpointEpoch(),
-                                        lane.targetLoss().toStore(),
-                                        lane.blockedAt()))));
+                        Lane::partition, lane -> lane.settledPosition().withNote(note(lane))));
     }
 
-    private void committed(List<Lane> lanes, Map<TopicPartition, OffsetAndMetadata> offsets) {
-        for (Lane lane : lanes) {
+    private static Map<Lane, Integer> revisionsOf(List<Lane> lanes) {
+        return lanes.stream()
+                .collect(Collectors.toMap(lane -> lane, lane -> lane.note().revision()));
+    }
+
+    private void committed(Map<Lane, Integer> revisions, Map<TopicPartition, OffsetAndMetadata> offsets) {
+        for (Map.Entry<Lane, Integer> revision : revisions.entrySet()) {
+            Lane lane = revision.getKey();
             OffsetAndMetadata offset = requireNonNull(offsets.get(lane.partition()));
             lane.committed(offset.offset());
+            lane.note().committed(revision.getValue());
             if (lane.blockedAt() >= 0 || lane.notedBlock() >= 0) {
                 lane.notedBlock(OffsetNote.parse(offset.metadata()).blockedAt());
             }

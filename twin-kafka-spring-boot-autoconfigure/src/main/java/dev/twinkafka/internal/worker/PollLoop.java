@@ -3,6 +3,7 @@ package dev.twinkafka.internal.worker;
 import dev.twinkafka.internal.path.PartitionPath;
 import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.support.Backoff;
 import dev.twinkafka.internal.topic.SourceView;
 import io.micrometer.core.instrument.Clock;
 import java.time.Duration;
@@ -10,7 +11,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
@@ -27,7 +27,6 @@ public final class PollLoop implements ConsumerRebalanceListener, AutoCloseable 
     private static final long MIN_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
     private static final long MAX_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    private final WorkerSlot slot;
     private final Subscription subscription;
     private final Consumer<byte[], byte[]> consumer;
     private final Map<TopicPartition, Lane> lanes;
@@ -46,7 +45,6 @@ public final class PollLoop implements ConsumerRebalanceListener, AutoCloseable 
 
     /** @param lanes empty, and safe for other threads to read */
     public PollLoop(
-            WorkerSlot slot,
             Subscription subscription,
             Consumer<byte[], byte[]> consumer,
             Map<TopicPartition, Lane> lanes,
@@ -55,7 +53,7 @@ public final class PollLoop implements ConsumerRebalanceListener, AutoCloseable 
             Committer committer,
             Duration idleWait,
             Clock clock) {
-        this.slot = slot;
+
         this.subscription = subscription;
         this.consumer = consumer;
         this.lanes = lanes;
@@ -70,6 +68,7 @@ public final class PollLoop implements ConsumerRebalanceListener, AutoCloseable 
     /** @throws KafkaException if the consumer is past use */
     void pollOnce() {
         followTopics();
+        withdrawDoubtful();
         positioner.position(lanes.values());
         Duration timeout = reviewLanes();
         if (!reading) {
@@ -80,12 +79,29 @@ public final class PollLoop implements ConsumerRebalanceListener, AutoCloseable 
         committer.commitIfDue(lanes.values());
     }
 
+    /** Lanes whose target seems to have lost copies are positioned again, which is where that is dealt with. */
+    private void withdrawDoubtful() {
+        List<Lane> doubtful = lanes.values().stream()
+                .filter(lane -> lane.doubtsTarget() && !lane.hasCopiesInFlight())
+                .toList();
+        if (!doubtful.isEmpty()) {
+            release(doubtful);
+            doubtful.forEach(lane -> lane.positioning().waitFor(Backoff.FIRST));
+        }
+    }
+
     /** Acknowledgements and handlers cannot end a poll early, so it is short just after records moved, and grows from there. */
     private Duration reviewLanes() {
         boolean idle = reading && !committer.awaitsAnswer();
         for (Lane lane : lanes.values()) {
-            idle &= lane.validated() && lane.positioned() && lane.drained() && lane.committed() == lane.settled();
-            outdated |= lane.state() == Lane.State.RECREATED && lane.drained();
+            idle &= lane.validated()
+                    && lane.positioned()
+                    && lane.drained()
+                    && lane.committed() == lane.settled()
+                    && lane.note().isCommitted();
+            outdated |= lane.state() == Lane.State.RECREATED
+                    && lane.drained()
+                    && (lane.topic().hasId() || lane.note().isCommitted());
         }
         long longest = idle ? idleWait.toNanos() : MAX_WAIT_NANOS;
         return Duration.ofNanos(Math.max(MIN_WAIT_NANOS, Math.min((clock.monotonicTime() - movedAt) / 4, longest)));
@@ -104,12 +120,7 @@ public final class PollLoop implements ConsumerRebalanceListener, AutoCloseable 
         }
         followed = view;
         path.topicsChanged(view);
-        List<Integer> pinned = subscription.source().partitions();
-        if (!pinned.isEmpty()) {
-            assign(view.partitions(pinned).stream()
-                    .filter(partition -> pinned.indexOf(partition.partition()) % slot.of() == slot.index())
-                    .toList());
-        } else if (view.topics().isEmpty()) {
+        if (view.topics().isEmpty()) {
             if (reading) {
                 consumer.unsubscribe();
             }
@@ -121,18 +132,6 @@ public final class PollLoop implements ConsumerRebalanceListener, AutoCloseable 
             joined &= reading;
             reading = true;
         }
-    }
-
-    private void assign(List<TopicPartition> partitions) {
-        if (!lanes.keySet().equals(Set.copyOf(partitions))) {
-            onPartitionsRevoked(lanes.keySet().stream()
-                    .filter(partition -> !partitions.contains(partition))
-                    .toList());
-            consumer.assign(partitions);
-            onPartitionsAssigned(partitions);
-        }
-        reading = !partitions.isEmpty();
-        joined = true;
     }
 
     @Override
@@ -151,7 +150,7 @@ public final class PollLoop implements ConsumerRebalanceListener, AutoCloseable 
         joined = true;
     }
 
-    /** Empty until it has joined, and on a route with pinned partitions. */
+    /** Empty until it has joined. */
     String memberId() {
         return memberId;
     }
@@ -171,11 +170,15 @@ public final class PollLoop implements ConsumerRebalanceListener, AutoCloseable 
     }
 
     private void forget(List<Lane> gone) {
-        path.release(gone);
-        for (Lane lane : gone) {
+        release(gone);
+        gone.forEach(lane -> lanes.remove(lane.partition()));
+    }
+
+    private void release(List<Lane> released) {
+        path.release(released);
+        for (Lane lane : released) {
             positioner.rememberUncommitted(lane);
             lane.reset();
-            lanes.remove(lane.partition());
         }
     }
 

@@ -27,6 +27,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CommitFailedException;
@@ -52,6 +53,7 @@ public final class Positioner {
     private final Subscription subscription;
     private final PartitionPath path;
     private final Committer committer;
+    private final TargetRecovery recovery;
     private final Map<TopicPartition, UncommittedPosition> uncommittedPositions;
     private final Pairings pairings;
     private final Losses losses;
@@ -65,6 +67,7 @@ public final class Positioner {
             Subscription subscription,
             PartitionPath path,
             Committer committer,
+            TargetRecovery recovery,
             Map<TopicPartition, UncommittedPosition> uncommittedPositions,
             Pairings pairings,
             Losses losses,
@@ -74,6 +77,7 @@ public final class Positioner {
         this.subscription = subscription;
         this.path = path;
         this.committer = committer;
+        this.recovery = recovery;
         this.uncommittedPositions = uncommittedPositions;
         this.pairings = pairings;
         this.losses = losses;
@@ -139,16 +143,35 @@ public final class Positioner {
     }
 
     private void open(List<Lane> lanes, Map<TopicPartition, LogPosition> positions) {
+        Map<Lane, LogPosition> taken = new HashMap<>();
         Map<Lane, LogPosition> moved = new HashMap<>();
         for (Lane lane : lanes) {
             LogPosition position = requireNonNull(positions.get(lane.partition()));
             if (position.offset() == lane.settled()) {
-                path.open(lane, lane.settledPosition());
+                taken.put(lane, lane.settledPosition());
             } else {
                 moved.put(lane, position);
             }
         }
-        checked(moved).forEach(path::open);
+        taken.putAll(checked(moved));
+        Map<Lane, LogPosition> rewound = new HashMap<>();
+        recovery.starts(taken).forEach((lane, start) -> {
+            if (start.rewound()) {
+                rewound.put(lane, start.position());
+            } else {
+                path.open(lane, start.position());
+                Optional.ofNullable(start.hold()).ifPresent(lane::hold);
+            }
+        });
+        rewind(checked(rewound));
+    }
+
+    /** The group is told before anything is sent, so that a crash neither hides the loss nor has it made good twice. */
+    private void rewind(Map<Lane, LogPosition> positions) {
+        positions.forEach((lane, position) ->
+                lane.setGroupOffset(lane.topic(), position, path.checkpointEpochAfter(OffsetNote.NONE)));
+        committer.commitNow(List.copyOf(positions.keySet()), Map.of());
+        positions.forEach(path::open);
     }
 
     /** Leaves out lanes that cannot be positioned now. The commit also proves that this member still owns the rest. */
@@ -171,7 +194,7 @@ public final class Positioner {
         Map<TopicPartition, OffsetAndMetadata> starts =
                 stored.isEmpty() ? startOffsets(admin, awaitingStart) : Map.of();
         stored.putAll(starts);
-        dropRecreated(stored, topics);
+        Set<TopicPartition> recreated = dropRecreated(stored, topics);
 
         Answers<TopicPartition, Long> beginnings = admin.beginnings(present.stream()
                 .map(Lane::partition)
@@ -198,10 +221,23 @@ public final class Positioner {
                         position.getValue().offset(),
                         stored.containsKey(position.getKey().partition())))
                 .toList());
+        positions.forEach((lane, position) -> {
+            OffsetAndMetadata offset = stored.get(lane.partition());
+            OffsetNote note = OffsetNote.parse(offset == null ? null : offset.metadata());
+            recovery.recall(
+                    lane,
+                    note,
+                    offset == null ? note.state().withFrom(position.offset()) : note.state(),
+                    position.offset());
+        });
         present.forEach(lane -> move(lane, points.get(lane.partition()), positions));
         Map<Lane, LogPosition> checked = checked(positions);
         checked.forEach((lane, position) -> setGroupOffset(
-                lane, requireNonNull(topics.get(lane.partition().topic())), position, stored.get(lane.partition())));
+                lane,
+                requireNonNull(topics.get(lane.partition().topic())),
+                position,
+                stored.get(lane.partition()),
+                recreated));
 
         List<Lane> committed = commitReadable(List.copyOf(checked.keySet()), starts);
         committed.stream()
@@ -233,10 +269,16 @@ public final class Positioner {
         return topic != null && lane.partition().partition() < topic.partitionCount();
     }
 
-    private void setGroupOffset(Lane lane, TopicInfo topic, LogPosition position, @Nullable OffsetAndMetadata stored) {
+    private void setGroupOffset(
+            Lane lane,
+            TopicInfo topic,
+            LogPosition position,
+            @Nullable OffsetAndMetadata stored,
+            Set<TopicPartition> recreated) {
         OffsetNote note = OffsetNote.parse(stored == null ? null : stored.metadata());
-        lane.setGroupOffset(topic, position, path.checkpointEpochAfter(stored == null ? null : note));
-        lane.targetLoss().beginAt(note.lastCopy(), position.offset());
+        // Without a topic id, a checkpoint does not show that it is of the earlier topic.
+        boolean anyCheckpoint = stored == null && !recreated.contains(lane.partition());
+        lane.setGroupOffset(topic, position, path.checkpointEpochAfter(anyCheckpoint ? null : note));
         if (!note.carried().isEmpty()) {
             pairings.carried(topic, note.carried());
         }
@@ -244,6 +286,9 @@ public final class Positioner {
 
     /** The positions, held against their logs as these are now. Leaves out those whose partition does not answer. */
     private Map<Lane, LogPosition> checked(Map<Lane, LogPosition> positions) {
+        if (positions.isEmpty()) {
+            return Map.of();
+        }
         AdminCalls admin = clusters.source().readingAdmin();
         Answers<TopicPartition, LogPosition> ends =
                 admin.ends(positions.keySet().stream().map(Lane::partition).toList());
@@ -258,6 +303,7 @@ public final class Positioner {
             if (verdict == PositionCheck.Verdict.LOST) {
                 offset = admin.beginnings(List.of(lane.partition())).get(lane.partition());
                 losses.sourceTruncated(lane.partition(), position.offset(), offset, false);
+                lane.note().state(lane.note().state().cutAt(offset));
             }
             lane.validated(verdict != PositionCheck.Verdict.TO_VALIDATE);
             // The leader's own epoch will show a later truncation just as well as the last record's.
@@ -290,17 +336,18 @@ public final class Positioner {
     }
 
     /** An offset in an earlier topic of the same name says nothing about this one. */
-    private void dropRecreated(Map<TopicPartition, OffsetAndMetadata> offsets, Map<String, TopicInfo> topics) {
-        offsets.entrySet().removeIf(entry -> {
-            TopicInfo topic = topics.get(entry.getKey().topic());
-            if (topic == null
-                    || !topic.replaces(
-                            OffsetNote.parse(entry.getValue().metadata()).topicId())) {
-                return false;
+    private Set<TopicPartition> dropRecreated(
+            Map<TopicPartition, OffsetAndMetadata> offsets, Map<String, TopicInfo> topics) {
+        Set<TopicPartition> recreated = new HashSet<>();
+        offsets.forEach((partition, offset) -> {
+            TopicInfo topic = topics.get(partition.topic());
+            if (topic != null && OffsetNote.parse(offset.metadata()).predates(topic)) {
+                losses.sourceRecreated(topic);
+                recreated.add(partition);
             }
-            losses.sourceRecreated(topic);
-            return true;
         });
+        offsets.keySet().removeAll(recreated);
+        return recreated;
     }
 
     /** A topic that may not be read holds up only its own lanes. */
@@ -357,12 +404,11 @@ public final class Positioner {
                 partition,
                 new OffsetAndMetadata(
                         offset,
-                        committer.note(
+                        committer.startNote(
                                 partition,
                                 requireNonNull(view.topics().get(partition.topic())),
                                 path.checkpointEpochAfter(null),
-                                null,
-                                -1))));
+                                offset))));
         return starts;
     }
 }

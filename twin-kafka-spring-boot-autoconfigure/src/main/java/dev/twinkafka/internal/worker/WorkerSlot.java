@@ -4,9 +4,8 @@ import dev.twinkafka.internal.route.DeliveryMode;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A worker's place among its route's.
+ * Who a worker is.
  *
  * @param memberId its name for static membership, or null
  */
-public record WorkerSlot(
-        String name, int index, int of, @Nullable String memberId, DeliveryMode delivery) {}
+public record WorkerSlot(String name, @Nullable String memberId, DeliveryMode delivery) {}

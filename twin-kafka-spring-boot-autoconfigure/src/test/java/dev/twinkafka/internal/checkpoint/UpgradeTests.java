@@ -56,7 +56,8 @@ class UpgradeTests {
         format.readClaim(record("twin1 claim 80944dd2a5743a34 up 0 twin.up.7bpd5yhfS8y2Pjoe3aeJow", ""), claims);
 
         assertThat(checkpoints)
-                .isEqualTo(Map.of(PARTITION, new CheckpointFormat.Checkpoint(TOPIC.id(), 0, new LogPosition(3, null))));
+                .isEqualTo(Map.of(
+                        PARTITION, new CheckpointFormat.Checkpoint(TOPIC.id(), 0, new LogPosition(3, null), null)));
         assertThat(claims).containsExactly(new CheckpointFormat.Claim(PARTITION, "twin.up.7bpd5yhfS8y2Pjoe3aeJow"));
     }
 

@@ -20,7 +20,7 @@ import dev.twinkafka.internal.cluster.admin.Answers;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.path.PartitionPath;
 import dev.twinkafka.internal.path.buffer.Lane;
-import dev.twinkafka.internal.route.DeliveryMode;
+import dev.twinkafka.internal.route.OnGap;
 import dev.twinkafka.internal.route.Start;
 import dev.twinkafka.internal.topic.SourceView;
 import java.time.Duration;
@@ -58,7 +58,6 @@ class PollLoopTests {
             fakes.errors,
             fakes.clock);
     private final PollLoop loop = new PollLoop(
-            new WorkerSlot("w", 0, 1, null, DeliveryMode.AT_LEAST_ONCE),
             subscription,
             fakes.consumer,
             fakes.lanes,
@@ -67,6 +66,8 @@ class PollLoopTests {
                     subscription,
                     path,
                     committer,
+                    new TargetRecovery(
+                            fakes.route, OnGap.RECOVER, fakes.clusters, fakes.targets, fakes.losses, fakes.errors),
                     new HashMap<>(),
                     fakes.targets.pairings(),
                     fakes.losses,

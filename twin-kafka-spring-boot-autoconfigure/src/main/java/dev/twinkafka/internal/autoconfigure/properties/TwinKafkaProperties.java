@@ -119,7 +119,7 @@ public record TwinKafkaProperties(
      * @param retryBackoff Wait between those tries.
      * @param dlqTopic Topic on the source cluster for records that cannot be delivered.
      * @param onFailure What becomes of such a record where there is no dead-letter topic.
-     * @param onGap What to do when source records were deleted before they were copied.
+     * @param onGap What to do when source records were deleted before they were copied, or the target lost copies.
      * @param loopPrevention Whether a record is kept from returning to where it has been.
      * @param maxHops Most bridges that a record may cross. With 1, only records first written on the source are copied.
      * @param syncGroups Regexes of consumer groups whose positions follow the records.
@@ -160,7 +160,7 @@ public record TwinKafkaProperties(
             @Nullable Duration retryBackoff,
             @Nullable String dlqTopic,
             @DefaultValue("block") OnFailure onFailure,
-            @DefaultValue("continue") OnGap onGap,
+            @DefaultValue("recover") OnGap onGap,
             @DefaultValue("true") boolean loopPrevention,
             @Nullable Integer maxHops,
             @DefaultValue @Delimiter(Delimiter.NONE) List<String> syncGroups,

@@ -26,6 +26,11 @@ public record TopicInfo(String name, Uuid id, int partitionCount) {
                 .toList();
     }
 
+    /** Brokers before Kafka 2.8 give topics none. */
+    public boolean hasId() {
+        return !id.equals(Uuid.ZERO_UUID);
+    }
+
     /** Whether a stored id is of an earlier topic of this name. A broker that has no ids never says so. */
     public boolean replaces(Uuid earlier) {
         return !id.equals(earlier) && !id.equals(Uuid.ZERO_UUID) && !earlier.equals(Uuid.ZERO_UUID);

@@ -52,6 +52,10 @@ final class CopyRuns {
         markerDue = false;
     }
 
+    boolean wroteInTransaction() {
+        return wroteInTransaction;
+    }
+
     void extendTo(long end) {
         to = end;
     }

@@ -2,6 +2,8 @@ package dev.twinkafka.internal.path.buffer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.twinkafka.internal.checkpoint.CopyState;
+import dev.twinkafka.internal.checkpoint.RecordMark;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.status.Problem;
@@ -37,6 +39,7 @@ public final class Lane {
     private final TopicPartition partition;
     private final Clock clock;
     private final TargetLoss targetLoss = new TargetLoss();
+    private final LaneNote note = new LaneNote();
     private final RecordBuffer records;
     private final Backoff positioning;
 
@@ -82,6 +85,7 @@ public final class Lane {
     public void truncatedTo(LogPosition position) {
         state = State.TRUNCATED;
         cut = position;
+        note.state(note.state().cutAt(position.offset()));
         validated = false;
     }
 
@@ -96,6 +100,20 @@ public final class Lane {
 
     public void topicRecreated() {
         state = State.RECREATED;
+        if (!topic().hasId()) {
+            // No id will tell the lane's successor.
+            note.state(note.state().withMark(RecordMark.REPLACED));
+        }
+    }
+
+    /** Whether its target seems to have lost copies. It then sends no more, until it has been positioned again. */
+    public boolean doubtsTarget() {
+        return state == State.READING && !held && (note.targetReplaced() || targetLoss.found() != null);
+    }
+
+    /** Whether the target may yet write something of this lane's. */
+    public boolean hasCopiesInFlight() {
+        return batchesInMemory || records.hasRecordsInFlight();
     }
 
     /** From now on the lane only finishes what it has begun. */
@@ -158,13 +176,19 @@ public final class Lane {
 
     /** Whether the source is to be asked for more. An outage that has not come again for a while is forgotten. */
     public boolean mayFetch(long now) {
-        if (held || state == State.UNPOSITIONED) {
+        // The group hears of a gap first: an exactly-once checkpoint would pass it without a trace.
+        if (held || state == State.UNPOSITIONED || doubtsTarget() || (!note.isCommitted() && isBeforeGap())) {
             return false;
         }
         if (sourceProblem != null && now - outageAt > OUTAGE_SHOWN_NANOS) {
             sourceProblem = null;
         }
         return state == State.READING && (sourceProblem == null || now - outageAt >= OUTAGE_PAUSE_NANOS);
+    }
+
+    private boolean isBeforeGap() {
+        CopyState.Gap gap = note.state().gap();
+        return gap != null && records.readUpTo() < gap.to();
     }
 
     /** Notes whether the consumer is to fetch the partition, and returns whether that is a change. */
@@ -183,7 +207,7 @@ public final class Lane {
         validated = value;
     }
 
-    /** The offset that the group has; -1 if it must be committed in any case. */
+    /** The offset that the group has; -1 until it has taken one from this lane. */
     public long committed() {
         return committed;
     }
@@ -269,6 +293,10 @@ public final class Lane {
 
     public RecordBuffer records() {
         return records;
+    }
+
+    public LaneNote note() {
+        return note;
     }
 
     public TargetLoss targetLoss() {

@@ -21,6 +21,7 @@ public final class TargetLoss {
     private volatile @Nullable LastCopy published;
 
     private volatile boolean checked = true;
+    private int beginnings;
     private String topic = "";
 
     private long topicId;
@@ -29,7 +30,8 @@ public final class TargetLoss {
 
     private long end;
 
-    public void beginAt(@Nullable LastCopy stored, long sourceOffset) {
+    public synchronized void beginAt(@Nullable LastCopy stored, long sourceOffset) {
+        beginnings++;
         topic = stored == null ? "" : stored.partition().topic();
         topicId = stored == null ? 0 : stored.topicId();
         partition = stored == null ? 0 : stored.partition().partition();
@@ -64,6 +66,11 @@ public final class TargetLoss {
         publish();
     }
 
+    /** Whether it has earlier copies, and none of the open transaction's has been reported. */
+    public boolean awaitsFirstOfTransaction() {
+        return end > 0 && !runs.wroteInTransaction();
+    }
+
     /** All that was written has been reported, and its transaction is over. */
     public void transactionCommitted() {
         runs.transactionCommitted();
@@ -75,17 +82,35 @@ public final class TargetLoss {
         published = end == 0 ? null : current();
     }
 
-    /** Any thread may ask. */
-    public @Nullable LastCopy lastCopy() {
-        return published;
+    /** Null if there is no copy to ask about. Any thread may call it, and the answer. */
+    public synchronized @Nullable Question question() {
+        LastCopy copy = published;
+        return copy == null ? null : new Question(copy);
     }
 
-    /** Any thread may tell where the target ended, some time after it asked for the last copy. */
-    public void targetEndsAt(LastCopy copy, long targetEnd, long sourceOffset) {
-        if (targetEnd < copy.end()) {
-            found.compareAndSet(null, new Found(copy.withLost(copy.end() - targetEnd), sourceOffset));
+    /** Whether the target still reaches a copy. */
+    public final class Question {
+
+        private final LastCopy copy;
+        private final int askedIn = beginnings;
+
+        private Question(LastCopy copy) {
+            this.copy = copy;
         }
-        checked = true;
+
+        public LastCopy copy() {
+            return copy;
+        }
+
+        /** It counts for nothing if the lane has begun again meanwhile, which dealt with that loss. */
+        public void targetEndsAt(long targetEnd, long sourceOffset) {
+            synchronized (TargetLoss.this) {
+                if (askedIn == beginnings && targetEnd < copy.end()) {
+                    found.compareAndSet(null, new Found(copy.withLost(copy.end() - targetEnd), sourceOffset));
+                }
+                checked |= askedIn == beginnings;
+            }
+        }
     }
 
     /** Whether the target is known to have what it acknowledged, also in an earlier run. Any thread may ask. */
@@ -101,11 +126,6 @@ public final class TargetLoss {
     public @Nullable LastCopy toStore() {
         Found loss = found.get();
         return loss != null ? loss.copy() : published;
-    }
-
-    /** Goes on without what was lost. */
-    public void accept() {
-        beginAt(null, 0);
     }
 
     private LastCopy current() {

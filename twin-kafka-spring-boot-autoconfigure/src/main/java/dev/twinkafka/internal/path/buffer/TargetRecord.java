@@ -1,5 +1,7 @@
 package dev.twinkafka.internal.path.buffer;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.twinkafka.internal.route.Partitioning;
 import dev.twinkafka.internal.route.RecordFault;
 import dev.twinkafka.internal.topic.TargetLink;
@@ -153,6 +155,11 @@ public final class TargetRecord implements Callback {
         if (toTell != null) {
             toTell.failed(this, error);
         }
+    }
+
+    /** Whether the topic that it is addressed to is the one with the lane's earlier copies. */
+    public boolean mayFollow(Lane lane) {
+        return lane.note().writesTo(link.target(), requireNonNull(addressedTo)) || !lane.doubtsTarget();
     }
 
     /** Says where the target put it. */

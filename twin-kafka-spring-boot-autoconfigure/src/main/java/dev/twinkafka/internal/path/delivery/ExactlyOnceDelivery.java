@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
@@ -118,6 +119,12 @@ public final class ExactlyOnceDelivery implements Delivery {
                 boolean counts = checkpoint != null
                         && !lane.topic().replaces(checkpoint.topicId())
                         && (checkpointEpoch == ANY_EPOCH || checkpointEpoch == checkpoint.checkpointEpoch());
+                if (checkpoint != null
+                        && counts
+                        && checkpoint.mark() != null
+                        && lane.note().state().mark() == null) {
+                    lane.note().state(lane.note().state().withMark(checkpoint.mark()));
+                }
                 offsets.put(
                         lane.partition(),
                         checkpoint != null && counts ? checkpoint.position() : lane.settledPosition());
@@ -243,9 +250,11 @@ public final class ExactlyOnceDelivery implements Delivery {
         long began = clock.monotonicTime();
         List<Lane> moved =
                 lanes.stream().filter(ExactlyOnceDelivery::hasUncommitted).toList();
+
         if (current.sendFailures().first() == null) {
             moved.forEach(lane -> current.send(checkpoint(lane, lane.records().sentUpTo())));
         }
+        requireEarlierCopies(current, moved);
         current.commit();
         committedAt = clock.monotonicTime();
         // Nothing is sent during a commit. With a backlog, keeping that pause a small share of the time is worth a
@@ -260,6 +269,28 @@ public final class ExactlyOnceDelivery implements Delivery {
         }
     }
 
+    /**
+     * Where a lane's first copy in the transaction lands shows whether the target still has the earlier ones. If not, those
+     * are written again, and these must not be visible before them. The commit would wait for that answer too.
+     */
+    private void requireEarlierCopies(TransactionalProducer current, List<Lane> moved) {
+        long began = System.nanoTime();
+        for (Lane lane : moved) {
+            while (lane.targetLoss().awaitsFirstOfTransaction()
+                    && lane.records().oldestSent() != null
+                    && current.sendFailures().first() == null) {
+                if (System.nanoTime() - began > TransactionalProducer.MAX_BLOCK.toNanos()) {
+                    throw new KafkaException("it has not acknowledged records for over 10 s");
+                }
+                LockSupport.parkNanos(TimeUnit.MICROSECONDS.toNanos(200));
+                lane.records().freeDelivered(BufferedRecord::acknowledged, counts);
+            }
+            if (lane.doubtsTarget()) {
+                throw new KafkaException("it has lost copies of " + lane.partition());
+            }
+        }
+    }
+
     private static boolean hasUncommitted(Lane lane) {
         return lane.records().sentUpTo() != lane.settled();
     }
@@ -271,7 +302,8 @@ public final class ExactlyOnceDelivery implements Delivery {
                         new CheckpointFormat.Checkpoint(
                                 lane.topic().id(),
                                 requireNonNull(lane.checkpointEpoch()),
-                                lane.records().positionAt(offset)));
+                                lane.records().positionAt(offset),
+                                lane.note().state().mark()));
     }
 
     /** Every lane is then taken over again, from its checkpoint. */

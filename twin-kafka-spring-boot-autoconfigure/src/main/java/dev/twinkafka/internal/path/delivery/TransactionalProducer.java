@@ -15,7 +15,7 @@ import org.apache.kafka.common.KafkaException;
 final class TransactionalProducer implements TargetRecord.FailureListener {
 
     /** The longest that any one call holds the poll thread. */
-    private static final Duration MAX_BLOCK = Duration.ofSeconds(10);
+    static final Duration MAX_BLOCK = Duration.ofSeconds(10);
 
     private final String id;
 

@@ -185,6 +185,9 @@ public final class Intake {
                 admit.accept(lane, buffered);
             }
         }
+        if (!records.isEmpty()) {
+            guard.read(lane, records.get(records.size() - 1));
+        }
         long readUpTo =
                 next != null ? next.offset() : records.get(records.size() - 1).offset() + 1;
         if (next != null) {

@@ -1,14 +1,18 @@
 package dev.twinkafka.internal.path.intake;
 
+import dev.twinkafka.internal.checkpoint.CopyState;
 import dev.twinkafka.internal.cluster.PinnedCluster;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.path.buffer.Lane;
-import dev.twinkafka.internal.path.buffer.TargetLoss;
+import dev.twinkafka.internal.path.buffer.LaneNote;
 import dev.twinkafka.internal.route.OnGap;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.status.Problem;
 import dev.twinkafka.internal.status.RouteErrors;
 import dev.twinkafka.internal.support.Backoff;
 import dev.twinkafka.internal.topic.Losses;
+import dev.twinkafka.internal.topic.TargetLink;
 import dev.twinkafka.internal.topic.TargetTopics;
 import io.micrometer.core.instrument.Clock;
 import java.time.Duration;
@@ -19,6 +23,7 @@ import java.util.Optional;
 import java.util.WeakHashMap;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
@@ -28,17 +33,18 @@ import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 /** Watches for what makes a lane's offset mean something else: a gap, a truncation or a recreated topic. */
-public final class PositionGuard {
+public final class PositionGuard implements AutoCloseable {
 
     private static final Duration VALIDATION_WAIT = Duration.ofMillis(50);
 
     private final SourceConsumer consumer;
     private final PinnedCluster source;
+    private final Route route;
     private final OnGap onGap;
     private final Losses losses;
     private final TargetTopics targets;
     private final RouteErrors errors;
-    private final Backoff targetCheck;
+    private final RecreationCheck recreation;
     private final Backoff validation;
     /** The consumer's count of metadata updates when each lane's topic id was last confirmed. */
     private final Map<Lane, Long> confirmedAt = new WeakHashMap<>();
@@ -46,19 +52,21 @@ public final class PositionGuard {
     public PositionGuard(
             SourceConsumer consumer,
             PinnedCluster source,
-            OnGap onGap,
+            Route route,
+            Route.Source reading,
             Losses losses,
             TargetTopics targets,
             RouteErrors errors,
             Clock clock) {
         this.consumer = consumer;
         this.source = source;
-        this.onGap = onGap;
+        this.route = route;
+        this.onGap = reading.onGap();
         this.losses = losses;
         this.errors = errors;
         this.targets = targets;
         this.validation = new Backoff(clock);
-        this.targetCheck = new Backoff(clock);
+        this.recreation = new RecreationCheck(route, reading.group(), source, clock);
     }
 
     public void seek(Lane lane) {
@@ -105,8 +113,33 @@ public final class PositionGuard {
         return lane.state() == Lane.State.READING && confirmedAt.containsKey(lane);
     }
 
-    /** Asks for topic ids only after the consumer's metadata has changed, so seldom. */
     void confirmTopics(List<Lane> lanes) {
+        confirmIds(lanes);
+        confirmMarks(recreation.due(lanes, true));
+    }
+
+    /** For lanes to which no records have just come. */
+    public void confirmQuietTopics(Collection<Lane> lanes) {
+        confirmMarks(recreation.due(lanes, false));
+    }
+
+    private void confirmMarks(List<Lane> lanes) {
+        try {
+            for (Lane lane : lanes.isEmpty() ? lanes : recreation.recreated(lanes)) {
+                recreated(lane, lane.topic());
+            }
+        } catch (KafkaException e) {
+            unconfirmed(lanes, e);
+        }
+    }
+
+    /** Notes the last of the records that a lane has taken. */
+    void read(Lane lane, ConsumerRecord<byte[], byte[]> record) {
+        recreation.read(lane, record);
+    }
+
+    /** Asks for topic ids only after the consumer's metadata has changed, so seldom. */
+    private void confirmIds(List<Lane> lanes) {
         long updates = consumer.metadataUpdates().get();
         List<Lane> unsure = lanes.stream()
                 .filter(lane -> confirmedAt.getOrDefault(lane, -1L) != updates)
@@ -126,10 +159,14 @@ public final class PositionGuard {
                 checkTopicId(lane, topics.get(lane.partition().topic()));
             }
         } catch (KafkaException e) {
-            for (Lane lane : unsure) {
-                confirmedAt.remove(lane);
-                waitForSource(lane, e);
-            }
+            unconfirmed(unsure, e);
+        }
+    }
+
+    private void unconfirmed(List<Lane> lanes, KafkaException error) {
+        for (Lane lane : lanes) {
+            confirmedAt.remove(lane);
+            waitForSource(lane, error);
         }
     }
 
@@ -138,17 +175,24 @@ public final class PositionGuard {
                 && lane.positioned()
                 && lane.state() != Lane.State.RECREATED
                 && current.replaces(lane.topic().id())) {
-            source.confirm(source.readingAdmin());
-            lane.topicRecreated();
-            losses.sourceRecreated(current);
+            recreated(lane, current);
         }
+    }
+
+    private void recreated(Lane lane, TopicInfo current) {
+        source.confirm(source.readingAdmin());
+        lane.topicRecreated();
+        losses.sourceRecreated(current);
     }
 
     void outOfRange(OffsetOutOfRangeException error, Stream<Lane> open) {
         List<Lane> affected = open.filter(lane -> error.partitions().contains(lane.partition()))
                 .toList();
         affected.forEach(confirmedAt::remove);
-        confirmTopics(affected);
+        confirmIds(affected);
+        confirmMarks(affected.stream()
+                .filter(lane -> accepts(lane) && !lane.topic().hasId())
+                .toList());
         for (Lane lane : affected) {
             try {
                 if (accepts(lane)) {
@@ -175,47 +219,52 @@ public final class PositionGuard {
             LogPosition to = divergence != null ? LogPosition.of(divergence) : new LogPosition(beginning, null);
             losses.sourceTruncated(lane.partition(), wanted, to.offset(), divergence != null);
             lane.truncatedTo(to);
+            recreation.forget(lane);
             return;
         }
         String message = losses.sourceGap(lane.partition(), wanted, beginning);
         if (onGap == OnGap.BLOCK) {
             lane.hold(message + ". To go on without them, set on-gap: continue, or move the group's offset.");
-        } else {
+            return;
+        }
+        if (onGap == OnGap.RECOVER) {
+            lane.note().state(lane.note().state().withGap(wanted, beginning));
+        }
+        // Otherwise the lane comes here again once its group has the gap.
+        if (onGap == OnGap.CONTINUE || lane.note().isCommitted()) {
             lane.records().readUpTo(beginning);
             lane.records().epochBefore(beginning, Optional.empty());
         }
     }
 
-    /** Acts on a truncation of the source once the lane is drained, and on one of the target once it is found. */
+    /** Acts on a truncation of the source once the lane is drained, and holds the lane against its targets as they are now. */
     public void review(Lane lane) {
         if (lane.rewindIfDrained()) {
             seek(lane);
         }
-        TargetLoss.Found loss = lane.targetLoss().found();
-        if (loss == null || !lane.positioned() || lane.held() || targetCheck.waiting()) {
+        if (!lane.positioned() || lane.held()) {
             return;
         }
-        try {
-            if (losses.wasDeleted(loss.copy())) {
-                lane.targetLoss().accept();
-                lane.committed(-1);
-                targets.lookAgain();
-                return;
+        LaneNote note = lane.note();
+        CopyState.Refill refill = note.state().refill();
+        if (refill != null && lane.settled() >= refill.upTo()) {
+            note.state(note.state().withRefill(null));
+        }
+        // A quiet lane too must know its one target, to notice when that is replaced. Others it knows by writing to
+        // them.
+        boolean fixed = route.fixedDestination() != null;
+        Map<String, TargetLink> links = targets.linksOf(lane.partition().topic());
+        for (String name : List.copyOf(fixed ? links.keySet() : note.targetIds().keySet())) {
+            TargetLink link = links.get(name);
+            TargetLink.Shape shape = link == null ? null : link.shape();
+            Problem problem = link == null ? null : link.problem();
+            if (shape != null) {
+                note.writesTo(name, shape.topicId());
+            } else if (fixed && problem != null && note.targetIds().containsKey(name)) {
+
+                lane.waitForSource(problem);
             }
-        } catch (KafkaException e) {
-            targetCheck.waitFor(Duration.ofSeconds(5));
-            return;
         }
-        String message = losses.targetTruncated(lane.partition(), loss.copy(), loss.sourceOffset());
-        if (onGap == OnGap.BLOCK) {
-            lane.hold(
-                    message
-                            + ". To go on without them, set on-gap: continue. To copy them again, stop the route and move its group's offset back.");
-        } else {
-            lane.targetLoss().accept();
-        }
-        // So that the note is stored.
-        lane.committed(-1);
     }
 
     void denied(TopicAuthorizationException error, Collection<Lane> lanes) {
@@ -229,5 +278,10 @@ public final class PositionGuard {
         if (!lane.held()) {
             lane.waitForSource(errors.outage(source, error));
         }
+    }
+
+    @Override
+    public void close() {
+        recreation.close();
     }
 }

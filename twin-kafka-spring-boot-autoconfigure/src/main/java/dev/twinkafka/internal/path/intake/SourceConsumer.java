@@ -38,7 +38,7 @@ public record SourceConsumer(
             Cluster source,
             Route route,
             IdleIntervals idle,
-            String group,
+            Route.Source reading,
             String clientId,
             @Nullable String memberId,
             int partitions,
@@ -54,7 +54,7 @@ public record SourceConsumer(
         }
         settings.keySet().removeAll(users.keySet());
         settings.putAll(PartitionReader.requiredConsumerSettings(clientId));
-        settings.put(ConsumerConfig.GROUP_ID_CONFIG, group);
+        settings.put(ConsumerConfig.GROUP_ID_CONFIG, reading.group());
         settings.put(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, memberId);
         settings.put(
                 ConsumerConfig.METADATA_MAX_AGE_CONFIG,
@@ -69,6 +69,9 @@ public record SourceConsumer(
         }
         if (singleRecords) {
             settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 1);
+        }
+        if (!reading.partitions().isEmpty()) {
+            PinnedAssignor.addTo(settings, reading.partitions());
         }
         budget.addTo(settings);
         ClusterIdReporter.addTo(settings, users, cluster -> metadataUpdates.incrementAndGet());

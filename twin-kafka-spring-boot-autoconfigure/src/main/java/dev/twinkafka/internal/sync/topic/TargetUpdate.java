@@ -10,11 +10,9 @@ import dev.twinkafka.internal.cluster.admin.Answers;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.cluster.admin.TopicSettings;
 import dev.twinkafka.internal.route.Migration;
-import dev.twinkafka.internal.route.OnGap;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.Problem;
-import dev.twinkafka.internal.topic.Losses;
 import dev.twinkafka.internal.topic.Pairings;
 import dev.twinkafka.internal.topic.SourceView;
 import dev.twinkafka.internal.topic.TargetLink;
@@ -24,7 +22,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -45,9 +42,6 @@ public final class TargetUpdate {
 
     private static final Logger LOG = LoggerFactory.getLogger(TargetUpdate.class);
 
-    /** Stands for the id of a target that was seen to be gone before its id was ever stored. */
-    private static final long GONE = 1;
-
     private final PinnedCluster source;
 
     private final PinnedCluster target;
@@ -56,10 +50,8 @@ public final class TargetUpdate {
 
     private final Pairings pairings;
 
-    private final OnGap onGap;
     private final Migration migration;
 
-    private final Losses losses;
     private final Notices notices;
 
     private final Map<String, TopicInfo> existing = new HashMap<>();
@@ -71,15 +63,14 @@ public final class TargetUpdate {
 
     private boolean changed;
 
-    public TargetUpdate(
-            ClusterPair clusters, SourceView view, Pairings pairings, Route route, Losses losses, Notices notices) {
+    public TargetUpdate(ClusterPair clusters, SourceView view, Pairings pairings, Route route, Notices notices) {
         this.source = clusters.source();
         this.target = clusters.target();
         this.view = view;
         this.pairings = pairings;
-        this.onGap = route.source().onGap();
+
         this.migration = route.migration();
-        this.losses = losses;
+
         this.notices = notices;
     }
 
@@ -117,7 +108,7 @@ public final class TargetUpdate {
                 link.update(null, Problem.outage(target, "not authorized to write the topic " + link.target()), null);
             } else if (topic != null) {
                 follow(link, topic);
-            } else if (!holdsForDeletion(link)) {
+            } else {
                 missing.add(link);
             }
         }
@@ -128,37 +119,6 @@ public final class TargetUpdate {
         TopicInfo actual = existing.get(link.target());
         return actual != null
                 && actual.shortId() == requireNonNull(link.shape()).topicId();
-    }
-
-    /**
-     * A broker may not yet have heard of a topic that exists. So where the route would make it again, only the new id
-     * shows that the old one was deleted.
-     */
-    private boolean holdsForDeletion(TargetLink link) {
-        TopicInfo from = sourceOf(link);
-        OffsetNote.Pairing pairing = pairings.of(from).get(link.target());
-        if (pairing != null && pairing.targetId() == 0) {
-            pairings.decide(
-                    from, link.target(), new OffsetNote.Pairing(pairing.samePartitions(), pairing.settings(), GONE));
-        }
-        return pairing != null && (onGap == OnGap.BLOCK || !link.mayCreate()) && holdsForLoss(link);
-    }
-
-    private boolean holdsForLoss(TargetLink link) {
-        Optional<String> loss;
-        try {
-            loss = losses.targetDeleted(sourceOf(link), link.target());
-        } catch (RetriableException e) {
-            link.update(null, Problem.outage(source, e), null);
-            return true;
-        }
-        if (loss.isEmpty() || onGap != OnGap.BLOCK) {
-            return false;
-        }
-        link.lose(Problem.blocked(loss.get()
-                + ". To go on without them, set on-gap: continue. To copy them again, stop the route and reset its group's offsets in "
-                + link.source() + "."));
-        return true;
     }
 
     private void follow(TargetLink link, TopicInfo actual) {
@@ -176,7 +136,7 @@ public final class TargetUpdate {
                 && pairing.targetId() != 0
                 && actual.shortId() != 0
                 && pairing.targetId() != actual.shortId()) {
-            if (replacesDefaults(link, actual) || holdsForLoss(link)) {
+            if (replacesDefaults(link, actual)) {
                 return;
             }
             pairing = null;

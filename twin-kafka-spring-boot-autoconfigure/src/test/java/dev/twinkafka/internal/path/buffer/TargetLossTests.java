@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 class TargetLossTests {
 
     @Test
-    void copyThatLandsBeforeAnEarlierOneShowsALossUntilItIsAccepted() {
+    void copyThatLandsBeforeAnEarlierOneShowsALossAlsoAfterARestart() {
         TargetLoss loss = new TargetLoss();
         loss.written(0, "t", 7, 0, 99);
         loss.written(1, "t", 7, 1, 5);
@@ -23,7 +23,19 @@ class TargetLossTests {
         restarted.beginAt(loss.toStore(), 4);
         assertThat(restarted.found())
                 .isEqualTo(new TargetLoss.Found(new LastCopy(new TopicPartition("t", 1), 8, 100, 10), 4));
-        restarted.accept();
-        assertThat(restarted.toStore()).isNull();
+    }
+
+    @Test
+    void answerAboutACopyFromBeforeTheLaneBeganAgainShowsNoLoss() {
+        TargetLoss loss = new TargetLoss();
+        loss.beginAt(new LastCopy(new TopicPartition("t", 0), 7, 100, 0), 100);
+        TargetLoss.Question early = loss.question();
+        loss.beginAt(new LastCopy(new TopicPartition("t", 0), 7, 90, 0), 90);
+
+        early.targetEndsAt(90, 100);
+        assertThat(loss.found()).isNull();
+
+        loss.question().targetEndsAt(80, 90);
+        assertThat(loss.found().copy().lost()).isEqualTo(10);
     }
 }

@@ -82,7 +82,7 @@ class ExactlyOnceDeliveryTests {
                 .thenReturn(Map.of(
                         lane.partition(),
                         new CheckpointFormat.Checkpoint(
-                                new Uuid(topicId, topicId), ofCheckpoint, new LogPosition(50, 3))));
+                                new Uuid(topicId, topicId), ofCheckpoint, new LogPosition(50, 3), null)));
 
         assertThat(delivery.takeOver(List.of(lane)).get(lane.partition()).offset())
                 .isEqualTo(expected);

@@ -9,7 +9,6 @@ import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.path.buffer.Lane;
-import dev.twinkafka.internal.route.OnGap;
 import dev.twinkafka.internal.topic.PollBudget;
 import java.time.Duration;
 import java.util.Map;
@@ -30,7 +29,14 @@ class IntakeTests {
     private final SourceConsumer consumer =
             new SourceConsumer(fakes.consumer, new AtomicLong(), new PollBudget(Fakes.MB), false);
     private final PositionGuard guard = new PositionGuard(
-            consumer, fakes.clusters.source(), OnGap.CONTINUE, fakes.losses, fakes.targets, fakes.errors, fakes.clock);
+            consumer,
+            fakes.clusters.source(),
+            fakes.route,
+            fakes.route.source(),
+            fakes.losses,
+            fakes.targets,
+            fakes.errors,
+            fakes.clock);
     private final Intake intake = new Intake(
             fakes.route,
             fakes.lanes,

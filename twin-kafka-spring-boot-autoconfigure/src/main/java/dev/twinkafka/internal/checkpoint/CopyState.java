@@ -1,0 +1,67 @@
+package dev.twinkafka.internal.checkpoint;
+
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a partition's offset stands for, beyond the place to read on from.
+ *
+ * @param from where the route began to copy; -1 if that is not known
+ * @param gap what is gone for good, until someone accepts it
+ * @param refill null unless some of several targets are being filled again
+ * @param mark null where the topic has an id
+ */
+public record CopyState(
+        long from,
+        @Nullable Gap gap,
+        @Nullable Refill refill,
+        @Nullable RecordMark mark) {
+
+    public static final CopyState UNKNOWN = new CopyState(-1, null, null, null);
+
+    /** The source offsets, from one up to another, among which records are missing on the target. */
+    public record Gap(long from, long to) {}
+
+    /**
+     * Records below an offset go only to some targets, since the others still have them.
+     *
+     * @param targets the hash codes of their names
+     */
+    public record Refill(long upTo, Set<Integer> targets) {
+
+        public boolean leavesOut(long offset, String target) {
+            return offset < upTo && !targets.contains(target.hashCode());
+        }
+    }
+
+    public CopyState withFrom(long offset) {
+        return new CopyState(offset, gap, refill, mark);
+    }
+
+    /** Widens the gap to take in these offsets. */
+    public CopyState withGap(long first, long end) {
+        Gap wider = gap == null ? new Gap(first, end) : new Gap(Math.min(first, gap.from), Math.max(end, gap.to));
+        return new CopyState(from, wider, refill, mark);
+    }
+
+    public CopyState withoutGap() {
+        return new CopyState(from, null, refill, mark);
+    }
+
+    public CopyState withRefill(@Nullable Refill value) {
+        return new CopyState(from, gap, value, mark);
+    }
+
+    public CopyState withMark(@Nullable RecordMark value) {
+        return new CopyState(from, gap, refill, value);
+    }
+
+    /** From this offset on, the source's log may hold other records than those that were read. */
+    public CopyState cutAt(long offset) {
+        return new CopyState(
+                Math.min(from, offset),
+                gap,
+                refill == null ? null : new Refill(Math.min(refill.upTo, offset), refill.targets),
+                mark != null && mark.offset() < offset ? mark : null);
+    }
+}
