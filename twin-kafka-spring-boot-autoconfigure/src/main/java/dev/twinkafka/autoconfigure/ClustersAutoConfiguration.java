@@ -83,8 +83,8 @@ public final class ClustersAutoConfiguration {
     }
 
     @Bean
-    ClusterStartup twinKafkaClusterStartup(ClusterWiring wiring, ConfigurableListableBeanFactory beans) {
-        return new ClusterStartup(wiring, beans);
+    ClusterStartup twinKafkaClusterStartup(ClusterWiring wiring) {
+        return new ClusterStartup(wiring);
     }
 
     @Bean

@@ -5,6 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.twinkafka.bridge.Rig;
 import dev.twinkafka.bridge.RouteStatus;
+import dev.twinkafka.internal.operations.WaitingLetters;
+import dev.twinkafka.mirror.Moves;
 import dev.twinkafka.schema.SchemaException;
 import java.util.List;
 import java.util.function.Consumer;
@@ -74,9 +76,17 @@ class HandlerMessageTests {
         assertThat(rig.awaitRecords(rig.a, rig.name("dlq"), 2))
                 .allSatisfy(letter ->
                         assertThat(Rig.headers(letter, "dlq.error").get(0)).contains("Exception: Bad " + CARD));
-        for (String path : List.of("bridges", "twinkafka/api/dead-letters?route=r")) {
-            assertThat(awaitText(app, path, "SchemaException")).doesNotContain(CARD);
-        }
+        assertThat(awaitText(app, "bridges", "SchemaException")).doesNotContain(CARD);
+        assertThat(await().ignoreExceptions()
+                        .until(
+                                () -> WaitingLetters.of(
+                                        Moves.route(app, "r"),
+                                        Moves.clusters(app).primary(),
+                                        5),
+                                waiting -> waiting.count() == 2)
+                        .letters())
+                .extracting(WaitingLetters.Letter::cause)
+                .containsExactly(IllegalStateException.class.getName(), SchemaException.class.getName());
     }
 
     private static String awaitText(Rig.App app, String path, String wanted) {

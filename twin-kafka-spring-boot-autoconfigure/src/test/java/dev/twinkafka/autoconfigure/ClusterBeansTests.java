@@ -11,20 +11,15 @@ import dev.twinkafka.test.LocalCluster;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.parallel.Isolated;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.context.annotation.ImportCandidates;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceTransactionManagerAutoConfiguration;
-import org.springframework.boot.kafka.autoconfigure.ConcurrentKafkaListenerContainerFactoryConfigurer;
 import org.springframework.boot.kafka.autoconfigure.DefaultKafkaProducerFactoryCustomizer;
 import org.springframework.boot.kafka.autoconfigure.KafkaConnectionDetails;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.boot.testcontainers.service.connection.ServiceConnection;
 import org.springframework.boot.testcontainers.service.connection.ServiceConnectionAutoConfiguration;
 import org.springframework.context.annotation.Bean;
@@ -52,8 +47,6 @@ import org.springframework.util.ClassUtils;
 import org.testcontainers.kafka.KafkaContainer;
 
 /** Which bean goes where. Nothing listens at either address. */
-@ExtendWith(OutputCaptureExtension.class)
-@Isolated("It captures the log")
 class ClusterBeansTests {
 
     private static final String PRIMARY = "127.0.0.1:" + LocalCluster.freePort();
@@ -223,7 +216,7 @@ class ClusterBeansTests {
     }
 
     @Test
-    void aNameIsNoQualifier(CapturedOutput output) {
+    void aNameIsNoQualifier() {
         runner.withBean(Unqualified.class)
                 .run(context -> assertThat(context)
                         .getFailure()
@@ -233,14 +226,7 @@ class ClusterBeansTests {
                 .withBean(LooselyNamed.class)
                 .run(context -> assertThat(context).getFailure().hasMessageContaining("injects 'secondaryTemplate'"));
         runner.withBean(LooselyNamed.class)
-                .run(context -> assertThat(output).contains("injects 'secondaryTemplate' with no qualifier"));
-    }
-
-    @Test
-    void bootsConfigurerOnASecondaryFactoryIsReported(CapturedOutput output) {
-        runner.withUserConfiguration(ConfiguredByBoot.class)
-                .run(context -> assertThat(output)
-                        .contains("'cloudFactory' reads the secondary cluster, but uses the primary's replyTemplate"));
+                .run(context -> assertThat(context).getFailure().hasMessageContaining("injects 'secondaryTemplate'"));
     }
 
     @Test
@@ -333,18 +319,6 @@ class ClusterBeansTests {
 
         @KafkaListener(id = "idle", topics = "t", autoStartup = "false")
         void listen(String value) {}
-    }
-
-    static class ConfiguredByBoot {
-        @Bean
-        ConcurrentKafkaListenerContainerFactory<Object, Object> cloudFactory(
-                ConcurrentKafkaListenerContainerFactoryConfigurer configurer,
-                @Qualifier("secondary") ConsumerFactory<Object, Object> consumers) {
-            ConcurrentKafkaListenerContainerFactory<Object, Object> factory =
-                    new ConcurrentKafkaListenerContainerFactory<>();
-            configurer.configure(factory, consumers);
-            return factory;
-        }
     }
 
     static class TwoConnections {

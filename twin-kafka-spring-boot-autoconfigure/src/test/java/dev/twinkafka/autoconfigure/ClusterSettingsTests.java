@@ -97,13 +97,13 @@ class ClusterSettingsTests {
     void anUnknownSecondaryKeyIsReportedWithoutItsValue(CapturedOutput output) {
         clusters(
                 runner.withPropertyValues(
-                        "secondary.kafka.sasl.jaas.config=hunter2",
+                        "secondary.kafka.login=hunter2",
                         "secondary.kafka.properties.linger.ms=5",
                         "secondary.kafka.consumer.group-id=g"),
                 clusters -> {});
         assertThat(output)
                 .containsOnlyOnce("is not a setting")
-                .contains("secondary.kafka.sasl.jaas.config")
+                .contains("secondary.kafka.login")
                 .doesNotContain("hunter2");
     }
 

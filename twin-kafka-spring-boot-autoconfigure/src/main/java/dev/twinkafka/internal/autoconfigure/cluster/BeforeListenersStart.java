@@ -33,6 +33,7 @@ public final class BeforeListenersStart implements SmartLifecycle {
                 .forEach(container -> {
                     isolation.giveListenerAnAdmin(container, "");
                     DisabledClientCheck.check(container);
+                    beans.getBean(ClusterWiring.class).mixedClusters().requireErrorHandler(container);
                 });
         done = true;
     }

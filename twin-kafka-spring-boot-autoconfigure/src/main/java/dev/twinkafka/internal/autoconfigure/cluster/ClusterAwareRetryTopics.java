@@ -15,7 +15,6 @@ import org.springframework.kafka.config.KafkaListenerContainerFactory;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistrar;
 import org.springframework.kafka.config.MethodKafkaListenerEndpoint;
 import org.springframework.kafka.core.KafkaOperations;
-import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.retrytopic.DefaultDestinationTopicProcessor;
 import org.springframework.kafka.retrytopic.DestinationTopic;
 import org.springframework.kafka.retrytopic.DestinationTopicProcessor;
@@ -131,9 +130,7 @@ public final class ClusterAwareRetryTopics extends RetryTopicComponentFactory {
     }
 
     private Optional<ClusterName> clusterOf(RetryTopicConfiguration configuration) {
-        return template(configuration) instanceof KafkaTemplate<?, ?> template
-                ? clusterBeans.clusterOfFactory(template.getProducerFactory())
-                : Optional.empty();
+        return clusterBeans.clusterOfFactory(ClusterBeans.producersOf(template(configuration)));
     }
 
     private static KafkaOperations<?, ?> template(RetryTopicConfiguration configuration) {

@@ -22,7 +22,9 @@ import org.springframework.core.env.Environment;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
+import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.core.ProducerFactory;
+import org.springframework.kafka.core.RoutingKafkaTemplate;
 
 /** Tells which cluster a bean belongs to. One that has a cluster's name as its qualifier is that cluster's; all others are the primary's. */
 public final class ClusterBeans {
@@ -159,6 +161,13 @@ public final class ClusterBeans {
                         .map(beans::getSingleton)
                         .filter(bean -> bean == factory)
                         .isPresent();
+    }
+
+    /** Null for what is no template, or is one that picks a factory for each topic. */
+    static @Nullable ProducerFactory<?, ?> producersOf(@Nullable Object template) {
+        return template instanceof KafkaTemplate<?, ?> known && !(known instanceof RoutingKafkaTemplate)
+                ? known.getProducerFactory()
+                : null;
     }
 
     static List<String> addressOf(@Nullable Object factory) {

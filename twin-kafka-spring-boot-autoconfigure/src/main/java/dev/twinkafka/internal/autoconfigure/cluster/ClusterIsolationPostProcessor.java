@@ -1,12 +1,9 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
 import dev.twinkafka.internal.cluster.KafkaCluster;
-import dev.twinkafka.internal.cluster.settings.Addresses;
 import dev.twinkafka.internal.cluster.settings.BootVersions;
-import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.TokenEndpoints;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -15,8 +12,11 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.kafka.autoconfigure.ConcurrentKafkaListenerContainerFactoryConfigurer;
 import org.springframework.kafka.config.AbstractKafkaListenerContainerFactory;
+import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
 import org.springframework.kafka.config.ContainerCustomizer;
+import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.core.KafkaAdmin;
@@ -45,7 +45,7 @@ public final class ClusterIsolationPostProcessor implements BeanPostProcessor {
         if (bean instanceof KafkaAdmin admin) {
             keepToOwnTopics(admin, clusterOf(name));
         } else if (bean instanceof KafkaTemplate<?, ?> template && template.getKafkaAdmin() == null) {
-            observationAdmin(name, template.getProducerFactory()).ifPresent(template::setKafkaAdmin);
+            observationAdmin(name, ClusterBeans.producersOf(template)).ifPresent(template::setKafkaAdmin);
         } else if (bean instanceof DefaultKafkaProducerFactory<?, ?> factory) {
             TokenEndpoints.allow(factory.getConfigurationProperties());
         } else if (bean instanceof DefaultKafkaConsumerFactory<?, ?> factory) {
@@ -53,6 +53,26 @@ public final class ClusterIsolationPostProcessor implements BeanPostProcessor {
         }
         giveListenerAnAdmin(bean, name);
         return bean;
+    }
+
+    /** Boot's configurer hands the primary's template and collaborators to whatever factory it is given. */
+    @Override
+    public Object postProcessAfterInitialization(Object bean, String name) {
+        if (bean.getClass() != ConcurrentKafkaListenerContainerFactoryConfigurer.class) {
+            return bean;
+        }
+        return new ConcurrentKafkaListenerContainerFactoryConfigurer() {
+            @Override
+            public void configure(
+                    ConcurrentKafkaListenerContainerFactory<Object, Object> factory,
+                    ConsumerFactory<Object, Object> consumers) {
+                ((ConcurrentKafkaListenerContainerFactoryConfigurer) bean).configure(factory, consumers);
+                ClusterWiring wiring = beans.getBean(ClusterWiring.class);
+                wiring.clusterOfFactory(consumers)
+                        .filter(cluster -> !cluster.isPrimary())
+                        .ifPresent(cluster -> new StandardBeans(cluster.label(), wiring).setCollaborators(factory));
+            }
+        };
     }
 
     /** Takes a container or a container factory, and leaves any other bean alone. */
@@ -104,17 +124,9 @@ public final class ClusterIsolationPostProcessor implements BeanPostProcessor {
 
     private Optional<KafkaAdmin> observationAdmin(String name, @Nullable Object clientFactory) {
         ClusterWiring wiring = beans.getBean(ClusterWiring.class);
-        List<String> address = ClusterBeans.addressOf(clientFactory);
         return Optional.of(clusterOf(name))
                 .filter(own -> !own.isPrimary())
-                .or(() -> clusterBeans.clusterOfFactory(clientFactory))
-                .or(() -> clusterBeans.qualified().stream()
-                        .filter(cluster -> Stream.of(ClientRole.values())
-                                .anyMatch(role -> address.equals(Addresses.in(wiring.cluster(cluster)
-                                        .settings()
-                                        .client(role)
-                                        .values()))))
-                        .findFirst())
+                .or(() -> wiring.clusterOfFactory(clientFactory))
                 .map(found -> new ObservationAdmin(
                         wiring.cluster(found), () -> clusterBeans.unique(found, KafkaAdmin.class)));
     }

@@ -10,6 +10,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.support.ResourceEditorRegistrar;
@@ -81,10 +83,10 @@ final class ClusterKafkaProperties {
                             && !OWN_KEYS.matcher(KnownKeys.squash(KeyNames.below(name, depth)))
                                     .matches())
                     .distinct()
-                    .forEach(name -> LOG.warn(
-                            "{} is not a setting, and is ignored. Kafka's own keys go under {}.properties",
-                            name,
-                            prefix));
+                    .filter(name -> !binder.bind(name, Bindable.of(String.class))
+                            .orElseGet(String::new)
+                            .isBlank())
+                    .forEach(name -> reportUnknown(name, prefix));
             return properties;
         } catch (BindException e) {
             ConfigurationProperty property = e.getProperty();
@@ -95,6 +97,22 @@ final class ClusterKafkaProperties {
                     "it is not a valid " + e.getTarget().getType().toClass().getSimpleName(),
                     "Use a value that the same key takes under spring.kafka.");
         }
+    }
+
+    /** An application may keep keys of its own under the prefix, but one of Kafka's was surely meant to apply. */
+    private static void reportUnknown(ConfigurationPropertyName name, ConfigurationPropertyName prefix) {
+        String below = KeyNames.below(name, prefix.getNumberOfElements());
+        String client =
+                below.matches("(producer|consumer|admin)\\..+") ? below.substring(0, below.indexOf('.') + 1) : "";
+        Stream.concat(ProducerConfig.configNames().stream(), ConsumerConfig.configNames().stream())
+                .filter(key -> KnownKeys.squash(client + key).equals(KnownKeys.squash(below)))
+                .findFirst()
+                .ifPresent(key -> {
+                    throw new InvalidSettingException(
+                            name + " is not a setting, and would be ignored.",
+                            "Write it as " + prefix + "." + client + "properties." + key + ".");
+                });
+        LOG.warn("{} is not a setting, and is ignored. Kafka's own keys go under {}.properties", name, prefix);
     }
 
     private static void refuse(

@@ -4,18 +4,11 @@ import dev.twinkafka.internal.cluster.ClusterConsumerFactory;
 import dev.twinkafka.internal.cluster.KafkaCluster;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.switchover.clients.FollowingConsumerFactory;
-import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.kafka.config.AbstractKafkaListenerContainerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
-import org.springframework.kafka.core.KafkaOperations;
-import org.springframework.kafka.listener.CommonErrorHandler;
-import org.springframework.kafka.transaction.KafkaAwareTransactionManager;
 
 /** Once every bean exists and before any listener starts: says where the clusters are, and checks their beans. */
 public final class ClusterStartup implements SmartInitializingSingleton {
@@ -26,12 +19,9 @@ public final class ClusterStartup implements SmartInitializingSingleton {
 
     private final ClusterBeans clusterBeans;
 
-    private final ConfigurableListableBeanFactory beans;
-
-    public ClusterStartup(ClusterWiring wiring, ConfigurableListableBeanFactory beans) {
+    public ClusterStartup(ClusterWiring wiring) {
         this.wiring = wiring;
         this.clusterBeans = wiring.clusterBeans();
-        this.beans = beans;
     }
 
     @Override
@@ -47,7 +37,7 @@ public final class ClusterStartup implements SmartInitializingSingleton {
                     cluster.dormant() ? ". Nothing connects to it until it is configured or used" : "");
             decideGroupProtocolOfDeclaredFactories(cluster);
         }
-        warnOfPrimaryCollaborators();
+        wiring.mixedClusters().run();
     }
 
     /** Only our own factory can decide for each consumer, so the application's are told now. */
@@ -67,28 +57,5 @@ public final class ClusterStartup implements SmartInitializingSingleton {
                 }
             }
         }
-    }
-
-    /** Boot's configurer hands the primary's collaborators to whatever factory it is given. That may also be meant. */
-    private void warnOfPrimaryCollaborators() {
-        List<Object> primary = Stream.of(
-                        KafkaOperations.class, CommonErrorHandler.class, KafkaAwareTransactionManager.class)
-                .flatMap(type ->
-                        clusterBeans.created(ClusterName.PRIMARY, type).stream().map(Object.class::cast))
-                .toList();
-        beans.getBeansOfType(AbstractKafkaListenerContainerFactory.class, false, false)
-                .forEach((name, factory) -> {
-                    List<String> shared = SpringInternals.collaboratorsAmong(factory, primary);
-                    ClusterName cluster = clusterBeans
-                            .clusterOfFactory(factory.getConsumerFactory())
-                            .orElse(ClusterName.PRIMARY);
-                    if (!shared.isEmpty() && !cluster.isPrimary()) {
-                        LOG.warn(
-                                "'{}' reads the {} cluster, but uses the primary's {}; replies, dead letters or offsets may go to the primary",
-                                name,
-                                cluster,
-                                String.join(", ", shared));
-                    }
-                });
     }
 }

@@ -11,6 +11,7 @@ import dev.twinkafka.internal.cluster.ClusterProducerFactory;
 import dev.twinkafka.internal.cluster.KafkaCluster;
 import dev.twinkafka.internal.cluster.client.ClientFactories;
 import dev.twinkafka.internal.cluster.client.ClientMeters;
+import dev.twinkafka.internal.cluster.settings.Addresses;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.cluster.settings.ClusterNames;
@@ -19,6 +20,7 @@ import dev.twinkafka.internal.cluster.settings.SerializerSettings;
 import dev.twinkafka.internal.cluster.settings.SpringSettings;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,6 +29,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.kafka.autoconfigure.DefaultKafkaConsumerFactoryCustomizer;
@@ -101,6 +105,27 @@ public final class ClusterWiring implements AutoCloseable {
 
     ClusterBeans clusterBeans() {
         return clusterBeans;
+    }
+
+    MixedClustersCheck mixedClusters() {
+        return new MixedClustersCheck(this, beans);
+    }
+
+    /** The cluster that a producer or consumer factory talks to, even before that cluster's own factories exist. */
+    Optional<ClusterName> clusterOfFactory(@Nullable Object factory) {
+        List<String> address = ClusterBeans.addressOf(factory);
+        return clusterBeans
+                .clusterOfFactory(factory)
+                .or(() -> names().stream()
+                        .filter(cluster -> isAt(cluster, address))
+                        .findFirst());
+    }
+
+    /** Whether one of these brokers is among those that the cluster's settings name. */
+    boolean isAt(ClusterName clusterName, List<String> address) {
+        return Stream.of(ClientRole.values())
+                .map(cluster(clusterName).settings()::client)
+                .anyMatch(client -> !Collections.disjoint(address, Addresses.in(client.values())));
     }
 
     public ClusterProducerFactory producerFactory(ClusterName clusterName) {

@@ -3,7 +3,6 @@ package dev.twinkafka.internal.autoconfigure.cluster;
 import dev.twinkafka.internal.cluster.ClusterConsumerFactory;
 import dev.twinkafka.internal.cluster.ClusterProducerFactory;
 import org.jspecify.annotations.Nullable;
-import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.kafka.listener.MessageListenerContainer;
 
@@ -13,8 +12,7 @@ final class DisabledClientCheck {
     private DisabledClientCheck() {}
 
     static void requireProducer(@Nullable Object template, String need) {
-        if (template instanceof KafkaTemplate<?, ?> known
-                && known.getProducerFactory() instanceof ClusterProducerFactory factory) {
+        if (ClusterBeans.producersOf(template) instanceof ClusterProducerFactory factory) {
             factory.requireEnabled(need);
         }
     }

@@ -21,11 +21,16 @@ import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.kafka.config.KafkaListenerContainerFactory;
+import org.springframework.kafka.listener.AfterRollbackProcessor;
+import org.springframework.kafka.listener.CommonErrorHandler;
+import org.springframework.kafka.listener.ConsumerRecordRecoverer;
+import org.springframework.kafka.retrytopic.RetryTopicConfiguration;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * Catches an injection point that is named for another cluster but has no qualifier, and so would get the primary. Lombok
+ * Catches an injection point that is meant for another cluster but has no qualifier, and so would get the primary. Lombok
  * causes this, since it drops a field's qualifier from the constructor.
  */
 public final class MissingQualifierCheck implements BeanFactoryPostProcessor {
@@ -34,6 +39,14 @@ public final class MissingQualifierCheck implements BeanFactoryPostProcessor {
 
     private static final Set<String> OWN_TYPES =
             Set.of("dev.twinkafka.publish.KafkaPublisher", "dev.twinkafka.schema.SchemaRegistryClient");
+
+    /** What these write with cannot be told from the finished bean, as {@link MixedClustersCheck} tells it of others. */
+    private static final List<Class<?>> WRITERS = List.of(
+            KafkaListenerContainerFactory.class,
+            CommonErrorHandler.class,
+            AfterRollbackProcessor.class,
+            ConsumerRecordRecoverer.class,
+            RetryTopicConfiguration.class);
 
     @Override
     public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
@@ -79,26 +92,31 @@ public final class MissingQualifierCheck implements BeanFactoryPostProcessor {
         if (!perCluster || isQualified(point)) {
             return;
         }
+        meantFor(beans, bean, name).ifPresent(cluster -> {
+            throw new InvalidSettingException(
+                    "Bean '" + bean + "' injects '" + name
+                            + "' with no qualifier, so it would get the primary cluster's " + type.getSimpleName()
+                            + ".",
+                    "Add @Qualifier(\"" + cluster + "\"). With Lombok, also add lombok.copyableAnnotations += "
+                            + Qualifier.class.getName()
+                            + " to lombok.config. If you do mean the primary's, name that bean, as in @Qualifier(\"kafkaTemplate\").");
+        });
+    }
+
+    /** By the injection point's name, or else by the qualifier of the bean that it is for. */
+    private static Optional<ClusterName> meantFor(ConfigurableListableBeanFactory beans, String bean, String name) {
         ClusterBeans clusterBeans = new ClusterBeans(beans);
-        ClusterName cluster = clusterBeans.qualified().stream()
-                .filter(each -> name.startsWith(each.beanName("")))
-                .max(Comparator.comparingInt(each -> each.label().length()))
-                .orElse(null);
-        if (cluster == null) {
-            return;
-        }
-        String problem = "Bean '" + bean + "' injects '" + name
-                + "' with no qualifier, so it would get the primary cluster's " + type.getSimpleName() + ".";
-        String fix = "Add @Qualifier(\"" + cluster + "\"). With Lombok, also add lombok.copyableAnnotations += "
-                + Qualifier.class.getName() + " to lombok.config.";
-        if (QualifiedBeansRegistrar.standardNames(cluster).contains(name)
-                || beans.containsBean(name) && !clusterBeans.clusterOf(name).isPrimary()) {
-            throw new InvalidSettingException(problem, fix);
-        }
-        // A plain bean may have that name, and then Spring finds it by the name.
-        if (!beans.containsBean(name)) {
-            LOG.warn("{} {}", problem, fix);
-        }
+        Optional<ClusterName> named = beans.containsBeanDefinition(name)
+                ? Optional.of(clusterBeans.clusterOf(name))
+                : clusterBeans.qualified().stream()
+                        .filter(each -> name.matches(each.beanName("") + "([A-Z].*)?"))
+                        .max(Comparator.comparingInt(each -> each.label().length()));
+        Class<?> owner = beans.getType(bean, false);
+        return named.filter(cluster -> !cluster.isPrimary())
+                .or(() -> Optional.of(bean)
+                        .filter(any -> owner != null && WRITERS.stream().anyMatch(type -> type.isAssignableFrom(owner)))
+                        .map(clusterBeans::clusterOf)
+                        .filter(cluster -> !cluster.isPrimary()));
     }
 
     private static boolean isAutowired(AnnotatedElement element) {

@@ -62,7 +62,7 @@ public final class StandardBeans {
     private final ClusterBeans beans;
     private final KafkaProperties properties;
 
-    private StandardBeans(String cluster, ClusterWiring wiring) {
+    StandardBeans(String cluster, ClusterWiring wiring) {
         this.cluster = new ClusterName(cluster);
         this.wiring = wiring;
         this.beans = wiring.clusterBeans();
@@ -178,17 +178,29 @@ public final class StandardBeans {
         this.<BatchInterceptor<Object, Object>>shared(BatchInterceptor.class, factory::setBatchInterceptor);
         shared(KafkaListenerObservationConvention.class, container::setObservationConvention);
 
-        this.<KafkaTemplate<?, ?>>own(KafkaTemplate.class, factory::setReplyTemplate);
+        wiring.mixedClusters().sharedErrorHandler().ifPresent(factory::setCommonErrorHandler);
+        setCollaborators(factory);
+        this.<ContainerCustomizer<Object, Object, ConcurrentMessageListenerContainer<Object, Object>>>own(
+                ContainerCustomizer.class, factory::setContainerCustomizer);
+        adminOf(properties.getListener()).ifPresent(admin -> BootVersions.setAdmin(factory, admin));
+        return factory;
+    }
+
+    /** Gives a factory this cluster's own template, and whichever of the other things that write, commit or seek it has. */
+    void setCollaborators(ConcurrentKafkaListenerContainerFactory<Object, Object> factory) {
+        ContainerProperties container = factory.getContainerProperties();
+        beans.<KafkaTemplate<?, ?>>unique(cluster, KafkaTemplate.class)
+                .or(() -> beans.names(cluster, KafkaTemplate.class).stream()
+                        .filter(cluster.beanName("kafkaTemplate")::equals)
+                        .findFirst()
+                        .map(beans::named))
+                .ifPresent(factory::setReplyTemplate);
         this.<KafkaAwareTransactionManager<?, ?>>own(
                 KafkaAwareTransactionManager.class, container::setKafkaAwareTransactionManager);
         own(CommonErrorHandler.class, factory::setCommonErrorHandler);
         this.<AfterRollbackProcessor<Object, Object>>own(
                 AfterRollbackProcessor.class, factory::setAfterRollbackProcessor);
         own(ConsumerAwareRebalanceListener.class, container::setConsumerRebalanceListener);
-        this.<ContainerCustomizer<Object, Object, ConcurrentMessageListenerContainer<Object, Object>>>own(
-                ContainerCustomizer.class, factory::setContainerCustomizer);
-        adminOf(properties.getListener()).ifPresent(admin -> BootVersions.setAdmin(factory, admin));
-        return factory;
     }
 
     private RetryTopicConfiguration retryTopics() {
