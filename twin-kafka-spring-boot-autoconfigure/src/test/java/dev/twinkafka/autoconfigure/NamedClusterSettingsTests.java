@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -36,6 +37,7 @@ import org.springframework.kafka.core.ProducerFactory;
 import org.testcontainers.kafka.KafkaContainer;
 
 /** No test here connects to a cluster. */
+@Isolated("It looks at the JVM's threads")
 class NamedClusterSettingsTests {
 
     private static final String LAKE = "twin-kafka.clusters.data-lake.";

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.AfterEach;
@@ -82,6 +83,27 @@ class ClusterSecurityTests {
                 assertThat(health(context, ClusterName.PRIMARY).getStatus()).isEqualTo(Status.UP);
             });
         }
+    }
+
+    @Test
+    void anUnsecuredClientCountsOnceTheApplicationBuildsIt() {
+        ClusterContexts.unaddressed()
+                .withPropertyValues(
+                        "secondary.kafka.producer.properties=" + secured.plainLogin(),
+                        "secondary.kafka.consumer.bootstrap-servers=" + secured.plain.bootstrapServers(),
+                        "secondary.kafka.health.timeout=1s")
+                .run(context -> {
+                    Callable<Status> status =
+                            () -> health(context, ClusterName.SECONDARY).getStatus();
+                    await().atMost(Duration.ofSeconds(30)).until(status, Status.UP::equals);
+
+                    context.getBean("secondaryKafkaConsumerFactory", ConsumerFactory.class)
+                            .createConsumer()
+                            .close();
+
+                    await().atMost(Duration.ofSeconds(30))
+                            .untilAsserted(() -> assertLikelyCause(context, "wrong protocol"));
+                });
     }
 
     @Test

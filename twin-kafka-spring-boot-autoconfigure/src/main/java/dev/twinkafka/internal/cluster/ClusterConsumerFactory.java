@@ -25,7 +25,7 @@ public final class ClusterConsumerFactory extends DefaultKafkaConsumerFactory<Ob
     @Override
     protected Consumer<Object, Object> createKafkaConsumer(Map<String, Object> settings) {
         requireEnabled("Reading records");
-        cluster.wake();
+        cluster.use(ClientRole.CONSUMER);
         return super.createKafkaConsumer(cluster.resolveGroupProtocol(settings));
     }
 }

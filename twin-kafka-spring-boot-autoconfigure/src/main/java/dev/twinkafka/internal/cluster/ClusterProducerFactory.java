@@ -29,14 +29,14 @@ public final class ClusterProducerFactory extends DefaultKafkaProducerFactory<Ob
     @Override
     public ProducerFactory<Object, Object> copyWithConfigurationOverride(@Nullable Map<String, Object> overrides) {
         requireEnabled("A copy of the producer factory");
-        cluster.wake();
+        cluster.use(ClientRole.PRODUCER);
         return super.copyWithConfigurationOverride(overrides);
     }
 
     @Override
     protected Producer<Object, Object> createRawProducer(Map<String, Object> settings) {
         requireEnabled("Sending a record");
-        cluster.wake();
+        cluster.use(ClientRole.PRODUCER);
         Map<String, Object> values = new HashMap<>(settings);
         // Each factory numbers its clients from one, and two clients with one id clash in JMX.
         if (!cluster.clusterName().isPrimary()

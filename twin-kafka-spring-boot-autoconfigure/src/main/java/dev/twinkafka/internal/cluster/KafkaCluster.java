@@ -20,6 +20,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -53,6 +55,8 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
     private final ClusterProbe probe;
 
     private final GroupProtocol groupProtocol;
+    private final Set<ClientRole> used = ConcurrentHashMap.newKeySet();
+
     private final long createdAt = System.nanoTime();
     private volatile @Nullable Long firstUsedAt;
     private volatile boolean standingBy;
@@ -113,6 +117,12 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
                         .consumerFactory()
                         .filter(ClusterConsumerFactory.class::isInstance)
                         .isPresent();
+    }
+
+    /** The application has built such a client, so health must try its login. */
+    void use(ClientRole role) {
+        used.add(role);
+        wake();
     }
 
     void wake() {
@@ -239,11 +249,11 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
     private List<Map<String, Object>> logins() {
         Map<String, Object> reading = reading();
         Map<String, Object> writing = writing();
-        if (ConnectionKeys.isUnusedBeside(reading, writing)) {
+        if (!used.contains(ClientRole.CONSUMER) && ConnectionKeys.isUnusedBeside(reading, writing)) {
             return List.of(writing);
         }
         return ConnectionKeys.of(reading).equals(ConnectionKeys.of(writing))
-                        || ConnectionKeys.isUnusedBeside(writing, reading)
+                        || (!used.contains(ClientRole.PRODUCER) && ConnectionKeys.isUnusedBeside(writing, reading))
                 ? List.of(reading)
                 : List.of(reading, writing);
     }
