@@ -109,7 +109,8 @@ class ArchitectureTests {
                 .resideInAPackage(INTERNAL + "worker")
                 .should()
                 .dependOnClassesThat()
-                .haveNameMatching(".*\\.path\\.(?!PartitionPath$|buffer\\.Lane(\\$.*)?$|buffer\\.TargetLoss$).*")
+                .haveNameMatching(
+                        ".*\\.path\\.(?!PartitionPath$|buffer\\.Lane(\\$.*)?$|buffer\\.(LaneNote|TargetLoss(\\$.*)?)$).*")
                 .check(LIBRARY);
     }
 

@@ -76,6 +76,24 @@ class LostCopiesTests {
     }
 
     @Test
+    void syncedGroupGetsItsPlaceInTheNewTarget() {
+        String topic = rig.topic(rig.a, "in", 1);
+        String group = rig.name("reader");
+        rig.send(rig.a, topic, 0, numbers(0, 100));
+        rig.commit(rig.a, group, topic, 0, 60);
+        Rig.App app = rig.start(".topics=~in", ".sync-groups=~reader");
+        await().until(() -> rig.committed(rig.b, group, topic, 0) == 60);
+        app.close();
+
+        rig.delete(rig.b, topic);
+        await().until(() -> rig.committed(rig.b, group, topic, 0) == -1);
+        rig.start(".topics=~in", ".sync-groups=~reader");
+
+        await().until(() -> rig.committed(rig.b, group, topic, 0) == 60);
+        assertThat(values(rig.read(rig.b, topic))).startsWith("0");
+    }
+
+    @Test
     void whatTheStartLeftBehindStaysBehind() {
         String topic = rig.topic(rig.a, "in", 1);
         rig.send(rig.a, topic, "old");

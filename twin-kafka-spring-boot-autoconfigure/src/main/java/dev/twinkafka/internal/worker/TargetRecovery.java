@@ -10,7 +10,6 @@ import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.path.buffer.TargetLoss;
-import dev.twinkafka.internal.path.delivery.Delivery;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicLocation;
 import dev.twinkafka.internal.route.Action;
@@ -68,6 +67,16 @@ public final class TargetRecovery {
         }
     }
 
+    /** Tells the target's failures from the source's. */
+    private static final class TargetSilent extends KafkaException {
+
+        private static final long serialVersionUID = 1L;
+
+        TargetSilent(String why) {
+            super(why);
+        }
+    }
+
     private final Route route;
     private final OnGap onGap;
     private final ClusterPair clusters;
@@ -105,8 +114,8 @@ public final class TargetRecovery {
         positions.forEach((lane, position) -> {
             try {
                 starts.put(lane, start(lane, position, check));
-            } catch (Delivery.TargetUnavailableException e) {
-                lane.waitForSource(errors.outage(clusters.target(), e.reason()));
+            } catch (TargetSilent e) {
+                lane.waitForSource(errors.outage(clusters.target(), e));
                 lane.positioning().waitFor(Duration.ofSeconds(1));
             }
         });
@@ -143,7 +152,7 @@ public final class TargetRecovery {
         }
         TargetLoss.Found found = lane.targetLoss().found();
         if (check == null && found != null) {
-            throw new Delivery.TargetUnavailableException(new KafkaException("it must tell which copies it has lost"));
+            throw new TargetSilent("it must tell which copies it has lost");
         }
         if (check == null) {
             return new Start(position, null, false);
@@ -325,7 +334,7 @@ public final class TargetRecovery {
         } catch (InterruptException e) {
             throw e;
         } catch (KafkaException e) {
-            throw new Delivery.TargetUnavailableException(e);
+            throw new TargetSilent(clusters.target().describe(e));
         }
         throw new Undecidable(
                 "No record before the cut says that it is a copy from there, so the route cannot tell which are lost");
