@@ -11,6 +11,7 @@ import dev.twinkafka.internal.route.RegexList;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -160,13 +161,18 @@ final class MirrorMakerOptions {
         if (blacklist != null) {
             settings.put(ROUTE + "exclude-pattern", regexList(blacklist));
         }
+        String reset = consumer.getOrDefault("auto.offset.reset", "").toLowerCase(Locale.ROOT);
+        Map<String, String> unlessSet = new HashMap<>();
         if (consumer.containsKey("group.id")) {
             settings.put(ROUTE + "group", requireNonNull(consumer.get("group.id")));
+            unlessSet.put("start", "old-mirror-maker" + (reset.matches("earliest|latest") ? ":" + reset : ""));
+            // It left the partition to its producer, and a key's records must go on where they were.
+            unlessSet.put("partitioning", "key");
+        } else if (reset.equals("latest")) {
+            unlessSet.put("start", reset);
         }
-        if ("latest".equalsIgnoreCase(consumer.get("auto.offset.reset"))
-                && !environment.containsProperty(ROUTE + "start")) {
-            settings.put(ROUTE + "start", "latest");
-        }
+        unlessSet.keySet().removeIf(key -> environment.containsProperty(ROUTE + key));
+        unlessSet.forEach((key, value) -> settings.put(ROUTE + key, value));
         if (streams != null) {
             settings.put(ROUTE + "concurrency", streams);
         }

@@ -72,8 +72,67 @@ class MirrorMakerFileTests {
                 .containsExactly("orders", "C.orders", "AB.orders", "app.internal");
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "source.cluster.alias=;replication.policy.separator=|target-topic|{topic}",
+                "source.cluster.alias=;replication.policy.separator=|start|mirror-maker,alias=",
+                "source.cluster.alias=x;A.alias=east|target-topic|east.{topic}",
+                "A.consumer.auto.offset.reset=latest|start|mirror-maker,reset=latest",
+                "A->B.consumer.auto.offset.reset=latest|start|mirror-maker,reset=latest",
+                "consumer.auto.offset.reset=latest|start|mirror-maker",
+                "B.group.id=g;B.offset.storage.topic=o|start|mirror-maker:o,group=g",
+                "A->B.offsets.storage.topic=own;offset.storage.topic=o|start|mirror-maker:own",
+                "errors.tolerance=all|on-failure|skip",
+                "sync.topic.acls.interval.seconds=-1|sync-acls|null",
+                "topics=\"a,b\"|topic-pattern|[\"a, b\"]",
+                "clusters A, B;A->B.enabled: true|from|primary",
+                "B->A.enabled = false # standby|from|primary"
+            })
+    void keyMeansWhatItMeantToMirrorMaker(String lines, String key, String value) throws IOException {
+        MirrorMakerFile file = read(TWO + lines.replace(';', '\n'));
+
+        assertThat(String.valueOf(file.settings().get("twin-kafka.routes.a-to-b." + key)))
+                .isEqualTo(value);
+        assertThat(file.settings()).doesNotContainKey("twin-kafka.routes.b-to-a.from");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "topics=(a,b)\\\\.x|b.x|b",
+                "topics=(?i)a,b|B|c",
+                "target.cluster.alias=west|B.orders|west.orders",
+                "replication.policy.separator=|orders|orBders",
+                "topics=.*|device.heartbeats|B.A.heartbeats"
+            })
+    void topicsAreThoseThatMirrorMakerChose(String line, String copied, String left) throws IOException {
+        MirrorMakerFile file = read(TWO + line);
+
+        assertThat(Stream.of(copied, left)
+                        .filter(topic ->
+                                matches(file, "topic-pattern", topic) && !matches(file, "exclude-pattern", topic)))
+                .containsExactly(copied);
+    }
+
     @Test
-    void flowOutranksTheWholeFileAndWhatIsNotHonouredIsNamed() throws IOException {
+    void flowRunsExactlyIfMirrorMakerRanIt() throws IOException {
+        String back = "twin-kafka.routes.b-to-a.from";
+        MirrorMakerFile commented = read(TWO + "B->A.enabled = true # both ways");
+
+        assertThat(commented.settings()).doesNotContainKey(back);
+        assertThat(commented.warnings()).anyMatch(warning -> warning.startsWith("B->A.enabled"));
+        assertThat(read(TWO + "enabled = true").settings()).containsKey(back);
+        assertThat(read(TWO + "B->A.enabled = true ").settings()).containsKey(back);
+        assertThat(read(TWO + "B->A.enabled = true \nemit.heartbeats.enabled = false")
+                        .settings())
+                .doesNotContainKey(back);
+    }
+
+    @Test
+    void flowOutranksTheWholeFileAndOnlyKeysThatMatterDrawAWarning() throws IOException {
         MirrorMakerFile file = read(TWO + """
                 topics = x
                 A->B.topics = shop.*, pay
@@ -83,7 +142,11 @@ class MirrorMakerFileTests {
                 replication.policy.class = org.apache.kafka.connect.mirror.IdentityReplicationPolicy
                 B.exactly.once.source.support = enabled
                 replication.factor = 3
-                A->B.transforms = mask
+                offset.storage.replication.factor = 3
+                refresh.topics.interval.seconds = 5
+                key.converter = org.apache.kafka.connect.converters.ByteArrayConverter
+                sync.topic.acls.enabled = false
+                B->A.transforms = mask
                 A.consumer.isolation.level = read_uncommitted
                 B->A.topics = y
                 """);
@@ -95,9 +158,8 @@ class MirrorMakerFileTests {
                         .filter(group -> matches(file, "sync-groups", group)))
                 .containsExactly("billing", "billing-test2", "connect-x");
         assertThat(file.warnings())
-                .filteredOn(warning -> warning.contains("not honoured"))
                 .extracting(warning -> warning.split(" ")[0])
-                .containsExactly("replication.factor", "A->B.transforms", "A.consumer.isolation.level", "B->A.topics");
+                .containsExactly("replication.factor", "A.consumer.isolation.level");
     }
 
     @Test
@@ -147,11 +209,18 @@ class MirrorMakerFileTests {
                 "A->C.enabled = true|A->C.enabled",
                 "B.bootstrap.servers =|B.bootstrap.servers is not set",
                 "A->B.topics = (shop|A->B.topics is '(shop'",
+                "A->B.transforms = mask|A->B.transforms is 'mask'",
+                "topic.filter.class = com.example.Own|topic.filter.class is 'com.example.Own'",
+                "A->B.config.property.filter.class = x.Own|A->B.config.property.filter.class",
+                "sync.group.offsets.enabled = true;group.filter.class = x.Own|group.filter.class",
+                "B.value.converter = org.apache.kafka.connect.json.JsonConverter|B.value.converter",
+                "clusters=A,B,C;C.bootstrap.servers=c:1;A->C.enabled=true;A->C.source.consumer.bootstrap.servers=d:1|A.consumer.bootstrap.servers",
+                "clusters=A,B,b;b.bootstrap.servers=c:1;A->b.enabled=true|A->b.enabled",
                 "tasks.max = many|tasks.max is 'many'",
                 "replication.policy.class = com.example.Own|replication.policy.class is 'com.example.Own'"
             })
     void wrongFileIsRefusedByItsKey(String line, String message) {
-        assertThatThrownBy(() -> read(TWO + line))
+        assertThatThrownBy(() -> read(TWO + line.replace(';', '\n')))
                 .isInstanceOf(InvalidSettingException.class)
                 .hasMessageContainingAll("mm2.properties", message);
     }

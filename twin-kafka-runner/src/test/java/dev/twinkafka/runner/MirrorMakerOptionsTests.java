@@ -66,6 +66,20 @@ class MirrorMakerOptionsTests {
     }
 
     @Test
+    void groupOfTheOldMirrorIsTakenOverWithItsResetAndItsPartitioning() throws IOException {
+        String route = "twin-kafka.routes.mirror.";
+        String file = "127.0.0.1:1\ngroup.id=old";
+
+        assertThat(settings(file, "--whitelist a"))
+                .containsEntry(route + "start", "old-mirror-maker")
+                .containsEntry(route + "partitioning", "key");
+        environment.setProperty(route + "partitioning", "preserve");
+        assertThat(settings(file + "\nauto.offset.reset=earliest", "--whitelist a"))
+                .containsEntry(route + "start", "old-mirror-maker:earliest")
+                .doesNotContainKey(route + "partitioning");
+    }
+
+    @Test
     void oneAddressSpelledTwoWaysIsNoConflict() throws IOException {
         environment.setProperty("spring.kafka.bootstrap-servers", "127.0.0.1:2, SSL://127.0.0.1:1");
 

@@ -1,6 +1,7 @@
 package dev.twinkafka.runner;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.test.LocalCluster;
@@ -8,12 +9,14 @@ import dev.twinkafka.test.TwinClusters;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclOperation;
@@ -23,7 +26,9 @@ import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -54,6 +59,14 @@ class MirrorMakerTakeoverTests {
                 .property("authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer");
     }
 
+    @BeforeEach
+    void allowTheBridge() {
+        Stream.of(a, b)
+                .forEach(cluster -> Stream.of(ResourceType.TOPIC, ResourceType.GROUP, ResourceType.CLUSTER)
+                        .forEach(type ->
+                                allow(cluster, "bridge", type, type == ResourceType.CLUSTER ? "kafka-cluster" : "*")));
+    }
+
     @AfterEach
     void kill() {
         mirrorMaker.destroyForcibly().onExit().join();
@@ -62,19 +75,14 @@ class MirrorMakerTakeoverTests {
     @ParameterizedTest
     @CsvSource({"Default,A.shop,false", "Identity,shop,true"})
     void estateIsTakenOverGatedMovedAndRolledBack(String policy, String copy, boolean killed) throws Exception {
-        Stream.of(a, b)
-                .forEach(cluster -> Stream.of(ResourceType.TOPIC, ResourceType.GROUP, ResourceType.CLUSTER)
-                        .forEach(type ->
-                                allow(cluster, "bridge", type, type == ResourceType.CLUSTER ? "kafka-cluster" : "*")));
         allow(a, "billing", ResourceType.TOPIC, "shop");
         a.createTopic("shop", 2, Map.of("segment.ms", "7200000"));
         Runner.fill(a, "shop", 2, 0, 2_000);
         List<Integer> billed = new ArrayList<>(Runner.consume(a, "billing", "shop", 700));
-        startMirrorMaker(policy);
+        startMirrorMaker(policy, "");
         b.awaitRecords(copy, 2_000, Duration.ofMinutes(2));
         assertThat(run(0, "plan", FILE))
-                .contains(
-                        "still seems to be running", "billing  synced", "make ALLOW User:billing ALL on topic " + copy);
+                .contains("is still running", "billing  synced", "make ALLOW User:billing ALL on topic " + copy);
         Runner.fill(a, "shop", 2, 2_000, 3_000);
         b.awaitRecords(copy, 3_000);
         (killed ? (Runnable) mirrorMaker::destroyForcibly : (Runnable) mirrorMaker::destroy).run();
@@ -110,6 +118,48 @@ class MirrorMakerTakeoverTests {
         assertThat(Runner.readAll(a, "shop")).containsExactlyInAnyOrderElementsOf(Runner.numbers(0, 4_500));
     }
 
+    @Test
+    void routeWaitsForMirrorMakerKeepsItsNamesAndLeavesWhatItLeft() throws Exception {
+        a.createTopic("shop", 2);
+        Runner.fill(a, "shop", 2, 0, 200);
+        startMirrorMaker("Default", """
+                source.cluster.alias =
+                replication.policy.separator:
+                A.consumer.auto.offset.reset latest
+                B->A.enabled = false # standby
+                B.offset.flush.interval.ms = 500
+                """);
+        // Nothing shows when its consumer has found the end, but that a record crosses.
+        await().atMost(Duration.ofMinutes(2))
+                .pollInterval(Duration.ofMillis(500))
+                .ignoreExceptions()
+                .until(() -> {
+                    a.send(new ProducerRecord<>("shop", 0, null, "-1"));
+                    return !b.awaitRecords("shop", 1, Duration.ofSeconds(1)).isEmpty();
+                });
+
+        try (Runner runner = new Runner(folder, FILE, "--server.port=0")) {
+            await().atMost(Duration.ofMinutes(1)).until(() -> runner.log().contains("is still running"));
+            Runner.fill(a, "shop", 1, 200, 300);
+            await().until(() -> Runner.readAll(b, "shop").contains(299));
+            mirrorMaker.destroy();
+            mirrorMaker.onExit().join();
+            Runner.fill(a, "shop", 2, 300, 400);
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> Runner.readAll(b, "shop").containsAll(List.of(398, 399)));
+        }
+        Files.writeString(folder.resolve("mm2.properties"), "B->A.enabled = true\n", StandardOpenOption.APPEND);
+        Runner.fill(b, "shop", 2, 400, 410);
+        run(0, "--until-caught-up", FILE);
+
+        assertThat(Runner.readAll(b, "shop"))
+                .filteredOn(number -> number >= 0)
+                .containsExactlyInAnyOrderElementsOf(Runner.numbers(200, 410));
+        assertThat(Runner.readAll(a, "shop"))
+                .filteredOn(number -> number >= 0)
+                .containsExactlyInAnyOrderElementsOf(Runner.numbers(0, 410));
+    }
+
     private String run(int exitCode, String... arguments) throws Exception {
         Runner.Result result = Runner.run(folder, arguments);
         assertThat(result.exitCode()).as(result.out() + result.err()).isEqualTo(exitCode);
@@ -124,7 +174,7 @@ class MirrorMakerTakeoverTests {
         AdminCalls.get(cluster.admin().createAcls(List.of(acl)).all());
     }
 
-    private void startMirrorMaker(String policy) throws IOException {
+    private void startMirrorMaker(String policy, String more) throws IOException {
         Path file = Files.writeString(
                 folder.resolve("mm2.properties"),
                 """
@@ -148,6 +198,7 @@ class MirrorMakerTakeoverTests {
                                         b.bootstrapServers(),
                                         LOGIN.formatted("secret-b"),
                                         policy)
+                        + more
                         + Stream.of(
                                         "",
                                         "checkpoints.topic.",

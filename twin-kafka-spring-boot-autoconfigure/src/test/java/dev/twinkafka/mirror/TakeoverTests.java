@@ -9,7 +9,9 @@ import dev.twinkafka.internal.operations.Verdict;
 import dev.twinkafka.internal.operations.verify.Comparison;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -47,12 +49,145 @@ class TakeoverTests {
     private void store(long offset) {
         String offsets = "mm2-offsets." + rig.name("A") + ".internal";
         rig.b.createTopic(offsets, 2);
+        store(offsets, "MirrorSourceConnector", topic, offset);
+        rig.b.send(offsets, "not json", "at all");
+    }
+
+    private void store(String offsets, String connector, String copied, long offset) {
         rig.b.send(
                 offsets,
-                "[\"MirrorSourceConnector\",{\"cluster\":\"" + rig.name("A") + "\",\"partition\":0,\"topic\":\"" + topic
-                        + "\"}]",
+                "[\"%s\",{\"cluster\":\"%s\",\"partition\":0,\"topic\":\"%s\"}]"
+                        .formatted(connector, rig.name("A"), copied),
                 "{\"offset\":" + offset + "}");
-        rig.b.send(offsets, "not json", "at all");
+    }
+
+    private static String problem(Rig.App app, RouteStatus.State state) {
+        return app.awaitStatus(
+                        status -> status.state() == state && !status.problems().isEmpty())
+                .problems()
+                .get(0);
+    }
+
+    private static List<ProducerRecord<byte[], byte[]>> stamped(String name, int partition, long from, int count) {
+        return IntStream.range(0, count)
+                .mapToObj(number -> new ProducerRecord<byte[], byte[]>(
+                        name, partition, from + number, null, Rig.bytes("p" + number)))
+                .toList();
+    }
+
+    @Test
+    void whatMirrorMakerLeftBehindStaysAndALaterPartitionIsReadWhole() {
+        rig.send(rig.a, stamped(topic, 1, base, 100));
+        // It was killed before it stored an offset for this one.
+        String unstored = rig.topic(rig.a, "in-unstored", 1);
+        rig.send(rig.a, Moves.stamped(unstored, base, 0, 50));
+        rig.send(rig.b, Moves.stamped(rig.topic(rig.b, "in-unstored", 1), base, 40, 45));
+        mirror();
+        rig.send(rig.a, stamped(topic, 1, System.currentTimeMillis() + 1, 1));
+        String[] settings = {"kafka.cluster.alias=~A", ".topic-pattern=~in.*", ".start=mirror-maker,reset=latest"};
+
+        try (Rig.App app = rig.start(settings)) {
+            await().until(() -> Moves.status(app), status -> status.verdict() == Verdict.OK);
+        }
+        assertThat(Rig.values(rig.read(rig.b, topic))).hasSize(111).endsWith("99", "p0");
+        assertThat(Rig.values(rig.read(rig.b, unstored))).isEqualTo(Rig.numbers(40, 50));
+
+        String later = rig.topic(rig.a, "in-later", 1);
+        rig.send(rig.a, Moves.stamped(later, base, 0, 5));
+        rig.start(settings);
+        assertThat(rig.awaitValues(rig.b, later, 5)).isEqualTo(Rig.numbers(0, 5));
+    }
+
+    @Test
+    void partitionThatTheOldMirrorMakerNeverCommittedBeginsWhereItStopped() {
+        rig.send(rig.a, stamped(topic, 1, base + 10, 55));
+        rig.commit(rig.a, rig.group(), topic, 0, 61);
+
+        rig.start(".topics=~in", ".start=old-mirror-maker");
+
+        rig.awaitCommitted(topic, 0, 100);
+        rig.awaitCommitted(topic, 1, 55);
+        assertThat(Rig.values(rig.read(rig.b, topic))).hasSize(44).endsWith("99", "p50", "p51", "p52", "p53", "p54");
+    }
+
+    @Test
+    void flowThatIsAddedTheOtherWayReturnsOnlyWhatWasWrittenThere() {
+        mirror();
+        rig.send(rig.b, topic, "written there");
+
+        Rig.App app = rig.start(
+                "kafka.cluster.alias=~A",
+                "secondary.kafka.cluster.alias=~B",
+                ".topics=~in",
+                ".start=mirror-maker",
+                "twin-kafka.routes.back.from=secondary",
+                "twin-kafka.routes.back.topics=~in",
+                "twin-kafka.routes.back.group=~back",
+                "twin-kafka.routes.back.start=mirror-maker");
+
+        await().until(() -> Moves.status(app), status -> status.verdict() == Verdict.OK);
+        assertThat(Rig.values(rig.read(rig.a, topic))).hasSize(101).endsWith("99", "written there");
+        assertThat(rig.read(rig.b, topic)).hasSize(111);
+    }
+
+    @Test
+    void offsetsOfTwoConnectorsAreAQuestionAndTheNamedOneCountsOnceTheTargetStandsStill() {
+        rig.send(rig.b, Moves.stamped(rig.topic(rig.b, "in", 2), base, 0, 70));
+        String offsets = rig.topic(rig.b, "connect-offsets", 2);
+        store(offsets, "successor", topic, 69);
+        store(offsets, "deleted", topic, 19);
+        String start = ".start=mirror-maker:" + offsets;
+
+        try (Rig.App app = rig.start("kafka.cluster.alias=~A", ".topics=~in", start + ",group=~workers")) {
+            assertThat(problem(app, RouteStatus.State.BLOCKED)).contains("deleted, successor", "connector=<name>");
+        }
+        Rig.App app = rig.start("kafka.cluster.alias=~A", ".topics=~in", start + ",connector=successor");
+        assertThat(problem(app, RouteStatus.State.WAITING)).contains("may still be running");
+        rig.send(rig.b, Moves.stamped(topic, base, 70, 80));
+
+        rig.awaitCommitted(topic, 0, 100);
+        assertThat(Rig.values(rig.read(rig.b, topic))).isEqualTo(Rig.numbers(0, 100));
+    }
+
+    @Test
+    void internalTopicIsCopiedOnlyIfAskedForAndNoCopyEndsUnnoticed() {
+        mirror();
+        String never = rig.topic(rig.a, "inner-internal", 1);
+        String copied = rig.topic(rig.a, "in.internal", 1);
+        rig.send(rig.a, never, "private");
+        rig.send(rig.a, Moves.stamped(copied, base, 0, 5));
+        rig.send(rig.b, Moves.stamped(rig.topic(rig.b, "in.internal", 1), base, 0, 3));
+        store("mm2-offsets." + rig.name("A") + ".internal", "MirrorSourceConnector", copied, 2);
+
+        try (Rig.App app = rig.start("kafka.cluster.alias=~A", ".topic-pattern=~in.*", ".start=mirror-maker")) {
+            assertThat(problem(app, RouteStatus.State.BLOCKED))
+                    .contains(copied, "topic-pattern")
+                    .doesNotContain(never);
+        }
+        Rig.App app = rig.start("kafka.cluster.alias=~A", ".topic-pattern=~in.*," + copied, ".start=mirror-maker");
+
+        await().until(() -> Moves.status(app), status -> status.verdict() == Verdict.OK);
+        assertThat(Rig.values(rig.read(rig.b, copied))).isEqualTo(Rig.numbers(0, 5));
+        assertThat(rig.partitions(rig.b, never)).isZero();
+    }
+
+    @Test
+    void groupIsNotPlacedPastWhatAnApplicationWroteAmongTheCopies() {
+        rig.send(rig.b, Moves.stamped(rig.topic(rig.b, "in", 2), base, 0, 30));
+        rig.send(rig.b, topic, "written there");
+        rig.send(rig.b, Moves.stamped(topic, base, 30, 70));
+        store(69);
+        Map.of("g10", 10, "g50", 50, "g90", 90)
+                .forEach((group, offset) -> rig.commit(rig.a, rig.name(group), topic, 0, offset));
+        Rig.App app = rig.start(OUT);
+
+        await().untilAsserted(() -> assertThat(
+                        Stream.of("g10", "g50", "g90").map(group -> rig.committed(rig.b, rig.name(group), topic, 0)))
+                .containsExactly(10L, 30L, 30L));
+        assertThat(Moves.status(app).groups())
+                .filteredOn(group -> !group.ready())
+                .hasSize(2)
+                .allSatisfy(group -> assertThat(group.reason()).contains(topic + "-0@30, which is not a copy"));
     }
 
     @Test

@@ -34,7 +34,7 @@ public record HistoryLines(Map<TopicPartition, List<HistoryLine>> byTarget) {
     }
 
     /** The line that was drawn for a source topic of that name, which may since have been made again. */
-    Optional<HistoryLine> drawnFor(TopicPartition target, long sourceCluster, String sourceTopic) {
+    public Optional<HistoryLine> drawnFor(TopicPartition target, long sourceCluster, String sourceTopic) {
         return of(target).stream()
                 .filter(line -> line.sourceCluster() == sourceCluster
                         && line.sourceTopic().equals(sourceTopic))

@@ -47,6 +47,29 @@ final class LineSearch {
         return best != null ? best : new Found(stored + 1, target.end(), false);
     }
 
+    /** The offset of the original of the target's first record, or the source's end. */
+    static long firstCopied(Log source, Log target) {
+        return target.stream(0, target.end())
+                .findFirst()
+                .flatMap(copy -> source.stream(source.earliestOriginalOf(copy), source.end())
+                        .filter(copy::isCopyOf)
+                        .findFirst())
+                .map(Fingerprint::offset)
+                .orElse(source.end());
+    }
+
+    /** Where the target ends without the records that came after a time. Never 0, which stands for no history. */
+    static long endBy(Log target, long time) {
+        long later = target.offsetAt(time + 1);
+        for (Iterator<Fingerprint> records = target.backwards(later, target.end()); records.hasNext(); ) {
+            Fingerprint record = records.next();
+            if (record.timestamp() <= time) {
+                return record.offset() + 1;
+            }
+        }
+        return later > 0 ? later : target.end();
+    }
+
     private static Found extend(
             Log source, Log committed, Log target, long sourceFrom, long targetFrom, long targetEnd) {
         Found found = new Found(sourceFrom, targetEnd, true);

@@ -23,6 +23,11 @@ public interface Log {
     /** The offset of the first record that is stamped this late, or the end. */
     long offsetAt(long timestamp);
 
+    /** No record before this offset can be the original of that copy. */
+    default long earliestOriginalOf(Fingerprint copy) {
+        return copy.restamped() ? beginning() : offsetAt(copy.timestamp());
+    }
+
     default Stream<Fingerprint> stream(long from, long to) {
         Iterable<Fingerprint> records = () -> read(from, to);
         return StreamSupport.stream(records.spliterator(), false);

@@ -1,11 +1,13 @@
 package dev.twinkafka.internal.history;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.OpenTransactions;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.route.MirrorMakerStart;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.topic.PartitionReader;
@@ -13,12 +15,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
 import java.util.TreeMap;
-import org.apache.kafka.clients.admin.ClassicGroupDescription;
-import org.apache.kafka.clients.admin.DescribeClassicGroupsOptions;
+import java.util.TreeSet;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
@@ -26,12 +29,44 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/**
- * What MirrorMaker 2 has stored on its target: for each source cluster's alias, the last offset that it copied.
- *
- * @param exists whether its offsets topic does
- */
-public record MirrorMakerOffsets(String topic, boolean exists, Map<String, Map<TopicPartition, Long>> byAlias) {
+/** What MirrorMaker 2 has stored on its target for one source: the last offset that it copied in each partition. */
+public final class MirrorMakerOffsets {
+
+    /** @param time when it was stored */
+    private record Stored(long offset, long time) {}
+
+    private final String topic;
+    private final boolean exists;
+    private final @Nullable String alias;
+    private final @Nullable String connector;
+
+    /** All that the topic has offsets of, whether or not they count. */
+    private final Set<String> aliases = new TreeSet<>();
+
+    private final Set<String> connectors = new TreeSet<>();
+    private final Map<TopicPartition, Map<String, Stored>> byConnector = new HashMap<>();
+
+    /**
+     * @param alias null for any, as is the connector
+     * @throws KafkaException unless all of them could be read
+     */
+    MirrorMakerOffsets(
+            Cluster cluster, String topic, @Nullable String alias, @Nullable String connector, Route.Limits limits) {
+        AdminCalls admin = cluster.readingAdmin();
+        TopicInfo found = admin.describe(List.of(topic)).all().get(topic);
+        this.topic = topic;
+        this.exists = found != null;
+        this.alias = alias;
+        this.connector = connector;
+        if (found != null) {
+            Map<TopicPartition, Long> ends = settledEnds(admin, found.partitions(List.of()));
+            try (PartitionReader reader = new PartitionReader(
+                    cluster, "twin-kafka-mm2-offsets-" + Uuid.randomUuid(), IsolationLevel.READ_COMMITTED, limits)) {
+                ends.forEach((partition, end) ->
+                        reader.cursor(partition, 0, end).stream().forEach(this::apply));
+            }
+        }
+    }
 
     static String defaultTopic(String sourceAlias) {
         return "mm2-offsets." + sourceAlias + ".internal";
@@ -39,24 +74,13 @@ public record MirrorMakerOffsets(String topic, boolean exists, Map<String, Map<T
 
     /** Those that a route with {@code start: mirror-maker} begins at. */
     public static MirrorMakerOffsets read(Route route, Cluster source, Cluster target) {
-        String named = requireNonNullElse(route.source().start().offsetsTopic(), "");
-        return read(target, named.isEmpty() ? defaultTopic(source.alias()) : named, route.limits());
-    }
-
-    /** @throws KafkaException unless all of them could be read */
-    static MirrorMakerOffsets read(Cluster cluster, String topic, Route.Limits limits) {
-        AdminCalls admin = cluster.readingAdmin();
-        TopicInfo found = admin.describe(List.of(topic)).all().get(topic);
-        MirrorMakerOffsets offsets = new MirrorMakerOffsets(topic, found != null, new TreeMap<>());
-        if (found != null) {
-            Map<TopicPartition, Long> ends = settledEnds(admin, found.partitions(List.of()));
-            try (PartitionReader reader = new PartitionReader(
-                    cluster, "twin-kafka-mm2-offsets-" + Uuid.randomUuid(), IsolationLevel.READ_COMMITTED, limits)) {
-                ends.forEach((partition, end) -> reader.cursor(partition, 0, end).stream()
-                        .forEach(record -> offsets.apply(record.key(), record.value())));
-            }
-        }
-        return offsets;
+        MirrorMakerStart start = requireNonNull(route.source().start().mirrorMaker());
+        return new MirrorMakerOffsets(
+                target,
+                requireNonNullElse(start.topic(), defaultTopic(source.alias())),
+                requireNonNullElse(start.alias(), source.alias()),
+                start.connector(),
+                route.limits());
     }
 
     /** @throws KafkaException while a transaction is open, as a killed exactly-once MirrorMaker leaves one */
@@ -70,22 +94,32 @@ public record MirrorMakerOffsets(String topic, boolean exists, Map<String, Map<T
     }
 
     /** Kafka Connect's layout. The topic may also hold other connectors' offsets, in shapes of their own. */
-    void apply(byte @Nullable [] key, byte @Nullable [] value) {
-        JsonNode place = json(key).path(1);
-        if (!place.path("cluster").isString()
+    private void apply(ConsumerRecord<byte[], byte[]> record) {
+        JsonNode key = json(record.key());
+        JsonNode place = key.path(1);
+        if (!key.path(0).isString()
+                || !place.path("cluster").isString()
                 || !place.path("topic").isString()
                 || !place.path("partition").isInt()) {
             return;
         }
-        Map<TopicPartition, Long> offsets =
-                byAlias.computeIfAbsent(place.path("cluster").asString(), alias -> new HashMap<>());
+        aliases.add(place.path("cluster").asString());
+        if (alias != null && !alias.equals(place.path("cluster").asString())) {
+            return;
+        }
+        String writer = key.path(0).asString();
+        connectors.add(writer);
+        if (connector != null && !connector.equals(writer)) {
+            return;
+        }
         TopicPartition partition = new TopicPartition(
                 place.path("topic").asString(), place.path("partition").asInt());
-        JsonNode offset = json(value).path("offset");
-        if (value == null) {
-            offsets.remove(partition);
+        Map<String, Stored> offsets = byConnector.computeIfAbsent(partition, first -> new HashMap<>());
+        JsonNode offset = json(record.value()).path("offset");
+        if (record.value() == null) {
+            offsets.remove(writer);
         } else if (offset.isInt() || offset.isLong()) {
-            offsets.put(partition, offset.asLong());
+            offsets.put(writer, new Stored(offset.asLong(), record.timestamp()));
         } else {
             throw new KafkaException("The topic " + topic + " holds an offset for "
                     + Printable.quoted(partition.toString()) + " that is not a number");
@@ -101,25 +135,50 @@ public record MirrorMakerOffsets(String topic, boolean exists, Map<String, Map<T
         }
     }
 
-    public Map<TopicPartition, Long> of(String alias) {
-        return byAlias.getOrDefault(alias, Map.of());
+    public String topic() {
+        return topic;
     }
 
-    /** A warning if MirrorMaker's workers for this flow are still in their group, as far as the login may see. */
+    public boolean exists() {
+        return exists;
+    }
+
+    /** Where connectors disagree, the lowest. */
+    public Map<TopicPartition, Long> lastCopied() {
+        Map<TopicPartition, Long> offsets = new HashMap<>();
+        byConnector.forEach((partition, stored) ->
+                stored.values().forEach(each -> offsets.merge(partition, each.offset(), Math::min)));
+        return offsets;
+    }
+
+    public Map<TopicPartition, Long> of(String unused) {
+        return lastCopied();
+    }
+
     public static Optional<String> stillRunning(Cluster source, Cluster target) {
-        String group = source.alias() + "-mm2";
-        KafkaFuture<Map<String, ClassicGroupDescription>> answer = target.readingAdmin()
-                .client()
-                .describeClassicGroups(
-                        List.of(group), new DescribeClassicGroupsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                .all();
-        return AdminCalls.failureOf(answer) != null
-                        || AdminCalls.get(answer).values().stream()
-                                .allMatch(found -> found.members().isEmpty())
-                ? Optional.empty()
-                : Optional.of(
-                        "MirrorMaker 2 still seems to be running: its group " + group + " has members on the "
-                                + target.alias()
-                                + " cluster. Stop it, or both will copy each record. After a kill, its members stay for about 10 s");
+        return Optional.empty();
+    }
+
+    /** Each connector's offset. Kafka Connect keeps those of a deleted one. */
+    Map<String, Long> of(TopicPartition partition) {
+        Map<String, Long> offsets = new TreeMap<>();
+        byConnector.getOrDefault(partition, Map.of()).forEach((name, stored) -> offsets.put(name, stored.offset()));
+        return offsets;
+    }
+
+    /** The last time at which MirrorMaker is known to have been copying. */
+    OptionalLong lastStoredAt() {
+        return byConnector.values().stream()
+                .flatMap(stored -> stored.values().stream())
+                .mapToLong(Stored::time)
+                .max();
+    }
+
+    Set<String> aliases() {
+        return aliases;
+    }
+
+    Set<String> connectors() {
+        return connectors;
     }
 }

@@ -2,8 +2,10 @@ package dev.twinkafka.internal.history;
 
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.topic.PartitionReader;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,13 +13,22 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 /** Finds source partitions that hold MirrorMaker's copies from a route's target, with no line to say where those end. */
 public final class UnknownHistory {
+
+    private static final int MAX_LOOKS = 40;
+
+    /** Two busy topics share a millisecond now and then. */
+    private static final int ENOUGH_IN_A_ROW = 10;
 
     private final Route route;
     private final List<Route> routes;
@@ -40,11 +51,8 @@ public final class UnknownHistory {
      */
     public @Nullable Problem holding(TopicPartition partition, boolean denied) {
         String targetTopic = route.fixedTarget(partition.topic(), source.alias());
-        if (originals == null) {
-            originals = storedByMirrorMaker();
-        }
         Route taking = takingOver(partition, targetTopic, denied);
-        String original = originals.get(partition);
+        String original = originals().get(partition);
         if (taking != null && denied) {
             return Problem.blocked("Route " + taking.id() + " took " + partition
                     + " over from MirrorMaker 2, and this route may not read where its copies end. Grant it Read on the topic "
@@ -55,6 +63,12 @@ public final class UnknownHistory {
                     source,
                     "route " + taking.id() + " has yet to record where MirrorMaker 2's copies end in " + partition);
         }
+        if (denied && original == null && targetTopic != null && beginsWithCopies(partition, targetTopic)) {
+            return Problem.blocked(partition + " seems to hold MirrorMaker 2's copies from the " + target.alias()
+                    + " cluster, and this route may not read where they end. Grant it Read on the topic "
+                    + source.settings().controlTopic() + " on the " + source.alias() + " cluster, or set "
+                    + route.key("start") + " to an instant.");
+        }
         return original == null || !HistoryLines.wouldReturn(route, true, original, targetTopic)
                 ? null
                 : Problem.blocked(partition + " holds MirrorMaker 2's copies from the " + target.alias()
@@ -62,6 +76,58 @@ public final class UnknownHistory {
                         + " Run the route the other way with start: mirror-maker, and let this one read "
                         + source.settings().controlTopic()
                         + ". Or set " + route.key("start") + " to the instant at which the applications moved.");
+    }
+
+    /** Whether MirrorMaker has stored that it copied the route's target into this partition. */
+    public boolean cameFromTarget(TopicPartition partition) {
+        String original = originals().get(partition);
+        return original != null && original.equals(route.fixedTarget(partition.topic(), source.alias()));
+    }
+
+    /**
+     * A route with the least rights can read neither the line, nor MirrorMaker's offsets, nor its target. But it can ask
+     * for the target's timestamps, and MirrorMaker's copies have the same ones and no provenance.
+     */
+    private boolean beginsWithCopies(TopicPartition partition, String targetTopic) {
+        TopicPartition other = new TopicPartition(targetTopic, partition.partition());
+        if (firstAt(source.readingAdmin(), partition, 0).offset() < 0
+                || target.writingAdmin()
+                        .describe(targetTopic)
+                        .filter(topic -> other.partition() < topic.partitionCount())
+                        .isEmpty()) {
+            return false;
+        }
+        long time = 0;
+        long shared = -1;
+        int inARow = 0;
+        for (int look = 0; look < MAX_LOOKS && inARow < ENOUGH_IN_A_ROW; look++) {
+            ListOffsetsResultInfo there = firstAt(target.writingAdmin(), other, time);
+            ListOffsetsResultInfo here = firstAt(source.readingAdmin(), partition, time);
+            if (here.offset() < 0 || there.offset() < 0) {
+                return inARow > 0 && lacksProvenance(partition, shared);
+            }
+            boolean same = here.timestamp() == there.timestamp();
+            shared = inARow == 0 ? here.offset() : shared;
+            inARow = same ? inARow + 1 : 0;
+            time = same ? here.timestamp() + 1 : Math.max(here.timestamp(), there.timestamp());
+        }
+        return inARow == ENOUGH_IN_A_ROW && lacksProvenance(partition, shared);
+    }
+
+    private static ListOffsetsResultInfo firstAt(AdminCalls admin, TopicPartition partition, long time) {
+        return AdminCalls.get(admin.client()
+                .listOffsets(
+                        Map.of(partition, OffsetSpec.forTimestamp(time)),
+                        new ListOffsetsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
+                .partitionResult(partition));
+    }
+
+    private boolean lacksProvenance(TopicPartition partition, long offset) {
+        try (PartitionReader reader =
+                PartitionReader.withProvenance(source, "twin-kafka-history-" + Uuid.randomUuid(), route)) {
+            return reader.cursor(partition, offset, offset + 1).stream()
+                    .noneMatch(record -> Provenance.of(record) != null);
+        }
     }
 
     /** A route of this application that is about to draw the line, or may have drawn one. */
@@ -95,13 +161,20 @@ public final class UnknownHistory {
     }
 
     /** The original topic of each partition that MirrorMaker has written here, under either of its naming policies. */
+    private Map<TopicPartition, String> originals() {
+        if (originals == null) {
+            originals = storedByMirrorMaker();
+        }
+        return originals;
+    }
+
     private Map<TopicPartition, String> storedByMirrorMaker() {
         Map<TopicPartition, String> found = new HashMap<>();
         String alias = target.alias();
         Set<TopicPartition> copied;
         try {
-            copied = MirrorMakerOffsets.read(source, MirrorMakerOffsets.defaultTopic(alias), route.limits())
-                    .of(alias)
+            copied = new MirrorMakerOffsets(source, MirrorMakerOffsets.defaultTopic(alias), null, null, route.limits())
+                    .lastCopied()
                     .keySet();
         } catch (TopicAuthorizationException e) {
             // The least rights do not cover that topic, and a route that has only those still runs.

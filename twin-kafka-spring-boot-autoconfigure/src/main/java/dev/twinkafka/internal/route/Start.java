@@ -3,38 +3,48 @@ package dev.twinkafka.internal.route;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a new group begins: at the first record stamped at or after an instant, or where MirrorMaker 2 stopped.
+ * Where a new group begins: at the first record stamped at or after an instant, or where MirrorMaker stopped.
  *
- * @param offsetsTopic MirrorMaker's, on the target; empty for its default name, and null for any other start
+ * @param oldReset where the route goes on in the old MirrorMaker's group, its {@code auto.offset.reset}, or empty if it
+ *     had none
  */
-public record Start(Instant instant, @Nullable String offsetsTopic) {
+public record Start(
+        Instant instant,
+        @Nullable MirrorMakerStart mirrorMaker,
+        @Nullable String oldReset) {
 
-    public static final Start EARLIEST = new Start(Instant.MIN, null);
-    public static final Start LATEST = new Start(Instant.MAX, null);
+    public static final Start EARLIEST = at(Instant.MIN);
+    public static final Start LATEST = at(Instant.MAX);
 
-    private static final String MIRROR_MAKER = "mirror-maker";
+    public static Start at(Instant instant) {
+        return new Start(instant, null, null);
+    }
 
     /** @throws IllegalArgumentException if the text is none of the forms */
     public static Start parse(String text) {
-        String[] parts = text.split(":", 2);
-        if (parts[0].equalsIgnoreCase(MIRROR_MAKER)) {
-            if (parts.length > 1 && !TopicNames.isLegal(parts[1])) {
-                throw new IllegalArgumentException("what follows the colon is not the name of an offsets topic");
-            }
-            return new Start(Instant.MIN, parts.length > 1 ? parts[1] : "");
+        String word = text.toLowerCase(Locale.ROOT);
+        if (word.matches(MirrorMakerStart.NAME + "([:,].*)?")) {
+            return new Start(Instant.MIN, MirrorMakerStart.parse(text), null);
         }
-        if (text.equalsIgnoreCase("earliest")) {
+        if (word.matches("old-mirror-maker(:earliest|:latest)?")) {
+            String reset = word.replaceFirst("[^:]*:?", "");
+            return new Start(reset.equals("latest") ? Instant.MAX : Instant.MIN, null, reset);
+        }
+        if (word.equals("earliest")) {
             return EARLIEST;
         }
-        if (text.equalsIgnoreCase("latest")) {
+        if (word.equals("latest")) {
             return LATEST;
         }
         try {
             Instant instant = OffsetDateTime.parse(text).toInstant();
-            return instant.isBefore(Instant.EPOCH) ? EARLIEST : new Start(instant, null);
+            return instant.isBefore(Instant.EPOCH) ? EARLIEST : at(instant);
         } catch (DateTimeParseException e) {
             throw new IllegalArgumentException(
                     "it is not earliest, latest, mirror-maker or an instant with its time zone", e);
@@ -46,7 +56,28 @@ public record Start(Instant instant, @Nullable String offsetsTopic) {
         return instant.equals(Instant.MIN);
     }
 
+    public boolean fromEnd() {
+        return instant.equals(Instant.MAX);
+    }
+
+    /** Whether it takes over from MirrorMaker 2. */
     public boolean afterMirrorMaker() {
-        return offsetsTopic != null;
+        return mirrorMaker != null;
+    }
+
+    /**
+     * The names of which a takeover cannot tell whether MirrorMaker copied them; null for any other start. It takes the
+     * registry's topics for ordinary ones, and before 4.0 it left out all that end in {@code internal}.
+     *
+     * @param targetTopic the route's template, which shows MirrorMaker's separator
+     */
+    public @Nullable Pattern doubtfulTopics(String targetTopic) {
+        String registry = "_schemas|_confluent.*";
+        if (mirrorMaker == null) {
+            return oldReset == null ? null : Pattern.compile(registry);
+        }
+        Matcher separator = Pattern.compile("([._-]+)\\{topic}").matcher(targetTopic);
+        return Pattern.compile(registry + "|(?!__|mm2-|.*\\.checkpoints\\.internal$).*([.-]"
+                + (separator.find() ? "|" + Pattern.quote(separator.group(1)) : "") + ")internal");
     }
 }

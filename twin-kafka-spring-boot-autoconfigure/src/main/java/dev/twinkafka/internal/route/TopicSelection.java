@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,13 +15,24 @@ import org.jspecify.annotations.Nullable;
  *
  * @param deadLetterTopics those of every route on this cluster, which no pattern matches
  * @param patternEntries the regexes that make up the pattern, each with captures of its own
+ * @param doubtful the names that the pattern takes only if one of its entries asks for them
  */
 public record TopicSelection(
         List<String> names,
         @Nullable Pattern pattern,
         @Nullable Pattern exclusion,
         Set<String> deadLetterTopics,
-        List<Pattern> patternEntries) {
+        List<Pattern> patternEntries,
+        @Nullable Pattern doubtful) {
+
+    public TopicSelection(
+            List<String> names,
+            @Nullable Pattern pattern,
+            @Nullable Pattern exclusion,
+            Set<String> deadLetterTopics,
+            List<Pattern> patternEntries) {
+        this(names, pattern, exclusion, deadLetterTopics, patternEntries, null);
+    }
 
     public boolean isPattern() {
         return pattern != null;
@@ -53,10 +65,31 @@ public record TopicSelection(
         return captures;
     }
 
+    /** Whether the topic is left out only because nobody has asked for it. */
+    public boolean leavesUnasked(String topic) {
+        return isDoubtful(topic) && !isAsked(topic) && !isExcluded(topic);
+    }
+
     private boolean excludes(String topic) {
-        return TopicNames.isInternal(topic)
-                || deadLetterTopics.contains(topic)
+        return (isDoubtful(topic) ? !isAsked(topic) : TopicNames.isInternal(topic)) || isExcluded(topic);
+    }
+
+    private boolean isExcluded(String topic) {
+        return deadLetterTopics.contains(topic)
                 || (exclusion != null && exclusion.matcher(topic).matches());
+    }
+
+    private boolean isDoubtful(String topic) {
+        return doubtful != null && doubtful.matcher(topic).matches();
+    }
+
+    /** An entry asks for a name if it spells out the word that makes it doubtful. */
+    private boolean isAsked(String topic) {
+        return patternEntries.stream()
+                .filter(entry -> entry.matcher(topic).matches())
+                .anyMatch(entry -> Stream.of("internal", "_schemas", "_confluent")
+                        .anyMatch(
+                                word -> topic.contains(word) && entry.pattern().contains(word)));
     }
 
     @Override

@@ -1,28 +1,36 @@
 package dev.twinkafka.internal.sync;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.control.ControlTopic;
+import dev.twinkafka.internal.history.DoubtfulTopics;
 import dev.twinkafka.internal.history.HistoryLines;
-import dev.twinkafka.internal.history.MirrorMakerOffsets;
+import dev.twinkafka.internal.history.MirrorMakerWatch;
+import dev.twinkafka.internal.history.OldMirrorMaker;
 import dev.twinkafka.internal.history.ReturningCopies;
 import dev.twinkafka.internal.history.Takeover;
 import dev.twinkafka.internal.history.UnknownHistory;
 import dev.twinkafka.internal.provenance.TopicLocation;
 import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.route.Start;
 import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.Outcome;
 import dev.twinkafka.internal.status.Problem;
 import dev.twinkafka.internal.status.RouteMetrics;
+import dev.twinkafka.internal.topic.SourceView;
 import dev.twinkafka.internal.worker.StartingPoint;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
@@ -43,6 +51,9 @@ public final class EarlierCopies {
     private final ControlTopic onTarget;
     private final RouteMetrics metrics;
     private final Notices notices;
+    private @Nullable MirrorMakerWatch mirrorMaker;
+    private volatile boolean topicsDecided;
+    private @Nullable Map<TopicPartition, Long> quietStarts;
 
     public EarlierCopies(
             Route route,
@@ -65,8 +76,21 @@ public final class EarlierCopies {
         Map<TopicPartition, StartingPoint> points = new HashMap<>();
         List<StartingPoint.Question> fresh =
                 questions.stream().filter(question -> !question.stored()).toList();
-        if (route.source().start().afterMirrorMaker() && !fresh.isEmpty()) {
+        Start start = route.source().start();
+        if ((start.afterMirrorMaker() || start.oldReset() != null) && !questions.isEmpty()) {
+            Problem obstacle = obstacle();
+            if (obstacle != null) {
+                hold(questions, obstacle, points);
+                return points;
+            }
+        }
+        if (start.afterMirrorMaker() && !fresh.isEmpty()) {
             takeOver(fresh, points);
+        } else if (start.oldReset() != null && !start.oldReset().equals("earliest")) {
+            Map<TopicPartition, Long> starts = quietStarts();
+            fresh.forEach(question -> points.put(
+                    question.partition(),
+                    at(Math.max(question.offset(), starts.getOrDefault(question.partition(), 0L)))));
         }
         if ((route.loopPrevention() || route.maxHops() != null) && !questions.isEmpty()) {
             passReturning(questions, points);
@@ -74,16 +98,76 @@ public final class EarlierCopies {
         return points;
     }
 
+    private static StartingPoint at(long offset) {
+        return new StartingPoint(offset, null, () -> {});
+    }
+
+    private static void hold(
+            List<StartingPoint.Question> questions, Problem problem, Map<TopicPartition, StartingPoint> points) {
+        questions.forEach(question -> points.put(question.partition(), StartingPoint.held(problem)));
+    }
+
+    private SourceView view() {
+        return SourceView.look(clusters.source().readingAdmin(), route.source());
+    }
+
+    private synchronized MirrorMakerWatch mirrorMaker() {
+        if (mirrorMaker == null) {
+            mirrorMaker = new MirrorMakerWatch(route, clusters.source(), clusters.target());
+        }
+        return mirrorMaker;
+    }
+
+    /** Once, before any worker has committed over the old MirrorMaker's offsets. */
+    private synchronized Map<TopicPartition, Long> quietStarts() {
+        if (quietStarts == null) {
+            quietStarts = OldMirrorMaker.quietStarts(route, view(), clusters.source());
+        }
+        return quietStarts;
+    }
+
+    /** What keeps the route from going on after MirrorMaker in any partition. */
+    private @Nullable Problem obstacle() {
+        SourceView undecided = topicsDecided ? null : view();
+        try {
+            Optional<String> question = undecided == null
+                    ? Optional.empty()
+                    : DoubtfulTopics.question(route, undecided, clusters.source(), clusters.target());
+            topicsDecided = question.isEmpty();
+            return question.map(text -> Problem.blocked(text + "."))
+                    .or(() -> route.source().start().afterMirrorMaker()
+                            ? mirrorMaker().running().map(text -> Problem.outage(clusters.target(), text))
+                            : Optional.empty())
+                    .orElse(null);
+        } catch (InterruptException e) {
+            throw e;
+        } catch (KafkaException e) {
+            return outage(e);
+        }
+    }
+
     private void takeOver(List<StartingPoint.Question> fresh, Map<TopicPartition, StartingPoint> points) {
         Problem unknown = identifyTarget();
         if (unknown != null) {
-            fresh.forEach(question -> points.put(question.partition(), StartingPoint.held(unknown)));
+            hold(fresh, unknown, points);
             return;
         }
         List<String> warnings = new ArrayList<>();
-        try (Takeover takeover = new Takeover(route, clusters.source(), onTarget, warnings::add)) {
-            MirrorMakerOffsets.stillRunning(clusters.source(), clusters.target())
-                    .ifPresent(warning -> notices.warn("mirror-maker", warning));
+        Predicate<TopicPartition> mirroredHere = mirroredHere();
+        SourceView withOldRecords =
+                requireNonNull(route.source().start().mirrorMaker()).latest() ? view() : null;
+        try (Takeover takeover = new Takeover(route, clusters.source(), onTarget, mirroredHere, warnings::add)) {
+            Optional<String> copying = mirrorMaker()
+                    .stillCopying(
+                            takeover.offsets(),
+                            fresh.stream()
+                                    .flatMap(question -> Stream.ofNullable(takeover.copyOf(question.partition())))
+                                    .toList());
+            if (copying.isPresent()) {
+                hold(fresh, Problem.outage(clusters.target(), copying.get()), points);
+                return;
+            }
+            Optional.ofNullable(withOldRecords).ifPresent(takeover::leaveOldRecords);
             long began = System.nanoTime();
             for (StartingPoint.Question question : fresh) {
                 points.put(
@@ -97,14 +181,27 @@ public final class EarlierCopies {
         } catch (InterruptException e) {
             throw e;
         } catch (KafkaException e) {
-            fresh.forEach(question -> points.put(question.partition(), StartingPoint.held(outage(e))));
+            hold(fresh, outage(e), points);
         }
+    }
+
+    /** The source partitions that the flow the other way writes, by its line or by MirrorMaker's offsets. */
+    private Predicate<TopicPartition> mirroredHere() {
+        HistoryLines lines = HistoryLines.read(onSource);
+        UnknownHistory history = new UnknownHistory(route, routes, clusters.source(), clusters.target());
+        long target = TopicLocation.hash(clusters.target().identity().orElseThrow());
+        return partition -> lines.drawnFor(
+                                partition,
+                                target,
+                                String.valueOf(route.fixedTarget(
+                                        partition.topic(), clusters.source().alias())))
+                        .isPresent()
+                || history.cameFromTarget(partition);
     }
 
     private StartingPoint begin(Takeover takeover, StartingPoint.Question question) {
         try {
-            long offset = takeover.begin(question.topic(), question.partition().partition());
-            return new StartingPoint(offset < 0 ? question.offset() : offset, null, () -> {});
+            return at(takeover.begin(question.topic(), question.partition(), question.offset()));
         } catch (Takeover.Refused e) {
             return StartingPoint.held(Problem.blocked(String.valueOf(e.getMessage())));
         } catch (InterruptException e) {
@@ -140,7 +237,7 @@ public final class EarlierCopies {
                     continue;
                 }
                 Problem holding =
-                        hasLine ? unknown : route.loopPrevention() ? history.holding(partition, denied) : null;
+                        hasLine ? unknown : route.loopPrevention() ? holding(history, partition, denied) : null;
                 if (holding != null || (began != null && System.nanoTime() - began > TURN_NANOS)) {
                     points.put(partition, StartingPoint.held(holding));
                 } else if (unknown == null) {
@@ -155,6 +252,16 @@ public final class EarlierCopies {
                     began = requireNonNullElse(began, System.nanoTime());
                 }
             }
+        }
+    }
+
+    private @Nullable Problem holding(UnknownHistory history, TopicPartition partition, boolean denied) {
+        try {
+            return history.holding(partition, denied);
+        } catch (InterruptException e) {
+            throw e;
+        } catch (KafkaException e) {
+            return outage(e);
         }
     }
 

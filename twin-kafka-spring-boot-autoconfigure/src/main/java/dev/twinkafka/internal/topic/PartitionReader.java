@@ -40,6 +40,7 @@ public final class PartitionReader implements AutoCloseable {
 
     private final PollBudget budget;
 
+    private final long maxRecordBytes;
     private final long maxBufferBytes;
 
     /** The cursors that hold records, the one that fetched longest ago first. */
@@ -65,6 +66,7 @@ public final class PartitionReader implements AutoCloseable {
             Cluster cluster, String clientId, IsolationLevel isolation, long maxRecordBytes, long maxBufferBytes) {
         this.cluster = cluster;
         this.budget = new PollBudget(maxRecordBytes);
+        this.maxRecordBytes = maxRecordBytes;
         this.maxBufferBytes = maxBufferBytes;
         this.settings = requiredConsumerSettings(clientId);
         settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, isolation.toString());
@@ -76,6 +78,16 @@ public final class PartitionReader implements AutoCloseable {
         // The fetch that goes ahead for one partition must not keep the next one waiting.
         settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10);
         budget.addTo(settings);
+    }
+
+    /** Another reader within the same limits, which also gives the records of aborted transactions. */
+    public PartitionReader withAborted() {
+        return new PartitionReader(
+                cluster,
+                settings.get(ConsumerConfig.CLIENT_ID_CONFIG) + "-aborted",
+                IsolationLevel.READ_UNCOMMITTED,
+                maxRecordBytes,
+                maxBufferBytes);
     }
 
     /** The consumer settings that no user's may override: committed records only, and no offset moved unasked. */

@@ -55,7 +55,7 @@ public record SourceView(Map<String, TopicInfo> topics, Set<String> excluded, Se
             return admin.beginnings(partitions).all();
         }
         Map<TopicPartition, Long> starts = admin.stableEnds(partitions).all();
-        if (!start.equals(Start.LATEST)) {
+        if (!start.fromEnd()) {
             Map<TopicPartition, Long> found = admin.offsets(
                             partitions, OffsetSpec.forTimestamp(start.instant().toEpochMilli()))
                     .all();

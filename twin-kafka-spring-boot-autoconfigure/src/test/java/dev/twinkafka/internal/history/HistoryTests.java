@@ -153,6 +153,39 @@ class HistoryTests {
                 .isEqualTo(new Alignment.Position(4, Alignment.Proof.EXACT));
     }
 
+    @Test
+    void ownRecordIsFoundAmongRepeatsWhateverTheSourceHasLostSince() {
+        for (int seed = 0; seed < 3_000; seed++) {
+            Random random = new Random(seed);
+            boolean compacted = seed % 3 == 0;
+            Estate estate = Estate.of(random, 0, seed % 3 == 1);
+            List<Fingerprint> copies = estate.target().records().subList(0, estate.copies());
+            int beginning = seed % 3 == 2 ? random.nextInt(40) : 0;
+            Memory source = new Memory(
+                    estate.source().stream(beginning, 80)
+                            .filter(record -> !compacted || record.offset() > 40 || random.nextBoolean())
+                            .toList(),
+                    beginning,
+                    80);
+            // It can be told only where no original is gone.
+            int own = IntStream.range(1, copies.size())
+                    .filter(at ->
+                            (!compacted && beginning == 0 || copies.get(at - 1).content() > 40)
+                                    && random.nextInt(20) == 0)
+                    .findFirst()
+                    .orElse(copies.size());
+            Memory target = new Memory(IntStream.range(0, copies.size())
+                    .mapToObj(at -> at == own ? new Fingerprint(at, -1, 20, false) : copies.get(at))
+                    .toList());
+            OwnRecords records = new OwnRecords();
+
+            records.search(source, compacted, target, 0, random.nextInt(copies.size()));
+            records.search(source, compacted, target, 0, target.end());
+
+            assertThat(records.clearedFrom(0)).as("seed %d", seed).isEqualTo(own);
+        }
+    }
+
     private static List<Long> contents(Stream<Fingerprint> records) {
         return records.map(Fingerprint::content).toList();
     }

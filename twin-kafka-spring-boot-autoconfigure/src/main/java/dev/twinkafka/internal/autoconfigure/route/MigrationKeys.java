@@ -55,7 +55,7 @@ final class MigrationKeys {
         String text = checks.text("end", keys.end());
         try {
             Instant end = text == null ? null : OffsetDateTime.parse(text).toInstant();
-            if (end != null && !start.equals(Start.LATEST) && !end.isAfter(start.instant())) {
+            if (end != null && !start.fromEnd() && !end.isAfter(start.instant())) {
                 throw checks.wrong(
                         "end",
                         text,

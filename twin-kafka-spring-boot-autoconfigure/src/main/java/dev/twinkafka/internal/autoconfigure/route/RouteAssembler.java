@@ -212,7 +212,13 @@ final class RouteAssembler {
                     "Set it to earliest, latest, mirror-maker or an instant such as 2026-01-31T08:00:00Z.");
         }
         return new Route.Source(
-                new TopicSelection(names, pattern, exclusion, deadLetterTopics, entries),
+                new TopicSelection(
+                        names,
+                        pattern,
+                        exclusion,
+                        deadLetterTopics,
+                        entries,
+                        start.doubtfulTopics(String.valueOf(keys.targetTopic()))),
                 keys.partition().stream().distinct().toList(),
                 requireNonNullElse(checks.text("group", keys.group()), groupPrefix + "." + id),
                 start,

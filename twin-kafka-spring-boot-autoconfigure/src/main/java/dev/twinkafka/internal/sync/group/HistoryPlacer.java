@@ -5,6 +5,7 @@ import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.history.Alignment;
 import dev.twinkafka.internal.history.HistoryLines;
 import dev.twinkafka.internal.history.Log;
+import dev.twinkafka.internal.history.OwnRecords;
 import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.internal.support.BoundedCache;
 import dev.twinkafka.internal.topic.PartitionReader;
@@ -19,6 +20,9 @@ final class HistoryPlacer {
     /** The history of one partition, seen from the route's source. */
     private record History(TopicPair pair, int partition, long sourceEnd, long targetEnd, boolean forward) {}
 
+    /** A long history is searched for the target's own records in steps, each of which is written. */
+    private static final long SEARCHED_PER_ROUND = 1_000_000;
+
     private final ControlTopic onSource;
     private final ControlTopic onTarget;
     private final PartitionReader sourceReader;
@@ -28,6 +32,7 @@ final class HistoryPlacer {
     private final PartitionReader abortedToo;
 
     private final BoundedCache<History, Alignment> alignments = new BoundedCache<>(200);
+    private final BoundedCache<History, OwnRecords> ownRecords = new BoundedCache<>(10_000);
     private HistoryLines there = new HistoryLines(Map.of());
     private HistoryLines back = there;
 
@@ -50,12 +55,18 @@ final class HistoryPlacer {
         back = HistoryLines.read(onSource);
     }
 
+    @Nullable
+    Placement place(TopicPair pair, TopicPartition partition, GroupPlacer.Request request) {
+        return place(pair, partition, request, true);
+    }
+
     /**
+     * @param whole whether no round will follow
      * @return null where the partition has no such history. One that stops {@code AT_END} has passed all of it, and is
      *     to be walked on from there
      */
     @Nullable
-    Placement place(TopicPair pair, TopicPartition partition, GroupPlacer.Request request) {
+    Placement place(TopicPair pair, TopicPartition partition, GroupPlacer.Request request, boolean whole) {
         int number = partition.partition();
         History history = historyOf(pair, number);
         Long offset = request.commit().offsets().get(number);
@@ -83,7 +94,7 @@ final class HistoryPlacer {
         Placement.Stop stop = switch (position.proof()) {
             case EXACT -> position.offset() == history.targetEnd() ? Placement.Stop.AT_END : Placement.Stop.AT_UNREAD;
             case REREADS, BY_TIME -> Placement.Stop.UNPROVEN;
-            case LACKING -> isCompacted(partition) ? Placement.Stop.UNPROVEN : Placement.Stop.HISTORY_LACKS;
+            case LACKING -> isCompacted(onTarget, partition) ? Placement.Stop.UNPROVEN : Placement.Stop.HISTORY_LACKS;
         };
         if (request.from() > position.offset()
                 && stop != Placement.Stop.AT_END
@@ -91,12 +102,42 @@ final class HistoryPlacer {
                 && !cameFromOwnReading(request, history, position)) {
             stop = Placement.Stop.AHEAD;
         }
+        long reached = Math.max(request.from(), position.offset());
+        if (history.forward() && request.from() < reached) {
+            OwnRecords own = ownRecords.get(history, OwnRecords::new);
+            search(
+                    own,
+                    history,
+                    partition,
+                    request.from(),
+                    whole ? reached : Math.min(reached, request.from() + SEARCHED_PER_ROUND));
+            if (own.clearedFrom(request.from()) < reached) {
+                reached = own.clearedFrom(request.from());
+                stop = own.isOwn(reached) ? Placement.Stop.AT_FOREIGN : Placement.Stop.UNFINISHED;
+            }
+        }
         return stop == Placement.Stop.AT_END && request.from() >= history.targetEnd()
                 ? null
                 : new Placement(
-                        Math.max(request.from(), position.offset()),
+                        reached,
                         stop == Placement.Stop.AHEAD ? Map.of() : Map.of(number, Math.min(offset, history.sourceEnd())),
                         stop);
+    }
+
+    /** The group has not read what an application wrote on the target, so it may not be placed past that. */
+    private void search(OwnRecords own, History history, TopicPartition partition, long from, long to) {
+        if (own.clearedFrom(from) >= to || own.isOwn(own.clearedFrom(from))) {
+            return;
+        }
+        TopicPartition original = new TopicPartition(history.pair().source().name(), history.partition());
+        try (PartitionReader originals = sourceReader.withAborted()) {
+            own.search(
+                    Log.of(onSource.cluster(), originals, original, history.sourceEnd()),
+                    isCompacted(onSource, original),
+                    Log.of(onTarget.cluster(), targetReader, partition, history.targetEnd()),
+                    from,
+                    to);
+        }
     }
 
     /**
@@ -123,8 +164,8 @@ final class HistoryPlacer {
                 .orElse(null);
     }
 
-    private boolean isCompacted(TopicPartition partition) {
-        return onTarget.cluster()
+    private static boolean isCompacted(ControlTopic on, TopicPartition partition) {
+        return on.cluster()
                 .readingAdmin()
                 .settings(List.of(partition.topic()))
                 .unlessRefused(partition.topic())

@@ -1,0 +1,128 @@
+package dev.twinkafka.internal.history;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.route.MirrorMakerStart;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.support.Printable;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.clients.admin.DescribeClassicGroupsOptions;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.GroupAuthorizationException;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+
+/** Tells whether the MirrorMaker 2 that a route takes over from is still running. Any thread may use it. */
+public final class MirrorMakerWatch {
+
+    /** One that copies stores its offsets every minute. */
+    static final Duration STORES_WITHIN = Duration.ofSeconds(70);
+
+    private static final Duration STILL_FOR = Duration.ofSeconds(5);
+
+    private enum Workers {
+        PRESENT,
+        GONE,
+        UNKNOWN
+    }
+
+    private final Route route;
+    private final MirrorMakerStart start;
+    private final Cluster target;
+    private final String group;
+    private final Map<TopicPartition, Long> ends = new HashMap<>();
+    private long grewAt;
+
+    public MirrorMakerWatch(Route route, Cluster source, Cluster target) {
+        this.route = route;
+        this.start = requireNonNull(route.source().start().mirrorMaker());
+        this.target = target;
+        this.group = requireNonNullElse(start.group(), source.alias() + "-mm2");
+        this.grewAt = System.nanoTime() - STILL_FOR.toNanos();
+    }
+
+    /**
+     * Says so if its workers are in their group.
+     *
+     * @throws KafkaException if the target does not answer
+     */
+    public Optional<String> running() {
+        return workers() != Workers.PRESENT
+                ? Optional.empty()
+                : Optional.of("MirrorMaker 2 is still running: its group " + Printable.quoted(group)
+                        + " has members on the " + target.alias()
+                        + " cluster. Stop it. After a kill, its members stay for about 10 s. If it runs only for other topics now, set "
+                        + route.key("start") + " to '" + start.withGroup("") + "'");
+    }
+
+    /**
+     * Where its group cannot tell, as in Kafka Connect, it has stopped once its offsets are old or its targets stand
+     * still.
+     *
+     * @param copies the target partitions that the route has yet to write
+     */
+    public synchronized Optional<String> stillCopying(MirrorMakerOffsets offsets, Collection<TopicPartition> copies) {
+        if (offsets.lastStoredAt().orElse(0) < System.currentTimeMillis() - STORES_WITHIN.toMillis()
+                || workers() == Workers.GONE) {
+            return Optional.empty();
+        }
+        AdminCalls admin = target.readingAdmin();
+        Set<TopicPartition> wanted = Set.copyOf(copies);
+        List<TopicPartition> existing =
+                admin
+                        .describe(wanted.stream()
+                                .map(TopicPartition::topic)
+                                .distinct()
+                                .toList())
+                        .found()
+                        .values()
+                        .stream()
+                        .flatMap(topic -> topic.partitions(List.of()).stream())
+                        .filter(wanted::contains)
+                        .toList();
+        admin.ends(existing).found().forEach((partition, end) -> {
+            if (!Long.valueOf(end.offset()).equals(ends.put(partition, end.offset()))) {
+                grewAt = System.nanoTime();
+            }
+        });
+        return System.nanoTime() - grewAt >= STILL_FOR.toNanos()
+                ? Optional.empty()
+                : Optional.of("MirrorMaker 2 may still be running: it has just stored offsets in " + offsets.topic()
+                        + ". Stop it. The route begins once the target topics have stood still for "
+                        + STILL_FOR.toSeconds() + " s, or those offsets for " + STORES_WITHIN.toSeconds() + " s");
+    }
+
+    private Workers workers() {
+        if (group.isEmpty()) {
+            return Workers.UNKNOWN;
+        }
+        // An offsets topic of another name may be Kafka Connect's, whose group has another name too.
+        Workers none = start.topic() == null || start.group() != null ? Workers.GONE : Workers.UNKNOWN;
+        try {
+            return AdminCalls.get(target.readingAdmin()
+                                    .client()
+                                    .describeClassicGroups(
+                                            List.of(group),
+                                            new DescribeClassicGroupsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
+                                    .all())
+                            .values()
+                            .stream()
+                            .allMatch(found -> found.members().isEmpty())
+                    ? none
+                    : Workers.PRESENT;
+        } catch (GroupIdNotFoundException e) {
+            return none;
+        } catch (GroupAuthorizationException e) {
+            return Workers.UNKNOWN;
+        }
+    }
+}
