@@ -127,6 +127,7 @@ class MirrorMakerTakeoverTests {
                 replication.policy.separator:
                 A.consumer.auto.offset.reset latest
                 B->A.enabled = false # standby
+                sync.group.offsets.enabled = false
                 B.offset.flush.interval.ms = 500
                 """);
         // Nothing shows when its consumer has found the end, but that a record crosses.

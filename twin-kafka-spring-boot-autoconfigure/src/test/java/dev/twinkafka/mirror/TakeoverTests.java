@@ -147,6 +147,8 @@ class TakeoverTests {
 
         rig.awaitCommitted(topic, 0, 100);
         assertThat(Rig.values(rig.read(rig.b, topic))).isEqualTo(Rig.numbers(0, 100));
+        store(offsets, "successor", topic, 80);
+        assertThat(Moves.status(app).problems()).anyMatch(problem -> problem.contains("arrive twice"));
     }
 
     @Test

@@ -14,7 +14,6 @@ import dev.twinkafka.internal.topic.PartitionReader;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
@@ -149,14 +148,6 @@ public final class MirrorMakerOffsets {
         byConnector.forEach((partition, stored) ->
                 stored.values().forEach(each -> offsets.merge(partition, each.offset(), Math::min)));
         return offsets;
-    }
-
-    public Map<TopicPartition, Long> of(String unused) {
-        return lastCopied();
-    }
-
-    public static Optional<String> stillRunning(Cluster source, Cluster target) {
-        return Optional.empty();
     }
 
     /** Each connector's offset. Kafka Connect keeps those of a deleted one. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.provenance.TopicLocation;
 import dev.twinkafka.internal.route.MirrorMakerStart;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
@@ -37,6 +38,7 @@ public final class MirrorMakerWatch {
 
     private final Route route;
     private final MirrorMakerStart start;
+    private final Cluster source;
     private final Cluster target;
     private final String group;
     private final Map<TopicPartition, Long> ends = new HashMap<>();
@@ -45,6 +47,7 @@ public final class MirrorMakerWatch {
     public MirrorMakerWatch(Route route, Cluster source, Cluster target) {
         this.route = route;
         this.start = requireNonNull(route.source().start().mirrorMaker());
+        this.source = source;
         this.target = target;
         this.group = requireNonNullElse(start.group(), source.alias() + "-mm2");
         this.grewAt = System.nanoTime() - STILL_FOR.toNanos();
@@ -71,8 +74,7 @@ public final class MirrorMakerWatch {
      * @param copies the target partitions that the route has yet to write
      */
     public synchronized Optional<String> stillCopying(MirrorMakerOffsets offsets, Collection<TopicPartition> copies) {
-        if (offsets.lastStoredAt().orElse(0) < System.currentTimeMillis() - STORES_WITHIN.toMillis()
-                || workers() == Workers.GONE) {
+        if (!isRecent(offsets) || workers() == Workers.GONE) {
             return Optional.empty();
         }
         AdminCalls admin = target.readingAdmin();
@@ -99,6 +101,29 @@ public final class MirrorMakerWatch {
                 : Optional.of("MirrorMaker 2 may still be running: it has just stored offsets in " + offsets.topic()
                         + ". Stop it. The route begins once the target topics have stood still for "
                         + STILL_FOR.toSeconds() + " s, or those offsets for " + STORES_WITHIN.toSeconds() + " s");
+    }
+
+    /** Says so if it has just stored an offset beyond a line, whether or not its group can tell. */
+    public Optional<String> copyingPast(HistoryLines lines, MirrorMakerOffsets offsets) {
+        long cluster = TopicLocation.hash(source.identity().orElseThrow());
+        Map<TopicPartition, Long> stored = isRecent(offsets) ? offsets.lastCopied() : Map.of();
+        return lines.byTarget().values().stream()
+                .flatMap(List::stream)
+                .filter(line -> line.sourceCluster() == cluster
+                        && route.source().topics().includes(line.sourceTopic())
+                        && stored.getOrDefault(
+                                        new TopicPartition(
+                                                line.sourceTopic(),
+                                                line.target().partition()),
+                                        -1L)
+                                >= line.sourceEnd())
+                .findFirst()
+                .map(line -> "MirrorMaker 2 has just copied to " + line.target()
+                        + ", which this route has taken over, so records arrive twice. Stop it");
+    }
+
+    private static boolean isRecent(MirrorMakerOffsets offsets) {
+        return offsets.lastStoredAt().orElse(0) >= System.currentTimeMillis() - STORES_WITHIN.toMillis();
     }
 
     private Workers workers() {

@@ -10,12 +10,14 @@ import dev.twinkafka.internal.route.Start;
 import dev.twinkafka.internal.topic.PartitionReader;
 import dev.twinkafka.internal.topic.SourceView;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicIdPartition;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 
@@ -28,7 +30,7 @@ public final class OldMirrorMaker {
      * Where the partitions begin that it never committed: at the time of the last record that it copied from any other.
      * None once the route has made the group its own.
      */
-    public static Map<TopicPartition, Long> quietStarts(Route route, SourceView view, Cluster source) {
+    public static Map<TopicIdPartition, Long> quietStarts(Route route, SourceView view, Cluster source) {
         AdminCalls admin = source.readingAdmin();
         Map<TopicPartition, OffsetAndMetadata> committed =
                 admin.committed(route.source().group());
@@ -36,11 +38,11 @@ public final class OldMirrorMaker {
         List<TopicPartition> quiet = all.stream()
                 .filter(partition -> !committed.containsKey(partition))
                 .toList();
-        List<TopicPartition> its = all.stream()
-                .filter(partition -> committed.containsKey(partition)
-                        && requireNonNull(committed.get(partition)).metadata().isEmpty())
-                .toList();
-        if (quiet.isEmpty() || its.isEmpty()) {
+        List<TopicPartition> its = all.stream().filter(committed::containsKey).toList();
+        if (quiet.isEmpty()
+                || its.isEmpty()
+                || committed.values().stream()
+                        .anyMatch(offset -> !offset.metadata().isEmpty())) {
             return Map.of();
         }
         try (PartitionReader reader = new PartitionReader(
@@ -60,9 +62,15 @@ public final class OldMirrorMaker {
                     // A time that is yet to come says nothing of when it was running.
                     .filter(time -> time >= 0 && time <= System.currentTimeMillis())
                     .max();
-            return stopped.isEmpty()
-                    ? Map.of()
-                    : SourceView.starts(admin, quiet, Start.at(Instant.ofEpochMilli(stopped.getAsLong())));
+            Map<TopicIdPartition, Long> starts = new HashMap<>();
+            stopped.ifPresent(time -> SourceView.starts(admin, quiet, Start.at(Instant.ofEpochMilli(time)))
+                    .forEach((partition, offset) -> starts.put(
+                            new TopicIdPartition(
+                                    requireNonNull(view.topics().get(partition.topic()))
+                                            .id(),
+                                    partition),
+                            offset)));
+            return starts;
         }
     }
 }

@@ -47,7 +47,7 @@ public final class OwnRecords {
             Long next = cleared.higherKey(at);
             long end = next == null ? to : Math.min(to, next);
             Originals originals = new Originals(source, compacted);
-            if (compacted) {
+            if (compacted || source.beginning() > 0) {
                 // A gap explains a record only in its place, which the copies before it show.
                 target.stream(Math.max(0, at - LEAD_IN), at).forEach(originals::follow);
             }
@@ -89,7 +89,8 @@ public final class OwnRecords {
         /** Whether the record's original comes soon, or may have been where the source now has a gap. */
         boolean follow(Fingerprint record) {
             if (passed < 0) {
-                readFrom(source.earliestOriginalOf(record));
+                // Timestamps are not quite in order.
+                readFrom(Math.max(0, source.earliestOriginalOf(record) - LEAD_IN));
             }
             if (take(record)) {
                 return true;

@@ -4,7 +4,10 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.control.RouteOrders;
+import dev.twinkafka.internal.history.DoubtfulTopics;
+import dev.twinkafka.internal.history.HistoryLines;
 import dev.twinkafka.internal.history.MirrorMakerOffsets;
+import dev.twinkafka.internal.history.MirrorMakerWatch;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.internal.sync.acl.AclChanges;
@@ -109,11 +112,15 @@ public record MoveStatus(
             backlog.notBegun()
                     .ifPresent(partitions -> problems.add(
                             both.named(partitions + " has yet to be taken over from MirrorMaker 2. Run the route.")));
-            backlog.beginAfter(MirrorMakerOffsets.read(route, both.source(), both.target())
-                    .of(both.source().alias()));
-            MirrorMakerOffsets.stillRunning(both.source(), both.target())
-                    .ifPresent(warning -> warnings.add(both.named(warning + ".")));
+            MirrorMakerOffsets offsets = MirrorMakerOffsets.read(route, both.source(), both.target());
+            backlog.beginAfter(offsets.lastCopied());
+            MirrorMakerWatch watch = new MirrorMakerWatch(route, both.source(), both.target());
+            watch.running()
+                    .or(() -> watch.copyingPast(HistoryLines.read(both.onTarget()), offsets))
+                    .ifPresent(running -> problems.add(both.named(running + ".")));
         }
+        DoubtfulTopics.question(route, view, both.source(), both.target())
+                .ifPresent(question -> problems.add(both.named(question + ".")));
         Map<String, Long> behind = backlog.lag();
         behind.values().removeIf(lag -> lag == 0);
         routes.add(new Row(

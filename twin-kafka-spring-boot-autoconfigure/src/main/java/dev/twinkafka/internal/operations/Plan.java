@@ -7,7 +7,9 @@ import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.control.RouteOrders;
+import dev.twinkafka.internal.history.DoubtfulTopics;
 import dev.twinkafka.internal.history.MirrorMakerOffsets;
+import dev.twinkafka.internal.history.MirrorMakerWatch;
 import dev.twinkafka.internal.route.Destination;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
@@ -91,6 +93,8 @@ public record Plan(
                 .forEach(name -> errors.add("Route " + route.id() + " is not authorized to write the topic " + name));
         if (targetReachable) {
             backlog.conflict(target).ifPresent(blocked::add);
+            DoubtfulTopics.question(route, view, source, target)
+                    .ifPresent(question -> blocked.add("Route " + route.id() + ": " + question));
         }
         backlog.overrun()
                 .forEach(
@@ -134,7 +138,7 @@ public record Plan(
 
     private void addMirrorMaker(Route route, Cluster source, Cluster target, Backlog backlog) {
         MirrorMakerOffsets offsets = MirrorMakerOffsets.read(route, source, target);
-        Map<TopicPartition, Long> stored = offsets.of(source.alias());
+        Map<TopicPartition, Long> stored = offsets.lastCopied();
         backlog.beginAfter(stored);
         if (backlog.notBegun().isPresent()) {
             List<TopicPartition> partitions =
@@ -143,7 +147,8 @@ public record Plan(
                     + partitions.stream().filter(stored::containsKey).count() + " of " + partitions.size()
                     + " partitions in " + offsets.topic() + (offsets.exists() ? "" : ", which does not exist"));
         }
-        MirrorMakerOffsets.stillRunning(source, target)
+        new MirrorMakerWatch(route, source, target)
+                .running()
                 .ifPresent(warning -> notes.add("Route " + route.id() + ": " + warning));
     }
 

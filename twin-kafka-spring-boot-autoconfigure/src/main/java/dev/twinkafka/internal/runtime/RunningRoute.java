@@ -27,6 +27,7 @@ import dev.twinkafka.internal.sync.EarlierCopies;
 import dev.twinkafka.internal.sync.GroupSyncJob;
 import dev.twinkafka.internal.sync.Job;
 import dev.twinkafka.internal.sync.LagWatch;
+import dev.twinkafka.internal.sync.MirrorMakerJob;
 import dev.twinkafka.internal.sync.SourceWatch;
 import dev.twinkafka.internal.sync.TopicSync;
 import dev.twinkafka.internal.sync.acl.AclSync;
@@ -65,8 +66,13 @@ final class RunningRoute implements OrderFollower.Subject {
     /** The jobs that workers need until they have stopped. */
     private static final List<Class<? extends Job>> WATCHING = List.of(SourceWatch.class, TopicSync.class);
 
-    private static final List<Class<? extends Job>> REPORTING =
-            List.of(LagWatch.class, GroupSyncJob.class, AclSyncJob.class, LetterKeeper.class, RouteMonitor.class);
+    private static final List<Class<? extends Job>> REPORTING = List.of(
+            LagWatch.class,
+            GroupSyncJob.class,
+            AclSyncJob.class,
+            MirrorMakerJob.class,
+            LetterKeeper.class,
+            RouteMonitor.class);
 
     private final Route route;
     private final String name;
@@ -83,6 +89,7 @@ final class RunningRoute implements OrderFollower.Subject {
     private final LagWatch lag;
     private final @Nullable GroupSyncJob groups;
     private final @Nullable AclSyncJob acls;
+    private final @Nullable MirrorMakerJob mirrorMaker;
     private final @Nullable LetterKeeper letterKeeper;
 
     private final RouteMonitor monitor;
@@ -149,6 +156,7 @@ final class RunningRoute implements OrderFollower.Subject {
                 ? null
                 : new GroupSyncJob(
                         new GroupSync(route, around.onSource(), around.onTarget(), targets), source, workers, notices);
+        this.mirrorMaker = route.source().start().afterMirrorMaker() ? new MirrorMakerJob(route, clusters) : null;
         this.acls = route.migration().syncAcls()
                 ? new AclSyncJob(
                         route.id(), new AclSync(route, around.onSource(), around.onTarget()), source, clusters, notices)
@@ -194,7 +202,7 @@ final class RunningRoute implements OrderFollower.Subject {
                 parts.clusters().source().alias(),
                 parts.clusters().target().alias(),
                 route.source().group());
-        Stream.<Job>of(source, topics, lag, monitor, groups, acls, letterKeeper)
+        Stream.<Job>of(source, topics, lag, monitor, groups, acls, mirrorMaker, letterKeeper)
                 .filter(Objects::nonNull)
                 .forEach(this::schedule);
         workers.forEach(Worker::start);

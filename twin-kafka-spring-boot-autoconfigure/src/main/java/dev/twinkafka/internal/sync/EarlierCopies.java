@@ -27,11 +27,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicIdPartition;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +55,7 @@ public final class EarlierCopies {
     private final Notices notices;
     private @Nullable MirrorMakerWatch mirrorMaker;
     private volatile boolean topicsDecided;
-    private @Nullable Map<TopicPartition, Long> quietStarts;
+    private @Nullable Map<TopicIdPartition, Long> quietStarts;
 
     public EarlierCopies(
             Route route,
@@ -87,19 +89,17 @@ public final class EarlierCopies {
         if (start.afterMirrorMaker() && !fresh.isEmpty()) {
             takeOver(fresh, points);
         } else if (start.oldReset() != null && !start.oldReset().equals("earliest")) {
-            Map<TopicPartition, Long> starts = quietStarts();
-            fresh.forEach(question -> points.put(
-                    question.partition(),
-                    at(Math.max(question.offset(), starts.getOrDefault(question.partition(), 0L)))));
+            Map<TopicIdPartition, Long> starts = quietStarts();
+            for (StartingPoint.Question question : fresh) {
+                TopicIdPartition key = new TopicIdPartition(question.topic().id(), question.partition());
+                long offset = Math.max(question.offset(), starts.getOrDefault(key, 0L));
+                points.put(question.partition(), new StartingPoint(offset, null, () -> starts.remove(key)));
+            }
         }
         if ((route.loopPrevention() || route.maxHops() != null) && !questions.isEmpty()) {
             passReturning(questions, points);
         }
         return points;
-    }
-
-    private static StartingPoint at(long offset) {
-        return new StartingPoint(offset, null, () -> {});
     }
 
     private static void hold(
@@ -119,9 +119,9 @@ public final class EarlierCopies {
     }
 
     /** Once, before any worker has committed over the old MirrorMaker's offsets. */
-    private synchronized Map<TopicPartition, Long> quietStarts() {
+    private synchronized Map<TopicIdPartition, Long> quietStarts() {
         if (quietStarts == null) {
-            quietStarts = OldMirrorMaker.quietStarts(route, view(), clusters.source());
+            quietStarts = new ConcurrentHashMap<>(OldMirrorMaker.quietStarts(route, view(), clusters.source()));
         }
         return quietStarts;
     }
@@ -201,7 +201,8 @@ public final class EarlierCopies {
 
     private StartingPoint begin(Takeover takeover, StartingPoint.Question question) {
         try {
-            return at(takeover.begin(question.topic(), question.partition(), question.offset()));
+            long offset = takeover.begin(question.topic(), question.partition(), question.offset());
+            return new StartingPoint(offset, null, () -> {});
         } catch (Takeover.Refused e) {
             return StartingPoint.held(Problem.blocked(String.valueOf(e.getMessage())));
         } catch (InterruptException e) {

@@ -169,9 +169,11 @@ class HistoryTests {
                     80);
             // It can be told only where no original is gone.
             int own = IntStream.range(1, copies.size())
-                    .filter(at ->
-                            (!compacted && beginning == 0 || copies.get(at - 1).content() > 40)
-                                    && random.nextInt(20) == 0)
+                    .filter(at -> (!compacted && beginning == 0)
+                            || (copies.get(at - 1).content() > 40
+                                    && copies.get(at).content()
+                                            == copies.get(at - 1).content() + 1))
+                    .filter(at -> random.nextInt(20) == 0)
                     .findFirst()
                     .orElse(copies.size());
             Memory target = new Memory(IntStream.range(0, copies.size())
