@@ -250,8 +250,7 @@ public final class PositionGuard implements AutoCloseable {
         if (refill != null && lane.settled() >= refill.upTo()) {
             note.state(note.state().withRefill(null));
         }
-        // A quiet lane too must know its one target, to notice when that is replaced. Others it knows by writing to
-        // them.
+        // Even a quiet lane must know its one target. Other targets it knows by writing to them.
         boolean fixed = route.fixedDestination() != null;
         Map<String, TargetLink> links = targets.linksOf(lane.partition().topic());
         for (String name : List.copyOf(fixed ? links.keySet() : note.targetIds().keySet())) {

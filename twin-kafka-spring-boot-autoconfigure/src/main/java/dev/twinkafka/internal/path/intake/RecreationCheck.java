@@ -128,7 +128,7 @@ final class RecreationCheck implements AutoCloseable {
                                 && end != null
                                 && (mark.offset() >= end.offset() || !stands(admin, lane.partition(), mark)))) {
                     recreated.add(lane);
-                } else if (end != null && latest.containsKey(lane)) {
+                } else if (mark != null && end != null && latest.containsKey(lane)) {
                     lane.note().state(lane.note().state().withMark(latest.remove(lane)));
                 }
             }
