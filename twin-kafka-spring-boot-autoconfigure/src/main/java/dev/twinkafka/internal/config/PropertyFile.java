@@ -56,8 +56,9 @@ public record PropertyFile(String location, Map<String, String> values) {
 
     /** Parses a client file, in which spaces and quotes around a value do not count. No error shows a value. */
     public static PropertyFile parse(TextFile file, Environment environment) {
-        Map<String, String> values =
-                load(file, file.text().lines().map(PropertyFile::trim).toList());
+        Map<String, String> values = new LinkedHashMap<>();
+        load(file, file.text().lines().map(PropertyFile::trim).toList())
+                .forEach((key, value) -> values.put(trim(key), trim(value)));
         List<String> before = new ArrayList<>();
         for (Map.Entry<String, String> entry : values.entrySet()) {
             // It may be the rest of a wrapped password, which Kafka would log as a key that it does not know.

@@ -71,6 +71,11 @@ class PropertyFileTests {
     }
 
     @Test
+    void noBreakSpacesAroundTheSeparatorDoNotHideAKey() {
+        assertThat(parse("security.protocol\u00A0=\u00A0SSL")).isEqualTo(Map.of("security.protocol", "SSL"));
+    }
+
+    @Test
     void readsWhatJavaWrites() throws IOException {
         Random random = new Random(11);
         String alphabet = "ab =:;#!\\\"'$é€\t\n";
