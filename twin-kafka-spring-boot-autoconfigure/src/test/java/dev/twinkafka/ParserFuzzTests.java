@@ -22,6 +22,7 @@ import dev.twinkafka.internal.schema.wire.BodyCheck;
 import dev.twinkafka.internal.schema.wire.Frame;
 import dev.twinkafka.internal.schema.wire.Part;
 import dev.twinkafka.internal.switchover.protocol.MoveLog;
+import dev.twinkafka.internal.switchover.protocol.MoveLogs;
 import dev.twinkafka.internal.sync.group.SyncMark;
 import dev.twinkafka.schema.SchemaDefinition;
 import dev.twinkafka.schema.SchemaException;
@@ -119,16 +120,21 @@ class ParserFuzzTests {
                 "twin1 move shop m OFF x|why",
                 "twin1 active shop 1 5|here planned 5 a%3D1",
                 "twin1 member shop i|1 app instance 0 m HOLD a%0Ab",
-                "twin1 uses shop i|a s false c g a%2Cb");
+                "twin1 clients shop i|a false a%3A0%3A5 g a%2Cb m true false",
+                "twin1 active shop 1 6|here planned 5 a%3D1 m",
+                "twin1 place shop m g a|1f 2e 0 5%3A7%3A9%3A10-12",
+                "twin1 passed shop m g a 0|");
         Fuzzer.texts(good, text -> {
-            MoveLog log = new MoveLog("shop");
+            MoveLogs logs = new MoveLogs("shop");
+            MoveLog log = logs.primary();
             Stream.of(good.get(0), text)
                     .map(ParserFuzzTests::record)
                     .map(each -> ControlRecord.parse(each.key(), each.value(), 0))
                     .filter(Objects::nonNull)
                     .forEach(each -> log.apply(each, false, 0));
             log.instances(0).forEach(member -> log.usesOf(member.id()).topics());
-            log.leftovers(Long.MAX_VALUE / 2);
+            logs.leftovers(false, Long.MAX_VALUE / 2);
+            logs.arrival();
         });
     }
 

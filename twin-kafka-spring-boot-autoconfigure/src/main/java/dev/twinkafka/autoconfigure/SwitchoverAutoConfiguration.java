@@ -58,7 +58,6 @@ public final class SwitchoverAutoConfiguration {
                         reader.text("spring.application.name").orElse("application"),
                         isObserver(context),
                         containers,
-                        containers::declaredTopics,
                         context.getBeanProvider(Schemas.class)::getObject,
                         context));
     }
@@ -85,7 +84,9 @@ public final class SwitchoverAutoConfiguration {
                 factories,
                 follower,
                 containers,
-                SingletonSupplier.of(() -> bridges.scheduler().schedule("switchover", switchover.watch()))::get,
+                SingletonSupplier.of(() -> switchover.watches().stream()
+                        .map(job -> bridges.scheduler().schedule("switchover", job))
+                        .toList())::get,
                 !isObserver(context) || bridges.isAutoStartup());
     }
 

@@ -1,5 +1,9 @@
 package dev.twinkafka.switchover;
 
+import static dev.twinkafka.switchover.Moving.ROUTES;
+import static dev.twinkafka.switchover.Moving.awaitPossible;
+import static dev.twinkafka.switchover.Moving.move;
+import static dev.twinkafka.switchover.Moving.switchover;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -20,7 +24,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
@@ -47,20 +50,6 @@ import org.springframework.util.CollectionUtils;
 
 /** Applications in this JVM. The fault suite has them as processes, which it kills and freezes. */
 class SwitchoverTests {
-
-    private static final String[] ROUTES = {
-        ".topic-pattern=~.*",
-        ".sync-groups=~.*",
-        "twin-kafka.routes.back.from=secondary",
-        "twin-kafka.routes.back.topic-pattern=~.*",
-        "twin-kafka.routes.back.sync-groups=~.*"
-    };
-    private static final String[] MEMBER = {
-        "twin-kafka.switchover.name=~shop",
-        "spring.kafka.consumer.auto-offset-reset=earliest",
-        "spring.kafka.consumer.isolation-level=read_committed",
-        "spring.kafka.consumer.fetch-max-wait=50ms"
-    };
 
     @RegisterExtension
     final Rig rig = new Rig();
@@ -172,26 +161,7 @@ class SwitchoverTests {
     }
 
     private Rig.App member(List<Class<?>> beans, String... more) {
-        List<Class<?>> all = Stream.concat(beans.stream(), Stream.<Class<?>>of(Rig.Full.class))
-                .toList();
-        return rig.start(all, Stream.concat(Stream.of(MEMBER), Stream.of(more)).toArray(String[]::new));
-    }
-
-    private static Switchover switchover(Rig.App app) {
-        return app.context().getBean(Switchover.class);
-    }
-
-    /** A dry run passes once the routes have begun and the groups have joined. */
-    private static void awaitPossible(Rig.App app, String to) {
-        await().untilAsserted(() ->
-                assertThat(Rig.get(switchover(app).dryRun(to)).reasons()).isEmpty());
-    }
-
-    private static void move(Rig.App app, String to) {
-        awaitPossible(app, to);
-        assertThat(Rig.get(switchover(app).moveTo(to)))
-                .extracting(Switchover.Result::reasons, Switchover.Result::outcome)
-                .containsExactly(List.of(), Switchover.Outcome.MOVED);
+        return Moving.member(rig, beans, more);
     }
 
     private AutoCloseable keepSending(Function<String, Future<?>> send) {

@@ -2,18 +2,19 @@ package dev.twinkafka.internal.actuate;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
 import dev.twinkafka.switchover.Switchover;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 
 /** Says which cluster is active, and whether that is certain. It asks no broker. */
-public record SwitchoverHealthIndicator(Switchover switchover) implements HealthIndicator {
+public record SwitchoverHealthIndicator(ApplicationSwitchover switchover) implements HealthIndicator {
 
     @Override
     public Health health() {
         Switchover.Status status = switchover.status();
-        Health.Builder health = status.phase() == Switchover.Phase.LEARNING
-                ? Health.unknown()
+        Health.Builder health = switchover.isFailing(status)
+                ? Health.down()
                 : status.confirmed() && status.warnings().isEmpty()
                         ? Health.up()
                         : Health.status(ClusterHealthIndicator.DEGRADED);

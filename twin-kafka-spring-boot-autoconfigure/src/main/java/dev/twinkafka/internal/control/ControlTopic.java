@@ -60,8 +60,17 @@ public final class ControlTopic {
     private long grewAt;
 
     public ControlTopic(Cluster cluster) {
+        this(cluster, cluster.settings().controlTopic());
+    }
+
+    private ControlTopic(Cluster cluster, String name) {
         this.cluster = cluster;
-        this.partition = new TopicPartition(cluster.settings().controlTopic(), 0);
+        this.partition = new TopicPartition(name, 0);
+    }
+
+    /** Its companion, for what is written every few seconds and matters only while it is new. */
+    static ControlTopic ofHeartbeats(Cluster cluster) {
+        return new ControlTopic(cluster, cluster.settings().heartbeatTopic());
     }
 
     public Cluster cluster() {
@@ -237,6 +246,6 @@ public final class ControlTopic {
 
     /** @throws KafkaException if the topic is missing and cannot be made, or would lose entries */
     public void require() {
-        new CompactedTopic(cluster, partition.topic()).require("twin-kafka's shared state", false);
+        new CompactedTopic(cluster, partition.topic()).require("twin-kafka's shared state", true);
     }
 }

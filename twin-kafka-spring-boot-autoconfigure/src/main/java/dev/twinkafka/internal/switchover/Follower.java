@@ -9,8 +9,6 @@ import dev.twinkafka.internal.switchover.protocol.MoveLogs;
 import dev.twinkafka.internal.switchover.protocol.Participant;
 import dev.twinkafka.switchover.Switchover;
 import java.util.List;
-import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -21,11 +19,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.ApplicationEventPublisher;
-import org.springframework.kafka.listener.MessageListenerContainer;
 
 /**
  * Has one instance follow the active cluster. One thread decides, and never blocks, so that a call-off or a forced move
- * always lets sends go. Another does the work of each step, in {@link MoveSteps}.
+ * always lets sends go. Others do the work, in {@link Instance}.
  */
 public final class Follower implements AutoCloseable {
 
@@ -34,18 +31,19 @@ public final class Follower implements AutoCloseable {
             String id,
             String name,
             boolean observer,
-            Supplier<List<MessageListenerContainer>> containers,
-            Supplier<Set<String>> declaredTopics,
+            Containers containers,
             Supplier<Schemas> schemas,
             ApplicationEventPublisher events) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(Switchover.class);
 
     private final SwitchoverSettings settings;
+    private final boolean observer;
+
     private final Gate gate;
     private final FollowingClients clients;
     private final Presence presence;
-    private final MoveSteps steps;
+    private final Instance instance;
     private final Thread decider;
     private final Executor closers = task ->
             Threads.daemons("twin-kafka-switchover-close-").newThread(task).start();
@@ -60,7 +58,7 @@ public final class Follower implements AutoCloseable {
                 settings.timeout().plus(settings.patience().multipliedBy(3)),
                 settings.patience().multipliedBy(2),
                 this::start);
-        this.clients = new FollowingClients(settings.primary(), settings.standby(), gate);
+
         this.decider = Threads.daemons("twin-kafka-switchover-").newThread(this::keepDeciding);
         this.presence = new Presence(
                 settings,
@@ -69,7 +67,10 @@ public final class Follower implements AutoCloseable {
                 application.observer(),
                 this::report,
                 () -> LockSupport.unpark(decider));
-        this.steps = new MoveSteps(settings, application, clients, presence);
+        this.clients =
+                new FollowingClients(settings.primary(), settings.standby(), gate, presence.logs(), this::onProgress);
+        this.instance = new Instance(settings, application, clients, presence);
+        this.observer = application.observer();
     }
 
     public FollowingClients clients() {
@@ -78,6 +79,15 @@ public final class Follower implements AutoCloseable {
 
     public SwitchoverSettings settings() {
         return settings;
+    }
+
+    /** Whether it only watches, and has no clients that could be held. */
+    public boolean isObserver() {
+        return observer;
+    }
+
+    public MoveLogs logs() {
+        return presence.logs();
     }
 
     public MoveLogs.@Nullable Active active() {
@@ -90,43 +100,66 @@ public final class Follower implements AutoCloseable {
         if (started.compareAndSet(false, true)) {
             presence.start();
             decider.start();
-            steps.start();
+            instance.start();
         }
     }
 
     /** Once containers exist, what they use is reported. Once the application is closing, none is started again. */
     public void running(boolean running) {
-        steps.running(running);
+        instance.running(running);
     }
 
     private Presence.Report report() {
-        return steps.report(orders);
+        return instance.report();
+    }
+
+    private void onProgress() {
+        instance.wake();
     }
 
     private void keepDeciding() {
         while (!closed) {
-            long now = System.nanoTime();
-            Participant.Orders next = presence.participant().decide(now);
-            if (next.learning() && !learning) {
-                presence.nudge();
+            boolean busy = true;
+            try {
+                Participant.Orders next = presence.participant().decide(System.nanoTime());
+                if (next.learning() && !learning) {
+                    presence.nudge();
+                }
+                if (!next.learning()) {
+                    obey(next);
+                }
+                learning = next.learning();
+                busy = next.learning() || next.move() != null;
+            } catch (RuntimeException | Error e) {
+                // The last decision lapses by itself, so nothing goes on unchecked.
+                learning = true;
+                LOG.error(
+                        "Switchover '{}' could not decide, and tries again: {}", settings.name(), clients.describe(e));
+                LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
             }
-            learning = next.learning();
-            if (!next.learning()) {
-                obey(next, now);
-            }
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(next.learning() || next.move() != null ? 50 : 500));
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(busy ? 50 : 500));
         }
     }
 
-    private void obey(Participant.Orders next, long now) {
+    private void obey(Participant.Orders next) {
         Participant.Orders before = orders;
         boolean side = next.active().onStandby();
         boolean moved = before != null && before.active().onStandby() != side;
         boolean moveOver =
                 before != null && before.move() != null && !before.moveId().equals(next.moveId());
-        gate.update(side, next.moveId(), next.step(), now + Participant.VALIDITY.toNanos(), () -> {
+        // Frozen through a move there and back, its consumers stand where the group no longer does.
+        boolean missedTwo =
+                before != null && next.active().epoch() - before.active().epoch() > 1;
+        gate.update(side, next.moveId(), next.step(), presence.participant().validUntil(), () -> {
+            if (moved || before == null) {
+                clients.leave(
+                        !side,
+                        before != null && before.moveId().equals(next.active().move()) && before.move() != null);
+            }
+            if (missedTwo) {
+                clients.leave(side, true);
+            }
             if (moved || moveOver || before == null) {
-                clients.abandonConsumers(!side);
                 clients.detach(!side).forEach(closers::execute);
             }
         });
@@ -144,26 +177,27 @@ public final class Follower implements AutoCloseable {
                     "Switchover '{}': that the {} cluster is active is unconfirmed. {}",
                     settings.name(),
                     settings.label(side),
-                    String.join(" ", silences()));
+                    String.join(" ", presence.uncertainties()));
         }
         if (!next.equals(before)) {
-            steps.ordered(next);
+            instance.ordered(next);
             presence.nudge();
         }
-    }
-
-    private List<String> silences() {
-        return Stream.of(false, true)
-                .map(presence::silence)
-                .filter(Objects::nonNull)
-                .toList();
     }
 
     public Switchover.Status status(List<String> warnings) {
         Participant.Orders current = orders;
         if (current == null) {
             return new Switchover.Status(
-                    settings.name(), null, null, 0, false, Switchover.Phase.LEARNING, List.of(), null, silences());
+                    settings.name(),
+                    null,
+                    null,
+                    0,
+                    false,
+                    Switchover.Phase.LEARNING,
+                    List.of(),
+                    null,
+                    presence.uncertainties());
         }
         boolean side = current.active().onStandby();
         return new Switchover.Status(
@@ -177,7 +211,7 @@ public final class Follower implements AutoCloseable {
                         .map(Member::describe)
                         .toList(),
                 presence.logs().of(side).lastCallOff(current.active().epoch()),
-                Stream.of(silences(), steps.failures(), warnings)
+                Stream.of(presence.uncertainties(), instance.notRestarted(), warnings)
                         .flatMap(List::stream)
                         .toList());
     }
@@ -187,7 +221,7 @@ public final class Follower implements AutoCloseable {
         closed = true;
         if (!started.compareAndSet(false, true)) {
             LockSupport.unpark(decider);
-            steps.close();
+            instance.close();
             presence.close();
         }
     }

@@ -2,10 +2,17 @@ package dev.twinkafka.internal.switchover;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.switchover.clients.FollowingClients;
+import dev.twinkafka.internal.switchover.clients.FollowingConsumer;
+import dev.twinkafka.internal.switchover.clients.ListenerLoop;
+import dev.twinkafka.internal.switchover.protocol.Uses;
 import dev.twinkafka.switchover.Switchover;
+import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -15,138 +22,206 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.MessageListenerContainer;
+import org.springframework.util.function.SingletonSupplier;
 
-/** The listener containers that follow the active cluster. It starts again exactly those that it stopped. */
-public final class Listeners {
+/** The listener containers that follow the active cluster: what they read, whether they can rest, and their restart after a move. */
+final class Listeners {
 
     private static final Logger LOG = LoggerFactory.getLogger(Switchover.class);
 
-    private final Supplier<List<MessageListenerContainer>> containers;
-    private final FollowingClients clients;
-    private final Set<MessageListenerContainer> stopped = ConcurrentHashMap.newKeySet();
+    private final Containers containers;
 
-    private final Set<MessageListenerContainer> paused = ConcurrentHashMap.newKeySet();
+    private final FollowingClients clients;
+
+    /** Each with the time of its stop. */
+    private final Map<MessageListenerContainer, Long> stopped = new ConcurrentHashMap<>();
+
     private final Map<MessageListenerContainer, String> failures = new ConcurrentHashMap<>();
 
     /** A container of a pattern forgets its topics as it stops. */
-    private final Map<String, Set<String>> topicsByGroup = new ConcurrentHashMap<>();
+    private final Map<String, Set<String>> topicsByGroup = new HashMap<>();
 
-    Listeners(Supplier<List<MessageListenerContainer>> containers, FollowingClients clients) {
+    Listeners(Containers containers, FollowingClients clients) {
         this.containers = containers;
         this.clients = clients;
     }
 
-    /** Each group with its topics, whether or not its listener runs. */
-    synchronized Map<String, Set<String>> groups() {
-        for (MessageListenerContainer container : containers.get()) {
+    /** Whether or not their listeners run. */
+    synchronized Map<String, Uses.Group> groups() {
+        Map<String, Uses.Group> groups = new TreeMap<>();
+        for (MessageListenerContainer container : containers.following()) {
             ContainerProperties properties = container.getContainerProperties();
-            Set<String> topics = new TreeSet<>();
+            String group = requireNonNullElse(container.getGroupId(), "");
+            Set<String> topics = topicsOf(container);
             Stream.ofNullable(properties.getTopics()).flatMap(Stream::of).forEach(topics::add);
             Stream.ofNullable(properties.getTopicPartitions())
                     .flatMap(Stream::of)
                     .forEach(partition -> topics.add(partition.getTopic()));
             if (properties.getTopicPattern() != null) {
-                assignedTo(container).forEach(partition -> topics.add(partition.topic()));
+                Stream.ofNullable(container.getAssignedPartitions())
+                        .flatMap(Collection::stream)
+                        .forEach(partition -> topics.add(partition.topic()));
             }
-            String group = requireNonNullElse(container.getGroupId(), "");
-            topics.addAll(topicsByGroup.getOrDefault(group, Set.of()));
-            topicsByGroup.put(group, topics);
+            groups.merge(
+                    group,
+                    new Uses.Group(
+                            Set.copyOf(topics),
+                            Set.of(),
+                            container.isRunning(),
+                            containers.readsFromBeginning(container)),
+                    Uses.Group::and);
         }
-        return new TreeMap<>(topicsByGroup);
+        for (FollowingConsumer consumer : clients.consumers()) {
+            consumer.memberId()
+                    .ifPresent(id -> groups.computeIfPresent(
+                            consumer.group(),
+                            (key, group) -> group.and(new Uses.Group(Set.of(), Set.of(id), true, false))));
+        }
+        return groups;
     }
 
-    private static List<TopicPartition> assignedTo(MessageListenerContainer container) {
-        return Stream.ofNullable(container.getAssignedPartitions())
-                .flatMap(Collection::stream)
-                .toList();
-    }
-
-    /** Consumers that no container holds, and that a move therefore cannot stop. */
-    List<String> strays() {
-        Set<String> groups = new TreeSet<>(clients.openGroups());
-        containers.get().stream()
-                .filter(MessageListenerContainer::isRunning)
-                .forEach(container -> groups.remove(container.getGroupId()));
-        groups.removeAll(clients.leavingGroups());
-        groups.addAll(clients.groupsOutsideContainers());
-        return groups.stream()
-                .map(
-                        group -> "A consumer "
-                                + (group.isEmpty() ? "with no group" : "of the group " + Printable.quoted(group))
-                                + " is open outside any listener container that is a bean, so it cannot be stopped. Close it, or make its container a bean.")
-                .toList();
-    }
-
-    /**
-     * Pauses the listeners that acknowledge by hand, perhaps on other threads, since a container that has stopped takes no
-     * acknowledgement. Returns whether all that they were given is committed.
-     */
-    boolean awaitAcknowledgements() {
-        boolean done = true;
-        for (MessageListenerContainer container : containers.get()) {
-            ContainerProperties properties = container.getContainerProperties();
-            if (container.isRunning()
-                    && properties.getAckMode().name().startsWith("MANUAL")
-                    && properties.getKafkaAwareTransactionManager() == null) {
-                if (!container.isPauseRequested()) {
-                    paused.add(container);
-                    container.pause();
+    /** A pattern's listener that is stopped, or has been assigned nothing, still has a place in each topic that matches. */
+    void matchPatterns(Supplier<AdminCalls> admin) {
+        Supplier<Set<String>> all = SingletonSupplier.of(() -> AdminCalls.get(admin.get()
+                .client()
+                .listTopics(new ListTopicsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
+                .names()));
+        for (MessageListenerContainer container : containers.following()) {
+            Pattern pattern = container.getContainerProperties().getTopicPattern();
+            if (pattern != null) {
+                List<String> matched =
+                        all.get().stream().filter(pattern.asMatchPredicate()).toList();
+                synchronized (this) {
+                    topicsOf(container).addAll(matched);
                 }
-                done &= container.isContainerPaused() && !clients.awaitsCommits(container.getGroupId());
             }
         }
-        return done;
     }
 
-    /** The listeners that a move stopped, and that could not be started again. */
-    List<String> failures() {
-        return List.copyOf(failures.values());
+    private Set<String> topicsOf(MessageListenerContainer container) {
+        return topicsByGroup.computeIfAbsent(requireNonNullElse(container.getGroupId(), ""), key -> new TreeSet<>());
     }
 
-    /** Asks all that run to stop. Returns whether every consumer has committed and closed. */
-    boolean stop() {
-        clients.leave();
-        for (MessageListenerContainer container : containers.get()) {
-            if (container.isRunning()) {
-                stopped.add(container);
-                container.stop(() -> {});
+    /** What no waiting would cure. */
+    List<String> obstacles(Duration timeout) {
+        Set<String> found = new TreeSet<>(containers.obstacles());
+        for (FollowingConsumer consumer : clients.consumers()) {
+            if (!consumer.inContainer()) {
+                found.add(
+                        "A consumer " + groupOf(consumer)
+                                + " is open outside any listener container, so it cannot be stopped. Close it, or use a container.");
+            } else if (consumer.seeksWhenAssigned()) {
+                found.add(nameOf(consumer) + " " + Containers.SEEKS + ".");
             }
+            consumer.slowerThan(timeout).ifPresent(why -> found.add(tooSlow(consumer, why)));
         }
-        return clients.openGroups().isEmpty();
+        return List.copyOf(found);
     }
 
-    /** Starts each container whose old consumers have gone, and leaves the others for the next call. */
+    /** Those that still have something in hand from before some time, and so could not have rested since. */
+    List<String> unfinishedSince(long time) {
+        return clients.consumers().stream()
+                .filter(FollowingConsumer::inContainer)
+                .flatMap(consumer -> consumer.unfinishedSince(time).map(why -> tooSlow(consumer, why)).stream())
+                .distinct()
+                .toList();
+    }
+
+    /** Those that have not yet finished and committed for a move. */
+    List<String> notRestingIn(String move) {
+        return clients.consumers().stream()
+                .filter(consumer -> !consumer.restsIn(move))
+                .map(consumer -> consumer.unfinishedSince(System.nanoTime())
+                        .map(why -> tooSlow(consumer, why))
+                        .or(() -> consumer.commitFailure()
+                                .map(why -> nameOf(consumer) + " could not commit its last offsets: " + why))
+                        .orElse(nameOf(consumer) + " has not polled again."))
+                .distinct()
+                .toList();
+    }
+
+    private static String tooSlow(FollowingConsumer consumer, String why) {
+        return consumer.loop().isEmpty()
+                ? "A consumer " + groupOf(consumer)
+                        + " is in a container that is no bean and was made by no factory bean, so it cannot be restarted. Make it a bean."
+                : nameOf(consumer) + " would not finish in time: " + why
+                        + ". Let it finish and acknowledge, give it smaller polls, or raise twin-kafka.switchover.timeout.";
+    }
+
+    private static String nameOf(FollowingConsumer consumer) {
+        return "The listener "
+                + consumer.loop()
+                        .map(loop ->
+                                Printable.quoted(String.valueOf(loop.container().getListenerId())) + " ")
+                        .orElse("")
+                + groupOf(consumer);
+    }
+
+    private static String groupOf(FollowingConsumer consumer) {
+        return consumer.group().isEmpty() ? "with no group" : "of the group " + Printable.quoted(consumer.group());
+    }
+
+    /** Stops each running container whose consumers are cut off, and starts it again once they have gone. */
     void restart() {
-        paused.forEach(MessageListenerContainer::resume);
-        paused.clear();
-        Set<String> leaving = clients.leavingGroups();
-        for (MessageListenerContainer container : stopped) {
-            if (!leaving.contains(container.getGroupId())) {
-                try {
-                    container.start();
-                    stopped.remove(container);
-                    failures.remove(container);
-                } catch (RuntimeException e) {
-                    String failure = "The listener " + container.getListenerId()
-                            + " could not be started again, and is tried each second: " + clients.describe(e);
-                    if (failures.put(container, failure) == null) {
-                        LOG.error(failure);
+        Set<MessageListenerContainer> leaving = new HashSet<>();
+        clients.consumers().stream()
+                .filter(FollowingConsumer::isAbandoned)
+                .flatMap(consumer -> consumer.loop().stream())
+                .forEach(loop -> {
+                    leaving.add(loop.container());
+                    if (loop.isRunning()) {
+                        stopped.put(loop.container(), System.nanoTime());
+                        loop.container().stop(() -> {});
                     }
-                    container.stop(() -> {});
-                    LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
-                }
+                });
+        stopped.forEach((container, since) -> {
+            // After a forced move one thread may hang. A concurrent container starts new ones beside it.
+            boolean waitedEnough = container instanceof ConcurrentMessageListenerContainer
+                    && System.nanoTime() - since
+                            >= TimeUnit.MILLISECONDS.toNanos(
+                                    container.getContainerProperties().getShutdownTimeout());
+            if (!leaving.contains(container) || waitedEnough) {
+                start(container);
             }
+        });
+    }
+
+    private void start(MessageListenerContainer container) {
+        try {
+            container.start();
+            stopped.remove(container);
+            failures.remove(container);
+        } catch (RuntimeException e) {
+            String failure = "The listener " + container.getListenerId()
+                    + " could not be started again, and is tried each second: " + clients.describe(e);
+            if (failures.put(container, failure) == null) {
+                LOG.error(failure);
+            }
+            container.stop(() -> {});
+            LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
         }
     }
 
-    /** Whether any is yet to be started again. */
-    boolean waiting() {
-        return !stopped.isEmpty();
+    /** The listeners that are yet to run on the active cluster. */
+    List<String> notRestarted() {
+        return Stream.concat(
+                        stopped.keySet().stream(),
+                        clients.consumers().stream()
+                                .filter(FollowingConsumer::isAbandoned)
+                                .flatMap(consumer -> consumer.loop().stream())
+                                .filter(ListenerLoop::isRunning)
+                                .map(ListenerLoop::container))
+                .distinct()
+                .map(container -> failures.getOrDefault(
+                        container, "The listener " + container.getListenerId() + " has yet to leave the old cluster."))
+                .toList();
     }
 }

@@ -1,253 +1,207 @@
 package dev.twinkafka.internal.switchover;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.support.Threads;
 import dev.twinkafka.internal.switchover.clients.FollowingClients;
 import dev.twinkafka.internal.switchover.protocol.Move;
-import dev.twinkafka.internal.switchover.protocol.Participant;
 import dev.twinkafka.internal.switchover.protocol.Step;
 import dev.twinkafka.internal.switchover.protocol.Uses;
 import dev.twinkafka.switchover.Switchover;
 import dev.twinkafka.switchover.SwitchoverEvent;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Does what each step of a move asks of one instance, on a thread of its own, and says how far it has come. */
-final class MoveSteps implements AutoCloseable {
+/**
+ * Does what each step of a move asks of one instance, and says how far it has come. Each move has a thread of its own, so
+ * whatever hangs in one holds up neither the next move nor the restart of listeners.
+ */
+final class MoveSteps {
 
-    private record Progress(long epoch, String move, Step step, List<String> problems) {}
+    record Progress(Step step, List<String> problems) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(Switchover.class);
 
-    private final SwitchoverSettings settings;
-    private final Follower.Application application;
-    private final FollowingClients clients;
-    private final Listeners listeners;
-    private final Presence presence;
-    private final Thread thread;
-    private volatile Participant.@Nullable Orders orders;
-    private volatile Progress progress = new Progress(0, "", Step.NONE, List.of());
-    private volatile Uses uses = Uses.NOTHING;
-    private volatile boolean running;
-    private volatile boolean closed;
-    private @Nullable Boolean side;
-    private @Nullable Move move;
-    private Step announced = Step.NONE;
+    /** So that the call-off has this instance's reason, and not just a timeout. */
+    private static final Duration MARGIN = Duration.ofMillis(700);
 
+    private final SwitchoverSettings settings;
+
+    private final Follower.Application application;
+
+    private final FollowingClients clients;
+
+    private final Listeners listeners;
+
+    private final BooleanSupplier started;
+
+    private final Supplier<Uses> uses;
+
+    private final Runnable onProgress;
+
+    private final boolean from;
+
+    private final Thread thread;
+
+    private volatile Move move;
+
+    private volatile Progress progress = new Progress(Step.NONE, List.of());
+
+    private volatile boolean over;
+
+    /**
+     * @param started whether the application's containers exist yet
+     * @param uses looks at the application's clients, for the next report
+     * @param from whether the move is from the standby
+     */
     MoveSteps(
             SwitchoverSettings settings,
             Follower.Application application,
             FollowingClients clients,
-            Presence presence) {
+            Listeners listeners,
+            BooleanSupplier started,
+            Supplier<Uses> uses,
+            Runnable onProgress,
+            Move move,
+            boolean from) {
         this.settings = settings;
         this.application = application;
         this.clients = clients;
-        this.listeners = new Listeners(application.containers(), clients);
-        this.presence = presence;
-        this.thread = Threads.daemons("twin-kafka-switchover-steps-").newThread(this::keepWorking);
+        this.listeners = listeners;
+        this.started = started;
+        this.uses = uses;
+        this.onProgress = onProgress;
+        this.move = move;
+        this.from = from;
+        this.thread = Threads.daemons("twin-kafka-switchover-move-").newThread(this::work);
     }
 
     void start() {
         thread.start();
     }
 
-    void running(boolean value) {
-        running = value;
+    Move move() {
+        return move;
     }
 
-    void ordered(Participant.Orders next) {
-        orders = next;
+    Progress progress() {
+        return progress;
+    }
+
+    void ordered(Move next) {
+        move = next;
+        wake();
+    }
+
+    void wake() {
         LockSupport.unpark(thread);
     }
 
-    Presence.Report report(Participant.@Nullable Orders current) {
-        Progress done = progress;
-        String id = current == null ? "" : current.moveId();
-        boolean same = done.move().equals(id);
-        return new Presence.Report(
-                done.epoch(),
-                id,
-                same ? done.step() : Step.NONE,
-                same ? done.problems() : List.of(),
-                uses,
-                current == null || current.callOff() == null
-                        ? null
-                        : current.callOff() + " " + application.name() + " (" + application.id()
-                                + ") called it off, having completed " + (same ? done.step() : Step.NONE).phase()
-                                + " in the phase " + current.step().phase() + ".");
+    /** Also ends a flush or a check that waits for a broker. */
+    void end() {
+        over = true;
+        thread.interrupt();
     }
 
-    List<String> failures() {
-        return listeners.failures();
-    }
-
-    private void keepWorking() {
-        while (!closed) {
-            Participant.Orders current = orders;
-            try {
-                if (current != null) {
-                    work(current);
-                }
-            } catch (RuntimeException e) {
-                String error = settings.primary().describe(e, settings.standby());
-                LOG.error("Switchover '{}' failed on this instance: {}", settings.name(), error);
-                advance(progress.step(), List.of("It failed with " + error));
-                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(500));
-            }
-            boolean busy =
-                    listeners.waiting() || (current != null && !progress.step().reaches(current.step()));
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(busy ? 5 : 1_000));
-        }
-    }
-
-    private void work(Participant.Orders current) {
-        settle(current);
-        if (running && !progress.step().reaches(Step.PAUSE)) {
-            lookAtUses();
-        }
-        if (running && !current.step().reaches(Step.PAUSE)) {
-            listeners.restart();
-        }
-        while (current == orders
-                && !progress.step().reaches(current.step())
-                && progress.problems().isEmpty()) {
-            Step next = Step.values()[progress.step().ordinal() + 1];
-            if (!complete(next, current)) {
+    private void work() {
+        for (Step step : List.of(Step.CHECK, Step.PAUSE, Step.HOLD)) {
+            await(() -> move.step().reaches(step));
+            if (over || !progress.problems().isEmpty()) {
                 return;
             }
+            try {
+                if (!move.dryRun()) {
+                    application
+                            .events()
+                            .publishEvent(new SwitchoverEvent(
+                                    step.phase(), settings.label(from), settings.label(!from), null));
+                }
+                List<String> problems = complete(step);
+                uses.get();
+                advance(step, problems);
+            } catch (RuntimeException | Error e) {
+                if (!over) {
+                    String error = clients.describe(e);
+                    LOG.error("Switchover '{}' failed on this instance: {}", settings.name(), error);
+                    advance(step, List.of("It failed with " + error));
+                }
+            }
         }
     }
 
-    /** Closes the books on a move that is over, or that this instance missed. */
-    private void settle(Participant.Orders current) {
-        boolean now = current.active().onStandby();
-        boolean moved = side != null && side != now;
-        Move before = move;
-        if (side != null
-                && !moved
-                && progress.move().equals(current.moveId())
-                && progress.epoch() == current.active().epoch()) {
-            return;
-        }
-        side = now;
-        move = current.move();
-        announced = Step.NONE;
-        if (moved || clients.hasConsumersOn(!now)) {
-            listeners.stop();
-        }
-        clients.forgetFailedCommits();
-        progress = new Progress(current.active().epoch(), current.moveId(), Step.NONE, List.of());
-        presence.nudge();
-        if (moved) {
-            announceQuietly(
-                    new SwitchoverEvent(Switchover.Phase.MOVED, settings.label(!now), settings.label(now), null));
-        } else if (before != null && !before.dryRun()) {
-            String reason = Optional.ofNullable(presence.logs().of(now).move(before.id()))
-                    .map(Move::callOff)
-                    .orElse("A forced move came first.");
-            LOG.warn(
-                    "Switchover '{}': the move to the {} cluster was called off. {}",
-                    settings.name(),
-                    settings.label(!now),
-                    Printable.of(reason, 2_000));
-            announceQuietly(new SwitchoverEvent(
-                    Switchover.Phase.CALLED_OFF, settings.label(now), settings.label(!now), reason));
-        }
-    }
-
-    private boolean complete(Step step, Participant.Orders current) {
-        boolean from = current.active().onStandby();
-        if (!announced.reaches(step) && !requireNonNull(current.move()).dryRun()) {
-            announced = step;
-            application
-                    .events()
-                    .publishEvent(new SwitchoverEvent(step.phase(), settings.label(from), settings.label(!from), null));
-        }
-        List<String> problems = new ArrayList<>();
+    private List<String> complete(Step step) {
+        clients.gate().hold(move.id(), step);
         switch (step) {
             case CHECK -> {
-                problems.addAll(running ? listeners.strays() : List.of());
-                problems.addAll(
-                        application.observer()
-                                ? List.of()
-                                : StandbyCheck.run(
-                                        settings.cluster(!from),
-                                        !from,
-                                        uses,
-                                        clients,
-                                        application.schemas().get()));
+                return application.observer() ? List.of() : check();
             }
             case PAUSE -> {
-                if (!listeners.awaitAcknowledgements() || !listeners.stop()) {
-                    return false;
-                }
-                clients.failedCommits()
-                        .forEach(group -> problems.add("The group " + Printable.quoted(group)
-                                + " could not commit its last offsets. See its log, and ask again."));
+                return awaitNone(() -> listeners.notRestingIn(move.id()), move.pausedAt());
             }
             default -> {
-                clients.gate().hold(current.moveId());
-                if (!clients.gate().drain(() -> clients.flush(from))) {
-                    return false;
-                }
-                uses = uses.and(new Uses(clients.written(), Map.of(), Set.of(), Set.of(), false));
+                await(() -> clients.gate().drain(() -> clients.flush(from)));
+                return List.of();
             }
         }
-        advance(step, problems);
-        return true;
+    }
+
+    /** It waits for what the move would wait for, while all goes on. */
+    private List<String> check() {
+        long began = System.nanoTime();
+        List<String> starting = awaitNone(
+                () -> started.getAsBoolean() ? List.of() : List.of("It is still starting. Ask again."), began);
+        if (!starting.isEmpty()) {
+            return starting;
+        }
+        listeners.matchPatterns(() -> settings.cluster(from).readingAdmin());
+        List<String> problems = new ArrayList<>(listeners.obstacles(limit()));
+        problems.addAll(StandbyCheck.run(
+                settings.cluster(!from),
+                !from,
+                uses.get(),
+                clients,
+                application.schemas().get()));
+        return !problems.isEmpty()
+                ? problems
+                : awaitNone(
+                        () -> Stream.of(
+                                        listeners.unfinishedSince(began),
+                                        clients.gate().transactionsOpenSince(began))
+                                .flatMap(List::stream)
+                                .toList(),
+                        began);
+    }
+
+    private Duration limit() {
+        return Collections.min(List.of(settings.timeout(), move.timeout())).minus(MARGIN);
+    }
+
+    private List<String> awaitNone(Supplier<List<String>> problems, long since) {
+        await(() -> problems.get().isEmpty() || System.nanoTime() - since >= limit().toNanos());
+        return System.nanoTime() - since >= limit().toNanos() ? problems.get() : List.of();
+    }
+
+    private void await(BooleanSupplier done) {
+        while (!over && !done.getAsBoolean()) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
+        }
     }
 
     private void advance(Step step, List<String> problems) {
         progress = new Progress(
-                progress.epoch(),
-                progress.move(),
                 step,
                 problems.stream()
                         .map(problem -> Printable.of(problem, 1_000))
                         .limit(20)
                         .toList());
-        presence.nudge();
-    }
-
-    private void lookAtUses() {
-        Set<String> written = clients.written();
-        written.addAll(application.declaredTopics().get());
-        uses = new Uses(
-                written,
-                listeners.groups(),
-                clients.staticMembers(),
-                clients.consumerTokens(),
-                clients.usesRegistry()
-                        && application
-                                .schemas()
-                                .get()
-                                .registriesDiffer(
-                                        settings.primary().clusterName(),
-                                        settings.standby().clusterName()));
-    }
-
-    /** What has happened cannot be undone by a listener that fails. */
-    private void announceQuietly(SwitchoverEvent event) {
-        try {
-            application.events().publishEvent(event);
-        } catch (RuntimeException e) {
-            LOG.error("A listener of {} failed", event.phase(), e);
-        }
-    }
-
-    @Override
-    public void close() {
-        closed = true;
-        LockSupport.unpark(thread);
+        onProgress.run();
     }
 }

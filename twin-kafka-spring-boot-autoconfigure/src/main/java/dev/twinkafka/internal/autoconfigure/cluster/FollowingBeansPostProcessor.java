@@ -180,7 +180,11 @@ public final class FollowingBeansPostProcessor implements DestructionAwareBeanPo
     }
 
     static InvalidSettingException refusal(String name, String why) {
+        return refusal(name, why, FIX);
+    }
+
+    static InvalidSettingException refusal(String name, String why, String fix) {
         return new InvalidSettingException(
-                "twin-kafka.switchover.name is set, but '" + name + "' cannot follow a move: " + why + ".", FIX);
+                "twin-kafka.switchover.name is set, but '" + name + "' cannot follow a move: " + why + ".", fix);
     }
 }

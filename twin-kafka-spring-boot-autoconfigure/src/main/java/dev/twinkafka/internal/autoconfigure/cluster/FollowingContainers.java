@@ -1,28 +1,39 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
 import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.support.Printable;
+import dev.twinkafka.internal.switchover.Containers;
 import dev.twinkafka.internal.switchover.clients.FollowingConsumerFactory;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
+import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.KafkaAdmin;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
+import org.springframework.kafka.listener.KafkaMessageListenerContainer;
 import org.springframework.kafka.listener.MessageListenerContainer;
 
 /** The listener containers that follow the active cluster: beans, registered listeners, and any that a factory bean made. */
-public final class FollowingContainers implements Supplier<List<MessageListenerContainer>> {
+public final class FollowingContainers implements Containers {
 
     private final ConfigurableListableBeanFactory beans;
     private volatile Set<String> declaredTopics = Set.of();
+
+    private volatile List<String> primary = List.of();
     private final Set<MessageListenerContainer> others =
             Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
     private volatile List<KafkaListenerEndpointRegistry> registries = List.of();
@@ -32,7 +43,8 @@ public final class FollowingContainers implements Supplier<List<MessageListenerC
     }
 
     /** Looks the beans up, once all exist. */
-    void find() {
+    void find(List<String> primaryAddress) {
+        primary = primaryAddress;
         registries = List.copyOf(beans.getBeansOfType(KafkaListenerEndpointRegistry.class, false, false)
                 .values());
         others.addAll(beans.getBeansOfType(MessageListenerContainer.class, false, false)
@@ -50,25 +62,72 @@ public final class FollowingContainers implements Supplier<List<MessageListenerC
                 .collect(Collectors.toSet());
     }
 
-    /** Those that the application may write one day, by its topic beans and its templates' defaults. */
+    @Override
     public Set<String> declaredTopics() {
         return declaredTopics;
     }
 
-    void add(Object container) {
+    /** On a listener's thread, before its first poll. A child context's containers come here too. */
+    void starting(Object container, Object child) {
         if (container instanceof MessageListenerContainer started) {
             others.add(started);
+            if (follows(started) && child instanceof KafkaMessageListenerContainer<?, ?> loop) {
+                UnansweredRecords.watch(started);
+                ContainerLoop.bind(started, loop);
+            }
         }
     }
 
-    @Override
-    public List<MessageListenerContainer> get() {
+    private Stream<MessageListenerContainer> all() {
         return Stream.concat(
                         registries.stream().flatMap(registry -> registry.getListenerContainers().stream()),
                         Stream.of(others.toArray(new MessageListenerContainer[0])))
-                .filter(container -> container instanceof AbstractMessageListenerContainer<?, ?> known
-                        && SpringInternals.consumerFactoryOf(known) instanceof FollowingConsumerFactory)
-                .distinct()
-                .toList();
+                .distinct();
+    }
+
+    private static @Nullable Object factoryOf(MessageListenerContainer container) {
+        return container instanceof AbstractMessageListenerContainer<?, ?> known
+                ? SpringInternals.consumerFactoryOf(known)
+                : null;
+    }
+
+    private static boolean follows(MessageListenerContainer container) {
+        return factoryOf(container) instanceof FollowingConsumerFactory;
+    }
+
+    @Override
+    public List<MessageListenerContainer> following() {
+        return all().filter(FollowingContainers::follows).toList();
+    }
+
+    @Override
+    public boolean readsFromBeginning(MessageListenerContainer container) {
+        String key = ConsumerConfig.AUTO_OFFSET_RESET_CONFIG;
+        Properties own = container.getContainerProperties().getKafkaConsumerProperties();
+        Object ofFactory = factoryOf(container) instanceof ConsumerFactory<?, ?> factory
+                ? factory.getConfigurationProperties().get(key)
+                : null;
+        return Stream.of(own.get(key), own.getProperty(key), ofFactory)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .filter(value -> value.toString().strip().equals("earliest"))
+                .isPresent();
+    }
+
+    @Override
+    public List<String> obstacles() {
+        List<String> found = new ArrayList<>(UnableClients.insideBeans(beans, primary));
+        all().forEach(container -> {
+            Optional<String> why = follows(container)
+                    ? UnableListeners.why(container)
+                    : Optional.of(
+                                    "its consumer factory is no bean of this application context, and stays with the primary cluster")
+                            .filter(text ->
+                                    container.isRunning() && UnableClients.staysWith(primary, factoryOf(container)));
+            why.ifPresent(
+                    text -> found.add("The listener " + Printable.quoted(String.valueOf(container.getListenerId()))
+                            + " cannot follow a move: " + text + "."));
+        });
+        return found;
     }
 }

@@ -1,10 +1,17 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.Field;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -20,10 +27,13 @@ import org.springframework.kafka.config.AbstractKafkaListenerContainerFactory;
 import org.springframework.kafka.config.ContainerCustomizer;
 import org.springframework.kafka.core.KafkaAdmin;
 import org.springframework.kafka.core.KafkaOperations;
+import org.springframework.kafka.core.RoutingKafkaTemplate;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.kafka.listener.FailedRecordProcessor;
+import org.springframework.kafka.listener.KafkaMessageListenerContainer;
 import org.springframework.kafka.retrytopic.DestinationTopic;
 import org.springframework.kafka.retrytopic.RetryTopicConfiguration;
+import org.springframework.util.Assert;
 import org.springframework.util.ReflectionUtils;
 
 /**
@@ -45,6 +55,10 @@ final class SpringInternals {
                                     "core.KafkaAdmin$NewTopics",
                                     "listener.AbstractMessageListenerContainer",
                                     "listener.ContainerProperties",
+                                    "listener.KafkaMessageListenerContainer",
+                                    "listener.KafkaMessageListenerContainer$ListenerConsumer",
+                                    "listener.adapter.AbstractFilteringMessageListener",
+                                    "listener.adapter.MessagingMessageListenerAdapter",
                                     "listener.DeadLetterPublishingRecoverer",
                                     "listener.FailedRecordProcessor",
                                     "listener.FailedRecordTracker",
@@ -53,6 +67,19 @@ final class SpringInternals {
                             .map(name -> "org.springframework.kafka." + name),
                     Stream.of(ConcurrentKafkaListenerContainerFactoryConfigurer.class.getName()))
             .toList();
+
+    private static final String[] POLL_LOOP_FIELDS = {
+        "consumer",
+        "polling",
+        "isBatchListener",
+        "isAnyManualAck",
+        "autoCommit",
+        "kafkaTxManager",
+        "offsetsInThisBatch",
+        "remainingRecords",
+        "failedRecords",
+        "seeks"
+    };
 
     private static final Logger LOG = LoggerFactory.getLogger(SpringInternals.class);
 
@@ -128,11 +155,45 @@ final class SpringInternals {
         return (MergedAnnotations) required(connectionSource, "annotations");
     }
 
-    /** The names of the factory's collaborators that write or commit, among some beans. */
-    static List<String> collaboratorsAmong(AbstractKafkaListenerContainerFactory<?, ?, ?> factory, List<Object> beans) {
-        return Stream.of("replyTemplate", "commonErrorHandler", "containerProperties.kafkaAwareTransactionManager")
-                .filter(field -> beans.stream().anyMatch(bean -> bean == optional(factory, field)))
-                .toList();
+    /** Reads the fields of the poll loop that a container has now. */
+    static Function<String, @Nullable Object> pollLoopOf(KafkaMessageListenerContainer<?, ?> container) {
+        Object loop = requireNonNull(required(container, "listenerConsumer"));
+
+        return name -> ReflectionUtils.getField(requireNonNull(PollLoopFields.BY_NAME.get(name)), loop);
+    }
+
+    /** @throws IllegalStateException if this version of Spring Kafka keeps its poll loop in other fields */
+    static void requirePollLoop() {
+        Stream.of(POLL_LOOP_FIELDS)
+                .forEach(name -> Assert.state(
+                        PollLoopFields.BY_NAME.containsKey(name),
+                        () -> "A switchover cannot work with this version of Spring Kafka, whose poll loop has no "
+                                + name));
+    }
+
+    /** Looked up once, since one is read at every poll. */
+    private static final class PollLoopFields {
+
+        static final Map<String, Field> BY_NAME = Stream.of(KafkaMessageListenerContainer.class.getDeclaredClasses())
+                .filter(type -> type.getSimpleName().equals("ListenerConsumer"))
+                .flatMap(type -> Stream.of(type.getDeclaredFields()))
+                .filter(field -> List.of(POLL_LOOP_FIELDS).contains(field.getName()) && field.trySetAccessible())
+                .collect(Collectors.toMap(Field::getName, Function.identity()));
+    }
+
+    /** What an object's fields of some types hold, and for a routing template its factories. */
+    static Stream<Object> heldBy(Object holder, List<Class<?>> types) {
+        List<Object> held = new ArrayList<>();
+        ReflectionUtils.doWithFields(
+                holder.getClass(),
+                field -> Optional.ofNullable(field.get(holder)).ifPresent(held::add),
+                field -> types.stream().anyMatch(type -> type.isAssignableFrom(field.getType()))
+                        && field.trySetAccessible());
+        if (holder instanceof RoutingKafkaTemplate
+                && optional(holder, "factoryMatchers") instanceof Map<?, ?> factories) {
+            held.addAll(factories.values());
+        }
+        return held.stream();
     }
 
     /** The templates that a container's dead letters go through, as far as that can be told before a record fails. */

@@ -125,7 +125,10 @@ public final class DeclaredRoutes {
                 .filter(Objects::nonNull)
                 .map(String::strip);
         return Stream.concat(
-                        deadLetters, Stream.of(clusters.primary().settings().controlTopic()))
+                        deadLetters,
+                        Stream.of(
+                                clusters.primary().settings().controlTopic(),
+                                clusters.primary().settings().heartbeatTopic()))
                 .collect(Collectors.toSet());
     }
 

@@ -104,6 +104,11 @@ public final class ClusterSettings {
         return controlTopic;
     }
 
+    /** Where the members of a switchover show that they are alive. */
+    public String heartbeatTopic() {
+        return controlTopic + "-heartbeats";
+    }
+
     public SpringSettings spring() {
         return spring;
     }
@@ -229,9 +234,9 @@ public final class ClusterSettings {
     private String readControlTopic() {
         String key = "twin-kafka.control-topic";
         String name = reader.text(key).orElse("__twin-control");
-        if (!name.matches("[A-Za-z0-9._-]{3,249}")) {
+        if (!name.matches("[A-Za-z0-9._-]{3,238}")) {
             throw InvalidSettingException.of(
-                    key, name, "it is not a topic's name", "Use 3 to 249 letters, digits, '.', '_' and '-'.");
+                    key, name, "it is not a topic's name", "Use 3 to 238 letters, digits, '.', '_' and '-'.");
         }
         return name;
     }

@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.springframework.boot.health.contributor.Status;
 
 /** The application's {@link Switchover} bean, and its meters. */
 public final class ApplicationSwitchover implements Switchover, MeterBinder {
@@ -23,21 +25,31 @@ public final class ApplicationSwitchover implements Switchover, MeterBinder {
     private final Supplier<List<Route>> routes;
     private final LateWriters lateWriters;
 
+    private final SplitGroups splitGroups;
+
     public ApplicationSwitchover(Follower follower, Supplier<List<Route>> routes) {
         this.follower = follower;
         this.settings = follower.settings();
         this.routes = routes;
         this.lateWriters = new LateWriters(follower);
+        this.splitGroups = new SplitGroups(follower);
     }
 
     /** What is to run in the background while the application does. */
-    public Job watch() {
-        return lateWriters;
+    public List<Job> watches() {
+        return List.of(lateWriters, splitGroups, new PassedPlaces(follower));
+    }
+
+    /** Whether the application's own work stands still, or is being done twice. */
+    public boolean isFailing(Status status) {
+        return !follower.isObserver()
+                && (status.phase() == Phase.LEARNING || !splitGroups.warnings().isEmpty());
     }
 
     @Override
     public Status status() {
-        return follower.status(lateWriters.warnings());
+        return follower.status(Stream.concat(splitGroups.warnings().stream(), lateWriters.warnings().stream())
+                .toList());
     }
 
     @Override
@@ -74,6 +86,12 @@ public final class ApplicationSwitchover implements Switchover, MeterBinder {
                     Tags.of("cluster", cluster),
                     status -> cluster.equals(status.activeCluster()) ? 1 : 0);
         }
+        gauge(
+                registry,
+                "split",
+                "The groups that have members on the standby too",
+                Tags.empty(),
+                status -> splitGroups.warnings().size());
         gauge(registry, "epoch", "The number of moves so far", Tags.empty(), Status::epoch);
         gauge(
                 registry,

@@ -1,5 +1,6 @@
 package dev.twinkafka.internal.operations.move;
 
+import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.control.ControlRecord;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
@@ -13,17 +14,16 @@ import dev.twinkafka.internal.switchover.protocol.MoveLogs;
 import dev.twinkafka.internal.switchover.protocol.MovePhases;
 import dev.twinkafka.internal.switchover.protocol.Step;
 import dev.twinkafka.internal.switchover.protocol.Uses;
+import dev.twinkafka.internal.sync.place.TopicPlaces;
 import dev.twinkafka.switchover.Switchover;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Uuid;
@@ -61,9 +61,10 @@ public final class Coordinator implements AutoCloseable {
             SwitchoverSettings settings, List<Route> routes, boolean toStandby, boolean dryRun, boolean force) {
         try (Coordinator coordinator = new Coordinator(settings, routes, toStandby)) {
             coordinator.presence.start();
-            long until = System.nanoTime() + settings.patience().multipliedBy(3).toNanos();
+            long until = System.nanoTime()
+                    + settings.patience().plus(MoveLog.LEASE).plus(MoveLog.BEAT).toNanos();
             while (coordinator.presence.participant().decide(System.nanoTime()).learning()
-                    && System.nanoTime() - until < 0) {
+                    && (System.nanoTime() - until < 0 || coordinator.logs.isCatchingUp())) {
                 LockSupport.parkNanos(LOOK.toNanos());
             }
             return force ? coordinator.force(dryRun) : coordinator.plan(dryRun);
@@ -71,10 +72,7 @@ public final class Coordinator implements AutoCloseable {
     }
 
     private Switchover.Result plan(boolean dryRun) {
-        List<String> silences = Stream.of(false, true)
-                .map(presence::silence)
-                .filter(Objects::nonNull)
-                .collect(Collectors.toList());
+        List<String> silences = new ArrayList<>(presence.uncertainties());
         if (!silences.isEmpty()) {
             silences.add(
                     "Nothing was moved. A planned move needs both clusters; --force is for when the active one is dead.");
@@ -89,20 +87,22 @@ public final class Coordinator implements AutoCloseable {
         }
         String moveId = Uuid.randomUuid().toString();
         MoveLog source = logs.of(!toStandby);
-        MovePhases phases = new MovePhases(moveId, id, logs, from, settings.timeout(), dryRun);
+        MovePhases phases = new MovePhases(moveId, presence.participant(), logs, from, settings.timeout(), dryRun);
         try (MoveWork work = new MoveWork(
                 settings.cluster(!toStandby),
                 settings.cluster(toStandby),
                 routes,
+                moveId,
+                logs.arrival(),
                 () -> Optional.ofNullable(source.move(moveId))
                         .filter(Move::ended)
                         .isPresent())) {
-            Stream.of(false, true).forEach(side -> write(side, logs.of(side).leftovers(System.nanoTime())));
-            return drive(phases, work, dryRun);
+            Stream.of(false, true).forEach(side -> write(side, logs.leftovers(side, System.nanoTime())));
+            return drive(phases, work);
         }
     }
 
-    private Switchover.Result drive(MovePhases phases, MoveWork work, boolean dryRun) {
+    private Switchover.Result drive(MovePhases phases, MoveWork work) {
         long giveUpAt = System.nanoTime()
                 + settings.timeout().multipliedBy(2).plus(LAST_WORD).toNanos();
         long heldAt = 0;
@@ -111,8 +111,10 @@ public final class Coordinator implements AutoCloseable {
             if (next instanceof MovePhases.Append append) {
                 heldAt = append.record().key().contains(Step.HOLD.name()) ? System.nanoTime() : heldAt;
                 write(!toStandby, List.of(append.record()));
+            } else if (next instanceof MovePhases.RollCall) {
+                presence.nudge();
             } else if (next instanceof MovePhases.Work step) {
-                phases.worked(step.step(), attempt(work, step, dryRun), work.lastCopies());
+                phases.worked(step.step(), attempt(work, step), work.lastCopies());
             } else if (next instanceof MovePhases.Ended ended) {
                 warnings.addAll(work.warnings());
                 return ended.move().committed() ? committed(heldAt) : calledOff(ended.move(), phases.reasons());
@@ -129,17 +131,23 @@ public final class Coordinator implements AutoCloseable {
                 null);
     }
 
-    private List<String> attempt(MoveWork work, MovePhases.Work step, boolean dryRun) {
+    private List<String> attempt(MoveWork work, MovePhases.Work step) {
         try {
             return switch (step.step()) {
-                case CHECK -> work.check(step.uses(), dryRun, step.deadline());
-                case PAUSE -> work.placeGroups(step.uses(), step.deadline());
-                default -> work.drain(step.uses(), step.deadline());
+                case CHECK -> work.check(step.uses(), step.deadline());
+                case PAUSE -> work.followGroups(step.uses(), step.deadline());
+                default -> work.drain(step.uses(), step.deadline(), this::record);
             };
         } catch (KafkaException e) {
             return List.of("A cluster did not answer, or refused: "
                     + settings.primary().describe(e, settings.standby()));
         }
+    }
+
+    private void record(List<TopicPlaces> places) {
+        List<ControlRecord> records =
+                places.stream().map(each -> each.toRecord(settings.name())).toList();
+        Stream.of(false, true).forEach(side -> presence.link(side).write(records));
     }
 
     private Switchover.Result committed(long heldAt) {
@@ -168,12 +176,13 @@ public final class Coordinator implements AutoCloseable {
         }
         boolean otherAnswers = presence.silence(!toStandby) == null;
         MoveLogs.Active from = logs.active();
-        if (from.onStandby() == toStandby && otherAnswers) {
+        boolean known = presence.participant().doubt() == null;
+        if (from.onStandby() == toStandby && otherAnswers && known) {
             return awaitInstances(Switchover.Outcome.ALREADY_ACTIVE, null);
         }
-        if (otherAnswers) {
+        if (otherAnswers && known) {
             warnings.add("The " + settings.cluster(!toStandby).alias()
-                    + " cluster answers. A move without --force would lose and repeat nothing.");
+                    + " cluster answers. Try the move without --force, which strands and repeats nothing.");
         }
         MoveLog survivor = logs.of(toStandby);
         List<Member> instances = survivor.instances(System.nanoTime());
@@ -181,14 +190,31 @@ public final class Coordinator implements AutoCloseable {
             warnings.add("No instance with twin-kafka.switchover.name=" + settings.name()
                     + " is running. Those that start will follow.");
         }
-        warnings.addAll(Stranded.describe(
-                settings.cluster(!toStandby),
-                settings.cluster(toStandby),
-                instances.stream().map(member -> survivor.usesOf(member.id())).reduce(Uses.NOTHING, Uses::and)));
+        Cluster cluster = settings.cluster(toStandby);
+        Uses uses = logs.uses(toStandby, System.nanoTime());
+        boolean staying = from.onStandby() == toStandby && known;
+        warnings.addAll(Stranded.describe(settings.cluster(!toStandby), cluster, uses));
+        try {
+            warnings.addAll(staying ? List.of() : UnsyncedPartitions.place(cluster, uses, logs.arrival(), dryRun));
+        } catch (KafkaException e) {
+            return result(
+                    Switchover.Outcome.INCOMPLETE,
+                    List.of(
+                            "The groups' offsets on the " + cluster.alias() + " cluster could not be made sure of: "
+                                    + cluster.describe(e),
+                            "Nothing was moved."),
+                    null);
+        }
         if (dryRun) {
             return result(Switchover.Outcome.POSSIBLE, List.of(), null);
         }
-        Activation forced = new Activation(from.epoch() + 1, true, true, System.currentTimeMillis(), Map.of());
+        Activation forced = new Activation(
+                Math.max(from.epoch(), logs.highestReported()) + 1,
+                true,
+                true,
+                System.currentTimeMillis(),
+                Map.of(),
+                staying ? from.move() : "");
         write(toStandby, List.of(forced.toRecord(settings.name())));
         if (!await(() -> !survivor.lacks(forced))) {
             return result(
@@ -200,19 +226,25 @@ public final class Coordinator implements AutoCloseable {
         return awaitInstances(Switchover.Outcome.MOVED, null);
     }
 
+    /** The move is whole once every instance sends to the new cluster, and has started its listeners there. */
     private Switchover.Result awaitInstances(Switchover.Outcome outcome, @Nullable Long heldAt) {
         long epoch = logs.active().epoch();
         Supplier<List<String>> behind = () -> logs.instances(toStandby, System.nanoTime()).stream()
                 .filter(member -> member.epoch() < epoch)
-                .map(Member::label)
+                .map(member -> member.label() + " did not acknowledge that. See its log.")
                 .toList();
-        return await(() -> behind.get().isEmpty())
-                ? result(outcome, List.of(), heldAt == null ? null : Duration.ofNanos(System.nanoTime() - heldAt))
+        Supplier<List<String>> restarting = () -> logs.instances(toStandby, System.nanoTime()).stream()
+                .filter(member -> member.move().isEmpty())
+                .flatMap(member -> member.problems().stream().map(problem -> member.label() + ": " + problem))
+                .toList();
+        boolean sending = await(() -> behind.get().isEmpty());
+        Duration held = heldAt == null ? null : Duration.ofNanos(System.nanoTime() - heldAt);
+        return sending && await(() -> restarting.get().isEmpty())
+                ? result(outcome, List.of(), held)
                 : result(
                         Switchover.Outcome.INCOMPLETE,
                         List.of("The " + settings.label(toStandby) + " cluster is active, but "
-                                + Printable.list(behind.get(), ", ", 10)
-                                + " did not acknowledge that. See their logs."),
+                                + Printable.list((sending ? restarting : behind).get(), " ", 10)),
                         null);
     }
 

@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -28,7 +27,7 @@ import org.apache.kafka.common.TopicPartition;
  */
 record Coverage(Map<Route, List<TopicInfo>> routes, List<String> obstacles, List<String> warnings) {
 
-    /** @param declared this application's routes, which tell more than their offsets do */
+    /** @param declared this application's routes, which can be named by their keys */
     static Coverage of(Cluster source, Cluster target, List<Route> declared, Uses uses) {
         Coverage coverage = new Coverage(new LinkedHashMap<>(), new ArrayList<>(), new ArrayList<>());
         RouteGroups groups = RouteGroups.find(source, target);
@@ -56,6 +55,17 @@ record Coverage(Map<Route, List<TopicInfo>> routes, List<String> obstacles, List
                                         name,
                                         List.copyOf(topics.keySet()))))
                         .toList();
+                routes.forEach(
+                        route -> groups.traitsOf(route.id(), topic.name())
+                                .ifPresentOrElse(
+                                        traits -> coverage.check(
+                                                "The route of the group " + route.id(),
+                                                traits,
+                                                "its schema.translate",
+                                                uses),
+                                        () -> coverage.obstacles.add(
+                                                "The route of the group " + route.id()
+                                                        + " runs an older release, which does not say whether it changes records. Upgrade it.")));
             }
             routes.forEach(route -> coverage.routes
                     .computeIfAbsent(route, key -> new ArrayList<>())
@@ -70,12 +80,6 @@ record Coverage(Map<Route, List<TopicInfo>> routes, List<String> obstacles, List
                         + " cluster, so keys would change their places. Give both the same number.");
             }
         }
-        if (!found.isEmpty()) {
-            coverage.warnings.add("The routes of the groups " + Printable.list(new TreeSet<>(found.keySet()), ", ", 5)
-                    + " are declared elsewhere, so it was not checked that they change no record"
-                    + (uses.ownSchemaIds() ? " and translate schema ids" : "")
-                    + ". A dry run with their configuration checks that.");
-        }
         coverage.checkThoseWhoStay(source, target, topics.keySet(), uses);
         return new Coverage(
                 coverage.routes, coverage.obstacles.stream().distinct().toList(), coverage.warnings);
@@ -85,9 +89,7 @@ record Coverage(Map<Route, List<TopicInfo>> routes, List<String> obstacles, List
         String named = "Route " + route.id();
         Map<TopicPartition, OffsetAndMetadata> offsets =
                 groups.offsets().get(route.source().group());
-        if (offsets == null
-                || (route.source().partitions().isEmpty()
-                        && !groups.running().contains(route.source().group()))) {
+        if (offsets == null || !groups.running().contains(route.source().group())) {
             obstacles.add(named + " is not running. Start it.");
         }
         boolean samePartitions = offsets == null
@@ -98,25 +100,35 @@ record Coverage(Map<Route, List<TopicInfo>> routes, List<String> obstacles, List
                                 .get(topic.name()))
                         .filter(Objects::nonNull)
                         .allMatch(OffsetNote.Pairing::samePartitions);
-        if (!route.keepsRecordsInPlace(samePartitions)
-                || route.migration().endMs() != Long.MAX_VALUE
-                || !route.writesProvenance()) {
-            obstacles.add(
-                    named
-                            + " has a handler, an end, a partitioning of its own or no loop prevention, so its target does not hold the same records in the same places. Use a plain route.");
-        }
-        if (uses.ownSchemaIds()
-                && !route.schema().translateValue()
-                && !route.schema().translateKey()) {
-            obstacles.add("The clusters have different registries, and " + named.toLowerCase(Locale.ROOT)
-                    + " does not translate schema ids. Set " + route.key("schema.translate") + ".");
-        }
-        uses.groups().forEach((group, topics) -> {
-            if (topics.contains(topic.name()) && !route.syncs(group)) {
+        // The route that runs may differ from the one that is declared here.
+        OffsetNote.Traits declared = OffsetNote.Traits.of(route);
+        OffsetNote.Traits running =
+                groups.traitsOf(route.source().group(), topic.name()).orElse(declared);
+        check(
+                named,
+                new OffsetNote.Traits(
+                        declared.plain() && running.plain() && route.keepsRecordsInPlace(samePartitions),
+                        running.translates()),
+                route.key("schema.translate"),
+                uses);
+        uses.groups().forEach((group, its) -> {
+            if (its.topics().contains(topic.name()) && !route.syncs(group)) {
                 obstacles.add("The group " + Printable.quoted(group) + " is not synced. Add it to "
                         + route.key("sync-groups") + ".");
             }
         });
+    }
+
+    private void check(String named, OffsetNote.Traits traits, String translateKey, Uses uses) {
+        if (!traits.plain()) {
+            obstacles.add(
+                    named
+                            + " has a handler, an end, a partitioning of its own or no loop prevention, so its target does not hold the same records in the same places. Use a plain route.");
+        }
+        if (uses.ownSchemaIds() && !traits.translates()) {
+            obstacles.add(named + " does not translate schema ids, and the clusters have different registries. Set "
+                    + translateKey + ".");
+        }
     }
 
     /** Readers that do not move get their records by a route back. */

@@ -8,48 +8,29 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.cluster.PinnedCluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
-import dev.twinkafka.internal.cluster.admin.Answers;
+import dev.twinkafka.internal.cluster.admin.GroupMembers;
 import dev.twinkafka.internal.cluster.admin.OpenTransactions;
-import dev.twinkafka.internal.cluster.admin.TopicInfo;
-import dev.twinkafka.internal.control.ControlTopic;
-import dev.twinkafka.internal.provenance.TopicPair;
+import dev.twinkafka.internal.cluster.admin.Rights;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.switchover.protocol.Uses;
-import dev.twinkafka.internal.sync.group.GroupSync;
-import dev.twinkafka.internal.sync.group.SyncReport;
-import dev.twinkafka.internal.topic.PartitionReader;
-import dev.twinkafka.internal.topic.TargetTopics;
-import dev.twinkafka.mirror.GroupPosition;
+import dev.twinkafka.internal.sync.place.Arrival;
+import dev.twinkafka.internal.sync.place.TopicPlaces;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.ConsumerGroupDescription;
-import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
-import org.apache.kafka.clients.admin.MemberDescription;
-import org.apache.kafka.clients.admin.MemberToRemove;
-import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.errors.GroupIdNotFoundException;
-import org.springframework.util.StringUtils;
 
 /** The coordinator's part of each step of a planned move. Each method returns what stands in the way. */
 final class MoveWork implements AutoCloseable {
@@ -73,19 +54,21 @@ final class MoveWork implements AutoCloseable {
     private final Cluster target;
     private final List<Route> declared;
     private final BooleanSupplier ended;
-    private final Map<Route, GroupSync> syncs = new LinkedHashMap<>();
+    private final GroupPlacement placement;
     private Coverage coverage = new Coverage(Map.of(), List.of(), List.of());
     private Uses checked = Uses.NOTHING;
-    private Map<String, Map<TopicPartition, OffsetAndMetadata>> placedFrom = Map.of();
+
     private Map<String, Long> lastCopies = Map.of();
 
     /** @param ended whether the move has got an outcome meanwhile */
-    MoveWork(Cluster source, Cluster target, List<Route> declared, BooleanSupplier ended) {
+    MoveWork(
+            Cluster source, Cluster target, List<Route> declared, String move, Arrival arrival, BooleanSupplier ended) {
         this.clusters = new ClusterPair(new PinnedCluster(source), new PinnedCluster(target), List.of());
         this.source = clusters.source();
         this.target = clusters.target();
         this.declared = declared;
         this.ended = ended;
+        this.placement = new GroupPlacement(this.source, this.target, move, arrival);
     }
 
     List<String> warnings() {
@@ -96,8 +79,8 @@ final class MoveWork implements AutoCloseable {
         return lastCopies;
     }
 
-    /** @param dryRun whether to write no position */
-    List<String> check(Uses uses, boolean dryRun, long deadline) {
+    /** Writes nothing, so it is the same for a dry run. */
+    List<String> check(Uses uses, long deadline) {
         source.readingAdmin();
         target.writingAdmin();
         if (!clusters.distinct()) {
@@ -105,19 +88,13 @@ final class MoveWork implements AutoCloseable {
         }
         cover(uses);
         List<String> obstacles = new ArrayList<>(coverage.obstacles());
-        membersOn(target, uses)
-                .forEach((group, members) -> obstacles.add("The group " + Printable.quoted(group)
-                        + " already has members on the " + target.alias() + " cluster. Stop them."));
-        membersOn(source, uses).forEach((group, members) -> {
-            if (members.size() > uses.consumersIn(group)) {
-                obstacles.add(
-                        "The group " + Printable.quoted(group) + " has " + members.size() + " members, and only "
-                                + uses.consumersIn(group)
-                                + " take part. Give the others the switchover's name, or stop them. A killed member stays until its session times out.");
-            }
-        });
+        obstacles.addAll(strangers(uses));
+        new Rights(target.readingAdmin())
+                .unreadableGroups(uses.groups().keySet())
+                .forEach(group -> obstacles.add("The command's login on the " + target.alias()
+                        + " cluster lacks READ on the group " + Printable.quoted(group) + ". Grant it."));
         if (obstacles.isEmpty()) {
-            Map<TopicPartition, Long> ends = ends();
+            Map<TopicPartition, Long> ends = ends(uses);
             Map<TopicPartition, Long> targetEnds = targetEnds(uses);
             obstacles.addAll(retry(
                     Math.min(deadline, System.nanoTime() + PACE.toNanos()),
@@ -126,11 +103,10 @@ final class MoveWork implements AutoCloseable {
                             .toList()));
         }
         if (obstacles.isEmpty()) {
-            obstacles.addAll(retry(Math.min(deadline, System.nanoTime() + 2 * PACE.toNanos()), () -> {
-                Map<Route, SyncReport> reports = round(!dryRun);
-                List<String> lasting = notReady(reports, reason -> !SyncReport.passes(reason));
-                return lasting.isEmpty() ? repeats(reports) : lasting;
-            }));
+            // The first try does the long reading, which is not counted against those that follow.
+            placement.find(coverage, uses);
+            obstacles.addAll(retry(
+                    Math.min(deadline, System.nanoTime() + PACE.toNanos() / 2), () -> placement.find(coverage, uses)));
         }
         return obstacles;
     }
@@ -173,73 +149,54 @@ final class MoveWork implements AutoCloseable {
     }
 
     private void cover(Uses uses) {
-        close();
         checked = uses;
         coverage = Coverage.of(source, target, declared, uses);
-        ControlTopic onSource = new ControlTopic(source);
-        ControlTopic onTarget = new ControlTopic(target);
-        if (!uses.groups().isEmpty()) {
-            coverage.routes()
-                    .keySet()
-                    .forEach(route -> syncs.put(
-                            route,
-                            new GroupSync(
-                                    route.syncing(uses.groups().keySet()),
-                                    onSource,
-                                    onTarget,
-                                    new TargetTopics(route, clusters, () -> {}))));
-        }
     }
 
-    /** With every listener stopped: writes the groups' last positions to the target. */
-    List<String> placeGroups(Uses uses, long deadline) {
-        if (!uses.groups().equals(checked.groups())) {
+    /** With every listener at rest: reads on to the groups' last commits, so that little is left for when sends are held. */
+    List<String> followGroups(Uses uses, long deadline) {
+        if (!checked.topics().containsAll(uses.topics())
+                || !checked.groups().keySet().containsAll(uses.groups().keySet())) {
             cover(uses);
         }
         List<String> obstacles = new ArrayList<>(coverage.obstacles());
-        membersOn(source, uses).forEach((group, members) -> removeStaticMembers(group, members, uses));
-        obstacles.addAll(retry(
-                Math.min(deadline - MARGIN_NANOS, System.nanoTime() + PACE.toNanos()),
-                () -> stillReading(source, uses)));
-        return !obstacles.isEmpty()
-                ? obstacles
-                : retry(deadline - MARGIN_NANOS, () -> {
-                    placedFrom = source.readingAdmin()
-                            .committed(uses.groups().keySet())
-                            .all();
-                    return notReady(round(true), reason -> true);
-                });
+        obstacles.addAll(strangers(uses));
+        return !obstacles.isEmpty() ? obstacles : retry(deadline - MARGIN_NANOS, () -> placement.find(coverage, uses));
     }
 
-    /** With every send held: waits until the target has all, and sees that nothing else has changed. */
-    List<String> drain(Uses uses, long deadline) {
+    /**
+     * With every send held: waits until the target has all, places the groups, and sees that nothing else has changed.
+     *
+     * @param recorder writes places to both control topics
+     */
+    List<String> drain(Uses uses, long deadline, java.util.function.Consumer<List<TopicPlaces>> recorder) {
         if (!checked.topics().containsAll(uses.topics())) {
             cover(uses);
         }
         // A commit returns before its markers are written.
         List<String> open = retry(
                 Math.min(deadline - MARGIN_NANOS, System.nanoTime() + TimeUnit.SECONDS.toNanos(2)),
-                () -> OpenTransactions.before(source.readingAdmin(), ends()).values().stream()
+                () -> OpenTransactions.before(source.readingAdmin(), ends(Uses.NOTHING)).values().stream()
                         .map(text -> "A writer does not take part: " + text + ".")
                         .toList());
         if (!open.isEmpty() || !coverage.obstacles().isEmpty()) {
             return Stream.concat(open.stream(), coverage.obstacles().stream()).toList();
         }
-        Map<TopicPartition, Long> ends = ends();
+        Map<TopicPartition, Long> ends = ends(uses);
         long stillUntil = System.nanoTime() + STILLNESS.toNanos();
-        List<String> behind = retry(deadline - MARGIN_NANOS, () -> grown(ends).isEmpty() ? behind(ends) : List.of());
-        List<String> obstacles = new ArrayList<>(behind);
-        obstacles.addAll(stillReading(source, uses));
-        obstacles.addAll(stillReading(target, uses));
-        if (!offsetsOnly(placedFrom)
-                .equals(offsetsOnly(
-                        source.readingAdmin().committed(uses.groups().keySet()).all()))) {
-            obstacles.add("A group's offsets changed after its listeners had stopped. Ask again.");
+        List<String> obstacles = new ArrayList<>(retry(deadline - MARGIN_NANOS, () -> {
+            List<String> behind = grown(ends, uses).isEmpty() ? behind(ends) : List.of();
+            return behind.isEmpty() ? placement.find(coverage, uses) : behind;
+        }));
+        obstacles.addAll(strangers(uses));
+        if (obstacles.isEmpty() && grown(ends, uses).isEmpty()) {
+            placement.write(recorder);
+            obstacles.addAll(placement.confirm(coverage, uses));
         }
         while (obstacles.isEmpty() && System.nanoTime() - stillUntil < 0) {
             LockSupport.parkNanos(stillUntil - System.nanoTime());
         }
-        List<String> grown = grown(ends);
+        List<String> grown = grown(ends, uses);
         if (!grown.isEmpty()) {
             obstacles.add(
                     "A writer does not take part: " + Printable.list(grown, ", ", 10) + " grew on the " + source.alias()
@@ -248,14 +205,8 @@ final class MoveWork implements AutoCloseable {
         return obstacles;
     }
 
-    private static Map<List<Object>, Long> offsetsOnly(Map<String, Map<TopicPartition, OffsetAndMetadata>> groups) {
-        Map<List<Object>, Long> offsets = new HashMap<>();
-        groups.forEach((group, each) ->
-                each.forEach((partition, offset) -> offsets.put(List.of(group, partition), offset.offset())));
-        return offsets;
-    }
-
-    private Map<TopicPartition, Long> ends() {
+    /** The high watermarks, or the offset after the last acknowledged record where a follower has yet to fetch that. */
+    private Map<TopicPartition, Long> ends(Uses uses) {
         Map<TopicPartition, Long> ends = new HashMap<>();
         source.readingAdmin()
                 .ends(coverage.routes().values().stream()
@@ -264,12 +215,13 @@ final class MoveWork implements AutoCloseable {
                         .flatMap(topic -> topic.partitions(List.of()).stream())
                         .toList())
                 .all()
-                .forEach((partition, end) -> ends.put(partition, end.offset()));
+                .forEach((partition, end) -> ends.put(
+                        partition, Math.max(end.offset(), uses.acknowledged().getOrDefault(partition, 0L))));
         return ends;
     }
 
-    private List<String> grown(Map<TopicPartition, Long> before) {
-        return ends().entrySet().stream()
+    private List<String> grown(Map<TopicPartition, Long> before, Uses uses) {
+        return ends(uses).entrySet().stream()
                 .filter(end -> !end.getValue().equals(before.get(end.getKey())))
                 .map(end -> end.getKey().toString())
                 .sorted()
@@ -293,9 +245,7 @@ final class MoveWork implements AutoCloseable {
                                     .get(partition);
                             OffsetNote note = OffsetNote.parse(offset == null ? null : offset.metadata());
                             LastCopy copy = note.lastCopy();
-                            if (offset != null
-                                    && !topic.replaces(note.topicId())
-                                    && (copy == null || copy.lost() == 0)) {
+                            if (offset != null && !note.predates(topic) && (copy == null || copy.lost() == 0)) {
                                 left.merge(partition, requireNonNull(ends.get(partition)) - offset.offset(), Math::min);
                             }
                         })));
@@ -315,116 +265,33 @@ final class MoveWork implements AutoCloseable {
                         + ". Let them catch up, and see that none is paused or blocked.");
     }
 
-    private Map<Route, SyncReport> round(boolean write) {
-        Map<Route, SyncReport> reports = new LinkedHashMap<>();
-        syncs.forEach((route, sync) -> {
-            List<TopicInfo> topics = requireNonNull(coverage.routes().get(route));
-            reports.put(
-                    route,
-                    write
-                            ? sync.sync(
-                                    topics, topics.stream().map(TopicInfo::name).collect(Collectors.toSet()), true)
-                            : sync.inspect(topics));
-        });
-        return reports;
-    }
-
-    private static List<String> notReady(Map<Route, SyncReport> reports, Predicate<String> counts) {
-        return reports.values().stream()
-                .flatMap(report -> Stream.concat(
-                        report.failures().stream().map(StringUtils::capitalize),
-                        report.positions().stream()
-                                .flatMap(position -> Stream.ofNullable(
-                                                position.reason() != null ? position.reason() : position.note())
-                                        .filter(counts)
-                                        .map(reason -> "The group " + Printable.quoted(position.group())
-                                                + " is not ready. " + reason + "."))))
-                .distinct()
-                .toList();
-    }
-
-    private List<String> repeats(Map<Route, SyncReport> reports) {
-        Set<String> found = new TreeSet<>();
-        reports.forEach((route, report) -> {
-            Map<String, TopicInfo> copies = target.writingAdmin()
-                    .describe(report.positions().stream()
-                            .map(GroupPosition::topic)
-                            .distinct()
-                            .toList())
-                    .all();
-            Answers<TopicPartition, Long> ends = target.readingAdmin()
-                    .stableEnds(copies.values().stream()
-                            .flatMap(topic -> topic.partitions(List.of()).stream())
-                            .toList());
-            try (PartitionReader reader =
-                    PartitionReader.withProvenance(target, "twin-kafka-repeats-" + Uuid.randomUuid(), route)) {
-                for (TopicInfo topic : requireNonNull(coverage.routes().get(route))) {
-                    report.positions().stream()
-                            .filter(position ->
-                                    position.topic().equals(topic.name()) && copies.containsKey(topic.name()))
-                            .forEach(position -> {
-                                TopicPair pair =
-                                        TopicPair.of(source, topic, target, requireNonNull(copies.get(topic.name())));
-                                Optional.ofNullable(Repeats.ahead(
-                                                reader,
-                                                pair,
-                                                position,
-                                                ends.get(new TopicPartition(topic.name(), position.partition()))))
-                                        .ifPresent(place -> found.add("The group " + Printable.quoted(position.group())
-                                                + " would process records twice: a route repeated some at " + place
-                                                + " on the target. Let it read past them on the source."));
-                            });
-                }
-            }
-        });
-        return List.copyOf(found);
-    }
-
-    private List<String> stillReading(Cluster cluster, Uses uses) {
-        return membersOn(cluster, uses).entrySet().stream()
-                .map(group -> "The group " + Printable.quoted(group.getKey()) + " has members on the " + cluster.alias()
-                        + " cluster that do not take part: "
-                        + Printable.list(
-                                group.getValue().stream()
-                                        .map(member -> Printable.of(member.clientId() + " at " + member.host(), 100))
-                                        .toList(),
-                                ", ",
-                                5)
-                        + ". Stop them. A killed member stays until its session times out.")
-                .toList();
-    }
-
-    private static Map<String, Collection<MemberDescription>> membersOn(Cluster cluster, Uses uses) {
-        Answers<String, Collection<MemberDescription>> members = Answers.of(
-                uses.groups().isEmpty()
-                        ? Map.of()
-                        : cluster.readingAdmin()
-                                .client()
-                                .describeConsumerGroups(
-                                        uses.groups().keySet(),
-                                        new DescribeConsumerGroupsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                                .describedGroups(),
-                ConsumerGroupDescription::members);
-        members.failed().values().removeIf(GroupIdNotFoundException.class::isInstance);
-        members.found().values().removeIf(Collection::isEmpty);
-        return new TreeMap<>(members.all());
-    }
-
-    /** They have closed, and Kafka keeps their places for their return. */
-    private void removeStaticMembers(String group, Collection<MemberDescription> members, Uses uses) {
-        List<MemberToRemove> closed = members.stream()
-                .flatMap(member -> member.groupInstanceId().stream())
-                .filter(uses.staticMembers()::contains)
-                .map(MemberToRemove::new)
-                .toList();
-        if (!closed.isEmpty()) {
-            AdminCalls.get(source.readingAdmin()
-                    .client()
-                    .removeMembersFromConsumerGroup(
-                            group,
-                            new RemoveMembersFromConsumerGroupOptions(closed).timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                    .all());
-        }
+    /** The groups' members that do not take part, on either cluster. */
+    private List<String> strangers(Uses uses) {
+        List<String> found = new ArrayList<>();
+        new TreeMap<>(GroupMembers.of(target.readingAdmin(), uses.groups().keySet())
+                        .all())
+                .forEach((group, members) -> {
+                    if (!members.isEmpty()) {
+                        found.add("The group " + Printable.quoted(group) + " already has members on the "
+                                + target.alias() + " cluster: " + GroupMembers.describe(members) + ". Stop them.");
+                    }
+                });
+        new TreeMap<>(GroupMembers.of(source.readingAdmin(), uses.groups().keySet())
+                        .all())
+                .forEach((group, members) -> {
+                    // By their number, since one that has just joined may not have reported its id.
+                    Set<String> ours = requireNonNull(uses.groups().get(group)).members();
+                    if (members.size() > ours.size()) {
+                        found.add("The group " + Printable.quoted(group) + " has " + members.size()
+                                + " members, and only " + ours.size()
+                                + " take part. Give the others the switchover's name, or stop them: "
+                                + GroupMembers.describe(members.stream()
+                                        .filter(member -> !ours.contains(member.consumerId()))
+                                        .toList())
+                                + ". A killed member stays until its session times out.");
+                    }
+                });
+        return found;
     }
 
     /** Tries until nothing stands in the way, the time is up or the move has ended. */
@@ -439,7 +306,6 @@ final class MoveWork implements AutoCloseable {
 
     @Override
     public void close() {
-        syncs.values().forEach(GroupSync::close);
-        syncs.clear();
+        placement.close();
     }
 }

@@ -5,17 +5,20 @@ import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.checkpoint.TargetCluster;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.GroupMembers;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.ListGroupsOptions;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -43,14 +46,27 @@ record RouteGroups(Map<String, Map<TopicPartition, OffsetAndMetadata>> offsets, 
                     return note.target() == null || !TargetCluster.mayAdopt(TargetCluster.of(target), note);
                 }));
         offsets.values().removeIf(Map::isEmpty);
-        return new RouteGroups(
-                offsets,
-                listed.stream()
-                        .filter(group -> group.groupState()
-                                .filter(state -> state != GroupState.EMPTY && state != GroupState.DEAD)
-                                .isPresent())
-                        .map(GroupListing::groupId)
-                        .collect(Collectors.toSet()));
+        Set<String> running = new HashSet<>();
+        GroupMembers.of(admin, offsets.keySet()).all().forEach((group, members) -> {
+            if (!members.isEmpty()) {
+                running.add(group);
+            }
+        });
+        return new RouteGroups(offsets, running);
+    }
+
+    /** What a group's route says of itself in one topic; empty where an earlier release has committed. */
+    Optional<OffsetNote.Traits> traitsOf(String group, String topic) {
+        List<OffsetNote> notes = offsets.getOrDefault(group, Map.of()).entrySet().stream()
+                .filter(offset -> offset.getKey().topic().equals(topic))
+                .map(offset -> OffsetNote.parse(offset.getValue().metadata()))
+                .toList();
+        return notes.stream().anyMatch(note -> note.traits() == null)
+                ? Optional.empty()
+                : notes.stream()
+                        .flatMap(note -> Stream.ofNullable(note.traits()))
+                        .reduce((one, other) -> new OffsetNote.Traits(
+                                one.plain() && other.plain(), one.translates() && other.translates()));
     }
 
     /** The running ones that copy a topic under its own name. */

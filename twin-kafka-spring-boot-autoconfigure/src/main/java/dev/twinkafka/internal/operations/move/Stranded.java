@@ -36,14 +36,12 @@ final class Stranded {
                                 ? name + " does not exist on the " + survivor.alias() + " cluster."
                                 : name + ": " + newest(admin, topic));
             }
-            admin.committed(uses.groups().keySet())
-                    .all()
+            uses.groups()
+                    .keySet()
                     .forEach(
-                            (group, offsets) -> warnings.add(
+                            group -> warnings.add(
                                     "The group " + Printable.quoted(group)
-                                            + (offsets.isEmpty()
-                                                    ? " has no synced position, and begins where its auto.offset.reset says."
-                                                    : " resumes at its last synced position, and reads again what it processed after that, usually 2 s of records.")));
+                                            + " resumes at its last synced position, and reads again what it processed after that, usually 2 s of records."));
         } catch (KafkaException e) {
             warnings.add("More could not be found out: " + survivor.describe(e));
         }

@@ -3,16 +3,18 @@ package dev.twinkafka.internal.switchover.clients;
 import dev.twinkafka.internal.cluster.KafkaCluster;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.cluster.settings.ConnectionKeys;
+import dev.twinkafka.internal.switchover.protocol.MoveLogs;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.support.serializer.ErrorHandlingDeserializer;
 
@@ -28,11 +30,19 @@ public final class FollowingClients {
     private final Set<Sender> senders = ConcurrentHashMap.newKeySet();
     private final Set<FollowingConsumer> consumers = ConcurrentHashMap.newKeySet();
     private final Set<String> written = ConcurrentHashMap.newKeySet();
-    private final Set<String> staticMembers = ConcurrentHashMap.newKeySet();
-    private final Set<String> failedCommits = ConcurrentHashMap.newKeySet();
+    private final Map<TopicPartition, Long> acknowledged = new ConcurrentHashMap<>();
+    private final MoveLogs logs;
+
+    private final Runnable onProgress;
     private volatile boolean usesRegistry;
 
-    public FollowingClients(KafkaCluster primary, KafkaCluster standby, Gate gate) {
+    /**
+     *
+     * @param onProgress is called when a consumer has opened, come to rest or closed
+     */
+    public FollowingClients(KafkaCluster primary, KafkaCluster standby, Gate gate, MoveLogs logs, Runnable onProgress) {
+        this.logs = logs;
+        this.onProgress = onProgress;
         this.primary = primary;
         this.standby = standby;
         this.gate = gate;
@@ -107,77 +117,67 @@ public final class FollowingClients {
         return new TreeSet<>(written);
     }
 
-    public Set<String> staticMembers() {
-        return new TreeSet<>(staticMembers);
+    /** With {@code acks=1} a record is acknowledged before the high watermark has passed it. */
+    static boolean acknowledgesEarly(Map<String, Object> producerSettings) {
+        return String.valueOf(producerSettings.get(ProducerConfig.ACKS_CONFIG))
+                .strip()
+                .equals("1");
+    }
+
+    void noteAcknowledged(RecordMetadata record, boolean onStandby) {
+        if (onStandby == gate.onStandby()) {
+            acknowledged.merge(new TopicPartition(record.topic(), record.partition()), record.offset() + 1, Math::max);
+        }
+    }
+
+    /** The offset after the last such record in each partition of the active cluster. */
+    public Map<TopicPartition, Long> acknowledged() {
+        return Map.copyOf(acknowledged);
     }
 
     Set<Sender> senders() {
         return senders;
     }
 
-    void opened(FollowingConsumer consumer, @Nullable Object staticId) {
+    void opened(FollowingConsumer consumer) {
         consumers.add(consumer);
-        Optional.ofNullable(staticId).ifPresent(id -> staticMembers.add(id.toString()));
+        onProgress();
     }
 
     void closed(FollowingConsumer consumer) {
         consumers.remove(consumer);
+        onProgress();
     }
 
-    /** The group of each consumer that is open; empty text for one with none. */
-    public Set<String> openGroups() {
-        return consumers.stream().map(FollowingConsumer::group).collect(Collectors.toSet());
+    void onProgress() {
+        onProgress.run();
     }
 
-    /** The same for those that have been told to leave. */
-    public Set<String> leavingGroups() {
-        return consumers.stream()
-                .filter(FollowingConsumer::leaving)
-                .map(FollowingConsumer::group)
-                .collect(Collectors.toSet());
+    /** Those that are open. */
+    public List<FollowingConsumer> consumers() {
+        return List.copyOf(consumers);
     }
 
-    public Set<String> groupsOutsideContainers() {
-        return consumers.stream()
-                .filter(consumer -> !consumer.inContainer())
-                .map(FollowingConsumer::group)
-                .collect(Collectors.toSet());
-    }
-
-    public Set<String> consumerTokens() {
-        return consumers.stream().map(FollowingConsumer::token).collect(Collectors.toCollection(TreeSet::new));
-    }
-
-    public boolean hasConsumersOn(boolean onStandby) {
-        return consumers.stream().anyMatch(consumer -> consumer.onStandby() == onStandby);
-    }
-
-    /** Whether a consumer of the group has handed out records that are not yet committed. */
-    public boolean awaitsCommits(@Nullable String group) {
-        return consumers.stream().anyMatch(consumer -> consumer.group().equals(group) && consumer.awaitsCommits());
-    }
-
-    /** The groups whose last commits have failed. */
-    public Set<String> failedCommits() {
-        return failedCommits;
-    }
-
-    public void forgetFailedCommits() {
-        failedCommits.clear();
+    SkippedRecords skippedRecords(String group) {
+        String move = logs.active().move();
+        return new SkippedRecords(
+                logs.arrival().placesOf(group), partition -> logs.pass(move, group, partition, System.nanoTime()));
     }
 
     public String describe(Throwable error) {
         return primary.describe(error, standby);
     }
 
-    /** Notes that the open consumers are about to be stopped. */
-    public void leave() {
-        consumers.forEach(FollowingConsumer::leave);
-    }
-
-    /** Cuts the consumers of a cluster off from it, so that none waits for brokers that may be dead. */
-    public void abandonConsumers(boolean onStandby) {
-        consumers.stream().filter(consumer -> consumer.onStandby() == onStandby).forEach(FollowingConsumer::abandon);
+    /**
+     * Cuts the consumers of a cluster off from it, and forgets its offsets.
+     *
+     * @param planned whether that cluster is known to answer
+     */
+    public void leave(boolean onStandby, boolean planned) {
+        acknowledged.clear();
+        consumers.stream()
+                .filter(consumer -> consumer.onStandby() == onStandby)
+                .forEach(consumer -> consumer.abandon(planned));
     }
 
     public void prepare(boolean onStandby, Set<String> topics) {

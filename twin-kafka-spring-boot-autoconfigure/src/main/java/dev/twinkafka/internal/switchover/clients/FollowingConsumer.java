@@ -2,56 +2,49 @@ package dev.twinkafka.internal.switchover.clients;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.twinkafka.internal.switchover.protocol.Uses;
-import dev.twinkafka.switchover.Switchover;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.List;
+import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.RebalanceInProgressException;
-import org.apache.kafka.common.errors.WakeupException;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 import org.springframework.kafka.listener.KafkaMessageListenerContainer;
 
-/** Watches one consumer, which stays with the cluster that it was made for, and sees that it leaves that cluster cleanly. */
-final class FollowingConsumer implements InvocationHandler {
+/** Watches one consumer, which stays with the cluster that it was made for, and cuts it off once that is no longer active. */
+public final class FollowingConsumer implements InvocationHandler {
 
-    private static final Duration REBALANCE = Duration.ofSeconds(10);
-    private static final Duration POLL = Duration.ofMillis(100);
+    private static final Duration LEAVING = Duration.ofSeconds(5);
+
+    /** Filters are not told the consumer. */
+    private static final ThreadLocal<@Nullable Polling> POLLED_HERE = new ThreadLocal<>();
 
     private final FollowingClients clients;
+
     private final String group;
-    private final String token;
+
     private final boolean onStandby;
+
     private final boolean inContainer;
 
-    /** Offsets whose commit failed, as in a rebalance. The consumer's thread owns them. */
-    private final Map<TopicPartition, OffsetAndMetadata> refused = new HashMap<>();
-
-    /** For each partition with records that are handed out and not committed, the offset after them. */
-    private final Map<TopicPartition, Long> handedOut = new ConcurrentHashMap<>();
-
     private volatile @Nullable Consumer<Object, Object> real;
-    private volatile boolean leaving;
+
+    private volatile @Nullable Polling polling;
+
     private volatile boolean abandoned;
+
+    private volatile boolean clusterAnswers;
 
     FollowingConsumer(FollowingClients clients, String group) {
         this.clients = clients;
         this.group = group;
-        this.token = Uses.consumerToken(group);
         this.onStandby = clients.gate().onStandby();
         // A factory is not told who asks it for a consumer.
         this.inContainer = StackWalker.getInstance()
@@ -59,46 +52,90 @@ final class FollowingConsumer implements InvocationHandler {
                         frame -> frame.getClassName().startsWith(KafkaMessageListenerContainer.class.getName() + "$")));
     }
 
+    /** Tells a consumer whose it is. One that does not follow is left alone. */
+    public static void bind(Object consumer, ListenerLoop loop) {
+        if (java.lang.reflect.Proxy.isProxyClass(consumer.getClass())
+                && java.lang.reflect.Proxy.getInvocationHandler(consumer) instanceof FollowingConsumer following) {
+            requireNonNull(following.polling).belongsTo(loop);
+        }
+    }
+
+    /** Says, on a listener's thread, that no acknowledgement is to come for a record. */
+    public static void excuse(ConsumerRecord<?, ?> record) {
+        Optional.ofNullable(POLLED_HERE.get()).ifPresent(polling -> polling.excuse(record));
+    }
+
     @SuppressWarnings("unchecked")
     Consumer<Object, Object> wrap(Consumer<Object, Object> consumer) {
         real = consumer;
+        Polling polls = new Polling(clients, group, consumer);
+        polling = polls;
+        if (abandoned) {
+            polls.abandon();
+        }
         return (Consumer<Object, Object>) java.lang.reflect.Proxy.newProxyInstance(
                 Consumer.class.getClassLoader(), new Class<?>[] {Consumer.class}, this);
     }
 
-    String group() {
+    /** Empty for none. */
+    public String group() {
         return group;
-    }
-
-    String token() {
-        return token;
     }
 
     boolean onStandby() {
         return onStandby;
     }
 
-    boolean inContainer() {
+    public boolean inContainer() {
         return inContainer;
     }
 
-    boolean awaitsCommits() {
-        return !handedOut.isEmpty();
+    public boolean isAbandoned() {
+        return abandoned;
     }
 
-    boolean leaving() {
-        return leaving;
+    private <T> Optional<T> ask(Function<Polling, @Nullable T> question) {
+        return Optional.ofNullable(polling).map(question);
     }
 
-    /** Only a container's consumer is ever stopped. */
-    void leave() {
-        leaving = inContainer;
+    /** Empty until its container has started, and for good if that publishes no events. */
+    public Optional<ListenerLoop> loop() {
+        return ask(Polling::loop);
     }
 
-    void abandon() {
-        if (inContainer) {
-            leaving = true;
+    /** Empty unless it subscribes. */
+    public Optional<String> memberId() {
+        return ask(Polling::memberId);
+    }
+
+    public boolean seeksWhenAssigned() {
+        return ask(Polling::seeksWhenAssigned).orElse(false);
+    }
+
+    /** Whether it has committed all that it has processed, and takes nothing more while that move lasts. */
+    public boolean restsIn(String move) {
+        return ask(polls -> polls.restsIn(move)).orElse(false);
+    }
+
+    /** What it has been doing since before some time, which would keep it from resting. */
+    public Optional<String> unfinishedSince(long time) {
+        return polling == null ? Optional.of("it has not started") : ask(polls -> polls.unfinishedSince(time));
+    }
+
+    public Optional<String> slowerThan(Duration limit) {
+        return ask(polls -> polls.slowerThan(limit));
+    }
+
+    public Optional<String> commitFailure() {
+        return ask(Polling::commitFailure);
+    }
+
+    /** Only a container's consumer is ever replaced. */
+    void abandon(boolean planned) {
+        if (inContainer && !abandoned) {
+            clusterAnswers = planned;
             abandoned = true;
+            Optional.ofNullable(polling).ifPresent(Polling::abandon);
             Optional.ofNullable(real).ifPresent(Consumer::wakeup);
         }
     }
@@ -106,93 +143,79 @@ final class FollowingConsumer implements InvocationHandler {
     @Override
     public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] arguments) throws Throwable {
         Consumer<Object, Object> consumer = requireNonNull(real);
-        return switch (method.getName()) {
-            case "equals" -> proxy == requireNonNull(arguments)[0];
-            case "poll" -> poll(consumer, (Duration) requireNonNull(arguments)[0]);
-            case "commitSync", "commitAsync" -> abandoned ? null : commit(consumer, method, arguments);
+        Polling polls = requireNonNull(polling);
+        Object first = arguments == null ? null : arguments[0];
+        switch (method.getName()) {
+            case "equals" -> {
+                return proxy == first;
+            }
+            case "poll" -> {
+                if (inContainer) {
+                    POLLED_HERE.set(polls);
+                }
+                return polls.poll((Duration) requireNonNull(first));
+            }
+            case "close" -> {
+                return close(consumer, method, arguments);
+            }
+            default -> {
+                if (abandoned) {
+                    return callAbandoned(consumer, method, arguments);
+                }
+                note(polls, method.getName(), first, arguments);
+                return FollowingProducer.call(consumer, method, arguments);
+            }
+        }
+    }
+
+    private static void note(Polling polls, String method, @Nullable Object first, Object @Nullable [] arguments) {
+        switch (method) {
+            case "subscribe" -> polls.subscribed();
+            case "unsubscribe" -> polls.beforeUnsubscribing();
+            case "pause", "resume" -> polls.pausedOrResumed((Collection<?>) requireNonNull(first));
             case "seek" -> {
-                handedOut.remove(requireNonNull(arguments)[0]);
-                yield FollowingProducer.call(consumer, method, arguments);
+                Object to = requireNonNull(arguments)[1];
+                polls.sought(
+                        (TopicPartition) requireNonNull(first),
+                        to instanceof OffsetAndMetadata at ? at.offset() : (Long) to);
             }
-            case "unsubscribe" -> {
-                finishCommits(consumer);
-                yield abandoned ? null : FollowingProducer.call(consumer, method, arguments);
+            case "seekToBeginning", "seekToEnd" ->
+                ((Collection<?>) requireNonNull(first))
+                        .forEach(partition -> polls.sought((TopicPartition) partition, 0));
+            case "commitSync", "commitAsync" -> polls.committing(first instanceof Map<?, ?> offsets ? offsets : null);
+            default -> {
+                // Nothing that a move has to know of.
             }
-            case "close" -> close(consumer, method, arguments);
+        }
+    }
+
+    /** Nothing may wait for a cluster that could be dead, or take its offsets to the other. */
+    private @Nullable Object callAbandoned(
+            Consumer<Object, Object> consumer, Method method, Object @Nullable [] arguments) throws Throwable {
+        return switch (method.getName()) {
+            case "commitSync", "commitAsync", "unsubscribe" -> null;
+            case "committed" -> Map.of();
+            case "groupMetadata" ->
+                throw new FencedInstanceIdException(
+                        "The application has moved to another cluster than this consumer's");
             default -> FollowingProducer.call(consumer, method, arguments);
         };
-    }
-
-    /** Records that were fetched before a freeze may since have been read on the other cluster. */
-    private ConsumerRecords<Object, Object> poll(Consumer<Object, Object> consumer, Duration timeout) {
-        if (!clients.gate().isValid() || abandoned) {
-            LockSupport.parkNanos(POLL.toNanos());
-            return ConsumerRecords.empty();
-        }
-        ConsumerRecords<Object, Object> records = consumer.poll(timeout);
-        while (!records.isEmpty() && !clients.gate().isValid() && !leaving) {
-            LockSupport.parkNanos(POLL.toNanos());
-        }
-        for (TopicPartition partition : records.partitions()) {
-            List<ConsumerRecord<Object, Object>> ofPartition = records.records(partition);
-            handedOut.put(partition, ofPartition.get(ofPartition.size() - 1).offset() + 1);
-        }
-        if (records.isEmpty() && !handedOut.isEmpty()) {
-            handedOut.keySet().retainAll(consumer.assignment());
-        }
-        return abandoned ? ConsumerRecords.empty() : records;
-    }
-
-    @SuppressWarnings("unchecked")
-    private @Nullable Object commit(Consumer<Object, Object> consumer, Method method, Object @Nullable [] arguments)
-            throws Throwable {
-        Map<TopicPartition, OffsetAndMetadata> offsets = arguments != null && arguments[0] instanceof Map<?, ?> given
-                ? (Map<TopicPartition, OffsetAndMetadata>) given
-                : Map.of();
-        try {
-            refused.keySet().removeAll(offsets.keySet());
-            offsets.forEach((partition, offset) ->
-                    handedOut.computeIfPresent(partition, (key, end) -> end > offset.offset() ? end : null));
-            return FollowingProducer.call(consumer, method, arguments);
-        } catch (KafkaException e) {
-            refused.putAll(offsets);
-            throw e;
-        }
-    }
-
-    /** Every member that stops starts a rebalance, in which the others' last commits fail. Only polling ends it. */
-    private void finishCommits(Consumer<Object, Object> consumer) {
-        long deadline = System.nanoTime() + REBALANCE.toNanos();
-        while (leaving && !abandoned && !refused.isEmpty()) {
-            try {
-                refused.keySet().retainAll(consumer.assignment());
-                consumer.commitSync(Map.copyOf(refused), REBALANCE);
-                refused.clear();
-            } catch (KafkaException e) {
-                if (System.nanoTime() - deadline >= 0
-                        || !(e instanceof RebalanceInProgressException || e instanceof WakeupException)) {
-                    LoggerFactory.getLogger(Switchover.class)
-                            .warn("The group {} could not commit its last offsets: {}", group, clients.describe(e));
-                    clients.failedCommits().add(group);
-                    refused.clear();
-                } else if (e instanceof RebalanceInProgressException) {
-                    consumer.pause(consumer.assignment());
-                    consumer.poll(POLL);
-                }
-            }
-        }
     }
 
     private @Nullable Object close(Consumer<Object, Object> consumer, Method method, Object @Nullable [] arguments)
             throws Throwable {
         try {
-            finishCommits(consumer);
             if (!abandoned) {
                 return FollowingProducer.call(consumer, method, arguments);
             }
-            consumer.close(CloseOptions.timeout(FollowingProducer.LAST_SENDS));
+            // A static member would otherwise stay until its session ends, and stand in the way of the move back.
+            consumer.close(CloseOptions.timeout(clusterAnswers ? LEAVING : FollowingProducer.LAST_SENDS)
+                    .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
             return null;
         } finally {
+            if (inContainer) {
+                POLLED_HERE.remove();
+            }
             clients.closed(this);
         }
     }

@@ -30,7 +30,7 @@ public final class FollowingConsumerFactory extends DefaultKafkaConsumerFactory<
         FollowingConsumer handler = clients.gate().whileListening(() -> {
             FollowingConsumer opening =
                     new FollowingConsumer(clients, Objects.toString(own.get(ConsumerConfig.GROUP_ID_CONFIG), ""));
-            clients.opened(opening, own.get(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG));
+            clients.opened(opening);
             return opening;
         });
         try {

@@ -35,6 +35,8 @@ final class FollowingProducer implements InvocationHandler, Sender {
 
     private final FollowingClients clients;
     private final Gate gate;
+
+    private final boolean acknowledgesEarly;
     private final Function<Boolean, Producer<Object, Object>> factory;
     private final AtomicReferenceArray<@Nullable Producer<Object, Object>> real = new AtomicReferenceArray<>(2);
     private final Set<Producer<Object, Object>> initialized = ConcurrentHashMap.newKeySet();
@@ -45,16 +47,18 @@ final class FollowingProducer implements InvocationHandler, Sender {
     /** A transaction stays with the producer that began it. */
     private volatile @Nullable Producer<Object, Object> inTransaction;
 
-    private FollowingProducer(FollowingClients clients, Function<Boolean, Producer<Object, Object>> factory) {
+    private FollowingProducer(
+            FollowingClients clients, boolean acknowledgesEarly, Function<Boolean, Producer<Object, Object>> factory) {
         this.clients = clients;
         this.gate = clients.gate();
+        this.acknowledgesEarly = acknowledgesEarly;
         this.factory = factory;
     }
 
     @SuppressWarnings("unchecked")
     static Producer<Object, Object> create(
-            FollowingClients clients, Function<Boolean, Producer<Object, Object>> factory) {
-        FollowingProducer handler = new FollowingProducer(clients, factory);
+            FollowingClients clients, boolean acknowledgesEarly, Function<Boolean, Producer<Object, Object>> factory) {
+        FollowingProducer handler = new FollowingProducer(clients, acknowledgesEarly, factory);
         clients.senders().add(handler);
         return (Producer<Object, Object>) java.lang.reflect.Proxy.newProxyInstance(
                 Producer.class.getClassLoader(), new Class<?>[] {Producer.class}, handler);
@@ -106,10 +110,22 @@ final class FollowingProducer implements InvocationHandler, Sender {
         }
         gate.enter();
         try {
-            return on(gate.onStandby()).send(record, callback);
+            boolean onStandby = gate.onStandby();
+            return on(onStandby).send(record, acknowledgesEarly ? noting(callback, onStandby) : callback);
         } finally {
             gate.exit();
         }
+    }
+
+    private Callback noting(@Nullable Callback callback, boolean onStandby) {
+        return (metadata, error) -> {
+            if (error == null) {
+                clients.noteAcknowledged(metadata, onStandby);
+            }
+            if (callback != null) {
+                callback.onCompletion(metadata, error);
+            }
+        };
     }
 
     /** A copy that is sent to its own topic again, as a retry is, would otherwise be taken for that copy and never cross. */

@@ -49,7 +49,7 @@ public final class FollowingProducerFactory extends DefaultKafkaProducerFactory<
 
     @Override
     protected Producer<Object, Object> createRawProducer(Map<String, Object> own) {
-        return FollowingProducer.create(clients, onStandby -> {
+        return FollowingProducer.create(clients, FollowingClients.acknowledgesEarly(own), onStandby -> {
             Map<String, Object> settings = clients.settings(own, ClientRole.PRODUCER, onStandby);
             if (onStandby) {
                 // Both may be open at once, and two clients with one id clash in JMX.

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.function.SingletonSupplier;
 
 /** The plain publisher under a switchover: each record is encoded for the active cluster's registry, and sent there. */
 public final class FollowingPublisher implements KafkaPublisher, Draft.Sink, Sender, AutoCloseable {
@@ -21,8 +22,13 @@ public final class FollowingPublisher implements KafkaPublisher, Draft.Sink, Sen
     private final FollowingClients clients;
     private final List<ClusterPublisher> publishers;
 
+    private final SingletonSupplier<Boolean> acknowledgesEarly;
+
     public FollowingPublisher(FollowingClients clients, Function<Cluster, ClusterPublisher> publishers) {
         this.clients = clients;
+        this.acknowledgesEarly = SingletonSupplier.of(() -> Stream.of(false, true)
+                .anyMatch(side ->
+                        FollowingClients.acknowledgesEarly(clients.cluster(side).producerSettings())));
         this.publishers =
                 Stream.of(false, true).map(clients::cluster).map(publishers).toList();
     }
@@ -45,7 +51,12 @@ public final class FollowingPublisher implements KafkaPublisher, Draft.Sink, Sen
         }
         clients.gate().enter();
         try {
-            return on(clients.gate().onStandby()).publish(draft, value);
+            boolean onStandby = clients.gate().onStandby();
+            CompletableFuture<RecordMetadata> sent = on(onStandby).publish(draft, value);
+            if (acknowledgesEarly.obtain()) {
+                sent.thenAccept(record -> clients.noteAcknowledged(record, onStandby));
+            }
+            return sent;
         } finally {
             clients.gate().exit();
         }

@@ -2,8 +2,10 @@ package dev.twinkafka.internal.switchover.clients;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.switchover.protocol.Step;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -18,18 +20,20 @@ import org.jspecify.annotations.Nullable;
 /** Lets an application's clients through to the active cluster, and holds them while that is changing or not known. */
 public final class Gate {
 
+    private record Transaction(Thread thread, long began) {}
+
     private final ReentrantLock lock = new ReentrantLock();
     private final java.util.concurrent.locks.Condition changed = lock.newCondition();
     private final AtomicInteger inside = new AtomicInteger();
-    private final Map<Object, Thread> transactions = new ConcurrentHashMap<>();
+    private final Map<Object, Transaction> transactions = new ConcurrentHashMap<>();
     private final AtomicInteger lateEntries = new AtomicInteger();
     private final Duration longestWait;
     private final Runnable start;
     private volatile boolean onStandby;
-    private volatile boolean sendsHeld;
-    private volatile boolean listenersHeld;
+    private volatile Step held = Step.NONE;
+
     private volatile long validUntil = System.nanoTime();
-    private String move = "";
+    private volatile String move = "";
     private @Nullable Long firstAskedAt;
     private boolean learned;
     private final Duration firstWait;
@@ -54,9 +58,10 @@ public final class Gate {
      * @throws org.apache.kafka.common.errors.TimeoutException if no outcome of the move could be read in time
      */
     void enter() {
-        while (true) {
+        long until = 0;
+        for (boolean first = true; ; first = false) {
             inside.incrementAndGet();
-            if (!sendsHeld && isValid()) {
+            if (isSending()) {
                 return;
             }
             if (isAwaited()) {
@@ -64,7 +69,8 @@ public final class Gate {
                 return;
             }
             inside.decrementAndGet();
-            await(() -> !sendsHeld && isValid(), "send");
+            until = first ? deadline() : until;
+            await(this::isSending, "send", until);
         }
     }
 
@@ -72,7 +78,7 @@ public final class Gate {
     private boolean isAwaited() {
         Thread thread = Thread.currentThread();
         return thread.getName().startsWith(KafkaProducer.NETWORK_THREAD_PREFIX)
-                || (isValid() && transactions.containsValue(thread));
+                || (isValid() && transactions.values().stream().anyMatch(open -> open.thread() == thread));
     }
 
     void exit() {
@@ -81,7 +87,7 @@ public final class Gate {
 
     void enterTransaction(Object producer) {
         enter();
-        transactions.put(producer, Thread.currentThread());
+        transactions.put(producer, new Transaction(Thread.currentThread(), System.nanoTime()));
         exit();
     }
 
@@ -89,10 +95,20 @@ public final class Gate {
         transactions.remove(producer);
     }
 
+    /** Those that a move would have to wait for, each with its cure. */
+    public List<String> transactionsOpenSince(long time) {
+        return transactions.values().stream()
+                .filter(open -> open.began() - time <= 0)
+                .map(
+                        open -> "The thread " + Printable.quoted(open.thread().getName())
+                                + " keeps a Kafka transaction open for longer than a move may take. End it, or raise twin-kafka.switchover.timeout.")
+                .toList();
+    }
+
     /** Waits until the active cluster is known, as after a start or a freeze. */
     void awaitKnown() {
         if (!isValid() && !isAwaited()) {
-            await(this::isValid, "client");
+            await(this::isValid, "client", deadline());
         }
     }
 
@@ -108,7 +124,7 @@ public final class Gate {
     }
 
     public void awaitListening() {
-        await(() -> !listenersHeld && (isValid() || hasWaitedInVain()), "listener");
+        await(() -> !held.reaches(Step.PAUSE) && (isValid() || hasWaitedInVain()), "listener", deadline());
     }
 
     private boolean hasWaitedInVain() {
@@ -116,17 +132,33 @@ public final class Gate {
         return !learned && System.nanoTime() - firstAskedAt > firstWait.toNanos();
     }
 
+    private long deadline() {
+        return System.nanoTime() + longestWait.toNanos();
+    }
+
+    private boolean isSending() {
+        return held != Step.HOLD && isValid();
+    }
+
+    boolean isListening() {
+        return !held.reaches(Step.PAUSE) && isValid();
+    }
+
+    /** Empty if none does, or if that is not known for sure. */
+    String moveHoldingListeners() {
+        String current = move;
+        return held.reaches(Step.PAUSE) && isValid() ? current : "";
+    }
+
     boolean isValid() {
         return System.nanoTime() - validUntil < 0;
     }
 
-    private void await(BooleanSupplier open, String what) {
+    private void await(BooleanSupplier open, String what, long until) {
         start.run();
         lock.lock();
         try {
-            for (long until = System.nanoTime() + longestWait.toNanos();
-                    !open.getAsBoolean();
-                    changed.await(1, TimeUnit.SECONDS)) {
+            for (; !open.getAsBoolean(); changed.await(1, TimeUnit.SECONDS)) {
                 if (System.nanoTime() - until >= 0) {
                     throw new org.apache.kafka.common.errors.TimeoutException(
                             "A " + what + " was held for " + longestWait.toSeconds()
@@ -151,9 +183,8 @@ public final class Gate {
         try {
             onStandby = standby;
             beforeOpening.run();
-            // An instance that comes in during the hold may not be waited for.
-            sendsHeld = move.equals(currentMove) ? sendsHeld : step == Step.HOLD;
-            listenersHeld = step.reaches(Step.PAUSE);
+            // An instance that comes in, or back, during a move may not have been waited for.
+            held = move.equals(currentMove) && isValid() ? held : step;
             learned = true;
             move = currentMove;
             validUntil = until;
@@ -163,11 +194,11 @@ public final class Gate {
         }
     }
 
-    /** Holds sends, unless that move is over. */
-    public void hold(String forMove) {
+    /** Holds listeners, or sends too, unless that move is over. */
+    public void hold(String forMove, Step step) {
         lock.lock();
         try {
-            sendsHeld |= move.equals(forMove);
+            held = move.equals(forMove) && !held.reaches(step) ? step : held;
         } finally {
             lock.unlock();
         }

@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param here whether it is the cluster that holds this record
  * @param time its writer's, which only settles between two forced moves that did not know of each other
  * @param copies for each topic, the sum of the target offsets after the routes' last copies when the move was made
+ * @param move the planned move whose places of groups stand; empty for none
  */
-public record Activation(long epoch, boolean here, boolean forced, long time, Map<String, Long> copies) {
+public record Activation(long epoch, boolean here, boolean forced, long time, Map<String, Long> copies, String move) {
 
     static final String KIND = "active";
 
@@ -26,14 +27,15 @@ public record Activation(long epoch, boolean here, boolean forced, long time, Ma
                 value.get(0).equals("here"),
                 value.get(1).equals("forced"),
                 Long.parseLong(value.get(2)),
-                parseCopies(value.get(3))));
+                parseCopies(value.get(3)),
+                value.size() > 4 ? value.get(4) : ""));
     }
 
     public ControlRecord toRecord(String name) {
         return ControlRecord.of(
                 KIND,
                 List.of(name, epoch, time),
-                List.of(here ? "here" : "other", forced ? "forced" : "planned", time, formatCopies(copies)));
+                List.of(here ? "here" : "other", forced ? "forced" : "planned", time, formatCopies(copies), move));
     }
 
     static Map<String, Long> parseCopies(String text) {
@@ -49,7 +51,7 @@ public record Activation(long epoch, boolean here, boolean forced, long time, Ma
 
     /** The same, for the other cluster's control topic. */
     public Activation seenFromOther() {
-        return new Activation(epoch, !here, forced, time, copies);
+        return new Activation(epoch, !here, forced, time, copies, move);
     }
 
     public boolean isAfter(@Nullable Activation other) {

@@ -13,7 +13,8 @@ import java.util.Optional;
  * @param beat counts its reports
  * @param observer whether it has no clients to move, as the runner and a command have not
  * @param move the move that the step and the problems are of; empty for none
- * @param problems why it cannot take part in that move
+ * @param problems why it cannot take part in that move, or with none, why its listeners do not run yet
+ * @param outdated whether its release moves by an earlier protocol
  */
 public record Member(
         String id,
@@ -23,9 +24,12 @@ public record Member(
         long epoch,
         String move,
         Step step,
-        List<String> problems) {
+        List<String> problems,
+        boolean outdated) {
 
-    static final String KIND = "member";
+    public static final String KIND = "member";
+
+    private static final String PROTOCOL = "2";
 
     static Optional<Member> of(ControlRecord record) {
         return record.read((key, value) -> new Member(
@@ -36,7 +40,8 @@ public record Member(
                 Long.parseLong(value.get(3)),
                 value.get(4),
                 Step.valueOf(value.get(5)),
-                value.get(6).lines().toList()));
+                value.get(6).lines().toList(),
+                value.size() < 8));
     }
 
     public ControlRecord toRecord(String name) {
@@ -50,7 +55,8 @@ public record Member(
                         epoch,
                         move,
                         step,
-                        String.join("\n", problems)));
+                        String.join("\n", problems),
+                        PROTOCOL));
     }
 
     /** What an instance writes as it stops. */

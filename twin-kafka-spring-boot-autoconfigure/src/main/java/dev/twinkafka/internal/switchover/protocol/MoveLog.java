@@ -3,6 +3,7 @@ package dev.twinkafka.internal.switchover.protocol;
 import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.control.ControlRecord;
+import dev.twinkafka.internal.sync.place.TopicPlaces;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -25,6 +26,8 @@ public final class MoveLog {
     /** A member that has been silent this long counts as gone. */
     public static final Duration LEASE = Duration.ofSeconds(8);
 
+    static final Duration LONG_AGO = LEASE.multipliedBy(10);
+
     private record Heard(Member member, long at) {}
 
     private final String name;
@@ -34,6 +37,14 @@ public final class MoveLog {
     private final Set<List<String>> moveKeys = new LinkedHashSet<>();
     private @Nullable Activation highest;
     private @Nullable Activation highestWritten;
+
+    private final Placements placements = new Placements();
+
+    private long highestReported;
+
+    private volatile boolean catchingUp;
+
+    private volatile boolean established;
 
     public MoveLog(String name) {
         this.name = name;
@@ -49,14 +60,17 @@ public final class MoveLog {
             return;
         }
         String id = record.key().get(1);
-        long at = old ? now - 10 * LEASE.toNanos() : now;
+        long at = old ? now - LONG_AGO.toNanos() : now;
         switch (record.kind()) {
-            case Member.KIND ->
+            case Member.KIND -> {
+                Optional<Member> member = Member.of(record);
+                highestReported =
+                        Math.max(highestReported, member.map(Member::epoch).orElse(0L));
                 members.compute(
                         id,
-                        (key, before) -> Member.of(record)
-                                .map(member -> new Heard(member, at))
-                                .orElse(null));
+                        (key, before) -> member.map(each -> new Heard(each, at)).orElse(null));
+            }
+            case TopicPlaces.KIND, Placements.PASSED -> placements.apply(record, at, true);
             case Uses.KIND -> uses.compute(id, (key, before) -> Uses.of(record).orElse(null));
             case Activation.KIND ->
                 Activation.of(record).ifPresent(activation -> {
@@ -103,7 +117,8 @@ public final class MoveLog {
                                 false,
                                 false,
                                 Long.parseLong(value.get(0)),
-                                Activation.parseCopies(value.get(1))));
+                                Activation.parseCopies(value.get(1)),
+                                id));
                     }
                     return Optional.of(
                             switch (key.get(2)) {
@@ -114,6 +129,38 @@ public final class MoveLog {
                 })
                 .flatMap(Function.identity())
                 .ifPresent(changed -> moves.put(id, changed));
+    }
+
+    /** The topic has been deleted. What it said is still true, and has to be written again. */
+    public synchronized void lost() {
+        highestWritten = null;
+        placements.lost();
+        uses.clear();
+    }
+
+    public void catchingUp(boolean behind) {
+        catchingUp = behind;
+    }
+
+    public boolean isCatchingUp() {
+        return catchingUp;
+    }
+
+    public void established() {
+        established = true;
+    }
+
+    boolean isEstablished() {
+        return established;
+    }
+
+    Placements placements() {
+        return placements;
+    }
+
+    /** The highest epoch that any member has said it is in. */
+    synchronized long highestReported() {
+        return highestReported;
     }
 
     /** Null before any move. */
@@ -174,14 +221,14 @@ public final class MoveLog {
      * Deletions for members that are long gone and for moves that have ended. A move's first record goes first, since the
      * rest mean nothing without it.
      */
-    public synchronized List<ControlRecord> leftovers(long now) {
+    synchronized List<ControlRecord> leftovers(long now) {
         Stream<ControlRecord> ofMembers = members.values().stream()
-                .filter(heard -> now - heard.at() >= 10 * LEASE.toNanos())
+                .filter(heard -> now - heard.at() >= LONG_AGO.toNanos())
                 .flatMap(heard -> Member.farewell(name, heard.member().id()).stream());
         Stream<ControlRecord> ofMoves = moveKeys.stream()
                 .filter(key -> !moves.containsKey(key.get(1))
                         || (requireNonNull(moves.get(key.get(1))).ended()
-                                && now - requireNonNull(moves.get(key.get(1))).seenAt() >= 10 * LEASE.toNanos()))
+                                && now - requireNonNull(moves.get(key.get(1))).seenAt() >= LONG_AGO.toNanos()))
                 .map(key -> ControlRecord.of(Move.KIND, key, null));
         return highest != null && lacks(highest)
                 ? List.of()

@@ -27,6 +27,9 @@ public final class MovePhases {
     /** Do the coordinator's part of the step, and report with {@link #worked}. */
     public record Work(Step step, Uses uses, long deadline) implements Next {}
 
+    /** Write a heartbeat, whose return shows that every earlier one of the instances has been read. */
+    public record RollCall() implements Next {}
+
     /** Ask again soon. */
     public record Wait() implements Next {}
 
@@ -42,24 +45,31 @@ public final class MovePhases {
 
     private final String id;
     private final MoveLogs logs;
+
+    private final Participant coordinator;
     private final MoveLogs.Active from;
     private final MoveLog source;
     private final ControlRecord beginning;
     private final Set<String> takingPart = new TreeSet<>();
     private final List<String> reasons = new ArrayList<>();
-    private Uses uses = Uses.NOTHING;
+    private Step ordered = Step.NONE;
+
+    private long orderedAt;
     private Step worked = Step.NONE;
+
+    private Uses usedEarlier = Uses.NOTHING;
     private Map<String, Long> copies = Map.of();
     private String appended = "";
     private long appendedAt;
 
     public MovePhases(
-            String id, String coordinator, MoveLogs logs, MoveLogs.Active from, Duration timeout, boolean dryRun) {
+            String id, Participant coordinator, MoveLogs logs, MoveLogs.Active from, Duration timeout, boolean dryRun) {
         this.id = id;
         this.logs = logs;
+        this.coordinator = coordinator;
         this.from = from;
         this.source = logs.of(from.onStandby());
-        this.beginning = Move.begin(source.name(), id, from.epoch() + 1, coordinator, timeout, dryRun);
+        this.beginning = Move.begin(source.name(), id, from.epoch() + 1, coordinator.id(), timeout, dryRun);
     }
 
     /** Whether a dry run got to its end, and was not called off before. */
@@ -111,14 +121,26 @@ public final class MovePhases {
     /** Null to call it off. */
     private @Nullable Next advance(Move move, long now, long wallClock) {
         Step step = move.step();
-        List<Member> instances = logs.instances(from.onStandby(), now);
+        if (ordered != step) {
+            ordered = step;
+            orderedAt = now;
+            return new RollCall();
+        }
+        // An instance counts as gone only by heartbeats that are known to have been read.
+        Long heardAll = coordinator.heardAllUntil();
+        long asOf = heardAll != null ? heardAll : orderedAt - 1;
+        List<Member> instances = logs.instances(from.onStandby(), asOf);
+        instances.stream()
+                .filter(Member::outdated)
+                .forEach(member -> reasons.add(member.label()
+                        + " runs an older release, which may lose or repeat records in a move. Upgrade it."));
         instances.stream().filter(member -> member.move().equals(id)).forEach(member -> takingPart.add(member.id()));
         List<Member> behind =
                 instances.stream().filter(member -> !hasCompleted(member, step)).toList();
         takingPart.stream()
                 .map(source::member)
                 .filter(Objects::nonNull)
-                .filter(member -> !source.isAlive(member.id(), now))
+                .filter(member -> !source.isAlive(member.id(), asOf))
                 .forEach(
                         member -> reasons.add(
                                 member.label()
@@ -141,16 +163,23 @@ public final class MovePhases {
                             : Printable.list(behind.stream().map(Member::label).toList(), ", ", 10)
                                     + " did not complete the phase " + step.phase() + " in time.");
         }
-        if (reasons.isEmpty() && (!behind.isEmpty() || (step == Step.CHECK && now - move.seenAt() < ROLL_CALL_NANOS))) {
+        if (reasons.isEmpty()
+                && (!behind.isEmpty()
+                        || asOf - orderedAt < 0
+                        || (step == Step.CHECK && now - move.seenAt() < ROLL_CALL_NANOS))) {
             return new Wait();
         }
         if (instances.isEmpty() && reasons.isEmpty()) {
             reasons.add(
                     "No instance with twin-kafka.switchover.name=" + source.name() + " is running. Check the name.");
         }
-        instances.forEach(member -> uses = uses.and(source.usesOf(member.id())));
+
         // The checks are made even so, since a refusal is to name all that stands in the way.
         if (!worked.reaches(step) && !instances.isEmpty() && (reasons.isEmpty() || (step == Step.CHECK && !late))) {
+            // One that has stopped since the check may still have written, but is no member of a group.
+            Uses uses =
+                    instances.stream().map(member -> source.usesOf(member.id())).reduce(usedEarlier, Uses::and);
+            usedEarlier = uses.withoutMembers();
             return new Work(step, uses, deadline);
         }
         if (!reasons.isEmpty() || move.dryRun()) {

@@ -1,8 +1,13 @@
 package dev.twinkafka.internal.switchover.protocol;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -10,10 +15,13 @@ import org.jspecify.annotations.Nullable;
 public final class Participant {
 
     /**
-     * How long a decision holds. With a beat it is shorter than the lease, so an instance that others may have given up
-     * learns the active cluster again before it goes on.
+     * For how long after it was sent a heartbeat that has come back lets the instance work. That is shorter than the
+     * lease, so the instance holds before the others give it up.
      */
-    public static final Duration VALIDITY = Duration.ofSeconds(4);
+    public static final Duration VALIDITY = Duration.ofSeconds(6);
+
+    /** An instance that knows of a forced move needs about this long to tell a cluster that has just returned. */
+    private static final Duration LEAST_PATIENCE = Duration.ofSeconds(5);
 
     /**
      * @param learning whether the active cluster is not known well enough to send or listen
@@ -37,14 +45,23 @@ public final class Participant {
     }
 
     private final String id;
-    private final MoveLogs logs;
-    private final Duration timeout;
-    private final long patience;
-    private long beats;
-    private long firstFreshBeat = 1;
 
-    private long decidedAt;
+    private final MoveLogs logs;
+
+    private final Duration timeout;
+
+    private final long patience;
+
+    private final NavigableMap<Long, Long> sentAt = new TreeMap<>();
+
+    private long beats;
+
+    private long validUntil;
+
     private boolean learning = true;
+
+    private boolean learnedOnce;
+
     private @Nullable Long oneAnsweredAt;
 
     /** @param patience how long to wait for the second cluster once one has answered */
@@ -52,31 +69,45 @@ public final class Participant {
         this.id = id;
         this.logs = logs;
         this.timeout = timeout;
-        this.patience = patience.toNanos();
-
-        this.decidedAt = now;
+        this.patience = Math.max(patience.toNanos(), LEAST_PATIENCE.toNanos());
+        this.validUntil = now;
     }
 
-    /** The number for a report that is about to be written. */
-    public synchronized long nextBeat() {
-        return ++beats;
+    String id() {
+        return id;
     }
 
-    /** Ask at least every second. */
-    public synchronized Orders decide(long now) {
-        if (now - decidedAt >= VALIDITY.toNanos()) {
-            learning = true;
-
-            oneAnsweredAt = null;
-            firstFreshBeat = beats + 1;
+    /** The number for a heartbeat that is about to be written. */
+    public synchronized long nextBeat(long now) {
+        while (!sentAt.isEmpty() && now - sentAt.firstEntry().getValue() >= MoveLog.LEASE.toNanos()) {
+            sentAt.pollFirstEntry();
         }
-        decidedAt = now;
-        // Before the logs are asked: a report that was read back vouches only for what precedes it.
-        long answered =
-                Stream.of(false, true).filter(side -> hasAnswered(side, now)).count();
-        oneAnsweredAt = answered > 0 && oneAnsweredAt == null ? Long.valueOf(now) : oneAnsweredAt;
-        learning &= answered < 2 && (oneAnsweredAt == null || now - oneAnsweredAt < patience);
+        sentAt.put(++beats, now);
+        return beats;
+    }
+
+    /** Until when the last decision holds. */
+    public synchronized long validUntil() {
+        return validUntil;
+    }
+
+    public synchronized Orders decide(long now) {
+        // Before the logs are asked: a heartbeat that was read back vouches only for what precedes it.
+        List<Long> proofs = Stream.of(false, true)
+                .flatMap(side -> Stream.ofNullable(heardAllUntil(side)))
+                .filter(at -> now - at < VALIDITY.toNanos())
+                .toList();
+        if (now - validUntil >= 0) {
+            learning = true;
+            oneAnsweredAt = null;
+        }
+        if (!proofs.isEmpty()) {
+            oneAnsweredAt = requireNonNullElse(oneAnsweredAt, now);
+            validUntil = now + proofs.stream().mapToLong(at -> at - now).max().orElseThrow() + VALIDITY.toNanos();
+        }
         MoveLogs.Active active = logs.active();
+        learning = doubt() != null || (learning && (proofs.isEmpty() || !mayBegin(active, proofs.size() == 2, now)));
+        learnedOnce |= !learning;
         MoveLog source = logs.of(active.onStandby());
         Move move = source.open(active.epoch());
         // A commit that came between the two questions would otherwise look like no move at all.
@@ -85,20 +116,58 @@ public final class Participant {
                 : new Orders(
                         learning,
                         active,
-                        answered == 2,
+                        hasAnswered(false, now) && hasAnswered(true, now),
                         move,
                         move == null || learning ? null : overdue(move, source, now));
     }
 
-    public synchronized boolean hasAnswered(boolean standby, long now) {
-        MoveLog log = logs.of(standby);
-        Member own = log.member(id);
-        return own != null && own.beat() >= firstFreshBeat && log.isAlive(id, now);
+    private boolean mayBegin(MoveLogs.Active active, boolean bothAnswer, long now) {
+        long waited = now - requireNonNull(oneAnsweredAt);
+        // New topics may be ones that were deleted, which running instances are about to fill again.
+        boolean mayBeEmptied = !learnedOnce && active.activation() == null && !logs.isEstablished();
+        return (bothAnswer || (waited >= patience && !logs.isCatchingUp()))
+                && (!mayBeEmptied || waited >= VALIDITY.toNanos())
+                && !logs.hearsOfUnknownMove(now);
+    }
+
+    /** Why what the control topics say cannot be the last word; null if nothing speaks against it. */
+    public @Nullable String doubt() {
+        long reported = logs.highestReported();
+        return reported <= logs.active().epoch()
+                ? null
+                : "An instance has reported epoch " + reported
+                        + ", of which the control topic has no record, as after its deletion. A running instance puts the record back."
+                        + " If none runs, name the active cluster with switchover --force --to <cluster>.";
+    }
+
+    /** When the last heartbeat that came back from a cluster was sent. All that was written there before has been read. */
+    private synchronized @Nullable Long heardAllUntil(boolean standby) {
+        Member own = logs.of(standby).member(id);
+        return own == null ? null : sentAt.get(own.beat());
+    }
+
+    /** The same for both clusters. */
+    @Nullable
+    Long heardAllUntil() {
+        Long one = heardAllUntil(false);
+        Long other = heardAllUntil(true);
+        return one == null || other == null ? null : one - other < 0 ? one : other;
+    }
+
+    public boolean hasAnswered(boolean standby, long now) {
+        Long at = heardAllUntil(standby);
+        return at != null && now - at < MoveLog.LEASE.toNanos();
     }
 
     private @Nullable String overdue(Move move, MoveLog source, long now) {
-        if (!source.isAlive(move.coordinator(), now)) {
+        Member coordinator = source.member(move.coordinator());
+        // Its first heartbeat is in another topic than the move, and may be read later.
+        if (!source.isAlive(move.coordinator(), now)
+                && (coordinator != null || now - move.seenAt() >= MoveLog.BEAT.toNanos())) {
             return "The command that began it has stopped or gone silent.";
+        }
+        if (coordinator != null && coordinator.outdated()) {
+            return "The command that began it is of an older release. Upgrade it.";
         }
         Duration limit = Collections.min(List.of(timeout, move.timeout()));
         return move.step().reaches(Step.PAUSE) && now - move.pausedAt() >= limit.toNanos()

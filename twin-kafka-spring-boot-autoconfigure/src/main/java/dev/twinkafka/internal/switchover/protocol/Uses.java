@@ -1,8 +1,8 @@
 package dev.twinkafka.internal.switchover.protocol;
 
 import dev.twinkafka.internal.control.ControlRecord;
-import dev.twinkafka.internal.provenance.TopicLocation;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -11,46 +11,71 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.TopicPartition;
 
 /**
  * What an instance reads and writes.
  *
- * @param groups each listener's group, with its topics
- * @param staticMembers the values of {@code group.instance.id} in use, since such members do not leave their groups
- * @param consumers a token for each open consumer, which begins with its group's hash
+ * @param groups of its listeners, whether or not they run
  * @param ownSchemaIds whether it serializes with a registry, and the two clusters have different ones
+ * @param acknowledged the offset after its last record in each partition, where that may be past the high watermark
  */
 public record Uses(
-        Set<String> written,
-        Map<String, Set<String>> groups,
-        Set<String> staticMembers,
-        Set<String> consumers,
-        boolean ownSchemaIds) {
+        Set<String> written, Map<String, Group> groups, boolean ownSchemaIds, Map<TopicPartition, Long> acknowledged) {
 
-    public static final Uses NOTHING = new Uses(Set.of(), Map.of(), Set.of(), Set.of(), false);
+    /**
+     * @param members the member id of each consumer that subscribes, or a stand-in until it has one
+     * @param fromBeginning whether it reads a partition without an offset from the beginning
+     */
+    public record Group(Set<String> topics, Set<String> members, boolean running, boolean fromBeginning) {
 
-    static final String KIND = "uses";
+        public Group and(Group other) {
+            return new Group(
+                    union(topics, other.topics),
+                    union(members, other.members),
+                    running || other.running,
+                    fromBeginning || other.fromBeginning);
+        }
+    }
+
+    public static final Uses NOTHING = new Uses(Set.of(), Map.of(), false, Map.of());
+
+    public static final String KIND = "clients";
 
     static Optional<Uses> of(ControlRecord record) {
         return record.read((key, value) -> {
-            Map<String, Set<String>> groups = new TreeMap<>();
-            for (int i = 4; i < value.size(); i += 2) {
-                groups.put(value.get(i), split(value.get(i + 1)));
+            Map<TopicPartition, Long> acknowledged = new HashMap<>();
+            for (String each : split(value.get(2))) {
+                String[] parts = each.split(":");
+                acknowledged.put(new TopicPartition(parts[0], Integer.parseInt(parts[1])), Long.valueOf(parts[2]));
             }
-            return new Uses(
-                    split(value.get(0)),
-                    groups,
-                    split(value.get(1)),
-                    split(value.get(3)),
-                    Boolean.parseBoolean(value.get(2)));
+            Map<String, Group> groups = new TreeMap<>();
+            for (int i = 3; i < value.size(); i += 5) {
+                groups.put(
+                        value.get(i),
+                        new Group(
+                                split(value.get(i + 1)),
+                                Set.copyOf(value.get(i + 2).lines().toList()),
+                                Boolean.parseBoolean(value.get(i + 3)),
+                                Boolean.parseBoolean(value.get(i + 4))));
+            }
+            return new Uses(split(value.get(0)), groups, Boolean.parseBoolean(value.get(1)), acknowledged);
         });
     }
 
     public ControlRecord toRecord(String name, String id) {
         List<Object> fields = new ArrayList<>(List.of(
-                String.join(",", written), String.join(",", staticMembers), ownSchemaIds, String.join(",", consumers)));
-        groups.forEach((group, topics) -> fields.addAll(List.of(group, String.join(",", topics))));
+                String.join(",", written),
+                ownSchemaIds,
+                acknowledged.entrySet().stream()
+                        .map(end -> end.getKey().topic() + ":" + end.getKey().partition() + ":" + end.getValue())
+                        .collect(Collectors.joining(","))));
+        groups.forEach((group, its) -> fields.addAll(List.of(
+                group,
+                String.join(",", its.topics()),
+                String.join("\n", its.members()),
+                its.running(),
+                its.fromBeginning())));
         return ControlRecord.of(KIND, List.of(name, id), fields);
     }
 
@@ -60,37 +85,28 @@ public record Uses(
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
-    public static String consumerToken(String group) {
-        return prefixOf(group) + Uuid.randomUuid();
-    }
-
-    public long consumersIn(String group) {
-        return consumers.stream()
-                .filter(token -> token.startsWith(prefixOf(group)))
-                .count();
-    }
-
-    private static String prefixOf(String group) {
-        return Long.toHexString(TopicLocation.hash(group)) + ":";
-    }
-
     public Set<String> read() {
-        return groups.values().stream().flatMap(Set::stream).collect(Collectors.toCollection(TreeSet::new));
+        return groups.values().stream()
+                .flatMap(group -> group.topics().stream())
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     public Set<String> topics() {
         return union(written, read());
     }
 
+    Uses withoutMembers() {
+        Map<String, Group> idle = new TreeMap<>(groups);
+        idle.replaceAll((id, group) -> new Group(group.topics(), Set.of(), false, group.fromBeginning()));
+        return new Uses(written, idle, ownSchemaIds, acknowledged);
+    }
+
     public Uses and(Uses other) {
-        Map<String, Set<String>> all = new TreeMap<>(groups);
-        other.groups.forEach((group, topics) -> all.merge(group, topics, Uses::union));
-        return new Uses(
-                union(written, other.written),
-                all,
-                union(staticMembers, other.staticMembers),
-                union(consumers, other.consumers),
-                ownSchemaIds || other.ownSchemaIds);
+        Map<String, Group> all = new TreeMap<>(groups);
+        other.groups.forEach((id, group) -> all.merge(id, group, Group::and));
+        Map<TopicPartition, Long> ends = new HashMap<>(acknowledged);
+        other.acknowledged.forEach((partition, end) -> ends.merge(partition, end, Math::max));
+        return new Uses(union(written, other.written), all, ownSchemaIds || other.ownSchemaIds, ends);
     }
 
     private static Set<String> union(Set<String> one, Set<String> other) {

@@ -71,6 +71,14 @@ final class GroupPlacer implements AutoCloseable {
         history.refresh();
     }
 
+    PartitionReader sourceReader() {
+        return sourceReader;
+    }
+
+    PartitionReader targetReader() {
+        return targetReader;
+    }
+
     TargetBeginnings beginnings() {
         return beginnings;
     }

@@ -85,13 +85,22 @@ final class GroupProgress {
             TargetLogs.Bounds bounds) {
         OffsetAndMetadata furthest =
                 moves.getOrDefault(partition, group.onTarget().get(partition));
-        if (furthest == null || furthest.offset() < placement.position()) {
+        String own = commit.metadata().getOrDefault(partition.partition(), "");
+        SyncMark before = SyncMark.of(furthest);
+        if (furthest == null
+                || furthest.offset() < placement.position()
+                || (before != null
+                        && before.lastCameFrom(sourceCluster)
+                        && placement.stop() != Placement.Stop.AHEAD
+                        && !own.equals(SyncMark.ownMetadataOf(furthest)))) {
             // With the leader epoch, the group's consumer notices if the target is truncated before it comes.
+            LogPosition position = new LogPosition(
+                    Math.max(placement.position(), furthest == null ? 0 : furthest.offset()),
+                    bounds.highWatermark().leaderEpoch());
+            OffsetAndMetadata marked = commit.markFor(partition.partition(), placement.passed(), sourceCluster)
+                    .at(position);
             moves.put(
-                    partition,
-                    commit.markFor(partition.partition(), placement.passed(), sourceCluster)
-                            .at(new LogPosition(
-                                    placement.position(), bounds.highWatermark().leaderEpoch())));
+                    partition, own.isEmpty() ? marked : SyncMark.inFrontOf(marked.metadata(), position.withNote(own)));
         }
         if (placement.stop() == Placement.Stop.AT_FOREIGN || placement.stop() == Placement.Stop.BEFORE_READ_RECORDS) {
             notes.put(partition, placement.stop() == Placement.Stop.AT_FOREIGN ? FOREIGN : REREADS);

@@ -6,8 +6,10 @@ import dev.twinkafka.internal.checkpoint.TargetCluster;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Answers;
+import dev.twinkafka.internal.cluster.admin.GroupMembers;
 import dev.twinkafka.internal.support.Printable;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -17,19 +19,16 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.ConsumerGroupDescription;
-import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
 import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.ListGroupsOptions;
 import org.apache.kafka.clients.admin.ListGroupsResult;
 import org.apache.kafka.clients.admin.ListShareGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListShareGroupOffsetsSpec;
+import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.GroupType;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.GroupIdNotFoundException;
 
 /**
  * The groups on one cluster and what they read, whether or not they have committed.
@@ -92,31 +91,22 @@ public record GroupSurvey(List<Group> groups, List<String> failures) {
         AdminCalls admin = cluster.readingAdmin();
         Answers<String, Map<TopicPartition, OffsetAndMetadata>> offsets =
                 admin.committed(listings.stream().map(GroupListing::groupId).toList());
-        List<String> running = listings.stream()
-                .filter(listing -> isLive(listing) && listing.protocol().equals("consumer"))
+        Set<String> described = listings.stream()
+                .filter(listing ->
+                        GroupMembers.mayExist(listing) && listing.protocol().equals("consumer"))
                 .map(GroupListing::groupId)
-                .toList();
-        Answers<String, List<String>> assigned = Answers.of(
-                running.isEmpty()
-                        ? Map.of()
-                        : admin.client()
-                                .describeConsumerGroups(
-                                        running,
-                                        new DescribeConsumerGroupsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                                .describedGroups(),
-                (ConsumerGroupDescription group) -> group.members().stream()
-                        .flatMap(member -> member.assignment().topicPartitions().stream())
-                        .map(TopicPartition::topic)
-                        .toList());
+                .collect(Collectors.toSet());
+        Answers<String, Collection<MemberDescription>> members = GroupMembers.of(admin, described);
         for (GroupListing listing : listings) {
             String id = listing.groupId();
             try {
-                Set<String> topics = new TreeSet<>(
-                        assigned.failed().get(id) instanceof GroupIdNotFoundException || !running.contains(id)
-                                ? List.of()
-                                : assigned.get(id));
+                Collection<MemberDescription> its = described.contains(id) ? members.get(id) : List.of();
+                Set<String> topics = new TreeSet<>();
+                its.forEach(member ->
+                        member.assignment().topicPartitions().forEach(partition -> topics.add(partition.topic())));
                 offsets.get(id).keySet().forEach(partition -> topics.add(partition.topic()));
-                groups.add(new Group(id, topics, offsets.get(id), isLive(listing), false));
+                groups.add(new Group(
+                        id, topics, offsets.get(id), GroupMembers.areListed(listing) || !its.isEmpty(), false));
             } catch (KafkaException e) {
                 failures.add("The group " + Printable.quoted(id) + " could not be read: " + cluster.describe(e));
             }
@@ -135,16 +125,10 @@ public record GroupSurvey(List<Group> groups, List<String> failures) {
                             .all())
                     .values()
                     .forEach(offsets -> offsets.keySet().forEach(partition -> topics.add(partition.topic())));
-            groups.add(new Group(id, topics, Map.of(), isLive(listing), true));
+            groups.add(new Group(id, topics, Map.of(), GroupMembers.areListed(listing), true));
         } catch (KafkaException e) {
             failures.add("The share group " + Printable.quoted(id) + " could not be read: " + cluster.describe(e));
         }
-    }
-
-    private static boolean isLive(GroupListing listing) {
-        return listing.groupState()
-                .filter(state -> state == GroupState.EMPTY || state == GroupState.DEAD)
-                .isEmpty();
     }
 
     /** Without routes. */

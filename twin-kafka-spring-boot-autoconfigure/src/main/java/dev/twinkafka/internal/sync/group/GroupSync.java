@@ -14,6 +14,8 @@ import dev.twinkafka.internal.provenance.TopicLocation;
 import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
+import dev.twinkafka.internal.sync.place.Place;
+import dev.twinkafka.internal.sync.place.TopicPlaces;
 import dev.twinkafka.internal.topic.TargetTopics;
 import dev.twinkafka.mirror.GroupPosition;
 import java.util.ArrayList;
@@ -24,10 +26,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
@@ -58,9 +62,18 @@ public final class GroupSync implements AutoCloseable {
 
     private final CarriedCommits carried;
 
+    private final DetachedMarks marks;
+
+    private final ControlTopic onTarget;
+
+    /** Where moves have put groups on the target, by group. */
+    private Map<String, List<TopicPlaces>> placedByMoves = Map.of();
+
     private Map<GroupPartition, Placed> placed = Map.of();
     /** Whether the round under way writes nothing, and so need not look for a better position. */
     private boolean inspecting;
+
+    private @Nullable String marksFailure;
 
     public GroupSync(Route route, ControlTopic onSource, ControlTopic onTarget, TargetTopics targets) {
         this.route = route;
@@ -68,6 +81,8 @@ public final class GroupSync implements AutoCloseable {
         this.target = onTarget.cluster();
         this.targets = targets;
         this.placer = new GroupPlacer(route, onSource, onTarget);
+        this.marks = new DetachedMarks(onSource, onTarget);
+        this.onTarget = onTarget;
         this.carried = new CarriedCommits(targets.pairings());
     }
 
@@ -89,10 +104,13 @@ public final class GroupSync implements AutoCloseable {
 
     private synchronized SyncReport round(
             Collection<TopicInfo> topics, Set<String> read, Set<String> own, boolean last) {
-        SyncedGroups groups = SyncedGroups.ask(source, target, requireNonNull(route.syncGroups()), read);
+        SyncedGroups groups = SyncedGroups.ask(source, target, requireNonNull(route.syncGroups()), read, marks);
         inspecting = own.isEmpty();
         if (!groups.groups().isEmpty()) {
             placer.beginRound();
+            placedByMoves = onTarget.entries(TopicPlaces.KIND).stream()
+                    .flatMap(entry -> TopicPlaces.of(entry).stream())
+                    .collect(Collectors.groupingBy(TopicPlaces::group));
         }
         List<GroupProgress> progress =
                 groups.groups().stream().map(GroupProgress::new).toList();
@@ -122,7 +140,7 @@ public final class GroupSync implements AutoCloseable {
         });
         placed = results;
         Map<String, String> failures = new TreeMap<>(groups.failures());
-        write(progress, failures);
+        write(progress, failures, last);
 
         for (TopicInfo topic : topics) {
             carried.update(
@@ -249,7 +267,18 @@ public final class GroupSync implements AutoCloseable {
                 Placed before = placed.get(
                         new GroupPartition(commit.group(), pair.source(), pair.target(), partition.partition()));
                 Placement known = before != null && before.placement().position() == from ? before.placement() : null;
-                if (inspecting && mark != null && from < bounds.end() && standsExactly(pair, partition, commit, mark)) {
+                Place ofMove = placeOfMove(pair, partition, commit);
+                if (ofMove != null) {
+                    placements.put(
+                            commit.group(),
+                            new Placement(
+                                    Math.max(from, ofMove.position()),
+                                    Map.of(partition.partition(), ofMove.sourceOffset()),
+                                    Placement.Stop.AT_UNREAD));
+                } else if (inspecting
+                        && mark != null
+                        && from < bounds.end()
+                        && standsExactly(pair, partition, commit, mark)) {
                     placements.put(commit.group(), new Placement(from, mark.passed(), Placement.Stop.AT_UNREAD));
                 } else if (before != null
                         && known != null
@@ -258,10 +287,9 @@ public final class GroupSync implements AutoCloseable {
                         && !last) {
                     placements.put(commit.group(), known);
                 } else {
-                    Map<Integer, Long> passed =
-                            mark != null && mark.topicId() == pair.source().shortId()
-                                    ? mark.passed()
-                                    : known != null ? known.passed() : from == bounds.beginning() ? Map.of() : null;
+                    Map<Integer, Long> passed = mark != null && mark.isFrom(pair)
+                            ? mark.passed()
+                            : known != null ? known.passed() : from == bounds.beginning() ? Map.of() : null;
                     requests.add(new GroupPlacer.Request(commit, from, passed, last || carried.isAtRest(commit)));
                 }
             }
@@ -295,6 +323,17 @@ public final class GroupSync implements AutoCloseable {
         }
     }
 
+    /** A move that has placed this very commit has decided, since its consumers skip records by that place. */
+    private @Nullable Place placeOfMove(TopicPair pair, TopicPartition partition, SourceCommit commit) {
+        Long offset = commit.offsets().get(partition.partition());
+        return placedByMoves.getOrDefault(commit.group(), List.of()).stream()
+                .filter(places -> places.areIn(pair.targetLocation(), pair.target()))
+                .flatMap(places -> Stream.ofNullable(places.partitions().get(partition.partition())))
+                .filter(place -> offset != null && place.sourceOffset() == offset)
+                .reduce((earlier, later) -> later)
+                .orElse(null);
+    }
+
     /** Whether the group has passed all that it has read and nothing else, so that no reading could tell more. */
     private boolean standsExactly(TopicPair pair, TopicPartition partition, SourceCommit commit, SyncMark mark) {
         OffsetNote.Pairing pairing = targets.pairings().of(pair.source()).get(partition.topic());
@@ -313,13 +352,14 @@ public final class GroupSync implements AutoCloseable {
         return mark != null && mark.lastCameFrom(sourceCluster) ? mark : null;
     }
 
-    private void write(List<GroupProgress> groups, Map<String, String> failures) {
+    private void write(List<GroupProgress> groups, Map<String, String> failures, boolean last) {
         List<GroupProgress> moved =
                 groups.stream().filter(progress -> !progress.moves().isEmpty()).toList();
         // The walk may have taken long enough for a group to come and go on the target.
         Answers<String, Map<TopicPartition, OffsetAndMetadata>> current = target.readingAdmin()
                 .committed(moved.stream().map(progress -> progress.group().id()).toList());
-        Map<GroupProgress, KafkaFuture<Void>> writes = new HashMap<>();
+        marks.attachOnTarget(current.found());
+        Map<GroupProgress, Map<TopicPartition, OffsetAndMetadata>> commits = new HashMap<>();
         for (GroupProgress progress : moved) {
             Map<TopicPartition, OffsetAndMetadata> now =
                     current.found().get(progress.group().id());
@@ -328,13 +368,19 @@ public final class GroupSync implements AutoCloseable {
                             .allMatch(partition -> Objects.equals(
                                     now.get(partition),
                                     progress.group().onTarget().get(partition)))) {
-                writes.put(
-                        progress, target.readingAdmin().commit(progress.group().id(), progress.moves()));
+                commits.put(progress, marks.detach(progress.group().id(), progress.moves()));
             } else {
                 progress.failed(
                         "Its offsets on the target have just changed, or could not be read. Wait for the next round");
             }
         }
+        storeMarks(groups.stream()
+                .filter(progress -> last || !progress.group().liveOnSource())
+                .map(progress -> progress.group().id())
+                .collect(Collectors.toSet()));
+        Map<GroupProgress, KafkaFuture<Void>> writes = new HashMap<>();
+        commits.forEach((progress, offsets) -> writes.put(
+                progress, target.readingAdmin().commit(progress.group().id(), offsets)));
         writes.forEach((progress, write) -> {
             KafkaException refused = AdminCalls.failureOf(write);
             if (refused == null) {
@@ -346,6 +392,19 @@ public final class GroupSync implements AutoCloseable {
                 failures.put(progress.group().id(), describe(refused));
             }
         });
+    }
+
+    /** Before their positions, or a route back would take those for the groups' own. */
+    private void storeMarks(Set<String> groups) {
+        try {
+            marks.store(groups::contains);
+            marksFailure = null;
+        } catch (InterruptException e) {
+            throw e;
+        } catch (KafkaException e) {
+            marksFailure = "positions with metadata of their own could not be marked as synced in the topic "
+                    + onTarget.partition().topic() + " on the target: " + describe(e);
+        }
     }
 
     private SyncReport report(
@@ -367,6 +426,7 @@ public final class GroupSync implements AutoCloseable {
         List<String> failed = new ArrayList<>();
         failures.forEach(
                 (group, why) -> failed.add("the group " + Printable.quoted(group) + " could not be synced: " + why));
+        Optional.ofNullable(marksFailure).ifPresent(failed::add);
         if (groups.listFailure() != null) {
             failed.add("some groups could not be listed: " + groups.listFailure());
         }

@@ -18,24 +18,34 @@ import org.jspecify.annotations.Nullable;
  *
  * @param offsets by partition, without those that came from the target: a position never goes back where it came from
  * @param origins the clusters that each of them came through
- * @param fingerprint changes with the offsets
+ * @param metadata the application's own, where it gave any
+ * @param fingerprint changes with the offsets and that metadata
  */
 record SourceCommit(
-        String group, TopicInfo topic, Map<Integer, Long> offsets, Map<Integer, List<Long>> origins, int fingerprint) {
+        String group,
+        TopicInfo topic,
+        Map<Integer, Long> offsets,
+        Map<Integer, List<Long>> origins,
+        Map<Integer, String> metadata,
+        int fingerprint) {
 
     /** @param committed the group's offsets in this topic */
     static SourceCommit of(
             String group, TopicInfo topic, Map<Integer, OffsetAndMetadata> committed, long targetCluster) {
         Map<Integer, Long> offsets = new TreeMap<>();
         Map<Integer, List<Long>> origins = new HashMap<>();
+        Map<Integer, String> metadata = new TreeMap<>();
         committed.forEach((partition, position) -> {
             SyncMark mark = SyncMark.of(position);
             if (mark == null || !mark.origins().contains(targetCluster)) {
                 offsets.put(partition, position.offset());
                 origins.put(partition, mark == null ? List.of() : mark.origins());
+                metadata.put(partition, SyncMark.ownMetadataOf(position));
             }
         });
-        return new SourceCommit(group, topic, offsets, origins, (int) TopicLocation.hash(group + " " + offsets));
+        metadata.values().removeIf(String::isEmpty);
+        return new SourceCommit(group, topic, offsets, origins, metadata, (int)
+                TopicLocation.hash(group + " " + offsets + (metadata.isEmpty() ? "" : metadata)));
     }
 
     boolean hasRead(int partition, long offset) {
@@ -72,10 +82,7 @@ record SourceCommit(
     String uncopied(Map<TopicPartition, OffsetAndMetadata> copiedUpTo, List<Integer> pinned) {
         for (TopicPartition partition : topic.partitions(pinned)) {
             OffsetAndMetadata route = copiedUpTo.get(partition);
-            long copied = route == null
-                            || topic.replaces(OffsetNote.parse(route.metadata()).topicId())
-                    ? 0
-                    : route.offset();
+            long copied = route == null || OffsetNote.parse(route.metadata()).predates(topic) ? 0 : route.offset();
             if (hasRead(partition.partition(), copied)) {
                 return "It has read " + partition + " up to offset " + offsets.get(partition.partition())
                         + ", and the copy has only reached " + copied + ". Wait for the route";

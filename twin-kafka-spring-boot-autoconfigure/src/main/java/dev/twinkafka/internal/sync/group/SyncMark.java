@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.sync.group;
 
 import dev.twinkafka.internal.cluster.admin.LogPosition;
+import dev.twinkafka.internal.provenance.TopicPair;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +27,7 @@ public record SyncMark(long topicId, List<Long> origins, Map<Integer, Long> pass
 
     /** Null for a position that anything else committed, even if that kept the metadata. */
     public static @Nullable SyncMark of(@Nullable OffsetAndMetadata position) {
-        String[] fields = position == null ? new String[0] : position.metadata().split(" ");
+        String[] fields = position == null ? new String[0] : textOf(position).split(" ");
         if (position == null
                 || fields.length < 4
                 || !fields[0].equals(VERSION)
@@ -61,5 +62,27 @@ public record SyncMark(long topicId, List<Long> origins, Map<Integer, Long> pass
 
     boolean lastCameFrom(long cluster) {
         return origins.get(origins.size() - 1) == cluster;
+    }
+
+    /** Whether the position was carried from that pair's source. */
+    boolean isFrom(TopicPair pair) {
+        return lastCameFrom(pair.sourceLocation().cluster())
+                && topicId == pair.source().shortId();
+    }
+
+    /** A position with both a mark and the application's metadata, which is never committed like this. */
+    static OffsetAndMetadata inFrontOf(String mark, OffsetAndMetadata position) {
+        return LogPosition.of(position).withNote(mark + "\n" + position.metadata());
+    }
+
+    static String textOf(OffsetAndMetadata position) {
+        return position.metadata().split("\n", 2)[0];
+    }
+
+    /** The metadata that the application committed; empty if it gave none. */
+    public static String ownMetadataOf(@Nullable OffsetAndMetadata position) {
+        String all = position == null ? "" : position.metadata();
+        int end = all.indexOf('\n');
+        return !all.startsWith(VERSION + " ") ? all : end < 0 ? "" : all.substring(end + 1);
     }
 }

@@ -4,7 +4,9 @@ import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Answers;
+import dev.twinkafka.internal.cluster.admin.GroupMembers;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -12,15 +14,13 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.ConsumerGroupDescription;
-import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
 import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.ListGroupsOptions;
 import org.apache.kafka.clients.admin.ListGroupsResult;
+import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,15 +40,17 @@ record SyncedGroups(
     /**
      * @param onSource by topic and partition
      * @param live whether it has members on the target
+     * @param liveOnSource whether it is known to have members on the source
      */
     record Group(
             String id,
             Map<String, Map<Integer, OffsetAndMetadata>> onSource,
             Map<TopicPartition, OffsetAndMetadata> onTarget,
-            boolean live) {}
+            boolean live,
+            boolean liveOnSource) {}
 
     /** @throws KafkaException if a cluster does not answer at all */
-    static SyncedGroups ask(Cluster source, Cluster target, Pattern wanted, Set<String> topics) {
+    static SyncedGroups ask(Cluster source, Cluster target, Pattern wanted, Set<String> topics, DetachedMarks marks) {
         ListGroupsResult listing = source.readingAdmin()
                 .client()
                 .listGroups(new ListGroupsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS));
@@ -65,17 +67,15 @@ record SyncedGroups(
                         || offsets.keySet().stream().noneMatch(partition -> topics.contains(partition.topic())));
 
         Set<String> ids = new TreeSet<>(onSource.found().keySet());
-        Answers<String, Boolean> live = Answers.of(
-                ids.isEmpty()
-                        ? Map.of()
-                        : target.readingAdmin()
-                                .client()
-                                .describeConsumerGroups(
-                                        ids, new DescribeConsumerGroupsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                                .describedGroups(),
-                (ConsumerGroupDescription group) -> !group.members().isEmpty());
+        Set<String> liveOnSource = AdminCalls.get(listing.valid()).stream()
+                .filter(GroupMembers::areListed)
+                .map(GroupListing::groupId)
+                .collect(Collectors.toSet());
+        Answers<String, Collection<MemberDescription>> members = GroupMembers.of(target.readingAdmin(), ids);
         Answers<String, Map<TopicPartition, OffsetAndMetadata>> onTarget =
                 target.readingAdmin().committed(ids);
+        marks.attachOnSource(onSource.found());
+        marks.attachOnTarget(onTarget.found());
         List<Group> groups = new ArrayList<>();
         for (String id : ids) {
             try {
@@ -83,7 +83,8 @@ record SyncedGroups(
                         id,
                         byTopic(onSource.get(id)),
                         onTarget.get(id),
-                        !(live.failed().get(id) instanceof GroupIdNotFoundException) && live.get(id)));
+                        !members.get(id).isEmpty(),
+                        liveOnSource.contains(id)));
             } catch (KafkaException e) {
                 failures.put(id, target.describe(e));
             }

@@ -6,6 +6,7 @@ import dev.twinkafka.internal.control.ControlRecord;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 /**
  * Runs the real decisions through seeded schedules, in which writes and reads are late or lost, and instances and the
- * command freeze, crash and start.
+ * command freeze, crash, start and are cut off from either cluster or both.
  */
 class ProtocolTests {
 
@@ -49,6 +50,10 @@ class ProtocolTests {
                         nodes.remove(node);
                     } else if (faults && random.nextInt(300) == 0) {
                         node.frozenUntil = now + random.nextInt(200) * TICK;
+                    } else if (faults && random.nextInt(300) == 0) {
+                        node.cutUntil[random.nextInt(2)] = now + random.nextInt(200) * TICK;
+                    } else if (faults && random.nextInt(600) == 0) {
+                        Arrays.fill(node.cutUntil, now + random.nextInt(300) * TICK);
                     } else if (now >= node.frozenUntil) {
                         node.turn();
                     }
@@ -68,6 +73,8 @@ class ProtocolTests {
         final Participant participant;
         final int[] read = new int[2];
         final long[] reportedAt = new long[2];
+
+        final long[] cutUntil = new long[2];
         final List<Deque<ControlRecord>> outbox = List.of(new ArrayDeque<>(), new ArrayDeque<>());
         MovePhases phases;
         Participant.Orders orders;
@@ -80,6 +87,7 @@ class ProtocolTests {
             this.world = world;
             this.command = command;
             this.id = "n" + world.random.nextLong();
+            logs.primary().established();
             this.participant = new Participant(id, logs, TIMEOUT, Duration.ofSeconds(5), world.now);
         }
 
@@ -90,6 +98,9 @@ class ProtocolTests {
             boolean changed = !orders.equals(before) | (!orders.learning() && (command ? drive() : obey()));
             for (boolean side : List.of(false, true)) {
                 int index = side ? 1 : 0;
+                if (world.now < cutUntil[index]) {
+                    continue;
+                }
                 if (changed || world.now - reportedAt[index] >= MoveLog.BEAT.toNanos()) {
                     reportedAt[index] = world.now;
                     outbox.get(index).addAll(logs.missingOn(side));
@@ -101,13 +112,14 @@ class ProtocolTests {
                     outbox.get(index)
                             .add(new Member(
                                             id,
-                                            participant.nextBeat(),
+                                            participant.nextBeat(world.now),
                                             "app",
                                             command,
                                             orders.active().epoch(),
                                             move,
                                             done,
-                                            List.of())
+                                            List.of(),
+                                            false)
                                     .toRecord("shop"));
                 }
                 while (!outbox.get(index).isEmpty() && world.random.nextInt(4) > 0) {
@@ -139,11 +151,13 @@ class ProtocolTests {
 
         boolean drive() {
             if (phases == null) {
-                phases = new MovePhases(id, id, logs, orders.active(), TIMEOUT, false);
+                phases = new MovePhases(id, participant, logs, orders.active(), TIMEOUT, false);
                 source = orders.active().onStandby() ? 1 : 0;
             }
             MovePhases.Next next = phases.next(world.now, world.now / 1_000_000);
-            if (next instanceof MovePhases.Append append && !(world.faults && world.random.nextInt(10) == 0)) {
+            if (next instanceof MovePhases.RollCall) {
+                return true;
+            } else if (next instanceof MovePhases.Append append && !(world.faults && world.random.nextInt(10) == 0)) {
                 outbox.get(source).add(append.record());
             } else if (next instanceof MovePhases.Work work) {
                 phases.worked(
