@@ -94,7 +94,7 @@ final class GroupPlacer implements AutoCloseable {
         Map<Long, Map<Integer, Long>> lookedBack = new HashMap<>();
         Map<Request, GroupWalk> walks = new IdentityHashMap<>();
         for (Request asked : requests) {
-            Placement inHistory = history.place(pair, partition, asked);
+            Placement inHistory = history.place(pair, partition, asked, whole);
             if (inHistory != null && inHistory.stop() != Placement.Stop.AT_END) {
                 placements.put(asked.commit().group(), inHistory);
                 continue;

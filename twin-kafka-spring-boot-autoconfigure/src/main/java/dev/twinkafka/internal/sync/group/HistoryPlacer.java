@@ -55,11 +55,6 @@ final class HistoryPlacer {
         back = HistoryLines.read(onSource);
     }
 
-    @Nullable
-    Placement place(TopicPair pair, TopicPartition partition, GroupPlacer.Request request) {
-        return place(pair, partition, request, true);
-    }
-
     /**
      * @param whole whether no round will follow
      * @return null where the partition has no such history. One that stops {@code AT_END} has passed all of it, and is

@@ -156,6 +156,11 @@ final class PartitionPlacer {
             throw new NoPlaceException("It stands in " + partition
                     + " before the takeover, where MirrorMaker's copies do not prove its place. " + READ_PAST);
         }
+        if (placement.stop() == Placement.Stop.AT_FOREIGN) {
+            throw new NoPlaceException(
+                    "An application wrote " + at(placement.position())
+                            + " on the target among MirrorMaker's copies, and the group has not read it. Deal with that record, and commit the group's offset on the target after it");
+        }
         return placement.position();
     }
 
