@@ -1,8 +1,7 @@
 package dev.twinkafka.internal.operations;
 
 import dev.twinkafka.internal.cluster.Cluster;
-import dev.twinkafka.internal.cluster.admin.AdminCalls;
-import dev.twinkafka.internal.cluster.admin.Answers;
+import dev.twinkafka.internal.cluster.admin.GroupMembers;
 import dev.twinkafka.internal.provenance.TopicLocation;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.sync.group.GroupSurvey;
@@ -16,8 +15,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.ConsumerGroupDescription;
-import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
@@ -68,8 +65,12 @@ public record GroupReadiness(
             List<GroupPosition> its = positions.getOrDefault(group.id(), List.of());
             boolean stayedThere = !route.syncs(group.id())
                     && group.onlyCarriedFrom(targetCluster, view.topics().keySet());
-            String obstacle = onTarget.contains(group.id()) || stayedThere ? null : obstacle(route, group, topics, its);
-            State state = onTarget.contains(group.id())
+            boolean split = onTarget.contains(group.id()) && group.live() && route.syncs(group.id());
+            boolean moved = onTarget.contains(group.id()) && !split;
+            String obstacle = split
+                    ? "It has members on both clusters, so records are processed twice. Stop those on one"
+                    : moved || stayedThere ? null : obstacle(route, group, topics, its);
+            State state = moved
                     ? State.ON_TARGET
                     : route.migration().ignores(group.id())
                             ? State.IGNORED
@@ -125,20 +126,13 @@ public record GroupReadiness(
 
     /** One that the login may not see there counts as absent, which makes no group ready. */
     private static Set<String> liveOn(Cluster target, List<GroupSurvey.Group> groups) {
-        Answers<String, Boolean> live = Answers.of(
-                groups.isEmpty()
-                        ? Map.of()
-                        : target.readingAdmin()
-                                .client()
-                                .describeConsumerGroups(
-                                        groups.stream()
-                                                .map(GroupSurvey.Group::id)
-                                                .toList(),
-                                        new DescribeConsumerGroupsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                                .describedGroups(),
-                (ConsumerGroupDescription group) -> !group.members().isEmpty());
-        return live.found().entrySet().stream()
-                .filter(Map.Entry::getValue)
+        return GroupMembers.of(
+                        target.readingAdmin(),
+                        groups.stream().map(GroupSurvey.Group::id).toList())
+                .found()
+                .entrySet()
+                .stream()
+                .filter(group -> !group.getValue().isEmpty())
                 .map(Map.Entry::getKey)
                 .collect(Collectors.toSet());
     }

@@ -6,7 +6,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -130,28 +129,6 @@ public record Route(
                 Pattern.compile(".*"),
                 List.of(),
                 Migration.NONE);
-    }
-
-    /** The same route, syncing only these groups. */
-    public Route syncing(Set<String> groups) {
-        Pattern only = Pattern.compile(groups.stream().map(Pattern::quote).collect(Collectors.joining("|")));
-        return new Route(
-                id,
-                from,
-                to,
-                source,
-                rules,
-                schema,
-                failures,
-                limits,
-                headerNames,
-                delivery,
-                copy,
-                loopPrevention,
-                maxHops,
-                only,
-                List.of(),
-                migration);
     }
 
     public boolean syncs(String group) {

@@ -92,8 +92,7 @@ public final class Coordinator implements AutoCloseable {
                 settings.cluster(!toStandby),
                 settings.cluster(toStandby),
                 routes,
-                moveId,
-                logs.arrival(),
+                (left, entered) -> new GroupPlacement(left, entered, moveId, logs.arrival(), this::record),
                 () -> Optional.ofNullable(source.move(moveId))
                         .filter(Move::ended)
                         .isPresent())) {
@@ -135,8 +134,8 @@ public final class Coordinator implements AutoCloseable {
         try {
             return switch (step.step()) {
                 case CHECK -> work.check(step.uses(), step.deadline());
-                case PAUSE -> work.followGroups(step.uses(), step.deadline());
-                default -> work.drain(step.uses(), step.deadline(), this::record);
+                case PAUSE -> work.placeGroups(step.uses(), step.deadline());
+                default -> work.drain(step.uses(), step.deadline());
             };
         } catch (KafkaException e) {
             return List.of("A cluster did not answer, or refused: "

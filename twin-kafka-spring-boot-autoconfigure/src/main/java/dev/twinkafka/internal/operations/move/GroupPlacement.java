@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
@@ -30,13 +31,19 @@ final class GroupPlacement implements AutoCloseable {
 
     private final Arrival arrival;
 
+    private final Consumer<List<TopicPlaces>> recorder;
+
     private final Map<Route, MovePlacer> placers = new HashMap<>();
 
     private final List<TopicPlaces> places = new ArrayList<>();
 
     private final Map<String, Map<TopicPartition, OffsetAndMetadata>> commits = new TreeMap<>();
 
-    GroupPlacement(Cluster source, Cluster target, String move, Arrival arrival) {
+    private List<TopicPlaces> recorded = List.of();
+
+    /** @param recorder writes places to both control topics */
+    GroupPlacement(Cluster source, Cluster target, String move, Arrival arrival, Consumer<List<TopicPlaces>> recorder) {
+        this.recorder = recorder;
         this.source = source;
         this.target = target;
         this.move = move;
@@ -80,25 +87,21 @@ final class GroupPlacement implements AutoCloseable {
     }
 
     /**
-     * Writes what was last found: first the places, which keep group sync from deciding otherwise, and then the offsets.
-     *
-     * @param recorder writes places to both control topics
+     * Writes the places, which keep group sync from deciding otherwise, and then the offsets. It is done only when a further
+     * look finds all as it should be.
      */
-    void write(java.util.function.Consumer<List<TopicPlaces>> recorder) {
+    List<String> put(Coverage coverage, Uses uses) {
+        List<String> obstacles = find(coverage, uses);
+        if (!obstacles.isEmpty() || (commits.isEmpty() && places.equals(recorded))) {
+            return obstacles;
+        }
         recorder.accept(places);
+        recorded = List.copyOf(places);
         commits.entrySet().stream()
                 .map(group -> target.readingAdmin().commit(group.getKey(), group.getValue()))
                 .toList()
                 .forEach(AdminCalls::get);
-    }
-
-    /** Whether the groups still stand where they were put, and where they were put from. */
-    List<String> confirm(Coverage coverage, Uses uses) {
-        List<TopicPlaces> written = List.copyOf(places);
-        List<String> obstacles = find(coverage, uses);
-        return !obstacles.isEmpty() || (commits.isEmpty() && places.equals(written))
-                ? obstacles
-                : List.of("A group's offsets changed after its listeners had stopped. Ask again.");
+        return List.of("The groups' offsets kept changing after their listeners had stopped. Ask again.");
     }
 
     @Override

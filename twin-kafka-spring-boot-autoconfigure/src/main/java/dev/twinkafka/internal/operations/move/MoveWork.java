@@ -14,8 +14,6 @@ import dev.twinkafka.internal.cluster.admin.Rights;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.switchover.protocol.Uses;
-import dev.twinkafka.internal.sync.place.Arrival;
-import dev.twinkafka.internal.sync.place.TopicPlaces;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,12 +23,14 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RetriableException;
 
 /** The coordinator's part of each step of a planned move. Each method returns what stands in the way. */
 final class MoveWork implements AutoCloseable {
@@ -62,13 +62,17 @@ final class MoveWork implements AutoCloseable {
 
     /** @param ended whether the move has got an outcome meanwhile */
     MoveWork(
-            Cluster source, Cluster target, List<Route> declared, String move, Arrival arrival, BooleanSupplier ended) {
+            Cluster source,
+            Cluster target,
+            List<Route> declared,
+            BiFunction<Cluster, Cluster, GroupPlacement> placement,
+            BooleanSupplier ended) {
         this.clusters = new ClusterPair(new PinnedCluster(source), new PinnedCluster(target), List.of());
         this.source = clusters.source();
         this.target = clusters.target();
         this.declared = declared;
         this.ended = ended;
-        this.placement = new GroupPlacement(this.source, this.target, move, arrival);
+        this.placement = placement.apply(this.source, this.target);
     }
 
     List<String> warnings() {
@@ -104,7 +108,7 @@ final class MoveWork implements AutoCloseable {
         }
         if (obstacles.isEmpty()) {
             // The first try does the long reading, which is not counted against those that follow.
-            placement.find(coverage, uses);
+            obstaclesOf(() -> placement.find(coverage, uses));
             obstacles.addAll(retry(
                     Math.min(deadline, System.nanoTime() + PACE.toNanos() / 2), () -> placement.find(coverage, uses)));
         }
@@ -153,23 +157,19 @@ final class MoveWork implements AutoCloseable {
         coverage = Coverage.of(source, target, declared, uses);
     }
 
-    /** With every listener at rest: reads on to the groups' last commits, so that little is left for when sends are held. */
-    List<String> followGroups(Uses uses, long deadline) {
+    /** With every listener at rest: puts the groups on the target, so that little is left for when sends are held. */
+    List<String> placeGroups(Uses uses, long deadline) {
         if (!checked.topics().containsAll(uses.topics())
                 || !checked.groups().keySet().containsAll(uses.groups().keySet())) {
             cover(uses);
         }
         List<String> obstacles = new ArrayList<>(coverage.obstacles());
         obstacles.addAll(strangers(uses));
-        return !obstacles.isEmpty() ? obstacles : retry(deadline - MARGIN_NANOS, () -> placement.find(coverage, uses));
+        return !obstacles.isEmpty() ? obstacles : retry(deadline - MARGIN_NANOS, () -> placement.put(coverage, uses));
     }
 
-    /**
-     * With every send held: waits until the target has all, places the groups, and sees that nothing else has changed.
-     *
-     * @param recorder writes places to both control topics
-     */
-    List<String> drain(Uses uses, long deadline, java.util.function.Consumer<List<TopicPlaces>> recorder) {
+    /** With every send held: waits until the target has all, and sees that the places stand and nothing else has changed. */
+    List<String> drain(Uses uses, long deadline) {
         if (!checked.topics().containsAll(uses.topics())) {
             cover(uses);
         }
@@ -185,14 +185,13 @@ final class MoveWork implements AutoCloseable {
         Map<TopicPartition, Long> ends = ends(uses);
         long stillUntil = System.nanoTime() + STILLNESS.toNanos();
         List<String> obstacles = new ArrayList<>(retry(deadline - MARGIN_NANOS, () -> {
-            List<String> behind = grown(ends, uses).isEmpty() ? behind(ends) : List.of();
-            return behind.isEmpty() ? placement.find(coverage, uses) : behind;
+            if (!grown(ends, uses).isEmpty()) {
+                return List.of();
+            }
+            List<String> behind = behind(ends);
+            return behind.isEmpty() ? placement.put(coverage, uses) : behind;
         }));
         obstacles.addAll(strangers(uses));
-        if (obstacles.isEmpty() && grown(ends, uses).isEmpty()) {
-            placement.write(recorder);
-            obstacles.addAll(placement.confirm(coverage, uses));
-        }
         while (obstacles.isEmpty() && System.nanoTime() - stillUntil < 0) {
             LockSupport.parkNanos(stillUntil - System.nanoTime());
         }
@@ -296,12 +295,20 @@ final class MoveWork implements AutoCloseable {
 
     /** Tries until nothing stands in the way, the time is up or the move has ended. */
     private List<String> retry(long deadline, Supplier<List<String>> attempt) {
-        List<String> obstacles = attempt.get();
+        List<String> obstacles = obstaclesOf(attempt);
         while (!obstacles.isEmpty() && System.nanoTime() - deadline < 0 && !ended.getAsBoolean()) {
             LockSupport.parkNanos(LOOK.toNanos());
-            obstacles = attempt.get();
+            obstacles = obstaclesOf(attempt);
         }
         return obstacles;
+    }
+
+    private List<String> obstaclesOf(Supplier<List<String>> attempt) {
+        try {
+            return attempt.get();
+        } catch (RetriableException e) {
+            return List.of("A cluster did not answer: " + source.describe(e, target));
+        }
     }
 
     @Override

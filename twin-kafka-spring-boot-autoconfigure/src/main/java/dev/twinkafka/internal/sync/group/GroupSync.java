@@ -236,10 +236,17 @@ public final class GroupSync implements AutoCloseable {
                 absent == null ? null : "The topic " + absent + " does not exist on the target, or may not be read");
         progress.notReady(
                 commit.topic(), commit.uncopied(copiedUpTo, route.source().partitions()));
-        if (commit.offsets().isEmpty() && progress.group().onTarget().isEmpty()) {
-            progress.notReady(
-                    commit.topic(), "Its position came from the target, which no longer has one. Set it there by hand");
-        }
+        requireNonNull(progress.group().onSource().get(commit.topic().name())).keySet().stream()
+                .filter(number -> !commit.offsets().containsKey(number))
+                .flatMap(number -> logs.pairsOf(commit.topic()).stream()
+                        .filter(pair -> number < pair.target().partitionCount())
+                        .map(pair -> new TopicPartition(pair.target().name(), number)))
+                .filter(partition -> !progress.group().onTarget().containsKey(partition))
+                .findFirst()
+                .ifPresent(partition -> progress.notReady(
+                        commit.topic(),
+                        "Its position in " + partition
+                                + " came from the target, which no longer has one. Set it there by hand"));
         return !commit.offsets().isEmpty();
     }
 
