@@ -1,4 +1,4 @@
-# The runner's side of the demo's switchover: the shop's topics and group, both ways.
+# The runner's side of the demo's switchover: the shop's topics and groups, both ways.
 secondary.kafka.bootstrap-servers: 127.0.0.1:8092
 server.address: 127.0.0.1
 twin-kafka:
@@ -6,8 +6,8 @@ twin-kafka:
   routes:
     out:
       topic-pattern: 'shop\..*'
-      sync-groups: shop
+      sync-groups: 'shop.*'
     back:
       from: secondary
       topic-pattern: 'shop\..*'
-      sync-groups: shop
+      sync-groups: 'shop.*'
