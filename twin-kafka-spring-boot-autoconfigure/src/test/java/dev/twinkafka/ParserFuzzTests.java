@@ -122,7 +122,7 @@ class ParserFuzzTests {
                 "twin1 member shop i|1 app instance 0 m HOLD a%0Ab",
                 "twin1 clients shop i|a false a%3A0%3A5 g a%2Cb m true false",
                 "twin1 active shop 1 6|here planned 5 a%3D1 m",
-                "twin1 place shop m g a|1f 2e 0 5%3A7%3A9%3A10-12",
+                "twin1 place shop m g a|1f%3A3 2e%3A4 0 5%3A7%3A9%3A10-12",
                 "twin1 passed shop m g a 0|");
         Fuzzer.texts(good, text -> {
             MoveLogs logs = new MoveLogs("shop");

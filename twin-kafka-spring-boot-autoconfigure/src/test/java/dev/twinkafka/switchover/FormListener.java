@@ -1,5 +1,6 @@
 package dev.twinkafka.switchover;
 
+import java.util.ArrayList;
 import dev.twinkafka.internal.support.Threads;
 import java.time.Duration;
 import java.util.List;
@@ -39,7 +40,9 @@ public final class FormListener {
 
     private final Queue<CompletableFuture<?>> elsewhere = new ConcurrentLinkedQueue<>();
 
-    private final Executor inOrder = Executors.newSingleThreadExecutor(Threads.daemons("form-"));
+    private final List<Acknowledgment> collected = new ArrayList<>();
+
+private final Executor inOrder = Executors.newSingleThreadExecutor(Threads.daemons("form-"));
 
     public void plain(String value) {
         LockSupport.parkNanos(pace.toNanos());
@@ -51,7 +54,21 @@ public final class FormListener {
         acknowledgment.acknowledge();
     }
 
-    public void committing(ConsumerRecord<String, String> record, Consumer<?, ?> consumer) {
+    /** It acknowledges only when further records have come, or at once when there is no backlog. */
+public void collecting(String value, Acknowledgment acknowledgment) {
+plain(value);
+collected.add(acknowledgment);
+if (collected.size() == 7 || pace.isZero()) {
+flush();
+}
+}
+
+private void flush() {
+collected.forEach(Acknowledgment::acknowledge);
+collected.clear();
+}
+
+public void committing(ConsumerRecord<String, String> record, Consumer<?, ?> consumer) {
         plain(record.value());
         consumer.commitSync(Map.of(
                 new TopicPartition(record.topic(), record.partition()), new OffsetAndMetadata(record.offset() + 1)));
@@ -83,6 +100,7 @@ public final class FormListener {
     /** What an application that acknowledges elsewhere does as it shuts down. */
     void finish() {
         elsewhere.forEach(CompletableFuture::join);
+flush();
     }
 
     private boolean failsFirst(String value) {

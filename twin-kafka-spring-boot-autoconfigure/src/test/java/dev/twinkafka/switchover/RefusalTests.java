@@ -1,5 +1,6 @@
 package dev.twinkafka.switchover;
 
+import java.util.function.BiConsumer;
 import static dev.twinkafka.switchover.Moving.ROUTES;
 import static dev.twinkafka.switchover.Moving.awaitPossible;
 import static dev.twinkafka.switchover.Moving.awaitRefusal;
@@ -70,16 +71,28 @@ class RefusalTests {
 
     static class SeekingOutOfSight implements ConsumerAwareRebalanceListener {
 
+final BiConsumer<Consumer<?, ?>, Collection<TopicPartition>> elsewhere = Consumer::seekToEnd;
+
+
         @Override
         public void onPartitionsAssigned(Consumer<?, ?> consumer, Collection<TopicPartition> partitions) {
-            new SeekingOnRebalance().onPartitionsAssigned(consumer, partitions);
+            elsewhere.accept(consumer, partitions);
         }
     }
 
     static class SeekingOnDemand extends AbstractConsumerSeekAware {
 
         @KafkaListener(topics = "${rig}orders", groupId = "${rig}demand")
-        void read(String value) {}
+void read(String value) {}
+
+@Override
+public void onPartitionsAssigned(Map<TopicPartition, Long> assignments, ConsumerSeekCallback callback) {
+super.onPartitionsAssigned(assignments, callback);
+}
+
+void replay() {
+seekToBeginning();
+}
     }
 
     static class WithItsOwnTemplate {
@@ -190,7 +203,16 @@ class RefusalTests {
     }
 
     @Test
-    void instanceOfAnOlderReleaseIsRefused() {
+void listenerThatSleepsBetweenPollsForLongerThanAMoveMayTakeIsRefused() {
+rig.topic(rig.a, "orders", 1);
+rig.start(ROUTES);
+Rig.App app = member(rig, List.of(Billing.class), "spring.kafka.listener.idle-between-polls=2m", "spring.kafka.listener.poll-timeout=100ms", "twin-kafka.switchover.timeout=2s");
+
+awaitRefusal(app, "secondary", "The listener 'billing'", "has not come back", "raise twin-kafka.switchover.timeout");
+}
+
+@Test
+void instanceOfAnOlderReleaseIsRefused() {
         rig.topic(rig.a, "orders", 1);
         rig.start(ROUTES);
         Rig.App app = member(rig, List.of(Billing.class));
@@ -230,7 +252,7 @@ class RefusalTests {
         rig.send(rig.a, orders, 1, List.of("2"));
         rig.send(rig.a, orders, 2, List.of("3"));
         await().until(() -> listener.values.containsAll(List.of("2", "3")));
-        awaitRefusal(app, "secondary", "The listener 'hanging'", "has been in one record for");
+        awaitRefusal(app, "secondary", "The listener 'hanging'", "has not come back from one record for");
 
         listener.beforeStopping = () -> {};
         listener.release.countDown();

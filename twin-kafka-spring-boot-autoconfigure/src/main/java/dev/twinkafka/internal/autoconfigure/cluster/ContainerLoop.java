@@ -85,7 +85,12 @@ final class ContainerLoop implements ListenerLoop {
     }
 
     @Override
-    public boolean commitsAutomatically() {
+public boolean hasAcknowledged() {
+return fields.apply("offsets") instanceof Map<?, ?> offsets && !offsets.isEmpty();
+}
+
+@Override
+public boolean commitsAutomatically() {
         return is("autoCommit");
     }
 

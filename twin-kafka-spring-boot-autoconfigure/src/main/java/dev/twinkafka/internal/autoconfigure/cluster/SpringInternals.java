@@ -75,7 +75,7 @@ final class SpringInternals {
         "isAnyManualAck",
         "autoCommit",
         "kafkaTxManager",
-        "offsetsInThisBatch",
+        "offsets", "offsetsInThisBatch",
         "remainingRecords",
         "failedRecords",
         "seeks"

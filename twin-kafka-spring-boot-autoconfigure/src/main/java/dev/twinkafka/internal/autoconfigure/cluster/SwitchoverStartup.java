@@ -55,14 +55,14 @@ public final class SwitchoverStartup implements SmartLifecycle, SmartApplication
     public void start() {
         SpringInternals.requirePollLoop();
         UnableClients.refuseKnownKinds(context.getBeanFactory());
-        containers.find(List.of(follower.settings().primary().bootstrapServers().split(",")));
-        containers.following().forEach(this::prepare);
         SwitchoverSettings settings = follower.settings();
+List<String> primary = List.of(settings.primary().bootstrapServers().split(","));
+containers.find(primary);
+        containers.following().forEach(this::prepare);
         if (context.getBean(Schemas.class)
                 .registriesDiffer(ClusterName.PRIMARY, settings.standby().clusterName())) {
             factories.factories().keySet().forEach(SwitchoverStartup::refuseSharedSerializers);
         }
-        List<String> primary = List.of(settings.primary().bootstrapServers().split(","));
         factories.factories().forEach((factory, name) -> {
             if (Collections.disjoint(ClusterBeans.addressOf(factory), primary)) {
                 throw FollowingBeansPostProcessor.elsewhere(name, ClusterBeans.addressOf(factory));

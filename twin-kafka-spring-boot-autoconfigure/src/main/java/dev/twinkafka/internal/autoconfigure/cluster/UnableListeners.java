@@ -25,7 +25,7 @@ import org.springframework.util.ClassUtils;
 /** Says why a listener container could not go on at its next record on another cluster. */
 final class UnableListeners {
 
-    private static final Set<String> ON_ASSIGNMENT = Set.of("onPartitionsAssigned", "onFirstPoll");
+    
 
     private UnableListeners() {}
 
@@ -50,61 +50,12 @@ final class UnableListeners {
         return Stream.concat(
                         ListenerChain.of(container).filter(ConsumerSeekAware.class::isInstance),
                         Stream.ofNullable(properties.getConsumerRebalanceListener()))
-                .filter(UnableListeners::seeksWhenAssigned)
+                .filter(SeekOnAssignment::isIn)
                 .findFirst()
                 .map(seeker -> ClassUtils.getUserClass(seeker).getName() + " " + Containers.SEEKS);
     }
 
-    private static boolean seeksWhenAssigned(Object listener) {
-        List<Class<?>> own = Stream.<Class<?>>iterate(
-                        AopUtils.getTargetClass(listener), Objects::nonNull, Class::getSuperclass)
-                .filter(type -> !type.getName().matches("(java|org\\.springframework)\\..*"))
-                .toList();
-        return own.stream()
-                        .flatMap(type -> Stream.of(type.getDeclaredMethods()))
-                        .anyMatch(method -> ON_ASSIGNMENT.contains(method.getName()))
-                && (listener instanceof ConsumerSeekAware || own.stream().anyMatch(UnableListeners::callsSeek));
-    }
 
-    /** Most rebalance listeners only log. One that seeks out of sight is found when it does. */
-    private static boolean callsSeek(Class<?> type) {
-        Set<String> called = new HashSet<>();
-        try (InputStream code = type.getResourceAsStream(ClassUtils.getClassFileName(type))) {
-            new ClassReader(code)
-                    .accept(
-                            new ClassVisitor(SpringAsmInfo.ASM_VERSION) {
-                                @Override
-                                public MethodVisitor visitMethod(
-                                        int access,
-                                        String name,
-                                        String descriptor,
-                                        @Nullable String signature,
-                                        String @Nullable [] exceptions) {
-                                    return new MethodVisitor(api) {
-                                        @Override
-                                        public void visitMethodInsn(
-                                                int opcode,
-                                                String owner,
-                                                String method,
-                                                String descriptor,
-                                                boolean isInterface) {
-                                            called.add(method);
-                                        }
 
-                                        @Override
-                                        public void visitInvokeDynamicInsn(
-                                                String name, String descriptor, Handle bootstrap, Object... arguments) {
-                                            Stream.of(arguments)
-                                                    .filter(Handle.class::isInstance)
-                                                    .forEach(handle -> called.add(((Handle) handle).getName()));
-                                        }
-                                    };
-                                }
-                            },
-                            ClassReader.SKIP_DEBUG);
-        } catch (IOException hasNoClassFile) {
-            return false;
-        }
-        return called.stream().anyMatch(name -> name.startsWith("seek"));
-    }
+
 }

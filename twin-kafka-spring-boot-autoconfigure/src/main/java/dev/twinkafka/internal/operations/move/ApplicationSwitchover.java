@@ -37,7 +37,7 @@ public final class ApplicationSwitchover implements Switchover, MeterBinder {
 
     /** What is to run in the background while the application does. */
     public List<Job> watches() {
-        return List.of(lateWriters, splitGroups, new PassedPlaces(follower));
+        return List.of(lateWriters, splitGroups, new PassedPlaces(follower), new ReplicatedSends(follower));
     }
 
     /** Whether the application's own work stands still, or is being done twice. */

@@ -50,8 +50,12 @@ final class GroupPlacement implements AutoCloseable {
         this.arrival = arrival;
     }
 
-    /** Works the places out from the groups' commits as they are now, and writes nothing. */
-    List<String> find(Coverage coverage, Uses uses) {
+    MovePlacer.Offsets offsets(Uses uses) {
+return MovePlacer.Offsets.ask(source, target, uses.groups().keySet());
+}
+
+/** Works the places out, and writes nothing. */
+List<String> find(Coverage coverage, Uses uses, MovePlacer.Offsets offsets) {
         places.clear();
         commits.clear();
         List<MovePlacer.Group> groups = uses.groups().entrySet().stream()
@@ -72,14 +76,13 @@ final class GroupPlacement implements AutoCloseable {
                                 route,
                                 key -> new MovePlacer(
                                         route, new ControlTopic(source), new ControlTopic(target), move, arrival))
-                        .place(groups, topics);
+                        .place(groups, topics, offsets);
                 obstacles.addAll(result.obstacles());
                 // Routes may share a topic's partitions between them.
                 result.places()
                         .forEach(each -> byTopic.merge(List.of(each.group(), each.topic()), each, TopicPlaces::and));
                 result.commits()
-                        .forEach((group, offsets) -> commits.computeIfAbsent(group, key -> new HashMap<>())
-                                .putAll(offsets));
+                        .forEach((group, wanted) -> commits.computeIfAbsent(group, key -> new HashMap<>()).putAll(wanted));
             }
         });
         places.addAll(byTopic.values());
@@ -91,7 +94,7 @@ final class GroupPlacement implements AutoCloseable {
      * look finds all as it should be.
      */
     List<String> put(Coverage coverage, Uses uses) {
-        List<String> obstacles = find(coverage, uses);
+        List<String> obstacles = find(coverage, uses, offsets(uses));
         if (!obstacles.isEmpty() || (commits.isEmpty() && places.equals(recorded))) {
             return obstacles;
         }

@@ -1,5 +1,6 @@
 package dev.twinkafka.internal.operations.move;
 
+import dev.twinkafka.internal.sync.group.MovePlacer;
 import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.checkpoint.LastCopy;
@@ -97,9 +98,11 @@ final class MoveWork implements AutoCloseable {
                 .unreadableGroups(uses.groups().keySet())
                 .forEach(group -> obstacles.add("The command's login on the " + target.alias()
                         + " cluster lacks READ on the group " + Printable.quoted(group) + ". Grant it."));
-        if (obstacles.isEmpty()) {
-            Map<TopicPartition, Long> ends = ends(uses);
-            Map<TopicPartition, Long> targetEnds = targetEnds(uses);
+        // Once, and before the ends: a listener that keeps up is always ahead of the route.
+MovePlacer.Offsets offsets = placement.offsets(uses);
+if (obstacles.isEmpty()) {
+Map<TopicPartition, Long> ends = ends(uses);
+Map<TopicPartition, Long> targetEnds = targetEnds(uses);
             obstacles.addAll(retry(
                     Math.min(deadline, System.nanoTime() + PACE.toNanos()),
                     () -> Stream.of(behind(ends), unsettledOnTarget(uses), openOnTarget(targetEnds))
@@ -108,9 +111,9 @@ final class MoveWork implements AutoCloseable {
         }
         if (obstacles.isEmpty()) {
             // The first try does the long reading, which is not counted against those that follow.
-            obstaclesOf(() -> placement.find(coverage, uses));
+            obstaclesOf(() -> placement.find(coverage, uses, offsets));
             obstacles.addAll(retry(
-                    Math.min(deadline, System.nanoTime() + PACE.toNanos() / 2), () -> placement.find(coverage, uses)));
+                    Math.min(deadline, System.nanoTime() + PACE.toNanos() / 2), () -> placement.find(coverage, uses, offsets)));
         }
         return obstacles;
     }

@@ -36,7 +36,7 @@ record PassedPlaces(Follower follower) implements Job {
     private void look(Cluster cluster, TopicPlaces places) {
         TopicInfo topic =
                 cluster.readingAdmin().describe(List.of(places.topic())).all().get(places.topic());
-        boolean gone = topic == null || topic.shortId() != places.topicId();
+        boolean gone = topic == null || !places.areIn(cluster, topic);
         Map<TopicPartition, OffsetAndMetadata> committed =
                 cluster.readingAdmin().committed(places.group());
         places.partitions().forEach((number, place) -> {

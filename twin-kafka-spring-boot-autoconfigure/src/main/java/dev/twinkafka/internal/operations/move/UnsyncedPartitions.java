@@ -49,12 +49,12 @@ final class UnsyncedPartitions {
                     || !requireNonNull(members.get(id)).isEmpty()) {
                 return;
             }
-            Map<TopicPartition, Place> leftAt = arrival.placesOf(id);
+            
             Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
             admin.beginnings(unsynced).all().forEach((partition, beginning) -> {
-                Place left = leftAt.get(partition);
+                long left = arrival.leftAt(survivor, requireNonNull(topics.get(partition.topic())), partition.partition(), id).orElse(0L);
                 offsets.put(
-                        partition, new OffsetAndMetadata(Math.max(beginning, left == null ? 0 : left.sourceOffset())));
+                        partition, new OffsetAndMetadata(Math.max(beginning, left)));
             });
             warnings.add("The group " + Printable.quoted(id) + " has no synced position in "
                     + Printable.list(

@@ -130,7 +130,11 @@ public final class FollowingClients {
         }
     }
 
-    /** The offset after the last such record in each partition of the active cluster. */
+    public void replicated(TopicPartition partition, long highWatermark, boolean onStandby) {
+acknowledged.computeIfPresent(partition, (key, end) -> onStandby == gate.onStandby() && end <= highWatermark ? null : end);
+}
+
+/** The offset after the last such record in each partition of the active cluster. */
     public Map<TopicPartition, Long> acknowledged() {
         return Map.copyOf(acknowledged);
     }

@@ -68,7 +68,7 @@ public final class FollowingConsumer implements InvocationHandler {
     @SuppressWarnings("unchecked")
     Consumer<Object, Object> wrap(Consumer<Object, Object> consumer) {
         real = consumer;
-        Polling polls = new Polling(clients, group, consumer);
+        Polling polls = new Polling(clients, group, inContainer, consumer);
         polling = polls;
         if (abandoned) {
             polls.abandon();
@@ -171,7 +171,7 @@ public final class FollowingConsumer implements InvocationHandler {
     private static void note(Polling polls, String method, @Nullable Object first, Object @Nullable [] arguments) {
         switch (method) {
             case "subscribe" -> polls.subscribed();
-            case "unsubscribe" -> polls.beforeUnsubscribing();
+            case "unsubscribe" -> polls.beforeLeaving();
             case "pause", "resume" -> polls.pausedOrResumed((Collection<?>) requireNonNull(first));
             case "seek" -> {
                 Object to = requireNonNull(arguments)[1];
@@ -205,8 +205,10 @@ public final class FollowingConsumer implements InvocationHandler {
     private @Nullable Object close(Consumer<Object, Object> consumer, Method method, Object @Nullable [] arguments)
             throws Throwable {
         try {
-            if (!abandoned) {
-                return FollowingProducer.call(consumer, method, arguments);
+if (!abandoned) {
+// A transactional container does not unsubscribe.
+requireNonNull(polling).beforeLeaving();
+return FollowingProducer.call(consumer, method, arguments);
             }
             // A static member would otherwise stay until its session ends, and stand in the way of the move back.
             consumer.close(CloseOptions.timeout(clusterAnswers ? LEAVING : FollowingProducer.LAST_SENDS)

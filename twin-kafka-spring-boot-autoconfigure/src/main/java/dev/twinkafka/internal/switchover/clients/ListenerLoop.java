@@ -24,7 +24,10 @@ public interface ListenerLoop {
     /** Whether only its commits show what the listener has acknowledged. */
     boolean acknowledgesByHand();
 
-    boolean commitsAutomatically();
+    /** Whether the listener has acknowledged something on this thread that is yet to be committed. */
+boolean hasAcknowledged();
+
+boolean commitsAutomatically();
 
     /** Whether results, failures or seeks are yet to reach it from other threads. */
     boolean awaitsOtherThreads();

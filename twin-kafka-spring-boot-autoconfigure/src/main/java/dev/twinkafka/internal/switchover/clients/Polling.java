@@ -52,7 +52,7 @@ final class Polling implements PolledRecords.Taker {
 
     private final Unacknowledged unacknowledged = new Unacknowledged();
 
-    private final Positions positions = new Positions();
+    private final Pace pace = new Pace();
 
     /** Those that are paused here for one poll, and that the container has not paused meanwhile. */
     private final Set<TopicPartition> silenced = new HashSet<>();
@@ -61,7 +61,10 @@ final class Polling implements PolledRecords.Taker {
 
     private @Nullable PolledRecords inHand;
 
-    private Map<TopicPartition, Long> keptBack = Map.of();
+    private volatile Map<TopicPartition, Long> keptBack = Map.of();
+
+/** Whether the listener is being given records during a move, because it acknowledges only after further ones. */
+private boolean feeding;
 
     private boolean polledWithRecordsInHand;
 
@@ -81,13 +84,12 @@ final class Polling implements PolledRecords.Taker {
 
     private volatile @Nullable String memberId;
 
-    private volatile boolean busy;
+    private volatile long givenAt = System.nanoTime();
 
-    private volatile long busySince = System.nanoTime();
+private final boolean inContainer;
 
-    private volatile long lastBusyNanos;
-
-    Polling(FollowingClients clients, String group, Consumer<Object, Object> consumer) {
+Polling(FollowingClients clients, String group, boolean inContainer, Consumer<Object, Object> consumer) {
+this.inContainer = inContainer;
         this.clients = clients;
         this.gate = clients.gate();
         this.group = group;
@@ -104,15 +106,22 @@ final class Polling implements PolledRecords.Taker {
             }
             return fetch(timeout);
         }
-        finishUnit();
-        inHand = null;
-        polledWithRecordsInHand = false;
-        keptBack = own.keptBack();
-        if (own.acknowledgesByHand()) {
-            keptBack.forEach(unacknowledged::toBeGivenAgain);
-            unacknowledged.retain(consumer.assignment());
-        }
-        long until = System.nanoTime() + TimeUnit.NANOSECONDS.convert(timeout);
+        pace.returned(System.nanoTime());
+inHand = null;
+polledWithRecordsInHand = false;
+keptBack = own.keptBack();
+if (own.acknowledgesByHand()) {
+unacknowledged.retain(consumer.assignment());
+}
+try {
+return pollFor(own, timeout);
+} finally {
+pace.left(System.nanoTime());
+}
+}
+
+private ConsumerRecords<Object, Object> pollFor(ListenerLoop own, Duration timeout) {
+long until = System.nanoTime() + TimeUnit.NANOSECONDS.convert(timeout);
         while (waitUntilListening(own)) {
             commitTrailingSkips(own);
             ConsumerRecords<Object, Object> records =
@@ -120,52 +129,80 @@ final class Polling implements PolledRecords.Taker {
             if (!records.isEmpty()) {
                 return handOut(records, own);
             }
-            if (!records.nextOffsets().isEmpty() || System.nanoTime() - until >= 0) {
+            if (feeding || !records.nextOffsets().isEmpty() || System.nanoTime() - until >= 0) {
                 return records;
             }
         }
         return ConsumerRecords.empty();
     }
 
-    /** Returns false if the container is stopping, or has to run to take up acknowledgements. */
-    private boolean waitUntilListening(ListenerLoop own) {
-        try {
-            while (own.isPolling() && (abandoned || !gate.isListening())) {
-                String move = gate.moveHoldingListeners();
-                if (abandoned || move.isEmpty()) {
-                    LockSupport.parkNanos(WHILE_HELD.toNanos());
-                } else if (!rest(own, move)) {
-                    return false;
-                }
-            }
-            return own.isPolling();
-        } finally {
-            restsIn = "";
-        }
-    }
+/** Returns false if the container is stopping, or has to run to take up acknowledgements. */
+private boolean waitUntilListening(ListenerLoop own) {
+feeding = feeding && owesAnswers() && !gate.isListening();
+Map<TopicPartition, Long> rewound = new HashMap<>();
+try {
+while (own.isPolling() && own.isRunning()) {
+if (!abandoned && gate.isListening()) {
+return true;
+}
+String move = gate.moveHoldingListeners();
+if (abandoned || move.isEmpty()) {
+LockSupport.parkNanos(WHILE_HELD.toNanos());
+} else if (feeding || waitsForMoreRecords()) {
+feeding = true;
+return true;
+} else if (!rest(own, move, rewound)) {
+return false;
+}
+}
+return false;
+} finally {
+restsIn = "";
+if (!rewound.isEmpty() && !abandoned && own.isPolling()) {
+rewound.keySet().retainAll(own.keptBack().keySet());
+rewound.forEach(consumer::seek);
+}
+}
+}
 
-    private boolean rest(ListenerLoop own, String move) {
-        try {
-            if (!move.equals(restsIn) && hasFinished(own)) {
-                positions.commit(consumer, own, own.keptBack(), (partition, offset) -> true);
-                commitFailure = null;
-                restsIn = move;
-                clients.onProgress();
-            }
-        } catch (WakeupException e) {
-            return true;
-        } catch (InterruptException e) {
-            throw e;
-        } catch (KafkaException e) {
-            commitFailure = clients.describe(e);
-        }
-        stayInGroup();
-        return move.equals(restsIn) || hasFinished(own);
-    }
+private boolean owesAnswers() {
+return unacknowledged.anyFromBefore(System.nanoTime(), keptBack).isPresent();
+}
+
+/** An answer that is far later than usual is taken to need further records, as with a listener that collects them. */
+private boolean waitsForMoreRecords() {
+return owesAnswers() && System.nanoTime() - givenAt > TimeUnit.SECONDS.toNanos(1) + 3 * unacknowledged.usualNanos() && unacknowledged.usualNanos() > 0;
+}
+
+/** @param rewound the positions that are to be restored if the move is called off */
+private boolean rest(ListenerLoop own, String move, Map<TopicPartition, Long> rewound) {
+try {
+if (!move.equals(restsIn) && hasFinished(own)) {
+// Kafka's auto-commit and Spring's fixTxOffsets would commit past what the container keeps back.
+own.keptBack().forEach((partition, first) -> {
+rewound.computeIfAbsent(partition, key -> consumer.position(key, Positions.TIMEOUT));
+consumer.seek(partition, first);
+});
+Positions.commit(consumer, own, Map.of(), (partition, offset) -> true);
+commitFailure = null;
+// A future that fails is acknowledged a moment before the failure is handed over.
+restsIn = hasFinished(own) ? move : "";
+clients.onProgress();
+}
+} catch (WakeupException e) {
+return true;
+} catch (InterruptException e) {
+throw e;
+} catch (KafkaException e) {
+commitFailure = clients.describe(e);
+}
+stayInGroup();
+return move.equals(restsIn) || hasFinished(own);
+}
 
     private boolean hasFinished(ListenerLoop own) {
         return !own.awaitsOtherThreads()
-                && unacknowledged.anyFromBefore(System.nanoTime()).isEmpty();
+                && !owesAnswers();
     }
 
     /** A rebalance needs every member to poll. */
@@ -198,13 +235,17 @@ final class Polling implements PolledRecords.Taker {
     }
 
     private ConsumerRecords<Object, Object> fetch(Duration timeout) {
-        skipped = requireNonNullElseGet(skipped, () -> clients.skippedRecords(group));
+        // One that only fetches a given record, as KafkaTemplate.receive does, is no part of its group.
+if (skipped == null && (inContainer || memberId != null)) {
+skipped = clients.skippedRecords(group);
+}
+SkippedRecords skips = skipped;
         ConsumerRecords<Object, Object> records = pollKafka(timeout);
         boolean handedOut = false;
         try {
             // What was fetched before a freeze may since have been read on the other cluster.
             ConsumerRecords<Object, Object> kept =
-                    records.isEmpty() || (gate.isValid() && !abandoned) ? skipped.filter(records, consumer) : null;
+                    records.isEmpty() || (gate.isValid() && !abandoned) ? (skips == null ? records : skips.filter(records, consumer)) : null;
             handedOut = kept != null;
             return requireNonNullElse(kept, ConsumerRecords.empty());
         } catch (RetriableException e) {
@@ -217,10 +258,9 @@ final class Polling implements PolledRecords.Taker {
     }
 
     private ConsumerRecords<Object, Object> handOut(ConsumerRecords<Object, Object> records, ListenerLoop own) {
-        busySince = System.nanoTime();
-        busy = true;
+        givenAt = System.nanoTime();
         if (own.acknowledgesByHand() && !own.takesOneAtATime()) {
-            records.forEach(record -> unacknowledged.given(record, busySince));
+            records.forEach(record -> unacknowledged.given(record, givenAt));
         }
         inHand = new PolledRecords(records, this);
         return inHand;
@@ -228,7 +268,8 @@ final class Polling implements PolledRecords.Taker {
 
     @Override
     public boolean goesOn() {
-        if (!requireNonNull(loop).takesOneAtATime() || (!abandoned && gate.isListening())) {
+        ListenerLoop own = requireNonNull(loop);
+if (!own.takesOneAtATime() || (!abandoned && (gate.isListening() || (feeding && gate.isValid() && owesAnswers() && !own.hasAcknowledged())))) {
             return true;
         }
         requireNonNull(inHand).giveBack(consumer);
@@ -240,20 +281,15 @@ final class Polling implements PolledRecords.Taker {
         ListenerLoop own = requireNonNull(loop);
         if (own.takesOneAtATime()) {
             long now = System.nanoTime();
-            lastBusyNanos = now - busySince;
-            busySince = now;
+            pace.couldReturn(now);
+givenAt = now;
             if (own.acknowledgesByHand()) {
                 unacknowledged.given(record, now);
             }
         }
     }
 
-    private void finishUnit() {
-        if (busy) {
-            lastBusyNanos = System.nanoTime() - busySince;
-            busy = false;
-        }
-    }
+
 
     /** Only once the container has committed all before them, so that no commit of its own can come later and be lower. */
     private void commitTrailingSkips(ListenerLoop own) {
@@ -267,7 +303,7 @@ final class Polling implements PolledRecords.Taker {
         trailing.keySet().retainAll(consumer.assignment());
         try {
             trailing.keySet()
-                    .removeAll(positions.commit(
+                    .removeAll(Positions.commit(
                             consumer,
                             own,
                             keptBack,
@@ -285,7 +321,7 @@ final class Polling implements PolledRecords.Taker {
      * A stopping container drops what it has not delivered. Spring's {@code fixTxOffsets} would then commit past that, and
      * Kafka's auto-commit would commit nothing, since the container unsubscribes before it closes.
      */
-    void beforeUnsubscribing() {
+    void beforeLeaving() {
         ListenerLoop own = loop;
         if (own == null || polledWithRecordsInHand) {
             return;
@@ -296,9 +332,9 @@ final class Polling implements PolledRecords.Taker {
                 Map<TopicPartition, Long> undelivered = new HashMap<>(own.keptBack());
                 undelivered.putAll(keptBack);
                 try {
-                    positions.commit(consumer, own, undelivered, (partition, offset) -> true);
+                    Positions.commit(consumer, own, undelivered, (partition, offset) -> true);
                 } catch (WakeupException ofTheStop) {
-                    positions.commit(consumer, own, undelivered, (partition, offset) -> true);
+                    Positions.commit(consumer, own, undelivered, (partition, offset) -> true);
                 }
             }
         } catch (KafkaException | IllegalStateException e) {
@@ -309,7 +345,7 @@ final class Polling implements PolledRecords.Taker {
 
     void sought(TopicPartition partition, long offset) {
         seeksWhenAssigned |= beingAssigned;
-        positions.sought(partition);
+        
         unacknowledged.toBeGivenAgain(partition, offset);
         Optional.ofNullable(inHand).ifPresent(PolledRecords::sought);
     }
@@ -324,8 +360,8 @@ final class Polling implements PolledRecords.Taker {
             unacknowledged.retain(Set.of());
         } else {
             offsets.forEach((partition, offset) -> {
-                positions.committed((TopicPartition) partition);
-                unacknowledged.committed((TopicPartition) partition, ((OffsetAndMetadata) offset).offset());
+                
+                unacknowledged.committed((TopicPartition) partition, ((OffsetAndMetadata) offset).offset(), System.nanoTime());
             });
         }
     }
@@ -379,29 +415,24 @@ final class Polling implements PolledRecords.Taker {
         if (own == null) {
             return "it has not started";
         }
-        if (busySince - time <= 0 && (busy || own.awaitsOtherThreads())) {
-            return "it has been in one " + unitOf(own) + " for "
-                    + TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - busySince) + " s";
-        }
-        return unacknowledged
-                .anyFromBefore(time)
-                .map(record -> "it has not acknowledged " + record)
-                .orElse(null);
-    }
+        return pace.awaySince(time).map(away -> "it has not come back from one " + unitOf(own) + " for " + away.toSeconds() + " s")
+.or(() -> Optional.of("it has results outstanding").filter(text -> givenAt - time <= 0 && own.awaitsOtherThreads()))
+.or(() -> unacknowledged.anyFromBefore(time, keptBack).map(record -> "it has not acknowledged " + record))
+.orElse(null);
+}
 
-    /** Why it is not expected to finish in time, by its last record or batch; null if it is. */
+/** Why it is not expected to finish in time, by its last record or batch; null if it is. */
     @Nullable
     String slowerThan(Duration limit) {
         ListenerLoop own = loop;
         return own == null
-                        || lastBusyNanos < limit.toNanos()
-                        || (!busy && System.nanoTime() - busySince > 2 * lastBusyNanos)
+                        || pace.last().compareTo(limit) < 0
                 ? null
-                : "its last " + unitOf(own) + " took " + TimeUnit.NANOSECONDS.toSeconds(lastBusyNanos) + " s";
+                : "its last " + unitOf(own) + " took " + pace.last().toSeconds() + " s";
     }
 
     private static String unitOf(ListenerLoop loop) {
-        return loop.takesOneAtATime() ? "record" : "poll's records";
+        return loop.takesOneAtATime() ? "record" : "poll";
     }
 
     @Nullable

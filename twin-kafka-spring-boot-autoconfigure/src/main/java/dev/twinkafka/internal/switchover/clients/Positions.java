@@ -18,25 +18,16 @@ final class Positions {
 
     static final Duration TIMEOUT = Duration.ofSeconds(5);
 
-    /** Where the position may rightly be before the commit. Elsewhere, a later commit is another member's. */
-    private final Set<TopicPartition> soughtBack = new HashSet<>();
+    private Positions() {}
 
-    void sought(TopicPartition partition) {
-        soughtBack.add(partition);
-    }
-
-    void committed(TopicPartition partition) {
-        soughtBack.remove(partition);
-    }
-
-    /**
+/**
      * Only for a listener with no record in hand.
      *
      * @param keptBack the offsets from which the container has records that it has yet to deliver
      * @param when says from a partition's present offset, or -1, whether to commit it
      * @return the partitions that it said so of
      */
-    Set<TopicPartition> commit(
+    static Set<TopicPartition> commit(
             Consumer<Object, Object> consumer,
             ListenerLoop loop,
             Map<TopicPartition, Long> keptBack,
@@ -50,10 +41,9 @@ final class Positions {
             OffsetAndMetadata before = committed.get(partition);
             long next =
                     Math.min(consumer.position(partition, TIMEOUT), keptBack.getOrDefault(partition, Long.MAX_VALUE));
-            if (next > offsetOf(before)
-                    || (next < offsetOf(before)
-                            && (soughtBack.contains(partition) || keptBack.containsKey(partition)))) {
-                changed.put(
+            // Lower too: a listener that has sought back, as for a retry, has yet to process what follows.
+if (next != offsetOf(before)) {
+changed.put(
                         partition,
                         loop.container().getContainerProperties().getOffsetAndMetadataProvider() != null
                                 ? ListenerUtils.createOffsetAndMetadata(loop.container(), next)

@@ -334,7 +334,7 @@ public final class GroupSync implements AutoCloseable {
     private @Nullable Place placeOfMove(TopicPair pair, TopicPartition partition, SourceCommit commit) {
         Long offset = commit.offsets().get(partition.partition());
         return placedByMoves.getOrDefault(commit.group(), List.of()).stream()
-                .filter(places -> places.areIn(pair.targetLocation(), pair.target()))
+                .filter(places -> places.areIn(target, pair.target()) && places.areFrom(source, pair.source()))
                 .flatMap(places -> Stream.ofNullable(places.partitions().get(partition.partition())))
                 .filter(place -> offset != null && place.sourceOffset() == offset)
                 .reduce((earlier, later) -> later)

@@ -47,13 +47,20 @@ public final class MovePlacer implements AutoCloseable {
             Map<String, Map<TopicPartition, OffsetAndMetadata>> commits,
             List<String> obstacles) {}
 
-    private record Key(String group, TopicPair pair, int partition) {}
+    /** The groups' offsets on both clusters. */
+public record Offsets(Map<String, Map<TopicPartition, OffsetAndMetadata>> onTarget, Map<String, Map<TopicPartition, OffsetAndMetadata>> onSource) {
+
+/** The target's first, so that group sync cannot have put them past the source's. */
+public static Offsets ask(Cluster source, Cluster target, Set<String> groups) {
+return new Offsets(target.readingAdmin().committed(groups).all(), source.readingAdmin().committed(groups).all());
+}
+}
+
+private record Key(String group, TopicPair pair, int partition) {}
 
     /** What the clusters answered for one round. */
     private record Answered(
-            Map<String, Map<TopicPartition, OffsetAndMetadata>> onSource,
-            Map<String, Map<TopicPartition, OffsetAndMetadata>> onTarget,
-            Map<TopicPartition, OffsetAndMetadata> copiedUpTo,
+            Offsets offsets, Map<TopicPartition, OffsetAndMetadata> copiedUpTo,
             Map<TopicPartition, Long> beginnings,
             TargetLogs logs) {}
 
@@ -86,12 +93,10 @@ public final class MovePlacer implements AutoCloseable {
      *
      * @throws KafkaException if a cluster does not answer
      */
-    public Result place(List<Group> groups, List<TopicInfo> topics) {
-        List<String> ids = groups.stream().map(Group::id).toList();
+    public Result place(List<Group> groups, List<TopicInfo> topics, Offsets offsets) {
         // In this order, so that all which the route's offsets cover lies below the target's ends.
         Answered answered = new Answered(
-                source.readingAdmin().committed(ids).all(),
-                target.readingAdmin().committed(ids).all(),
+                offsets,
                 source.readingAdmin().committed(route.source().group()),
                 source.readingAdmin()
                         .beginnings(topics.stream()
@@ -128,9 +133,9 @@ public final class MovePlacer implements AutoCloseable {
         Map<Integer, Place> places = new TreeMap<>();
         for (TopicPartition partition : topic.partitions(route.source().partitions())) {
             OffsetAndMetadata commit =
-                    requireNonNull(answered.onSource().get(group.id())).get(partition);
+                    requireNonNull(answered.offsets().onSource().get(group.id())).get(partition);
             OffsetAndMetadata stands =
-                    requireNonNull(answered.onTarget().get(group.id())).get(partition);
+                    requireNonNull(answered.offsets().onTarget().get(group.id())).get(partition);
             // An idle group's offset may have expired on the source alone, and the target's is then the better one.
             if (commit == null
                     && !(group.fromBeginning() && (group.running() || hasPassedNothing(stands, partition, answered)))) {
@@ -166,8 +171,7 @@ public final class MovePlacer implements AutoCloseable {
                 move,
                 group.id(),
                 topic.name(),
-                pair.targetLocation().cluster(),
-                pair.target().shortId(),
+                TopicPlaces.Incarnation.of(source, topic), TopicPlaces.Incarnation.of(target, pair.target()),
                 places);
     }
 
@@ -188,12 +192,8 @@ public final class MovePlacer implements AutoCloseable {
             @Nullable OffsetAndMetadata commit,
             @Nullable OffsetAndMetadata stands,
             Answered answered) {
-        Place earlier = arrival.places().stream()
-                .filter(each -> each.group().equals(group) && each.areIn(pair.sourceLocation(), pair.source()))
-                .flatMap(each -> Stream.ofNullable(each.partitions().get(partition.partition())))
-                .findFirst()
-                .orElse(null);
-        SyncMark mark = SyncMark.of(commit);
+        Place earlier = arrival.placeIn(source, pair.source(), partition.partition(), group).orElse(null);
+SyncMark mark = SyncMark.of(commit);
         long beginning = requireNonNull(answered.beginnings().get(partition));
         // As the group's consumers do, take the last move's word over a late write of group sync.
         long offset =
@@ -206,7 +206,7 @@ public final class MovePlacer implements AutoCloseable {
                 Math.max(offset, beginning),
                 stands,
                 earlier,
-                earlier != null ? earlier.sourceOffset() : cameFrom,
+                arrival.leftAt(target, pair.target(), partition.partition(), group).orElse(cameFrom),
                 copied == null || OffsetNote.parse(copied.metadata()).predates(pair.source())
                         ? beginning
                         : Math.max(beginning, copied.offset()),

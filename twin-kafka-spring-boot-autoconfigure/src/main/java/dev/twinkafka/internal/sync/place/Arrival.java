@@ -1,5 +1,10 @@
 package dev.twinkafka.internal.sync.place;
 
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import java.util.stream.Stream;
+import java.util.Optional;
+import dev.twinkafka.internal.cluster.Cluster;
+import java.util.function.Predicate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,4 +25,18 @@ public record Arrival(boolean forced, List<TopicPlaces> places) {
                         .forEach((number, place) -> found.put(new TopicPartition(each.topic(), number), place)));
         return found;
     }
+
+/** The group's place, if it is in that very topic. */
+public Optional<Place> placeIn(Cluster cluster, TopicInfo topic, int partition, String group) {
+return find(each -> each.areIn(cluster, topic), partition, group);
+}
+
+/** Where the group stood when it left that very topic. */
+public Optional<Long> leftAt(Cluster cluster, TopicInfo topic, int partition, String group) {
+return find(each -> each.areFrom(cluster, topic), partition, group).map(Place::sourceOffset);
+}
+
+private Optional<Place> find(Predicate<TopicPlaces> topic, int partition, String group) {
+return places.stream().filter(each -> each.group().equals(group) && topic.test(each)).flatMap(each -> Stream.ofNullable(each.partitions().get(partition))).findFirst();
+}
 }

@@ -1,5 +1,7 @@
 package dev.twinkafka.internal.sync.place;
 
+import org.apache.kafka.common.KafkaException;
+import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.control.ControlRecord;
 import dev.twinkafka.internal.provenance.TopicLocation;
@@ -14,11 +16,29 @@ import org.apache.kafka.common.TopicPartition;
 /**
  * Where one move put one group in one topic, as the control topic holds it. The layout is in docs/formats.md.
  *
- * @param cluster the hash of the identity of the cluster that the move was to
- * @param topicId the topic's short id there
+ * @param left the topic on the cluster that the move was from
+ * @param entered the topic on the cluster that it was to
  */
 public record TopicPlaces(
-        String move, String group, String topic, long cluster, long topicId, Map<Integer, Place> partitions) {
+        String move, String group, String topic, Incarnation left, Incarnation entered, Map<Integer, Place> partitions) {
+
+/** Tells a topic from those of its name on other clusters and at other times, by the cluster's hash and its short id. */
+public record Incarnation(long cluster, long topicId) {
+
+public static Incarnation of(Cluster cluster, TopicInfo topic) {
+return new Incarnation(TopicLocation.hash(cluster.identity().orElseThrow(() -> new KafkaException("The " + cluster.alias() + " cluster has not told its id"))), topic.shortId());
+}
+
+static Incarnation parse(String text) {
+String[] parts = text.split(":");
+return new Incarnation(Long.parseUnsignedLong(parts[0], 16), Long.parseUnsignedLong(parts[1], 16));
+}
+
+String format() {
+return Long.toHexString(cluster) + ":" + Long.toHexString(topicId);
+}
+}
+
 
     public static final String KIND = "place";
 
@@ -32,34 +52,37 @@ public record TopicPlaces(
                     key.get(1),
                     key.get(2),
                     key.get(3),
-                    Long.parseUnsignedLong(value.get(0), 16),
-                    Long.parseUnsignedLong(value.get(1), 16),
+                    Incarnation.parse(value.get(0)), Incarnation.parse(value.get(1)),
                     partitions);
         });
     }
 
     public ControlRecord toRecord(String name) {
-        List<Object> fields = new ArrayList<>(List.of(Long.toHexString(cluster), Long.toHexString(topicId)));
+        List<Object> fields = new ArrayList<>(List.of(left.format(), entered.format()));
         partitions.forEach((partition, place) -> fields.addAll(List.of(partition, place.format())));
         return ControlRecord.of(KIND, List.of(name, move, group, topic), fields);
     }
 
-    /** Whether the places are in that very topic, and not in another of its name. */
-    public boolean areIn(TopicLocation location, TopicInfo current) {
-        return cluster == location.cluster() && topic.equals(current.name()) && topicId == current.shortId();
-    }
+/** Whether the places are in that very topic. */
+public boolean areIn(Cluster cluster, TopicInfo current) {
+return topic.equals(current.name()) && entered.equals(Incarnation.of(cluster, current));
+}
+
+public boolean areFrom(Cluster cluster, TopicInfo current) {
+return topic.equals(current.name()) && left.equals(Incarnation.of(cluster, current));
+}
 
     public TopicPlaces withoutSkipsIn(Predicate<TopicPartition> passed) {
-        Map<Integer, Place> left = new TreeMap<>(partitions);
-        left.replaceAll(
+        Map<Integer, Place> standing = new TreeMap<>(partitions);
+        standing.replaceAll(
                 (number, place) -> passed.test(new TopicPartition(topic, number)) ? place.withoutSkips() : place);
-        return new TopicPlaces(move, group, topic, cluster, topicId, left);
+        return new TopicPlaces(move, group, topic, left, entered, standing);
     }
 
     /** With the places in further partitions. */
     public TopicPlaces and(TopicPlaces other) {
         Map<Integer, Place> all = new TreeMap<>(partitions);
         all.putAll(other.partitions);
-        return new TopicPlaces(move, group, topic, cluster, topicId, all);
+        return new TopicPlaces(move, group, topic, left, entered, all);
     }
 }
