@@ -7,11 +7,12 @@ import dev.twinkafka.internal.operations.WaitingLetters;
 import dev.twinkafka.mirror.Moves;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 
-@Execution(ExecutionMode.CONCURRENT)
+@ExtendWith(OutputCaptureExtension.class)
 class DeadLetterTopicTests {
 
     @RegisterExtension
@@ -45,13 +46,14 @@ class DeadLetterTopicTests {
     }
 
     @Test
-    void topicThatARouteMadeWithTheClustersRetentionIsKeptForGood() {
+    void topicThatARouteMadeWithTheClustersRetentionIsKeptForGood(CapturedOutput log) {
         rig.topic(rig.a, "in", 1);
-        rig.topic(rig.a, "dlq", 1, "cleanup.policy=delete", "max.message.bytes=1114124");
+        String letters = rig.topic(rig.a, "dlq", 1, "cleanup.policy=delete", "max.message.bytes=1114124");
 
         start();
 
         assertKeptForGood();
+        await().untilAsserted(() -> assertThat(log).contains("gave its dead-letter topic " + letters));
     }
 
     @Test

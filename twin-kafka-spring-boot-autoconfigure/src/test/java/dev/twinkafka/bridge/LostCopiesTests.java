@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -129,6 +130,57 @@ class LostCopiesTests {
         assertThat(values(rig.read(rig.b, rig.name("b")))).containsExactly("b1", "b2", "b3");
     }
 
+    @Test
+    void targetsThatComeBackOneAfterTheOtherAreEachFilledOnce() {
+        String topic = rig.topic(rig.a, "in", 1);
+        Function<Integer, Rig.App> start = rate -> rig.start(
+                ".topics=~in",
+                ".delivery=exactly-once",
+                ".rules[0]=input.body(a*) -> topic://~a",
+                ".rules[1]=default -> topic://~b",
+                ".max-bytes-per-second=" + rate);
+        List<String> forA = numbers(0, 300).stream().map(number -> "a" + number).toList();
+        rig.send(rig.a, topic, "b0");
+        rig.send(rig.a, topic, 0, forA);
+        Rig.App app = start.apply(1_000_000);
+        rig.awaitCommitted(topic, 0, 301);
+        app.close();
+        rig.delete(rig.b, rig.name("b"));
+        rig.recreate(rig.b, rig.name("a"));
+        app = start.apply(20);
+        await().until(() -> rig.committed(rig.a, rig.group(), topic, 0), offset -> offset > 1 && offset < 301);
+        app.close();
+        assertThat(rig.read(rig.b, rig.name("a")).size()).isBetween(1, 299);
+
+        rig.topic(rig.b, "b", 1);
+        app = start.apply(1_000_000);
+
+        assertThat(rig.awaitValues(rig.b, rig.name("b"), 1)).containsExactly("b0");
+        awaitGreen(app);
+        assertThat(values(rig.read(rig.b, rig.name("a")))).isEqualTo(forA);
+    }
+
+    @Test
+    void recordThatFailsAgainInARefillIsReplayedOnce() {
+        String topic = rig.topic(rig.a, "in", 1);
+        String[] settings = {
+            ".topics=~in", ".dlq-topic=~dlq", ".rules[0]=input.body(bad*) -> fail", ".rules[1]=default -> topic://~in"
+        };
+        rig.send(rig.a, topic, "bad", "bad", "good");
+        Rig.App app = rig.start(settings);
+        rig.awaitCommitted(topic, 0, 3);
+        app.close();
+        rig.recreate(rig.b, topic);
+        app = rig.start(settings);
+        rig.awaitRecords(rig.a, rig.name("dlq"), 4);
+        awaitGreen(app);
+        app.close();
+
+        Rig.get(rig.start(".topics=~in", ".dlq-topic=~dlq").bridges().replay("r"));
+
+        assertThat(values(rig.read(rig.b, topic))).containsExactly("good", "bad", "bad");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {".handler=check", ".on-gap=block"})
     void routeThatMayNotCopyAgainBlocksUntilSomeoneChooses(String setting) {
@@ -182,7 +234,9 @@ class LostCopiesTests {
             assertThat(status(app).problems())
                     .singleElement()
                     .asString()
-                    .contains(wasCopied ? "0 and 49" : "100 and 149", "--to-current");
+                    .contains(
+                            wasCopied ? "0 and 49" : "100 and 149",
+                            "--topic " + topic + ":0 --reset-offsets --to-current");
             app.close();
         }
         assertThat(values(rig.read(rig.b, topic))).hasSize(150).endsWith("199");
@@ -228,14 +282,26 @@ class LostCopiesTests {
     void truncatedTargetGetsItsLostCopiesAgain() throws IOException {
         Rig own = toTroubled;
         Map<String, String> settings = Map.of(
-                "running", ".copy=records",
-                "stopped", ".copy=records",
-                "eos-running", ".delivery=exactly-once",
-                "eos-stopped", ".delivery=exactly-once",
-                "batches-running", ".copy=batches",
-                "held", ".on-gap=block",
-                "blind", ".loop-prevention=false",
-                "accepting", ".on-gap=continue");
+                "running",
+                ".copy=records",
+                "stopped",
+                ".copy=records",
+                "eos-running",
+                ".delivery=exactly-once",
+                "eos-stopped",
+                ".delivery=exactly-once",
+                "batches-running",
+                ".copy=batches",
+                "held",
+                ".on-gap=block",
+                "crowded",
+                ".copy=records",
+                "replayed",
+                ".dlq-topic=~dlq",
+                "blind",
+                ".loop-prevention=false",
+                "accepting",
+                ".on-gap=continue");
         Function<String, Rig.App> start = name -> own.start(".topics=~" + name, ".group=~" + name, settings.get(name));
         Map<String, Rig.App> apps = new HashMap<>();
         for (String name : settings.keySet()) {
@@ -249,10 +315,20 @@ class LostCopiesTests {
         for (String name : settings.keySet()) {
             await().until(() -> own.committed(own.a, own.name(name), own.name(name), 0) == 90);
             own.awaitRecords(own.b, own.name(name), 90);
+            if (name.equals("crowded")) {
+                own.send(own.b, own.name(name), 0, numbers(0, 103_000));
+            }
             TopicPartition copy = new TopicPartition(own.name(name), 0);
             cuts.put(
                     copy.topic(),
                     new AdminCalls(own.b.admin()).ends(List.of(copy)).get(copy).offset());
+            if (name.equals("replayed")) {
+                ProducerRecord<byte[], byte[]> letter = Rig.record(own.topic(own.a, "dlq", 1), 0, "k", "5");
+                Map.of("route", "r", "origin.topic", copy.topic(), "origin.partition", "0", "origin.offset", "5")
+                        .forEach((key, value) -> letter.headers().add("dlq." + key, Rig.bytes(value)));
+                own.send(own.a, List.of(letter));
+                assertThat(Rig.get(apps.get(name).bridges().replay("r"))).isEqualTo(1);
+            }
             producer.beginTransaction();
             numbers(90, 100).forEach(value -> producer.send(Rig.record(own.name(name), 0, "k", value)));
             producer.commitTransaction();
@@ -272,14 +348,22 @@ class LostCopiesTests {
         apps.forEach((name, app) -> {
             RouteStatus status = app.awaitStatus(
                     found -> found.notices().stream().anyMatch(notice -> notice.contains("was truncated")));
-            if (name.equals("held") || name.equals("blind")) {
+            if (List.of("held", "blind", "crowded").contains(name)) {
                 app.awaitState(RouteStatus.State.BLOCKED);
                 app.close();
                 assertThat(start.apply(name)
                                 .awaitState(RouteStatus.State.BLOCKED)
                                 .problems()
                                 .get(0))
-                        .contains("was truncated", "on-gap: continue");
+                        .contains("was truncated", "--topic " + own.name(name) + ":0 ", "on-gap: continue");
+                return;
+            }
+            if (name.equals("replayed")) {
+                assertThat(own.awaitValues(own.b, own.name(name), 100)).isEqualTo(numbers(0, 100));
+                await().untilAsserted(() -> assertThat(status(app).problems())
+                        .singleElement()
+                        .asString()
+                        .contains("0 and 89", "replayed dead letters"));
                 return;
             }
             awaitGreen(app);

@@ -129,11 +129,12 @@ class StoredFormatTests {
 
     @Test
     void offsetNoteWithItsLaterParts() {
-        CopyState state =
-                new CopyState(5, new CopyState.Gap(7, 9), new CopyState.Refill(80, Set.of(1)), new RecordMark(60, -2));
+        CopyState state = new CopyState(
+                5, new CopyState.Gap(7, 9), new CopyState.Refill(80, Map.of(1, 0L, 2, 30L)), new RecordMark(60, -2));
         OffsetNote note = new OffsetNote(
                 TOPIC.id(), null, Map.of(), null, null, null, Set.of(), -1, state, new OffsetNote.Traits(true, false));
-        String stored = "twin1 AAAAAAAAAAMAAAAAAAAABg - __twin2:k:0:-:-:-:-:-:5:7,9:80,AAAAAQ==:60,fffffffe:1,0";
+        String stored =
+                "twin1 AAAAAAAAAAMAAAAAAAAABg - __twin2:k:0:-:-:-:-:-:5:7,9:80,0,AAAAAQ==,30,AAAAAg==:60,fffffffe:1,0";
 
         assertThat(note.format()).isEqualTo(stored);
         assertThat(OffsetNote.parse(stored)).isEqualTo(note);

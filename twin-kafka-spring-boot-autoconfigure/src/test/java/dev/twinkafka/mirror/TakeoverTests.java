@@ -5,16 +5,22 @@ import static org.awaitility.Awaitility.await;
 
 import dev.twinkafka.bridge.Rig;
 import dev.twinkafka.bridge.RouteStatus;
+import dev.twinkafka.internal.history.UnknownHistory;
 import dev.twinkafka.internal.operations.Verdict;
 import dev.twinkafka.internal.operations.verify.Comparison;
+import dev.twinkafka.internal.status.Problem;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** MirrorMaker's copies and offsets are written by hand here. The runner's tests use the real one. */
 class TakeoverTests {
@@ -108,6 +114,67 @@ class TakeoverTests {
         rig.awaitCommitted(topic, 0, 100);
         rig.awaitCommitted(topic, 1, 55);
         assertThat(Rig.values(rig.read(rig.b, topic))).hasSize(44).endsWith("99", "p50", "p51", "p52", "p53", "p54");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"mirror-maker,reset=latest", "old-mirror-maker"})
+    void deletedTargetDoesNotGetWhatMirrorMakerLeftBehind(String start) {
+        rig.send(rig.a, stamped(topic, 1, base - 100, 5));
+        mirror();
+        if (start.startsWith("old")) {
+            rig.commit(rig.a, rig.group(), topic, 0, 70);
+        }
+        String[] settings = {"kafka.cluster.alias=~A", ".topics=~in", ".start=" + start};
+        try (Rig.App app = rig.start(settings)) {
+            rig.awaitCommitted(topic, 1, 5);
+            rig.send(rig.a, topic, 1, List.of("new"));
+            await().until(() -> Moves.status(app), status -> status.verdict() == Verdict.OK);
+        }
+        rig.delete(rig.b, topic);
+
+        // Nothing says where MirrorMaker began in the partition that it copied.
+        assertThat(problem(rig.start(settings), RouteStatus.State.BLOCKED))
+                .contains(topic + "-0", "at which offset it began");
+        assertThat(rig.awaitValues(rig.b, topic, 1)).containsExactly("new");
+    }
+
+    @Test
+    void sharedTimestampsHoldNoRouteThatCopiesTheSameWay() {
+        mirror();
+        String filled = rig.topic(rig.a, "filled", 1);
+        rig.send(rig.a, Moves.stamped(filled, base, 0, 20));
+        Rig.App takeover = rig.start(OUT);
+        Rig.App plain = rig.start(".topics=~filled", ".group=~plain");
+        rig.awaitRecords(rig.b, filled, 20);
+
+        assertThat(holdingIfDenied(takeover, topic)).isNull();
+        assertThat(holdingIfDenied(plain, filled)).isNull();
+        assertThat(holdingIfDenied(plain, topic)).asString().contains("seems to hold");
+    }
+
+    private static @Nullable Problem holdingIfDenied(Rig.App app, String name) {
+        return new UnknownHistory(
+                        Moves.route(app, "r"),
+                        List.of(),
+                        Moves.clusters(app).primary(),
+                        Moves.clusters(app).secondary())
+                .holding(new TopicPartition(name, 0), true);
+    }
+
+    @Test
+    void takeoverThatHasBegunIsNotAskedAboutMirrorMakersOtherTopics() {
+        mirror();
+        String[] settings = {"kafka.cluster.alias=~A", ".topic-pattern=~in.*", ".start=mirror-maker"};
+        Rig.App app = rig.start(settings);
+        rig.awaitCommitted(topic, 0, 100);
+        app.close();
+        String left = rig.topic(rig.a, "in.internal", 1);
+        store("mm2-offsets." + rig.name("A") + ".internal", "MirrorSourceConnector", left, 2);
+        rig.send(rig.a, topic, 0, List.of("later"));
+
+        rig.start(settings);
+
+        assertThat(rig.awaitValues(rig.b, topic, 111)).endsWith("later");
     }
 
     @Test

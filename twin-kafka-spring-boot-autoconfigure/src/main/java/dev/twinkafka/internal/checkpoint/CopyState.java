@@ -1,5 +1,7 @@
 package dev.twinkafka.internal.checkpoint;
 
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -25,13 +27,28 @@ public record CopyState(
     /**
      * Records below an offset go only to some targets, since the others still have them.
      *
-     * @param targets the hash codes of their names
+     * @param targets by the hash code of each one's name, the offset from which it lacks records
      */
-    public record Refill(long upTo, Set<Integer> targets) {
+    public record Refill(long upTo, Map<Integer, Long> targets) {
+
+        public static final Refill NONE = new Refill(0, Map.of());
 
         public boolean leavesOut(long offset, String target) {
-            return offset < upTo && !targets.contains(target.hashCode());
+            return offset < Math.min(upTo, targets.getOrDefault(target.hashCode(), upTo));
         }
+
+        /** Goes back from a position for these deleted targets. The others keep what they have got so far. */
+        public Refill andAgain(long position, Set<String> deleted) {
+            Map<Integer, Long> lacking = new HashMap<>(targets);
+            lacking.replaceAll((target, from) -> Math.max(from, position));
+            deleted.forEach(name -> lacking.put(name.hashCode(), 0L));
+            return new Refill(Math.max(upTo, position), lacking);
+        }
+    }
+
+    /** Whether a position stands for any copies. */
+    public boolean hasCopied(long position) {
+        return position > Math.max(0, from);
     }
 
     public CopyState withFrom(long offset) {

@@ -7,6 +7,8 @@ import dev.twinkafka.internal.route.Route;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 import java.util.Base64;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -159,10 +161,7 @@ public record OffsetNote(
                                     added,
                                     9,
                                     values -> new CopyState.Gap(Long.parseLong(values[0]), Long.parseLong(values[1]))),
-                            part(
-                                    added,
-                                    10,
-                                    values -> new CopyState.Refill(Long.parseLong(values[0]), unpack(values[1]))),
+                            part(added, 10, OffsetNote::parseRefill),
                             part(added, 11, RecordMark::parse)),
                     part(added, 12, values -> new Traits(values[0].equals("1"), values[1].equals("1"))));
         } catch (IllegalArgumentException | IndexOutOfBoundsException damaged) {
@@ -210,12 +209,31 @@ public record OffsetNote(
         return (":" + (blockedAt < 0 ? ABSENT : blockedAt)
                         + ":" + (state.from() < 0 ? ABSENT : state.from())
                         + ":" + (gap == null ? ABSENT : gap.from() + "," + gap.to())
-                        + ":" + (refill == null ? ABSENT : refill.upTo() + "," + pack(refill.targets(), MAX_LENGTH))
+                        + ":" + (refill == null ? ABSENT : format(refill))
                         + ":" + (mark == null ? ABSENT : mark.format()) + ":"
                         + (traits == null
                                 ? ABSENT
                                 : (traits.plain() ? "1," : "0,") + (traits.translates() ? "1" : "0")))
                 .replaceFirst("(:-)+$", "");
+    }
+
+    private static String format(CopyState.Refill refill) {
+        Map<Long, Set<Integer>> byOffset = new TreeMap<>();
+        refill.targets()
+                .forEach((target, from) ->
+                        byOffset.computeIfAbsent(from, key -> new HashSet<>()).add(target));
+        StringBuilder text = new StringBuilder().append(refill.upTo());
+        byOffset.forEach((from, targets) -> text.append("," + from + "," + pack(targets, MAX_LENGTH)));
+        return text.toString();
+    }
+
+    private static CopyState.Refill parseRefill(String[] values) {
+        Map<Integer, Long> targets = new HashMap<>();
+        for (int i = 1; i < values.length; i += 2) {
+            long from = Long.parseLong(values[i]);
+            unpack(values[i + 1]).forEach(target -> targets.put(target, from));
+        }
+        return new CopyState.Refill(Long.parseLong(values[0]), targets);
     }
 
     /**

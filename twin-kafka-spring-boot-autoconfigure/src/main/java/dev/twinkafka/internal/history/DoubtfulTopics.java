@@ -15,7 +15,7 @@ public final class DoubtfulTopics {
 
     private DoubtfulTopics() {}
 
-    /** What the user has to decide, if MirrorMaker or the route's group has offsets in such a topic. */
+    /** What the user has to decide, if the route's group has offsets in such a topic, or MirrorMaker before it begins. */
     public static Optional<String> question(Route route, SourceView view, Cluster source, Cluster target) {
         List<String> unasked = view.excluded().stream()
                 .filter(route.source().topics()::leavesUnasked)
@@ -25,7 +25,7 @@ public final class DoubtfulTopics {
         }
         Set<TopicPartition> begun = new HashSet<>(
                 source.readingAdmin().committed(route.source().group()).keySet());
-        if (route.source().start().afterMirrorMaker()) {
+        if (begun.isEmpty() && route.source().start().afterMirrorMaker()) {
             begun.addAll(
                     MirrorMakerOffsets.read(route, source, target).lastCopied().keySet());
         }

@@ -180,6 +180,12 @@ public final class Takeover implements AutoCloseable {
         return found.targetEnd() == 0 ? Math.max(beginning, found.sourceEnd()) : found.sourceEnd();
     }
 
+    /** Whether MirrorMaker has copied any of a partition that has begun. */
+    public boolean foundCopies(TopicPartition partition) {
+        HistoryLine line = copyOf(partition) == null ? null : drawn.getOrDefault(partition, lineOf(partition));
+        return line != null && line.targetEnd() > 0;
+    }
+
     /** -1 for none. */
     private long storedFor(TopicPartition partition) {
         Map<String, Long> stored = offsets.of(partition);

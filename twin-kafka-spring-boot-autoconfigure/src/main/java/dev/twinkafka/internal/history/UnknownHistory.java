@@ -2,7 +2,9 @@ package dev.twinkafka.internal.history;
 
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.provenance.Provenance;
+import dev.twinkafka.internal.provenance.TopicLocation;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.Problem;
 import dev.twinkafka.internal.topic.PartitionReader;
@@ -19,6 +21,7 @@ import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.jspecify.annotations.Nullable;
 
@@ -63,11 +66,19 @@ public final class UnknownHistory {
                     source,
                     "route " + taking.id() + " has yet to record where MirrorMaker 2's copies end in " + partition);
         }
-        if (denied && original == null && targetTopic != null && beginsWithCopies(partition, targetTopic)) {
+        // What a takeover's source shares with its target was copied the route's own way.
+        boolean takesOver = route.source().start().afterMirrorMaker()
+                || route.source().start().oldReset() != null;
+        if (denied
+                && !takesOver
+                && original == null
+                && targetTopic != null
+                && beginsWithCopies(partition, targetTopic)) {
             return Problem.blocked(partition + " seems to hold MirrorMaker 2's copies from the " + target.alias()
                     + " cluster, and this route may not read where they end. Grant it Read on the topic "
                     + source.settings().controlTopic() + " on the " + source.alias() + " cluster, or set "
-                    + route.key("start") + " to an instant.");
+                    + route.key("start") + " to an instant. If they were copied the route's own way, Read on "
+                    + targetTopic + " on the " + target.alias() + " cluster also shows that.");
         }
         return original == null || !HistoryLines.wouldReturn(route, true, original, targetTopic)
                 ? null
@@ -85,8 +96,8 @@ public final class UnknownHistory {
     }
 
     /**
-     * A route with the least rights can read neither the line, nor MirrorMaker's offsets, nor its target. But it can ask
-     * for the target's timestamps, and MirrorMaker's copies have the same ones and no provenance.
+     * A route with the least rights can read neither the line nor MirrorMaker's offsets. But it can ask for the target's
+     * timestamps, and MirrorMaker's copies have the same ones and no provenance. Only the target's records tell the direction.
      */
     private boolean beginsWithCopies(TopicPartition partition, String targetTopic) {
         TopicPartition other = new TopicPartition(targetTopic, partition.partition());
@@ -98,20 +109,44 @@ public final class UnknownHistory {
             return false;
         }
         long time = 0;
-        long shared = -1;
+        long sharedHere = -1;
+        long sharedThere = -1;
         int inARow = 0;
+        boolean ended = false;
         for (int look = 0; look < MAX_LOOKS && inARow < ENOUGH_IN_A_ROW; look++) {
             ListOffsetsResultInfo there = firstAt(target.writingAdmin(), other, time);
             ListOffsetsResultInfo here = firstAt(source.readingAdmin(), partition, time);
-            if (here.offset() < 0 || there.offset() < 0) {
-                return inARow > 0 && lacksProvenance(partition, shared);
+            ended = here.offset() < 0 || there.offset() < 0;
+            if (ended) {
+                break;
             }
             boolean same = here.timestamp() == there.timestamp();
-            shared = inARow == 0 ? here.offset() : shared;
+            sharedHere = inARow == 0 ? here.offset() : sharedHere;
+            sharedThere = inARow == 0 ? there.offset() : sharedThere;
             inARow = same ? inARow + 1 : 0;
             time = same ? here.timestamp() + 1 : Math.max(here.timestamp(), there.timestamp());
         }
-        return inARow == ENOUGH_IN_A_ROW && lacksProvenance(partition, shared);
+        return inARow >= (ended ? 1 : ENOUGH_IN_A_ROW)
+                && provenanceAt(source, partition, sharedHere, sharedHere + 1) == null
+                && !isCopyOf(partition, other, sharedThere);
+    }
+
+    /** False also if the route may not read its target. */
+    private boolean isCopyOf(TopicPartition partition, TopicPartition other, long offset) {
+        try {
+            // The record at the offset may be of an aborted transaction.
+            Provenance copy = provenanceAt(
+                    target,
+                    other,
+                    offset,
+                    target.writingAdmin().stableEnds(List.of(other)).get(other));
+            return copy != null
+                    && copy.log()
+                            .place()
+                            .equals(TopicLocation.of(source.identity().orElseThrow(), partition.topic()));
+        } catch (AuthorizationException | InvalidSettingException e) {
+            return false;
+        }
     }
 
     private static ListOffsetsResultInfo firstAt(AdminCalls admin, TopicPartition partition, long time) {
@@ -122,11 +157,14 @@ public final class UnknownHistory {
                 .partitionResult(partition));
     }
 
-    private boolean lacksProvenance(TopicPartition partition, long offset) {
+    /** That of the first record between two offsets. */
+    private @Nullable Provenance provenanceAt(Cluster cluster, TopicPartition partition, long from, long end) {
         try (PartitionReader reader =
-                PartitionReader.withProvenance(source, "twin-kafka-history-" + Uuid.randomUuid(), route)) {
-            return reader.cursor(partition, offset, offset + 1).stream()
-                    .noneMatch(record -> Provenance.of(record) != null);
+                PartitionReader.withProvenance(cluster, "twin-kafka-history-" + Uuid.randomUuid(), route)) {
+            return reader.cursor(partition, from, end).stream()
+                    .findFirst()
+                    .map(Provenance::of)
+                    .orElse(null);
         }
     }
 

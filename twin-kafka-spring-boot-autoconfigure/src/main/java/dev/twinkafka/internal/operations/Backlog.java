@@ -111,7 +111,7 @@ final class Backlog {
             OffsetNote note = OffsetNote.parse(offset.metadata());
             if (ends.containsKey(partition)) {
                 notes.put(partition, note);
-                boolean copied = offset.offset() > Math.max(0, note.state().from());
+                boolean copied = note.state().hasCopied(offset.offset());
                 targetIds.put(partition, copied ? note.targetIds(fixedTarget(partition)) : Map.of());
             }
         });

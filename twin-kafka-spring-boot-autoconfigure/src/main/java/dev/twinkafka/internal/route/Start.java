@@ -56,6 +56,13 @@ public record Start(
         return instant.equals(Instant.MIN);
     }
 
+    /** Whether the route, or the MirrorMaker that it follows, may have begun after a partition's first record. */
+    public boolean leavesRecordsBehind() {
+        return !fromBeginning()
+                || (mirrorMaker != null && mirrorMaker.latest())
+                || (oldReset != null && !oldReset.equals("earliest"));
+    }
+
     public boolean fromEnd() {
         return instant.equals(Instant.MAX);
     }

@@ -140,6 +140,7 @@ final class RunningRoute implements OrderFollower.Subject {
                 targets,
                 checkpoints,
                 losses,
+                letterKeeper,
                 metrics,
                 errors,
                 notices);

@@ -25,6 +25,7 @@ import dev.twinkafka.internal.path.transform.RecordTransformer;
 import dev.twinkafka.internal.route.CopyMode;
 import dev.twinkafka.internal.route.DeliveryMode;
 import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.runtime.replay.LetterKeeper;
 import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.RouteErrors;
 import dev.twinkafka.internal.status.RouteMetrics;
@@ -47,6 +48,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Puts a route's workers together. Each part is handed what it uses, and nothing else. */
 record WorkerFactory(
@@ -60,6 +62,7 @@ record WorkerFactory(
         TargetTopics targets,
         CheckpointTopic checkpoints,
         Losses losses,
+        @Nullable LetterKeeper letters,
         RouteMetrics metrics,
         RouteErrors errors,
         Notices notices) {
@@ -119,7 +122,14 @@ record WorkerFactory(
                             subscription,
                             path,
                             committer,
-                            new TargetRecovery(route, subscription.source().onGap(), clusters, targets, losses, errors),
+                            new TargetRecovery(
+                                    route,
+                                    subscription.source().onGap(),
+                                    clusters,
+                                    targets,
+                                    losses,
+                                    errors,
+                                    () -> letters != null && letters.hasReplayed()),
                             uncommittedPositions,
                             targets.pairings(),
                             losses,

@@ -93,7 +93,7 @@ public final class EarlierCopies {
             for (StartingPoint.Question question : fresh) {
                 TopicIdPartition key = new TopicIdPartition(question.topic().id(), question.partition());
                 long offset = Math.max(question.offset(), starts.getOrDefault(key, 0L));
-                points.put(question.partition(), new StartingPoint(offset, null, () -> starts.remove(key)));
+                points.put(question.partition(), new StartingPoint(offset, offset, null, () -> starts.remove(key)));
             }
         }
         if ((route.loopPrevention() || route.maxHops() != null) && !questions.isEmpty()) {
@@ -202,7 +202,7 @@ public final class EarlierCopies {
     private StartingPoint begin(Takeover takeover, StartingPoint.Question question) {
         try {
             long offset = takeover.begin(question.topic(), question.partition(), question.offset());
-            return new StartingPoint(offset, null, () -> {});
+            return new StartingPoint(offset, takeover.foundCopies(question.partition()) ? -1 : offset, null, () -> {});
         } catch (Takeover.Refused e) {
             return StartingPoint.held(Problem.blocked(String.valueOf(e.getMessage())));
         } catch (InterruptException e) {
@@ -245,9 +245,11 @@ public final class EarlierCopies {
                     long line = hasLine ? Math.max(from, lineOf(question, lines)) : from;
                     long to = backlogs.contains(partition) ? returning.pass(question.topic(), partition, line) : line;
                     if (to > from) {
+                        long copiedFrom = earlier == null || earlier.copiedFrom() >= 0 ? to : -1;
                         points.put(
                                 partition,
-                                new StartingPoint(to, null, () -> metrics.settled(Outcome.LOOPED, to - from)));
+                                new StartingPoint(
+                                        to, copiedFrom, null, () -> metrics.settled(Outcome.LOOPED, to - from)));
                     }
                     // From here, so that what the first partition had to load for all does not use up the turn.
                     began = requireNonNullElse(began, System.nanoTime());

@@ -6,11 +6,11 @@ import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Answers;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.cluster.admin.OpenTransactions;
-import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.path.buffer.TargetLoss;
 import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.topic.TargetCheck;
 import dev.twinkafka.internal.topic.TargetTopics;
 import dev.twinkafka.internal.worker.Worker;
 import java.time.Duration;
@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
@@ -197,18 +198,14 @@ public final class LagWatch implements Job {
             return;
         }
         try {
-            AdminCalls admin = clusters.target().writingAdmin();
-            Map<String, TopicInfo> topics = admin.describe(written.stream()
-                            .map(each -> each.copy().partition().topic())
-                            .distinct()
-                            .toList())
-                    .found();
-            Answers<TopicPartition, LogPosition> ends = admin.ends(written.stream()
-                    .map(Written::copy)
-                    .filter(copy -> copy.isIn(topics.get(copy.partition().topic())))
-                    .map(LastCopy::partition)
-                    .distinct()
-                    .toList());
+            List<LastCopy> copies = written.stream().map(Written::copy).toList();
+            Answers<TopicPartition, LogPosition> ends = TargetCheck.ask(
+                            clusters.target().writingAdmin(),
+                            copies.stream()
+                                    .map(copy -> copy.partition().topic())
+                                    .collect(Collectors.toSet()),
+                            copies)
+                    .ends();
             for (Written each : written) {
                 LogPosition end = ends.found().get(each.copy().partition());
                 KafkaException failure = ends.failed().get(each.copy().partition());

@@ -70,18 +70,27 @@ public final class Losses {
     /** What to tell someone of records that are gone for good. */
     public static String unaccepted(Route route, TopicPartition partition, CopyState.Gap gap) {
         return "records of " + partition + " between offsets " + gap.from() + " and " + (gap.to() - 1)
-                + " are missing on the target, and the source no longer has them. To accept that, stop the route and run on the source: "
-                + reset(route, partition, "--to-current") + " or set " + route.key("on-gap") + " to continue";
+                + " are missing on the target, and the source no longer has them"
+                + (route.failures().deadLetterTopic() == null
+                        ? ""
+                        : ", or a truncation may have removed their replayed dead letters")
+                + ". To accept that, stop the route and run on the source: "
+                + reset(route, only(partition), "--to-current") + " or set " + route.key("on-gap") + " to continue";
     }
 
     public void stillUnaccepted(TopicPartition partition, CopyState.Gap gap) {
         warn("gap " + partition, unaccepted(route, partition, gap));
     }
 
-    /** The command that gives a topic's offsets to the operator. It drops their notes, and with them each loss. */
-    public static String reset(Route route, TopicPartition partition, String whereTo) {
-        return "kafka-consumer-groups.sh --group " + route.source().group() + " --topic " + partition.topic()
-                + " --reset-offsets " + whereTo + " --execute";
+    /** A partition as Kafka's tool names it, for a loss that the topic's other partitions do not share. */
+    public static String only(TopicPartition partition) {
+        return partition.topic() + ":" + partition.partition();
+    }
+
+    /** The command that gives offsets to the operator. It drops their notes, and with them each loss. */
+    public static String reset(Route route, String topic, String whereTo) {
+        return "kafka-consumer-groups.sh --group " + route.source().group() + " --topic " + topic + " --reset-offsets "
+                + whereTo + " --execute";
     }
 
     private void count(Map<TopicPartition, Long> countedUpTo, TopicPartition partition, long from, long to) {

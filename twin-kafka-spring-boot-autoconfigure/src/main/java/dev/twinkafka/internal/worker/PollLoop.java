@@ -82,7 +82,7 @@ public final class PollLoop implements ConsumerRebalanceListener, AutoCloseable 
     /** Lanes whose target seems to have lost copies are positioned again, which is where that is dealt with. */
     private void withdrawDoubtful() {
         List<Lane> doubtful = lanes.values().stream()
-                .filter(lane -> lane.doubtsTarget() && !lane.hasCopiesInFlight())
+                .filter(lane -> lane.doubtsTarget() && !lane.hasCopiesInFlight() && !lane.awaitsSettling())
                 .toList();
         if (!doubtful.isEmpty()) {
             release(doubtful);

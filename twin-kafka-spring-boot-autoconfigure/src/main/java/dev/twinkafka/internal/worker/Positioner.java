@@ -224,11 +224,9 @@ public final class Positioner {
         positions.forEach((lane, position) -> {
             OffsetAndMetadata offset = stored.get(lane.partition());
             OffsetNote note = OffsetNote.parse(offset == null ? null : offset.metadata());
-            recovery.recall(
-                    lane,
-                    note,
-                    offset == null ? note.state().withFrom(position.offset()) : note.state(),
-                    position.offset());
+            StartingPoint point = points.get(lane.partition());
+            long from = point == null ? position.offset() : point.copiedFrom();
+            recovery.recall(lane, note, offset == null ? note.state().withFrom(from) : note.state(), position.offset());
         });
         present.forEach(lane -> move(lane, points.get(lane.partition()), positions));
         Map<Lane, LogPosition> checked = checked(positions);

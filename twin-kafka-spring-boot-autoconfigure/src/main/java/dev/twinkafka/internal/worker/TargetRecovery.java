@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.worker;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.checkpoint.CopyState;
 import dev.twinkafka.internal.checkpoint.LastCopy;
@@ -31,6 +32,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
@@ -49,7 +51,15 @@ public final class TargetRecovery {
     /** More than this many would not fit in an offset's note. */
     private static final int MAX_REFILLED_TARGETS = 100;
 
+    /** What each offset from which some of them are filled takes there, in targets. */
+    private static final int ROOM_OF_AN_OFFSET = 4;
+
     private static final long FIRST_WINDOW = 100;
+
+    /** The search for the last copy holds up the poll thread, so it widens no further than either of these. */
+    private static final long MAX_WINDOW = 60_000;
+
+    private static final Duration MAX_SEARCH = Duration.ofSeconds(20);
 
     /**
      * @param hold why the lane may not read; null if it may
@@ -83,15 +93,24 @@ public final class TargetRecovery {
     private final TargetTopics targets;
     private final Losses losses;
     private final RouteErrors errors;
+    private final BooleanSupplier hasReplayed;
 
+    /** @param hasReplayed whether any of the route's dead letters may have been replayed */
     public TargetRecovery(
-            Route route, OnGap onGap, ClusterPair clusters, TargetTopics targets, Losses losses, RouteErrors errors) {
+            Route route,
+            OnGap onGap,
+            ClusterPair clusters,
+            TargetTopics targets,
+            Losses losses,
+            RouteErrors errors,
+            BooleanSupplier hasReplayed) {
         this.route = route;
         this.onGap = onGap;
         this.clusters = clusters;
         this.targets = targets;
         this.losses = losses;
         this.errors = errors;
+        this.hasReplayed = hasReplayed;
     }
 
     /** Gives a lane what its group's note says, and keeps a truncation that it has found and not yet stored. */
@@ -175,14 +194,14 @@ public final class TargetRecovery {
 
     /** The new name may be a mistake, or a topic that has those records already, so nothing is copied again unasked. */
     private Start afterRename(Lane lane, LogPosition position) {
-        if (hasCopied(lane, position)) {
+        if (lane.note().state().hasCopied(position.offset())) {
             String loss = lane.partition().topic() + " was copied to "
                     + String.join(", ", new TreeSet<>(lane.note().targetIds().keySet())) + " so far, and "
                     + fixedTarget(lane) + " lacks those records";
             losses.copiesLost(lane.partition(), loss, 0, 0);
             if (onGap != OnGap.CONTINUE) {
                 return hold(
-                        lane,
+                        lane.partition().topic(),
                         position,
                         loss + ". If the new name is a mistake, set " + route.key("target-topic") + " back");
             }
@@ -197,24 +216,28 @@ public final class TargetRecovery {
         Start start = new Start(position, null, false);
         CopyState.Refill earlier = lane.note().state().refill();
         Map<String, Long> ids = new HashMap<>(lane.note().targetIds());
-        if (hasCopied(lane, position) || earlier != null) {
+        if (lane.note().state().hasCopied(position.offset()) || earlier != null) {
             String loss = Printable.list(replaced.keySet(), ", ", 5) + " was deleted on the "
                     + clusters.target().alias() + " cluster, with copies of " + lane.partition();
-            start = recover(lane, position, loss, lane.note().state().from(), lostBelow, () -> origin(lane));
+            start = recover(
+                    lane,
+                    lane.partition().topic(),
+                    position,
+                    loss,
+                    lane.note().state().from(),
+                    lostBelow,
+                    () -> origin(lane));
         }
         if (start.hold() != null) {
             return start;
         }
         CopyState state = lane.note().state();
         if (start.rewound()) {
-            Set<Integer> refilled = new HashSet<>(earlier == null ? Set.of() : earlier.targets());
-            replaced.keySet().forEach(name -> refilled.add(name.hashCode()));
-            boolean some = fixedTarget(lane) == null && refilled.size() <= MAX_REFILLED_TARGETS;
-            state = state.withRefill(
-                    some
-                            ? new CopyState.Refill(
-                                    Math.max(position.offset(), earlier == null ? 0 : earlier.upTo()), refilled)
-                            : null);
+            CopyState.Refill refill =
+                    requireNonNullElse(earlier, CopyState.Refill.NONE).andAgain(position.offset(), replaced.keySet());
+            int room = refill.targets().size()
+                    + ROOM_OF_AN_OFFSET * (Set.copyOf(refill.targets().values()).size() - 1);
+            state = state.withRefill(fixedTarget(lane) == null && room <= MAX_REFILLED_TARGETS ? refill : null);
         }
         ids.putAll(replaced);
         lane.note().beginAt(state, ids);
@@ -229,11 +252,12 @@ public final class TargetRecovery {
                 + copy.end() + " to " + cut + ", with copies of " + lane.partition() + " that it had acknowledged";
         Start start = recover(
                 lane,
+                Losses.only(lane.partition()),
                 position,
                 loss,
                 found.sourceOffset() - copy.lost(),
                 found.sourceOffset(),
-                () -> firstLost(lane, found, cut));
+                () -> doubtingReplays(lane, firstLost(lane, found, cut)));
         lane.note().changed();
         if (start.hold() == null) {
             lane.targetLoss().beginAt(cut == 0 ? null : new LastCopy(copy.partition(), copy.topicId(), cut, 0), 0);
@@ -242,11 +266,18 @@ public final class TargetRecovery {
     }
 
     /**
+     * @param affected the topic or partition that an operator would have to reset
      * @param lostFrom with {@code lostBelow}, an estimate of the source offsets whose copies are lost
      * @param firstLost finds the exact one
      */
     private Start recover(
-            Lane lane, LogPosition position, String loss, long lostFrom, long lostBelow, LongSupplier firstLost) {
+            Lane lane,
+            String affected,
+            LogPosition position,
+            String loss,
+            long lostFrom,
+            long lostBelow,
+            LongSupplier firstLost) {
         TopicPartition partition = lane.partition();
         long beginning =
                 clusters.source().readingAdmin().beginnings(List.of(partition)).get(partition);
@@ -259,25 +290,37 @@ public final class TargetRecovery {
                 long first = firstLost.getAsLong();
                 long from = Math.max(first, beginning);
                 losses.copiesLost(partition, loss + ". They are copied again from offset " + from, first, from);
-                if (first < beginning) {
-                    lane.note().state(lane.note().state().withGap(first, beginning));
-                    losses.stillUnaccepted(
-                            partition, requireNonNull(lane.note().state().gap()));
-                }
+                keepGap(lane, first, beginning);
                 return new Start(new LogPosition(from, null), null, true);
             } catch (Undecidable e) {
                 why = ". " + e.getMessage();
             }
         }
         losses.copiesLost(partition, loss, Math.max(lostFrom, beginning), lostBelow);
-        return onGap == OnGap.CONTINUE ? new Start(position, null, false) : hold(lane, position, loss + why);
+        return onGap == OnGap.CONTINUE ? new Start(position, null, false) : hold(affected, position, loss + why);
     }
 
-    private Start hold(Lane lane, LogPosition position, String loss) {
+    /** A replayed letter lands out of order, so the cut may have taken one of any record that is not copied again. */
+    private long doubtingReplays(Lane lane, long firstLost) {
+        if (hasReplayed.getAsBoolean()) {
+            keepGap(lane, Math.max(0, lane.note().state().from()), firstLost);
+        }
+        return firstLost;
+    }
+
+    private void keepGap(Lane lane, long from, long to) {
+        if (from < to) {
+            lane.note().state(lane.note().state().withGap(from, to));
+            losses.stillUnaccepted(
+                    lane.partition(), requireNonNull(lane.note().state().gap()));
+        }
+    }
+
+    private Start hold(String affected, LogPosition position, String loss) {
         return new Start(
                 position,
                 loss + ". To copy the records again, stop the route and run on the source: "
-                        + Losses.reset(route, lane.partition(), "--to-earliest")
+                        + Losses.reset(route, affected, "--to-earliest")
                         + " To go on without them, use --to-current instead, or set on-gap: continue.",
                 false);
     }
@@ -285,7 +328,7 @@ public final class TargetRecovery {
     /** Where the route began. What lies before that was left behind by its {@code start}, and stays so. */
     private long origin(Lane lane) {
         long from = lane.note().state().from();
-        if (from < 0 && !route.source().start().fromBeginning()) {
+        if (from < 0 && route.source().start().leavesRecordsBehind()) {
             throw new Undecidable("The route does not know at which offset it began");
         }
         return Math.max(from, 0);
@@ -314,8 +357,12 @@ public final class TargetRecovery {
             if (cut <= beginning) {
                 return origin(lane);
             }
+            long deadline = System.nanoTime() + MAX_SEARCH.toNanos();
             for (long end = cut, window = FIRST_WINDOW;
-                    route.writesProvenance() && end > beginning;
+                    route.writesProvenance()
+                            && end > beginning
+                            && window <= MAX_WINDOW
+                            && System.nanoTime() - deadline < 0;
                     end -= window, window *= 2) {
                 // The last, and not the highest: an earlier refill may have been under way.
                 Optional<Long> last = reader.cursor(partition, Math.max(beginning, end - window), end).stream()
@@ -337,11 +384,7 @@ public final class TargetRecovery {
             throw new TargetSilent(clusters.target().describe(e));
         }
         throw new Undecidable(
-                "No record before the cut says that it is a copy from there, so the route cannot tell which are lost");
-    }
-
-    private static boolean hasCopied(Lane lane, LogPosition position) {
-        return position.offset() > Math.max(0, lane.note().state().from());
+                "No record shortly before the cut says that it is a copy from there, so the route cannot tell which are lost");
     }
 
     private boolean hasHandler() {

@@ -116,6 +116,12 @@ public final class Lane {
         return batchesInMemory || records.hasRecordsInFlight();
     }
 
+    /** Whether its position has yet to pass a copy that was acknowledged just now. */
+    public boolean awaitsSettling() {
+        BufferedRecord oldest = records.oldestSent();
+        return oldest != null && oldest.acknowledged();
+    }
+
     /** From now on the lane only finishes what it has begun. */
     public void revoke() {
         revoked = true;

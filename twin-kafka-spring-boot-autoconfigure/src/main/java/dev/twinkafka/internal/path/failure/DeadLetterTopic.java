@@ -1,5 +1,6 @@
 package dev.twinkafka.internal.path.failure;
 
+import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Answers;
@@ -19,6 +20,7 @@ import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Makes a route's dead-letter topic, and sees to it that one of its own making loses no letter. */
 public record DeadLetterTopic(Route route, Cluster source, String name) {
@@ -98,6 +100,13 @@ public record DeadLetterTopic(Route route, Cluster source, String name) {
         if (mayCreate() && (isMadeByARoute(topic, settings) || (wasDeleted && !settings.customized()))) {
             KafkaException failure = admin.alter(name, KEEPING);
             if (failure == null) {
+                LoggerFactory.getLogger(Bridges.class)
+                        .warn(
+                                "Route {} gave its dead-letter topic {} {}, since the cluster's default {} would remove letters. To let them expire, set retention.ms on the topic",
+                                route.id(),
+                                name,
+                                CURE,
+                                String.join(", ", losing));
                 return Optional.empty();
             } else if (failure instanceof RetriableException) {
                 throw failure;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.control.ControlTopic;
+import dev.twinkafka.internal.control.RouteOrders;
 import dev.twinkafka.internal.path.failure.DeadLetterTopic;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.Notices;
@@ -71,6 +72,24 @@ public final class LetterKeeper implements Job {
         } catch (KafkaException outage) {
             // The route reports its source's outage itself.
             return AFTER_FAILURE;
+        }
+    }
+
+    /**
+     * Whether a replay has passed any letter.
+     *
+     * @throws KafkaException if the cluster does not answer
+     */
+    public boolean hasReplayed() {
+        TopicInfo topic =
+                control.cluster().writingAdmin().describe(letters.name()).orElse(null);
+        try {
+            return topic != null
+                    && (!RouteOrders.read(control, route).replayedAlone().isEmpty()
+                            || ReplayGroup.positions(control, route, topic).values().stream()
+                                    .anyMatch(position -> position > 0));
+        } catch (GroupAuthorizationException mayNotReplay) {
+            return false;
         }
     }
 

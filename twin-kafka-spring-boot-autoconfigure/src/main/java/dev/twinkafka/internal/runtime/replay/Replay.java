@@ -68,6 +68,8 @@ public final class Replay implements Job, Subscription, RecordFeed {
     /** The worker's own: a record that is read twice counts once. */
     private final Map<Integer, Long> readUpTo = new HashMap<>();
 
+    private final RepeatedLetters repeated = new RepeatedLetters();
+
     private volatile Map<TopicPartition, Long> ends = Map.of();
 
     private final SupersededLetters superseded;
@@ -282,6 +284,9 @@ public final class Replay implements Job, Subscription, RecordFeed {
         if (letter.offset() > readUpTo.getOrDefault(letter.partition(), -1L)) {
             readUpTo.put(letter.partition(), letter.offset());
             read.incrementAndGet();
+        }
+        if (repeated.repeatsAnother(letter, original)) {
+            return null;
         }
         SourceView sources = routeSource.view();
         TopicInfo origin = sources == null ? null : sources.topics().get(original.topic());
