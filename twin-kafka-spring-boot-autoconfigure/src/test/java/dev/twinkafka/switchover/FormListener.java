@@ -1,8 +1,8 @@
 package dev.twinkafka.switchover;
 
-import java.util.ArrayList;
 import dev.twinkafka.internal.support.Threads;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -42,7 +42,7 @@ public final class FormListener {
 
     private final List<Acknowledgment> collected = new ArrayList<>();
 
-private final Executor inOrder = Executors.newSingleThreadExecutor(Threads.daemons("form-"));
+    private final Executor inOrder = Executors.newSingleThreadExecutor(Threads.daemons("form-"));
 
     public void plain(String value) {
         LockSupport.parkNanos(pace.toNanos());
@@ -55,20 +55,20 @@ private final Executor inOrder = Executors.newSingleThreadExecutor(Threads.daemo
     }
 
     /** It acknowledges only when further records have come, or at once when there is no backlog. */
-public void collecting(String value, Acknowledgment acknowledgment) {
-plain(value);
-collected.add(acknowledgment);
-if (collected.size() == 7 || pace.isZero()) {
-flush();
-}
-}
+    public void collecting(String value, Acknowledgment acknowledgment) {
+        plain(value);
+        collected.add(acknowledgment);
+        if (collected.size() == 7 || pace.isZero()) {
+            flush();
+        }
+    }
 
-private void flush() {
-collected.forEach(Acknowledgment::acknowledge);
-collected.clear();
-}
+    private void flush() {
+        collected.forEach(Acknowledgment::acknowledge);
+        collected.clear();
+    }
 
-public void committing(ConsumerRecord<String, String> record, Consumer<?, ?> consumer) {
+    public void committing(ConsumerRecord<String, String> record, Consumer<?, ?> consumer) {
         plain(record.value());
         consumer.commitSync(Map.of(
                 new TopicPartition(record.topic(), record.partition()), new OffsetAndMetadata(record.offset() + 1)));
@@ -100,7 +100,7 @@ public void committing(ConsumerRecord<String, String> record, Consumer<?, ?> con
     /** What an application that acknowledges elsewhere does as it shuts down. */
     void finish() {
         elsewhere.forEach(CompletableFuture::join);
-flush();
+        flush();
     }
 
     private boolean failsFirst(String value) {

@@ -54,16 +54,16 @@ enum ListenerForm {
     TRANSACTION("plain", Setup::transactional),
     TRANSACTION_THAT_ROLLS_BACK("failingOnce", setup -> setup.transactional().setFixTxOffsets(true)),
     TRANSACTION_AND_STOP_IMMEDIATE("plain", setup -> {
-setup.transactional().setFixTxOffsets(true);
-setup.properties().setStopImmediate(true);
-}),
-AUTO_COMMIT_PAUSED_IN_A_POLL("plain", setup -> {
-setup.consumer.putAll(Map.of("enable.auto.commit", "true", "auto.commit.interval.ms", "100"));
-setup.properties().setPauseImmediate(true);
-setup.paused = true;
-}),
-ACKNOWLEDGES_EVERY_SEVENTH("collecting", setup -> setup.acks(AckMode.MANUAL)),
-MANUAL_AND_FILTER("acknowledging", setup -> setup.filtered().acks(AckMode.MANUAL)),
+        setup.transactional().setFixTxOffsets(true);
+        setup.properties().setStopImmediate(true);
+    }),
+    AUTO_COMMIT_PAUSED_IN_A_POLL("plain", setup -> {
+        setup.consumer.putAll(Map.of("enable.auto.commit", "true", "auto.commit.interval.ms", "100"));
+        setup.properties().setPauseImmediate(true);
+        setup.paused = true;
+    }),
+    ACKNOWLEDGES_EVERY_SEVENTH("collecting", setup -> setup.acks(AckMode.MANUAL)),
+    MANUAL_AND_FILTER("acknowledging", setup -> setup.filtered().acks(AckMode.MANUAL)),
     MANUAL_AND_INTERCEPTOR("acknowledging", setup -> {
         setup.acks(AckMode.MANUAL);
         setup.factory.setRecordInterceptor((record, consumer) -> setup.discards(record) ? null : record);

@@ -1,16 +1,5 @@
 package dev.twinkafka.switchover;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.springframework.context.event.EventListener;
-import java.util.concurrent.TimeUnit;
-import org.apache.kafka.clients.producer.Producer;
-import org.springframework.kafka.annotation.KafkaListener;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import org.springframework.kafka.core.KafkaTemplate;
-import org.springframework.util.Assert;
 import static dev.twinkafka.switchover.Moving.ROUTES;
 import static dev.twinkafka.switchover.Moving.awaitPossible;
 import static dev.twinkafka.switchover.Moving.awaitRefusal;
@@ -31,15 +20,26 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.context.event.EventListener;
+import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.core.KafkaTemplate;
+import org.springframework.util.Assert;
 
 /** Each partition goes on at its first unprocessed record, whatever has become of the offsets and the logs. */
 class PlacementTests {
@@ -171,74 +171,80 @@ class PlacementTests {
 
     static class FailingFuture {
 
-final List<String> billed = new CopyOnWriteArrayList<>();
+        final List<String> billed = new CopyOnWriteArrayList<>();
 
-final CompletableFuture<Void> stopping = new CompletableFuture<>();
+        final CompletableFuture<Void> stopping = new CompletableFuture<>();
 
-final AtomicInteger given = new AtomicInteger();
+        final AtomicInteger given = new AtomicInteger();
 
-@KafkaListener(topics = "${rig}orders", groupId = "${rig}billing")
-CompletableFuture<Void> bill(String order) {
-boolean fails = given.incrementAndGet() == 1;
-return stopping.thenRunAsync(() -> {
-Assert.state(!fails, "Not yet");
-billed.add(order);
-}, CompletableFuture.delayedExecutor(fails ? 100 : 600, TimeUnit.MILLISECONDS));
-}
+        @KafkaListener(topics = "${rig}orders", groupId = "${rig}billing")
+        CompletableFuture<Void> bill(String order) {
+            boolean fails = given.incrementAndGet() == 1;
+            return stopping.thenRunAsync(
+                    () -> {
+                        Assert.state(!fails, "Not yet");
+                        billed.add(order);
+                    },
+                    CompletableFuture.delayedExecutor(fails ? 100 : 600, TimeUnit.MILLISECONDS));
+        }
 
-volatile Runnable beforeStopping;
+        volatile Runnable beforeStopping;
 
-@EventListener
-void on(SwitchoverEvent event) {
-if (event.phase() == Switchover.Phase.STOPPING_LISTENERS) {
-beforeStopping.run();
-await().until(() -> given.get() == 3);
-stopping.complete(null);
-}
-}
-}
+        @EventListener
+        void on(SwitchoverEvent event) {
+            if (event.phase() == Switchover.Phase.STOPPING_LISTENERS) {
+                beforeStopping.run();
+                await().until(() -> given.get() == 3);
+                stopping.complete(null);
+            }
+        }
+    }
 
-@Test
-void recordWhoseFutureFailsDuringTheMoveIsTriedAgainOnTheOtherCluster() {
-rig.topic(rig.a, "orders", 1);
-rig.start(ROUTES);
-Rig.App app = Moving.member(rig, List.of(FailingFuture.class));
-FailingFuture listener = app.context().getBean(FailingFuture.class);
-Producer<byte[], byte[]> oneBatch = rig.producer(rig.a, Map.of("linger.ms", 60_000));
-listener.beforeStopping = () -> {
-Rig.numbers(0, 3).forEach(order -> oneBatch.send(Rig.record(orders, 0, "k", order)));
-oneBatch.flush();
-};
+    @Test
+    void recordWhoseFutureFailsDuringTheMoveIsTriedAgainOnTheOtherCluster() {
+        rig.topic(rig.a, "orders", 1);
+        rig.start(ROUTES);
+        Rig.App app = Moving.member(rig, List.of(FailingFuture.class));
+        FailingFuture listener = app.context().getBean(FailingFuture.class);
+        Producer<byte[], byte[]> oneBatch = rig.producer(rig.a, Map.of("linger.ms", 60_000));
+        listener.beforeStopping = () -> {
+            Rig.numbers(0, 3).forEach(order -> oneBatch.send(Rig.record(orders, 0, "k", order)));
+            oneBatch.flush();
+        };
 
-move(app, "secondary");
+        move(app, "secondary");
 
-await().until(() -> listener.billed.containsAll(Rig.numbers(0, 3)));
-}
+        await().until(() -> listener.billed.containsAll(Rig.numbers(0, 3)));
+    }
 
-@Test
-@SuppressWarnings("unchecked")
-void listenerThatIsAlwaysAheadOfTheRouteMovesAtTheFirstTry() throws Exception {
-rig.topic(rig.a, "orders", 6);
-rig.start(Moving.and(ROUTES, ".commit-interval=1s"));
-startShop();
-awaitPossible(shop, "secondary");
-KafkaTemplate<String, String> template = shop.context().getBean("kafkaTemplate", KafkaTemplate.class);
-AtomicInteger sent = new AtomicInteger();
-ScheduledExecutorService sender = Executors.newSingleThreadScheduledExecutor();
-rig.closeLater(sender::shutdownNow);
-sender.scheduleWithFixedDelay(() -> template.send(orders, sent.get() % 6, "k", Integer.toString(sent.getAndIncrement())), 0, 5, TimeUnit.MILLISECONDS);
-awaitBilled(20);
+    @Test
+    @SuppressWarnings("unchecked")
+    void listenerThatIsAlwaysAheadOfTheRouteMovesAtTheFirstTry() throws Exception {
+        rig.topic(rig.a, "orders", 6);
+        rig.start(Moving.and(ROUTES, ".commit-interval=1s"));
+        startShop();
+        awaitPossible(shop, "secondary");
+        KafkaTemplate<String, String> template = shop.context().getBean("kafkaTemplate", KafkaTemplate.class);
+        AtomicInteger sent = new AtomicInteger();
+        ScheduledExecutorService sender = Executors.newSingleThreadScheduledExecutor();
+        rig.closeLater(sender::shutdownNow);
+        sender.scheduleWithFixedDelay(
+                () -> template.send(orders, sent.get() % 6, "k", Integer.toString(sent.getAndIncrement())),
+                0,
+                5,
+                TimeUnit.MILLISECONDS);
+        awaitBilled(20);
 
-assertThat(Rig.get(switchover(shop).moveTo("secondary")).reasons()).isEmpty();
+        assertThat(Rig.get(switchover(shop).moveTo("secondary")).reasons()).isEmpty();
 
-sender.shutdown();
-assertThat(sender.awaitTermination(1, TimeUnit.MINUTES)).isTrue();
-template.flush();
-assertThat(billedBeforeALastOrder(rig.b, 6)).containsExactlyInAnyOrderElementsOf(Rig.numbers(0, sent.get()));
-}
+        sender.shutdown();
+        assertThat(sender.awaitTermination(1, TimeUnit.MINUTES)).isTrue();
+        template.flush();
+        assertThat(billedBeforeALastOrder(rig.b, 6)).containsExactlyInAnyOrderElementsOf(Rig.numbers(0, sent.get()));
+    }
 
-@Test
-void writeOfGroupSyncThatLandsAfterTheMovesDoesNotCount() {
+    @Test
+    void writeOfGroupSyncThatLandsAfterTheMovesDoesNotCount() {
         rig.topic(rig.a, "orders", 1);
         rig.send(rig.a, orders, 0, Rig.numbers(0, 50));
         rig.commit(rig.a, group, orders, 0, 30);

@@ -1,6 +1,5 @@
 package dev.twinkafka.switchover;
 
-import java.util.function.BiConsumer;
 import static dev.twinkafka.switchover.Moving.ROUTES;
 import static dev.twinkafka.switchover.Moving.awaitPossible;
 import static dev.twinkafka.switchover.Moving.awaitRefusal;
@@ -23,6 +22,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.producer.Producer;
@@ -71,8 +71,7 @@ class RefusalTests {
 
     static class SeekingOutOfSight implements ConsumerAwareRebalanceListener {
 
-final BiConsumer<Consumer<?, ?>, Collection<TopicPartition>> elsewhere = Consumer::seekToEnd;
-
+        final BiConsumer<Consumer<?, ?>, Collection<TopicPartition>> elsewhere = Consumer::seekToEnd;
 
         @Override
         public void onPartitionsAssigned(Consumer<?, ?> consumer, Collection<TopicPartition> partitions) {
@@ -83,16 +82,16 @@ final BiConsumer<Consumer<?, ?>, Collection<TopicPartition>> elsewhere = Consume
     static class SeekingOnDemand extends AbstractConsumerSeekAware {
 
         @KafkaListener(topics = "${rig}orders", groupId = "${rig}demand")
-void read(String value) {}
+        void read(String value) {}
 
-@Override
-public void onPartitionsAssigned(Map<TopicPartition, Long> assignments, ConsumerSeekCallback callback) {
-super.onPartitionsAssigned(assignments, callback);
-}
+        @Override
+        public void onPartitionsAssigned(Map<TopicPartition, Long> assignments, ConsumerSeekCallback callback) {
+            super.onPartitionsAssigned(assignments, callback);
+        }
 
-void replay() {
-seekToBeginning();
-}
+        void replay() {
+            seekToBeginning();
+        }
     }
 
     static class WithItsOwnTemplate {
@@ -203,16 +202,22 @@ seekToBeginning();
     }
 
     @Test
-void listenerThatSleepsBetweenPollsForLongerThanAMoveMayTakeIsRefused() {
-rig.topic(rig.a, "orders", 1);
-rig.start(ROUTES);
-Rig.App app = member(rig, List.of(Billing.class), "spring.kafka.listener.idle-between-polls=2m", "spring.kafka.listener.poll-timeout=100ms", "twin-kafka.switchover.timeout=2s");
+    void listenerThatSleepsBetweenPollsForLongerThanAMoveMayTakeIsRefused() {
+        rig.topic(rig.a, "orders", 1);
+        rig.start(ROUTES);
+        Rig.App app = member(
+                rig,
+                List.of(Billing.class),
+                "spring.kafka.listener.idle-between-polls=2m",
+                "spring.kafka.listener.poll-timeout=100ms",
+                "twin-kafka.switchover.timeout=2s");
 
-awaitRefusal(app, "secondary", "The listener 'billing'", "has not come back", "raise twin-kafka.switchover.timeout");
-}
+        awaitRefusal(
+                app, "secondary", "The listener 'billing'", "has not come back", "raise twin-kafka.switchover.timeout");
+    }
 
-@Test
-void instanceOfAnOlderReleaseIsRefused() {
+    @Test
+    void instanceOfAnOlderReleaseIsRefused() {
         rig.topic(rig.a, "orders", 1);
         rig.start(ROUTES);
         Rig.App app = member(rig, List.of(Billing.class));

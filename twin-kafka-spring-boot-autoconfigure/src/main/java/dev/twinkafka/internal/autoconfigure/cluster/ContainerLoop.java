@@ -85,12 +85,12 @@ final class ContainerLoop implements ListenerLoop {
     }
 
     @Override
-public boolean hasAcknowledged() {
-return fields.apply("offsets") instanceof Map<?, ?> offsets && !offsets.isEmpty();
-}
+    public boolean hasAcknowledged() {
+        return fields.apply("offsets") instanceof Map<?, ?> offsets && !offsets.isEmpty();
+    }
 
-@Override
-public boolean commitsAutomatically() {
+    @Override
+    public boolean commitsAutomatically() {
         return is("autoCommit");
     }
 

@@ -75,7 +75,8 @@ final class SpringInternals {
         "isAnyManualAck",
         "autoCommit",
         "kafkaTxManager",
-        "offsets", "offsetsInThisBatch",
+        "offsets",
+        "offsetsInThisBatch",
         "remainingRecords",
         "failedRecords",
         "seeks"

@@ -56,8 +56,8 @@ public final class SwitchoverStartup implements SmartLifecycle, SmartApplication
         SpringInternals.requirePollLoop();
         UnableClients.refuseKnownKinds(context.getBeanFactory());
         SwitchoverSettings settings = follower.settings();
-List<String> primary = List.of(settings.primary().bootstrapServers().split(","));
-containers.find(primary);
+        List<String> primary = List.of(settings.primary().bootstrapServers().split(","));
+        containers.find(primary);
         containers.following().forEach(this::prepare);
         if (context.getBean(Schemas.class)
                 .registriesDiffer(ClusterName.PRIMARY, settings.standby().clusterName())) {

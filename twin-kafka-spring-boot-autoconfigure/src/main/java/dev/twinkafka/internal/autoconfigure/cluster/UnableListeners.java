@@ -2,21 +2,8 @@ package dev.twinkafka.internal.autoconfigure.cluster;
 
 import dev.twinkafka.internal.cluster.settings.Addresses;
 import dev.twinkafka.internal.switchover.Containers;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import org.springframework.aop.support.AopUtils;
-import org.springframework.asm.ClassReader;
-import org.springframework.asm.ClassVisitor;
-import org.springframework.asm.Handle;
-import org.springframework.asm.MethodVisitor;
-import org.springframework.asm.SpringAsmInfo;
 import org.springframework.kafka.listener.ConsumerSeekAware;
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.MessageListenerContainer;
@@ -24,8 +11,6 @@ import org.springframework.util.ClassUtils;
 
 /** Says why a listener container could not go on at its next record on another cluster. */
 final class UnableListeners {
-
-    
 
     private UnableListeners() {}
 
@@ -54,8 +39,4 @@ final class UnableListeners {
                 .findFirst()
                 .map(seeker -> ClassUtils.getUserClass(seeker).getName() + " " + Containers.SEEKS);
     }
-
-
-
-
 }

@@ -51,11 +51,11 @@ final class GroupPlacement implements AutoCloseable {
     }
 
     MovePlacer.Offsets offsets(Uses uses) {
-return MovePlacer.Offsets.ask(source, target, uses.groups().keySet());
-}
+        return MovePlacer.Offsets.ask(source, target, uses.groups().keySet());
+    }
 
-/** Works the places out, and writes nothing. */
-List<String> find(Coverage coverage, Uses uses, MovePlacer.Offsets offsets) {
+    /** Works the places out, and writes nothing. */
+    List<String> find(Coverage coverage, Uses uses, MovePlacer.Offsets offsets) {
         places.clear();
         commits.clear();
         List<MovePlacer.Group> groups = uses.groups().entrySet().stream()
@@ -82,7 +82,8 @@ List<String> find(Coverage coverage, Uses uses, MovePlacer.Offsets offsets) {
                 result.places()
                         .forEach(each -> byTopic.merge(List.of(each.group(), each.topic()), each, TopicPlaces::and));
                 result.commits()
-                        .forEach((group, wanted) -> commits.computeIfAbsent(group, key -> new HashMap<>()).putAll(wanted));
+                        .forEach((group, wanted) -> commits.computeIfAbsent(group, key -> new HashMap<>())
+                                .putAll(wanted));
             }
         });
         places.addAll(byTopic.values());

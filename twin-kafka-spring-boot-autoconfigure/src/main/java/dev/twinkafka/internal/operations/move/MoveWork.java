@@ -1,6 +1,5 @@
 package dev.twinkafka.internal.operations.move;
 
-import dev.twinkafka.internal.sync.group.MovePlacer;
 import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.checkpoint.LastCopy;
@@ -15,6 +14,7 @@ import dev.twinkafka.internal.cluster.admin.Rights;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.switchover.protocol.Uses;
+import dev.twinkafka.internal.sync.group.MovePlacer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -99,10 +99,10 @@ final class MoveWork implements AutoCloseable {
                 .forEach(group -> obstacles.add("The command's login on the " + target.alias()
                         + " cluster lacks READ on the group " + Printable.quoted(group) + ". Grant it."));
         // Once, and before the ends: a listener that keeps up is always ahead of the route.
-MovePlacer.Offsets offsets = placement.offsets(uses);
-if (obstacles.isEmpty()) {
-Map<TopicPartition, Long> ends = ends(uses);
-Map<TopicPartition, Long> targetEnds = targetEnds(uses);
+        MovePlacer.Offsets offsets = placement.offsets(uses);
+        if (obstacles.isEmpty()) {
+            Map<TopicPartition, Long> ends = ends(uses);
+            Map<TopicPartition, Long> targetEnds = targetEnds(uses);
             obstacles.addAll(retry(
                     Math.min(deadline, System.nanoTime() + PACE.toNanos()),
                     () -> Stream.of(behind(ends), unsettledOnTarget(uses), openOnTarget(targetEnds))
@@ -113,7 +113,8 @@ Map<TopicPartition, Long> targetEnds = targetEnds(uses);
             // The first try does the long reading, which is not counted against those that follow.
             obstaclesOf(() -> placement.find(coverage, uses, offsets));
             obstacles.addAll(retry(
-                    Math.min(deadline, System.nanoTime() + PACE.toNanos() / 2), () -> placement.find(coverage, uses, offsets)));
+                    Math.min(deadline, System.nanoTime() + PACE.toNanos() / 2),
+                    () -> placement.find(coverage, uses, offsets)));
         }
         return obstacles;
     }

@@ -1,11 +1,11 @@
 package dev.twinkafka.internal.operations.move;
 
-import dev.twinkafka.internal.switchover.protocol.MoveLogs;
-import java.util.Map;
-import java.time.Duration;
-import org.apache.kafka.common.TopicPartition;
 import dev.twinkafka.internal.switchover.Follower;
+import dev.twinkafka.internal.switchover.protocol.MoveLogs;
 import dev.twinkafka.internal.sync.Job;
+import java.time.Duration;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
 
 /** Forgets the sends with {@code acks=1} that every replica has, so that no move waits for one whose topic is gone since. */
 record ReplicatedSends(Follower follower) implements Job {
@@ -20,7 +20,8 @@ record ReplicatedSends(Follower follower) implements Job {
                     .writingAdmin()
                     .ends(acknowledged.keySet())
                     .found()
-                    .forEach((partition, end) -> follower.clients().replicated(partition, end.offset(), active.onStandby()));
+                    .forEach((partition, end) ->
+                            follower.clients().replicated(partition, end.offset(), active.onStandby()));
         }
         return Duration.ofSeconds(5);
     }

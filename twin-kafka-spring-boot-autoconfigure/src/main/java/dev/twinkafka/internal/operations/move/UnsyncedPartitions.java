@@ -9,7 +9,6 @@ import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.switchover.protocol.Uses;
 import dev.twinkafka.internal.sync.place.Arrival;
-import dev.twinkafka.internal.sync.place.Place;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -49,12 +48,13 @@ final class UnsyncedPartitions {
                     || !requireNonNull(members.get(id)).isEmpty()) {
                 return;
             }
-            
+
             Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
             admin.beginnings(unsynced).all().forEach((partition, beginning) -> {
-                long left = arrival.leftAt(survivor, requireNonNull(topics.get(partition.topic())), partition.partition(), id).orElse(0L);
-                offsets.put(
-                        partition, new OffsetAndMetadata(Math.max(beginning, left)));
+                long left = arrival.leftAt(
+                                survivor, requireNonNull(topics.get(partition.topic())), partition.partition(), id)
+                        .orElse(0L);
+                offsets.put(partition, new OffsetAndMetadata(Math.max(beginning, left)));
             });
             warnings.add("The group " + Printable.quoted(id) + " has no synced position in "
                     + Printable.list(

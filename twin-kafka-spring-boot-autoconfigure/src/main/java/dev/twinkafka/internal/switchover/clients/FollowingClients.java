@@ -131,10 +131,11 @@ public final class FollowingClients {
     }
 
     public void replicated(TopicPartition partition, long highWatermark, boolean onStandby) {
-acknowledged.computeIfPresent(partition, (key, end) -> onStandby == gate.onStandby() && end <= highWatermark ? null : end);
-}
+        acknowledged.computeIfPresent(
+                partition, (key, end) -> onStandby == gate.onStandby() && end <= highWatermark ? null : end);
+    }
 
-/** The offset after the last such record in each partition of the active cluster. */
+    /** The offset after the last such record in each partition of the active cluster. */
     public Map<TopicPartition, Long> acknowledged() {
         return Map.copyOf(acknowledged);
     }

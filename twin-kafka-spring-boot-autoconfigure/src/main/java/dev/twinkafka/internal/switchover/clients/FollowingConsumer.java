@@ -205,10 +205,10 @@ public final class FollowingConsumer implements InvocationHandler {
     private @Nullable Object close(Consumer<Object, Object> consumer, Method method, Object @Nullable [] arguments)
             throws Throwable {
         try {
-if (!abandoned) {
-// A transactional container does not unsubscribe.
-requireNonNull(polling).beforeLeaving();
-return FollowingProducer.call(consumer, method, arguments);
+            if (!abandoned) {
+                // A transactional container does not unsubscribe.
+                requireNonNull(polling).beforeLeaving();
+                return FollowingProducer.call(consumer, method, arguments);
             }
             // A static member would otherwise stay until its session ends, and stand in the way of the move back.
             consumer.close(CloseOptions.timeout(clusterAnswers ? LEAVING : FollowingProducer.LAST_SENDS)

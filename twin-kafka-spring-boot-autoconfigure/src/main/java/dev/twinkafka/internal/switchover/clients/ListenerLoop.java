@@ -25,9 +25,9 @@ public interface ListenerLoop {
     boolean acknowledgesByHand();
 
     /** Whether the listener has acknowledged something on this thread that is yet to be committed. */
-boolean hasAcknowledged();
+    boolean hasAcknowledged();
 
-boolean commitsAutomatically();
+    boolean commitsAutomatically();
 
     /** Whether results, failures or seeks are yet to reach it from other threads. */
     boolean awaitsOtherThreads();

@@ -2,7 +2,6 @@ package dev.twinkafka.internal.switchover.clients;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.Objects.requireNonNullElseGet;
 
 import dev.twinkafka.internal.sync.place.OffsetRanges;
 import dev.twinkafka.switchover.Switchover;
@@ -63,8 +62,8 @@ final class Polling implements PolledRecords.Taker {
 
     private volatile Map<TopicPartition, Long> keptBack = Map.of();
 
-/** Whether the listener is being given records during a move, because it acknowledges only after further ones. */
-private boolean feeding;
+    /** Whether the listener is being given records during a move, because it acknowledges only after further ones. */
+    private boolean feeding;
 
     private boolean polledWithRecordsInHand;
 
@@ -86,10 +85,10 @@ private boolean feeding;
 
     private volatile long givenAt = System.nanoTime();
 
-private final boolean inContainer;
+    private final boolean inContainer;
 
-Polling(FollowingClients clients, String group, boolean inContainer, Consumer<Object, Object> consumer) {
-this.inContainer = inContainer;
+    Polling(FollowingClients clients, String group, boolean inContainer, Consumer<Object, Object> consumer) {
+        this.inContainer = inContainer;
         this.clients = clients;
         this.gate = clients.gate();
         this.group = group;
@@ -107,21 +106,21 @@ this.inContainer = inContainer;
             return fetch(timeout);
         }
         pace.returned(System.nanoTime());
-inHand = null;
-polledWithRecordsInHand = false;
-keptBack = own.keptBack();
-if (own.acknowledgesByHand()) {
-unacknowledged.retain(consumer.assignment());
-}
-try {
-return pollFor(own, timeout);
-} finally {
-pace.left(System.nanoTime());
-}
-}
+        inHand = null;
+        polledWithRecordsInHand = false;
+        keptBack = own.keptBack();
+        if (own.acknowledgesByHand()) {
+            unacknowledged.retain(consumer.assignment());
+        }
+        try {
+            return pollFor(own, timeout);
+        } finally {
+            pace.left(System.nanoTime());
+        }
+    }
 
-private ConsumerRecords<Object, Object> pollFor(ListenerLoop own, Duration timeout) {
-long until = System.nanoTime() + TimeUnit.NANOSECONDS.convert(timeout);
+    private ConsumerRecords<Object, Object> pollFor(ListenerLoop own, Duration timeout) {
+        long until = System.nanoTime() + TimeUnit.NANOSECONDS.convert(timeout);
         while (waitUntilListening(own)) {
             commitTrailingSkips(own);
             ConsumerRecords<Object, Object> records =
@@ -136,73 +135,74 @@ long until = System.nanoTime() + TimeUnit.NANOSECONDS.convert(timeout);
         return ConsumerRecords.empty();
     }
 
-/** Returns false if the container is stopping, or has to run to take up acknowledgements. */
-private boolean waitUntilListening(ListenerLoop own) {
-feeding = feeding && owesAnswers() && !gate.isListening();
-Map<TopicPartition, Long> rewound = new HashMap<>();
-try {
-while (own.isPolling() && own.isRunning()) {
-if (!abandoned && gate.isListening()) {
-return true;
-}
-String move = gate.moveHoldingListeners();
-if (abandoned || move.isEmpty()) {
-LockSupport.parkNanos(WHILE_HELD.toNanos());
-} else if (feeding || waitsForMoreRecords()) {
-feeding = true;
-return true;
-} else if (!rest(own, move, rewound)) {
-return false;
-}
-}
-return false;
-} finally {
-restsIn = "";
-if (!rewound.isEmpty() && !abandoned && own.isPolling()) {
-rewound.keySet().retainAll(own.keptBack().keySet());
-rewound.forEach(consumer::seek);
-}
-}
-}
+    /** Returns false if the container is stopping, or has to run to take up acknowledgements. */
+    private boolean waitUntilListening(ListenerLoop own) {
+        feeding = feeding && owesAnswers() && !gate.isListening();
+        Map<TopicPartition, Long> rewound = new HashMap<>();
+        try {
+            while (own.isPolling() && own.isRunning()) {
+                if (!abandoned && gate.isListening()) {
+                    return true;
+                }
+                String move = gate.moveHoldingListeners();
+                if (abandoned || move.isEmpty()) {
+                    LockSupport.parkNanos(WHILE_HELD.toNanos());
+                } else if (feeding || waitsForMoreRecords()) {
+                    feeding = true;
+                    return true;
+                } else if (!rest(own, move, rewound)) {
+                    return false;
+                }
+            }
+            return false;
+        } finally {
+            restsIn = "";
+            if (!rewound.isEmpty() && !abandoned && own.isPolling()) {
+                rewound.keySet().retainAll(own.keptBack().keySet());
+                rewound.forEach(consumer::seek);
+            }
+        }
+    }
 
-private boolean owesAnswers() {
-return unacknowledged.anyFromBefore(System.nanoTime(), keptBack).isPresent();
-}
+    private boolean owesAnswers() {
+        return unacknowledged.anyFromBefore(System.nanoTime(), keptBack).isPresent();
+    }
 
-/** An answer that is far later than usual is taken to need further records, as with a listener that collects them. */
-private boolean waitsForMoreRecords() {
-return owesAnswers() && System.nanoTime() - givenAt > TimeUnit.SECONDS.toNanos(1) + 3 * unacknowledged.usualNanos() && unacknowledged.usualNanos() > 0;
-}
+    /** An answer that is far later than usual is taken to need further records, as with a listener that collects them. */
+    private boolean waitsForMoreRecords() {
+        return owesAnswers()
+                && System.nanoTime() - givenAt > TimeUnit.SECONDS.toNanos(1) + 3 * unacknowledged.usualNanos()
+                && unacknowledged.usualNanos() > 0;
+    }
 
-/** @param rewound the positions that are to be restored if the move is called off */
-private boolean rest(ListenerLoop own, String move, Map<TopicPartition, Long> rewound) {
-try {
-if (!move.equals(restsIn) && hasFinished(own)) {
-// Kafka's auto-commit and Spring's fixTxOffsets would commit past what the container keeps back.
-own.keptBack().forEach((partition, first) -> {
-rewound.computeIfAbsent(partition, key -> consumer.position(key, Positions.TIMEOUT));
-consumer.seek(partition, first);
-});
-Positions.commit(consumer, own, Map.of(), (partition, offset) -> true);
-commitFailure = null;
-// A future that fails is acknowledged a moment before the failure is handed over.
-restsIn = hasFinished(own) ? move : "";
-clients.onProgress();
-}
-} catch (WakeupException e) {
-return true;
-} catch (InterruptException e) {
-throw e;
-} catch (KafkaException e) {
-commitFailure = clients.describe(e);
-}
-stayInGroup();
-return move.equals(restsIn) || hasFinished(own);
-}
+    /** @param rewound the positions that are to be restored if the move is called off */
+    private boolean rest(ListenerLoop own, String move, Map<TopicPartition, Long> rewound) {
+        try {
+            if (!move.equals(restsIn) && hasFinished(own)) {
+                // Kafka's auto-commit and Spring's fixTxOffsets would commit past what the container keeps back.
+                own.keptBack().forEach((partition, first) -> {
+                    rewound.computeIfAbsent(partition, key -> consumer.position(key, Positions.TIMEOUT));
+                    consumer.seek(partition, first);
+                });
+                Positions.commit(consumer, own, Map.of(), (partition, offset) -> true);
+                commitFailure = null;
+                // A future that fails is acknowledged a moment before the failure is handed over.
+                restsIn = hasFinished(own) ? move : "";
+                clients.onProgress();
+            }
+        } catch (WakeupException e) {
+            return true;
+        } catch (InterruptException e) {
+            throw e;
+        } catch (KafkaException e) {
+            commitFailure = clients.describe(e);
+        }
+        stayInGroup();
+        return move.equals(restsIn) || hasFinished(own);
+    }
 
     private boolean hasFinished(ListenerLoop own) {
-        return !own.awaitsOtherThreads()
-                && !owesAnswers();
+        return !own.awaitsOtherThreads() && !owesAnswers();
     }
 
     /** A rebalance needs every member to poll. */
@@ -236,16 +236,17 @@ return move.equals(restsIn) || hasFinished(own);
 
     private ConsumerRecords<Object, Object> fetch(Duration timeout) {
         // One that only fetches a given record, as KafkaTemplate.receive does, is no part of its group.
-if (skipped == null && (inContainer || memberId != null)) {
-skipped = clients.skippedRecords(group);
-}
-SkippedRecords skips = skipped;
+        if (skipped == null && (inContainer || memberId != null)) {
+            skipped = clients.skippedRecords(group);
+        }
+        SkippedRecords skips = skipped;
         ConsumerRecords<Object, Object> records = pollKafka(timeout);
         boolean handedOut = false;
         try {
             // What was fetched before a freeze may since have been read on the other cluster.
-            ConsumerRecords<Object, Object> kept =
-                    records.isEmpty() || (gate.isValid() && !abandoned) ? (skips == null ? records : skips.filter(records, consumer)) : null;
+            ConsumerRecords<Object, Object> kept = records.isEmpty() || (gate.isValid() && !abandoned)
+                    ? (skips == null ? records : skips.filter(records, consumer))
+                    : null;
             handedOut = kept != null;
             return requireNonNullElse(kept, ConsumerRecords.empty());
         } catch (RetriableException e) {
@@ -269,7 +270,10 @@ SkippedRecords skips = skipped;
     @Override
     public boolean goesOn() {
         ListenerLoop own = requireNonNull(loop);
-if (!own.takesOneAtATime() || (!abandoned && (gate.isListening() || (feeding && gate.isValid() && owesAnswers() && !own.hasAcknowledged())))) {
+        if (!own.takesOneAtATime()
+                || (!abandoned
+                        && (gate.isListening()
+                                || (feeding && gate.isValid() && owesAnswers() && !own.hasAcknowledged())))) {
             return true;
         }
         requireNonNull(inHand).giveBack(consumer);
@@ -282,14 +286,12 @@ if (!own.takesOneAtATime() || (!abandoned && (gate.isListening() || (feeding && 
         if (own.takesOneAtATime()) {
             long now = System.nanoTime();
             pace.couldReturn(now);
-givenAt = now;
+            givenAt = now;
             if (own.acknowledgesByHand()) {
                 unacknowledged.given(record, now);
             }
         }
     }
-
-
 
     /** Only once the container has committed all before them, so that no commit of its own can come later and be lower. */
     private void commitTrailingSkips(ListenerLoop own) {
@@ -345,7 +347,7 @@ givenAt = now;
 
     void sought(TopicPartition partition, long offset) {
         seeksWhenAssigned |= beingAssigned;
-        
+
         unacknowledged.toBeGivenAgain(partition, offset);
         Optional.ofNullable(inHand).ifPresent(PolledRecords::sought);
     }
@@ -360,8 +362,8 @@ givenAt = now;
             unacknowledged.retain(Set.of());
         } else {
             offsets.forEach((partition, offset) -> {
-                
-                unacknowledged.committed((TopicPartition) partition, ((OffsetAndMetadata) offset).offset(), System.nanoTime());
+                unacknowledged.committed(
+                        (TopicPartition) partition, ((OffsetAndMetadata) offset).offset(), System.nanoTime());
             });
         }
     }
@@ -415,18 +417,20 @@ givenAt = now;
         if (own == null) {
             return "it has not started";
         }
-        return pace.awaySince(time).map(away -> "it has not come back from one " + unitOf(own) + " for " + away.toSeconds() + " s")
-.or(() -> Optional.of("it has results outstanding").filter(text -> givenAt - time <= 0 && own.awaitsOtherThreads()))
-.or(() -> unacknowledged.anyFromBefore(time, keptBack).map(record -> "it has not acknowledged " + record))
-.orElse(null);
-}
+        return pace.awaySince(time)
+                .map(away -> "it has not come back from one " + unitOf(own) + " for " + away.toSeconds() + " s")
+                .or(() -> Optional.of("it has results outstanding")
+                        .filter(text -> givenAt - time <= 0 && own.awaitsOtherThreads()))
+                .or(() ->
+                        unacknowledged.anyFromBefore(time, keptBack).map(record -> "it has not acknowledged " + record))
+                .orElse(null);
+    }
 
-/** Why it is not expected to finish in time, by its last record or batch; null if it is. */
+    /** Why it is not expected to finish in time, by its last record or batch; null if it is. */
     @Nullable
     String slowerThan(Duration limit) {
         ListenerLoop own = loop;
-        return own == null
-                        || pace.last().compareTo(limit) < 0
+        return own == null || pace.last().compareTo(limit) < 0
                 ? null
                 : "its last " + unitOf(own) + " took " + pace.last().toSeconds() + " s";
     }

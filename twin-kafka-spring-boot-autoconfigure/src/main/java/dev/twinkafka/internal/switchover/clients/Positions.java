@@ -20,7 +20,7 @@ final class Positions {
 
     private Positions() {}
 
-/**
+    /**
      * Only for a listener with no record in hand.
      *
      * @param keptBack the offsets from which the container has records that it has yet to deliver
@@ -42,8 +42,8 @@ final class Positions {
             long next =
                     Math.min(consumer.position(partition, TIMEOUT), keptBack.getOrDefault(partition, Long.MAX_VALUE));
             // Lower too: a listener that has sought back, as for a retry, has yet to process what follows.
-if (next != offsetOf(before)) {
-changed.put(
+            if (next != offsetOf(before)) {
+                changed.put(
                         partition,
                         loop.container().getContainerProperties().getOffsetAndMetadataProvider() != null
                                 ? ListenerUtils.createOffsetAndMetadata(loop.container(), next)

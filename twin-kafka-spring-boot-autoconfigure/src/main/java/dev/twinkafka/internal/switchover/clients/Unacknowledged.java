@@ -20,7 +20,7 @@ final class Unacknowledged {
 
     private long usualNanos;
 
-synchronized void given(ConsumerRecord<?, ?> record, long now) {
+    synchronized void given(ConsumerRecord<?, ?> record, long now) {
         NavigableMap<Long, Long> offsets = in(new TopicPartition(record.topic(), record.partition()));
         offsets.put(record.offset(), now);
         if (offsets.size() > MOST_OF_A_PARTITION) {
@@ -34,15 +34,15 @@ synchronized void given(ConsumerRecord<?, ?> record, long now) {
     }
 
     synchronized void committed(TopicPartition partition, long offset, long now) {
-Map<Long, Long> answered = in(partition).headMap(offset);
-answered.values().stream().findFirst().ifPresent(at -> usualNanos = Math.max(usualNanos / 2, now - at));
-answered.clear();
-}
+        Map<Long, Long> answered = in(partition).headMap(offset);
+        answered.values().stream().findFirst().ifPresent(at -> usualNanos = Math.max(usualNanos / 2, now - at));
+        answered.clear();
+    }
 
-/** About the longest that an answer has taken of late. */
-synchronized long usualNanos() {
-return usualNanos;
-}
+    /** About the longest that an answer has taken of late. */
+    synchronized long usualNanos() {
+        return usualNanos;
+    }
 
     synchronized void toBeGivenAgain(TopicPartition partition, long from) {
         in(partition).tailMap(from).clear();
@@ -53,14 +53,15 @@ return usualNanos;
     }
 
     /**
-* A record that was given before some time, as {@code orders-0@42}.
-*
-* @param keptBack the offsets from which the container has taken records and not passed them on
-*/
-synchronized Optional<String> anyFromBefore(long time, Map<TopicPartition, Long> keptBack) {
+     * A record that was given before some time, as {@code orders-0@42}.
+     *
+     * @param keptBack the offsets from which the container has taken records and not passed them on
+     */
+    synchronized Optional<String> anyFromBefore(long time, Map<TopicPartition, Long> keptBack) {
         return givenAt.entrySet().stream()
                 .flatMap(each -> Stream.ofNullable(each.getValue().firstEntry())
-                        .filter(first -> first.getValue() - time <= 0 && first.getKey() < keptBack.getOrDefault(each.getKey(), Long.MAX_VALUE))
+                        .filter(first -> first.getValue() - time <= 0
+                                && first.getKey() < keptBack.getOrDefault(each.getKey(), Long.MAX_VALUE))
                         .map(first -> each.getKey() + "@" + first.getKey()))
                 .findFirst();
     }

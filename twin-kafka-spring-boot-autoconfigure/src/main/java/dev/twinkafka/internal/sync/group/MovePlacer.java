@@ -22,7 +22,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -48,19 +47,24 @@ public final class MovePlacer implements AutoCloseable {
             List<String> obstacles) {}
 
     /** The groups' offsets on both clusters. */
-public record Offsets(Map<String, Map<TopicPartition, OffsetAndMetadata>> onTarget, Map<String, Map<TopicPartition, OffsetAndMetadata>> onSource) {
+    public record Offsets(
+            Map<String, Map<TopicPartition, OffsetAndMetadata>> onTarget,
+            Map<String, Map<TopicPartition, OffsetAndMetadata>> onSource) {
 
-/** The target's first, so that group sync cannot have put them past the source's. */
-public static Offsets ask(Cluster source, Cluster target, Set<String> groups) {
-return new Offsets(target.readingAdmin().committed(groups).all(), source.readingAdmin().committed(groups).all());
-}
-}
+        /** The target's first, so that group sync cannot have put them past the source's. */
+        public static Offsets ask(Cluster source, Cluster target, Set<String> groups) {
+            return new Offsets(
+                    target.readingAdmin().committed(groups).all(),
+                    source.readingAdmin().committed(groups).all());
+        }
+    }
 
-private record Key(String group, TopicPair pair, int partition) {}
+    private record Key(String group, TopicPair pair, int partition) {}
 
     /** What the clusters answered for one round. */
     private record Answered(
-            Offsets offsets, Map<TopicPartition, OffsetAndMetadata> copiedUpTo,
+            Offsets offsets,
+            Map<TopicPartition, OffsetAndMetadata> copiedUpTo,
             Map<TopicPartition, Long> beginnings,
             TargetLogs logs) {}
 
@@ -132,10 +136,12 @@ private record Key(String group, TopicPair pair, int partition) {}
                         "The topic " + topic.name() + " does not exist on the target, or may not be read"));
         Map<Integer, Place> places = new TreeMap<>();
         for (TopicPartition partition : topic.partitions(route.source().partitions())) {
-            OffsetAndMetadata commit =
-                    requireNonNull(answered.offsets().onSource().get(group.id())).get(partition);
-            OffsetAndMetadata stands =
-                    requireNonNull(answered.offsets().onTarget().get(group.id())).get(partition);
+            OffsetAndMetadata commit = requireNonNull(
+                            answered.offsets().onSource().get(group.id()))
+                    .get(partition);
+            OffsetAndMetadata stands = requireNonNull(
+                            answered.offsets().onTarget().get(group.id()))
+                    .get(partition);
             // An idle group's offset may have expired on the source alone, and the target's is then the better one.
             if (commit == null
                     && !(group.fromBeginning() && (group.running() || hasPassedNothing(stands, partition, answered)))) {
@@ -171,7 +177,8 @@ private record Key(String group, TopicPair pair, int partition) {}
                 move,
                 group.id(),
                 topic.name(),
-                TopicPlaces.Incarnation.of(source, topic), TopicPlaces.Incarnation.of(target, pair.target()),
+                TopicPlaces.Incarnation.of(source, topic),
+                TopicPlaces.Incarnation.of(target, pair.target()),
                 places);
     }
 
@@ -192,8 +199,9 @@ private record Key(String group, TopicPair pair, int partition) {}
             @Nullable OffsetAndMetadata commit,
             @Nullable OffsetAndMetadata stands,
             Answered answered) {
-        Place earlier = arrival.placeIn(source, pair.source(), partition.partition(), group).orElse(null);
-SyncMark mark = SyncMark.of(commit);
+        Place earlier = arrival.placeIn(source, pair.source(), partition.partition(), group)
+                .orElse(null);
+        SyncMark mark = SyncMark.of(commit);
         long beginning = requireNonNull(answered.beginnings().get(partition));
         // As the group's consumers do, take the last move's word over a late write of group sync.
         long offset =
@@ -206,7 +214,8 @@ SyncMark mark = SyncMark.of(commit);
                 Math.max(offset, beginning),
                 stands,
                 earlier,
-                arrival.leftAt(target, pair.target(), partition.partition(), group).orElse(cameFrom),
+                arrival.leftAt(target, pair.target(), partition.partition(), group)
+                        .orElse(cameFrom),
                 copied == null || OffsetNote.parse(copied.metadata()).predates(pair.source())
                         ? beginning
                         : Math.max(beginning, copied.offset()),

@@ -1,13 +1,13 @@
 package dev.twinkafka.internal.sync.place;
 
-import dev.twinkafka.internal.cluster.admin.TopicInfo;
-import java.util.stream.Stream;
-import java.util.Optional;
 import dev.twinkafka.internal.cluster.Cluster;
-import java.util.function.Predicate;
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -26,17 +26,20 @@ public record Arrival(boolean forced, List<TopicPlaces> places) {
         return found;
     }
 
-/** The group's place, if it is in that very topic. */
-public Optional<Place> placeIn(Cluster cluster, TopicInfo topic, int partition, String group) {
-return find(each -> each.areIn(cluster, topic), partition, group);
-}
+    /** The group's place, if it is in that very topic. */
+    public Optional<Place> placeIn(Cluster cluster, TopicInfo topic, int partition, String group) {
+        return find(each -> each.areIn(cluster, topic), partition, group);
+    }
 
-/** Where the group stood when it left that very topic. */
-public Optional<Long> leftAt(Cluster cluster, TopicInfo topic, int partition, String group) {
-return find(each -> each.areFrom(cluster, topic), partition, group).map(Place::sourceOffset);
-}
+    /** Where the group stood when it left that very topic. */
+    public Optional<Long> leftAt(Cluster cluster, TopicInfo topic, int partition, String group) {
+        return find(each -> each.areFrom(cluster, topic), partition, group).map(Place::sourceOffset);
+    }
 
-private Optional<Place> find(Predicate<TopicPlaces> topic, int partition, String group) {
-return places.stream().filter(each -> each.group().equals(group) && topic.test(each)).flatMap(each -> Stream.ofNullable(each.partitions().get(partition))).findFirst();
-}
+    private Optional<Place> find(Predicate<TopicPlaces> topic, int partition, String group) {
+        return places.stream()
+                .filter(each -> each.group().equals(group) && topic.test(each))
+                .flatMap(each -> Stream.ofNullable(each.partitions().get(partition)))
+                .findFirst();
+    }
 }

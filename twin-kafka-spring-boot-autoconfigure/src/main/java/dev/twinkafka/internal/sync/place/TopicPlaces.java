@@ -1,6 +1,5 @@
 package dev.twinkafka.internal.sync.place;
 
-import org.apache.kafka.common.KafkaException;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.control.ControlRecord;
@@ -11,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -20,25 +20,33 @@ import org.apache.kafka.common.TopicPartition;
  * @param entered the topic on the cluster that it was to
  */
 public record TopicPlaces(
-        String move, String group, String topic, Incarnation left, Incarnation entered, Map<Integer, Place> partitions) {
+        String move,
+        String group,
+        String topic,
+        Incarnation left,
+        Incarnation entered,
+        Map<Integer, Place> partitions) {
 
-/** Tells a topic from those of its name on other clusters and at other times, by the cluster's hash and its short id. */
-public record Incarnation(long cluster, long topicId) {
+    /** Tells a topic from those of its name on other clusters and at other times, by the cluster's hash and its short id. */
+    public record Incarnation(long cluster, long topicId) {
 
-public static Incarnation of(Cluster cluster, TopicInfo topic) {
-return new Incarnation(TopicLocation.hash(cluster.identity().orElseThrow(() -> new KafkaException("The " + cluster.alias() + " cluster has not told its id"))), topic.shortId());
-}
+        public static Incarnation of(Cluster cluster, TopicInfo topic) {
+            return new Incarnation(
+                    TopicLocation.hash(cluster.identity()
+                            .orElseThrow(() ->
+                                    new KafkaException("The " + cluster.alias() + " cluster has not told its id"))),
+                    topic.shortId());
+        }
 
-static Incarnation parse(String text) {
-String[] parts = text.split(":");
-return new Incarnation(Long.parseUnsignedLong(parts[0], 16), Long.parseUnsignedLong(parts[1], 16));
-}
+        static Incarnation parse(String text) {
+            String[] parts = text.split(":");
+            return new Incarnation(Long.parseUnsignedLong(parts[0], 16), Long.parseUnsignedLong(parts[1], 16));
+        }
 
-String format() {
-return Long.toHexString(cluster) + ":" + Long.toHexString(topicId);
-}
-}
-
+        String format() {
+            return Long.toHexString(cluster) + ":" + Long.toHexString(topicId);
+        }
+    }
 
     public static final String KIND = "place";
 
@@ -52,7 +60,8 @@ return Long.toHexString(cluster) + ":" + Long.toHexString(topicId);
                     key.get(1),
                     key.get(2),
                     key.get(3),
-                    Incarnation.parse(value.get(0)), Incarnation.parse(value.get(1)),
+                    Incarnation.parse(value.get(0)),
+                    Incarnation.parse(value.get(1)),
                     partitions);
         });
     }
@@ -63,14 +72,14 @@ return Long.toHexString(cluster) + ":" + Long.toHexString(topicId);
         return ControlRecord.of(KIND, List.of(name, move, group, topic), fields);
     }
 
-/** Whether the places are in that very topic. */
-public boolean areIn(Cluster cluster, TopicInfo current) {
-return topic.equals(current.name()) && entered.equals(Incarnation.of(cluster, current));
-}
+    /** Whether the places are in that very topic. */
+    public boolean areIn(Cluster cluster, TopicInfo current) {
+        return topic.equals(current.name()) && entered.equals(Incarnation.of(cluster, current));
+    }
 
-public boolean areFrom(Cluster cluster, TopicInfo current) {
-return topic.equals(current.name()) && left.equals(Incarnation.of(cluster, current));
-}
+    public boolean areFrom(Cluster cluster, TopicInfo current) {
+        return topic.equals(current.name()) && left.equals(Incarnation.of(cluster, current));
+    }
 
     public TopicPlaces withoutSkipsIn(Predicate<TopicPartition> passed) {
         Map<Integer, Place> standing = new TreeMap<>(partitions);
