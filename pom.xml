@@ -35,12 +35,17 @@
     <module>twin-kafka-bom</module>
     <module>twin-kafka-test</module>
     <module>twin-kafka-batches</module>
+    <module>twin-kafka-core</module>
+    <module>twin-kafka-switchover</module>
+    <module>twin-kafka-schema</module>
+    <module>twin-kafka-bridge</module>
+    <module>twin-kafka-operations</module>
     <module>twin-kafka-spring-boot-autoconfigure</module>
     <module>twin-kafka-spring-boot-starter</module>
     <module>twin-kafka-runner</module>
     <module>twin-kafka-sample</module>
-    <module>twin-kafka-getting-started</module>
-    <module>twin-kafka-faults</module>
+    <module>tools/getting-started</module>
+    <module>tools/faults</module>
   </modules>
 
   <properties>
@@ -62,6 +67,31 @@
 
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>dev.twinkafka</groupId>
+        <artifactId>twin-kafka-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.twinkafka</groupId>
+        <artifactId>twin-kafka-switchover</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.twinkafka</groupId>
+        <artifactId>twin-kafka-schema</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.twinkafka</groupId>
+        <artifactId>twin-kafka-bridge</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.twinkafka</groupId>
+        <artifactId>twin-kafka-operations</artifactId>
+        <version>${project.version}</version>
+      </dependency>
       <dependency>
         <groupId>dev.twinkafka</groupId>
         <artifactId>twin-kafka-spring-boot-autoconfigure</artifactId>
@@ -102,6 +132,26 @@
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>exec-maven-plugin</artifactId>
           <version>3.6.4</version>
+        </plugin>
+        <!-- For the modules that may not use Spring. What is not on the class path cannot be imported. -->
+        <plugin>
+          <artifactId>maven-enforcer-plugin</artifactId>
+          <configuration>
+            <rules>
+              <bannedDependencies>
+                <excludes>
+                  <exclude>org.springframework*</exclude>
+                </excludes>
+              </bannedDependencies>
+            </rules>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>enforce</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <!-- For the modules that are published. Their POMs stand alone, with no parent. -->
         <plugin>
@@ -198,7 +248,7 @@
           <java>
             <includes>
               <include>src/*/java/**/*.java</include>
-              <include>outside/*/src/*/java/**/*.java</include>
+              <include>tools/outside/*/src/*/java/**/*.java</include>
             </includes>
             <palantirJavaFormat>
               <version>${palantir-java-format.version}</version>
@@ -219,7 +269,7 @@
         <configuration>
           <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
           <includeTestSourceDirectory>true</includeTestSourceDirectory>
-          <sourceDirectories>${project.build.sourceDirectory},${project.basedir}/outside</sourceDirectories>
+          <sourceDirectories>${project.build.sourceDirectory},${project.basedir}/tools/outside</sourceDirectories>
           <excludes>**/target/**</excludes>
           <testSourceDirectories>${project.build.testSourceDirectory}</testSourceDirectories>
         </configuration>
@@ -246,8 +296,8 @@
       <!-- Adds the tests that are slow by nature: they kill processes, outwait tokens or need other programs. -->
       <id>slow</id>
       <modules>
-        <module>twin-kafka-benchmark/mirrormaker</module>
-        <module>twin-kafka-test/old-broker</module>
+        <module>tools/mirrormaker</module>
+        <module>tools/old-broker</module>
       </modules>
       <properties>
         <excludedGroups/>
@@ -256,8 +306,8 @@
     <profile>
       <id>benchmark</id>
       <modules>
-        <module>twin-kafka-benchmark</module>
-        <module>twin-kafka-benchmark/mirrormaker</module>
+        <module>tools/benchmark</module>
+        <module>tools/mirrormaker</module>
       </modules>
     </profile>
   </profiles>

@@ -20,6 +20,31 @@
     <dependencies>
       <dependency>
         <groupId>dev.twinkafka</groupId>
+        <artifactId>twin-kafka-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.twinkafka</groupId>
+        <artifactId>twin-kafka-switchover</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.twinkafka</groupId>
+        <artifactId>twin-kafka-schema</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.twinkafka</groupId>
+        <artifactId>twin-kafka-bridge</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.twinkafka</groupId>
+        <artifactId>twin-kafka-operations</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.twinkafka</groupId>
         <artifactId>twin-kafka-spring-boot-autoconfigure</artifactId>
         <version>${project.version}</version>
       </dependency>

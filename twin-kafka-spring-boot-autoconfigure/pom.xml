@@ -9,13 +9,21 @@
   </parent>
   <artifactId>twin-kafka-spring-boot-autoconfigure</artifactId>
   <name>twin-kafka auto-configuration</name>
-  <description>The twin-kafka library: cluster beans, bridges, schemas and health</description>
+  <description>The beans, properties, annotation, health, endpoints and console of twin-kafka</description>
 
   <properties>
     <maven.deploy.skip>false</maven.deploy.skip>
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.twinkafka</groupId>
+      <artifactId>twin-kafka-operations</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.twinkafka</groupId>
+      <artifactId>twin-kafka-schema</artifactId>
+    </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-autoconfigure</artifactId>

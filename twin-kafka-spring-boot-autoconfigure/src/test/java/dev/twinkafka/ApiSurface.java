@@ -27,10 +27,12 @@ final class ApiSurface {
     /** The public types of the library and the test kit, with their supertypes and members. */
     static Stream<String> types() {
         return new ClassFileImporter()
-                        .importUrls(Stream.of(Internal.class, TwinClusters.class)
-                                .map(type -> type.getProtectionDomain()
-                                        .getCodeSource()
-                                        .getLocation())
+                        .importUrls(Stream.concat(
+                                        Modules.locations().stream(),
+                                        Stream.of(TwinClusters.class
+                                                .getProtectionDomain()
+                                                .getCodeSource()
+                                                .getLocation()))
                                 .toList())
                         .stream()
                         .filter(ApiSurface::isOffered)

@@ -24,6 +24,7 @@ class ArchitectureTests {
             "autoconfigure.route",
             "autoconfigure.properties",
             "actuate",
+            "factories",
             "operations",
             "switchover",
             "runtime",
@@ -37,22 +38,26 @@ class ArchitectureTests {
             "path.transform",
             "path.buffer",
             "history",
-            "control",
+            "order",
             "topic",
             "checkpoint",
-            "provenance",
             "status",
             "tracing",
             "listener",
             "publish",
             "route",
+            "environment",
             "schema",
+            "place",
+            "control",
+            "log",
+            "provenance",
             "cluster",
             "config",
             "support",
             "batches");
 
-    private static final JavaClasses LIBRARY = new ClassFileImporter().importPath("target/classes");
+    private static final JavaClasses LIBRARY = new ClassFileImporter().importUrls(Modules.locations());
 
     @Test
     void importsPointDownTheList() {
@@ -80,6 +85,16 @@ class ArchitectureTests {
     @Test
     void packagesHaveNoCycles() {
         slices().matching(INTERNAL + "(**)").should().beFreeOfCycles().check(LIBRARY);
+    }
+
+    @Test
+    void noPackageIsSplitBetweenJars() {
+        assertThat(Modules.locations().stream()
+                        .flatMap(module -> new ClassFileImporter()
+                                .importUrl(module).stream()
+                                        .map(JavaClass::getPackageName)
+                                        .distinct()))
+                .doesNotHaveDuplicates();
     }
 
     @Test

@@ -3,15 +3,16 @@ package dev.twinkafka;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.twinkafka.bridge.Rig;
-import dev.twinkafka.internal.Fakes;
 import dev.twinkafka.internal.batches.Batch;
 import dev.twinkafka.internal.batches.Batches;
 import dev.twinkafka.internal.checkpoint.CheckpointFormat;
 import dev.twinkafka.internal.checkpoint.OffsetNote;
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.config.InvalidSettingException;
-import dev.twinkafka.internal.config.PropertyFile;
-import dev.twinkafka.internal.config.TextFile;
 import dev.twinkafka.internal.control.ControlRecord;
+import dev.twinkafka.internal.environment.PropertyFile;
+import dev.twinkafka.internal.environment.TextFile;
+import dev.twinkafka.internal.place.SyncMark;
 import dev.twinkafka.internal.provenance.ForwardedRun;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicLocation;
@@ -23,7 +24,6 @@ import dev.twinkafka.internal.schema.wire.Frame;
 import dev.twinkafka.internal.schema.wire.Part;
 import dev.twinkafka.internal.switchover.protocol.MoveLog;
 import dev.twinkafka.internal.switchover.protocol.MoveLogs;
-import dev.twinkafka.internal.sync.group.SyncMark;
 import dev.twinkafka.schema.SchemaDefinition;
 import dev.twinkafka.schema.SchemaException;
 import dev.twinkafka.schema.SchemaType;
@@ -62,14 +62,24 @@ class ParserFuzzTests {
     @Test
     void provenance() {
         TopicLocation place = new TopicLocation(1, 2);
-        byte[] good = Provenance.write(null, Fakes.TOPIC, place, record("k|v"), (byte) 0, place, null, null);
+        byte[] good = Provenance.write(
+                null, new TopicInfo("in", new Uuid(1, 1), 4), place, record("k|v"), (byte) 0, place, null, null);
         Fuzzer.bytes(List.of(good), header -> {
             ConsumerRecord<byte[], byte[]> record = record("k|v");
             record.headers().add(Provenance.HEADER, header);
             Provenance read = Provenance.of(record);
             if (read != null) {
                 read.hasBeenIn(read.log().place(), read.isCopyAt(place));
-                assertThat(Provenance.write(read, Fakes.TOPIC, place, record, (byte) 0, place, null, null).length)
+                assertThat(Provenance.write(
+                                        read,
+                                        new TopicInfo("in", new Uuid(1, 1), 4),
+                                        place,
+                                        record,
+                                        (byte) 0,
+                                        place,
+                                        null,
+                                        null)
+                                .length)
                         .isLessThan(1_100);
             }
         });

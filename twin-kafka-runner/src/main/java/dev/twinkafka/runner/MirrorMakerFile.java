@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
-import dev.twinkafka.internal.config.PropertyFile;
-import dev.twinkafka.internal.config.TextFile;
+import dev.twinkafka.internal.environment.PropertyFile;
+import dev.twinkafka.internal.environment.TextFile;
 import dev.twinkafka.internal.support.Printable;
 import java.nio.file.Path;
 import java.util.ArrayList;

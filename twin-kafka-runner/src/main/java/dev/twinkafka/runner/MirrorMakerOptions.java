@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.cluster.settings.Addresses;
 import dev.twinkafka.internal.config.InvalidSettingException;
-import dev.twinkafka.internal.config.PropertyFile;
-import dev.twinkafka.internal.config.SettingReader;
-import dev.twinkafka.internal.config.TextFile;
+import dev.twinkafka.internal.environment.PropertyFile;
+import dev.twinkafka.internal.environment.SettingReader;
+import dev.twinkafka.internal.environment.TextFile;
 import dev.twinkafka.internal.route.RegexList;
 import java.nio.file.Path;
 import java.util.HashMap;

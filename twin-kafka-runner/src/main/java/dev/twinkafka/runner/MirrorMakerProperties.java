@@ -1,7 +1,7 @@
 package dev.twinkafka.runner;
 
 import dev.twinkafka.internal.config.InvalidSettingException;
-import dev.twinkafka.internal.config.PropertyFile;
+import dev.twinkafka.internal.environment.PropertyFile;
 import dev.twinkafka.internal.support.Printable;
 import java.util.List;
 import java.util.Map;

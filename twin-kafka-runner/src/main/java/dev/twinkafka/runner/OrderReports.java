@@ -3,12 +3,12 @@ package dev.twinkafka.runner;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.control.ControlTopic;
-import dev.twinkafka.internal.control.RouteOrders;
 import dev.twinkafka.internal.operations.FleetRoute;
 import dev.twinkafka.internal.operations.OrderResult;
 import dev.twinkafka.internal.operations.RecordContent;
 import dev.twinkafka.internal.operations.RecordName;
 import dev.twinkafka.internal.operations.WaitingLetters;
+import dev.twinkafka.internal.order.RouteOrders;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
 import java.util.List;

@@ -216,7 +216,7 @@ class MirrorMakerTakeoverTests {
                         "-XX:+UseSerialGC",
                         "-Xmx300m",
                         "-cp",
-                        "../twin-kafka-benchmark/mirrormaker/target/lib/*",
+                        "../tools/mirrormaker/target/lib/*",
                         "org.apache.kafka.connect.mirror.MirrorMaker",
                         file.toString())
                 .redirectErrorStream(true)

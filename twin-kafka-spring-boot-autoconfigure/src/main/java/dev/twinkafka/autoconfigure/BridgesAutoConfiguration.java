@@ -5,6 +5,7 @@ import dev.twinkafka.internal.actuate.BridgesHealthIndicator;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
 import dev.twinkafka.internal.autoconfigure.properties.KeyChecks;
 import dev.twinkafka.internal.autoconfigure.route.DeclaredRoutes;
+import dev.twinkafka.internal.autoconfigure.route.ManagedBridges;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.settings.HeaderNames;
 import dev.twinkafka.internal.config.InvalidSettingException;
@@ -34,9 +35,9 @@ import org.springframework.context.annotation.Configuration;
 public final class BridgesAutoConfiguration {
 
     @Bean
-    BridgeEngine twinKafkaBridges(ConfigurableApplicationContext context, Clusters clusters, Schemas schemas) {
+    ManagedBridges twinKafkaBridges(ConfigurableApplicationContext context, Clusters clusters, Schemas schemas) {
         Binder settings = Binder.get(context.getEnvironment());
-        return new BridgeEngine(
+        return new ManagedBridges(
                 new DeclaredRoutes(context, clusters, schemas)::gather,
                 () -> new BridgeServices(
                         clusters,

@@ -2,7 +2,7 @@ package dev.twinkafka.autoconfigure;
 
 import dev.twinkafka.internal.actuate.ConsoleEndpoint;
 import dev.twinkafka.internal.cluster.Clusters;
-import dev.twinkafka.internal.config.SettingReader;
+import dev.twinkafka.internal.environment.SettingReader;
 import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
 import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.internal.schema.Schemas;

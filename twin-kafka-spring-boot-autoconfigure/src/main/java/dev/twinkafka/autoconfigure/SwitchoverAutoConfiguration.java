@@ -7,7 +7,8 @@ import dev.twinkafka.internal.autoconfigure.cluster.FollowingBeansPostProcessor;
 import dev.twinkafka.internal.autoconfigure.cluster.FollowingContainers;
 import dev.twinkafka.internal.autoconfigure.cluster.SwitchoverKeys;
 import dev.twinkafka.internal.autoconfigure.cluster.SwitchoverStartup;
-import dev.twinkafka.internal.config.SettingReader;
+import dev.twinkafka.internal.autoconfigure.route.ManagedBridges;
+import dev.twinkafka.internal.environment.SettingReader;
 import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
 import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.internal.schema.Schemas;
@@ -59,7 +60,7 @@ public final class SwitchoverAutoConfiguration {
                         isObserver(context),
                         containers,
                         context.getBeanProvider(Schemas.class)::getObject,
-                        context));
+                        context::publishEvent));
     }
 
     private static boolean isObserver(ApplicationContext context) {
@@ -78,7 +79,7 @@ public final class SwitchoverAutoConfiguration {
             Follower follower,
             FollowingContainers containers,
             ApplicationSwitchover switchover,
-            BridgeEngine bridges) {
+            ManagedBridges bridges) {
         return new SwitchoverStartup(
                 context,
                 factories,

@@ -3,11 +3,11 @@ package dev.twinkafka.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.twinkafka.internal.cluster.Clusters;
-import dev.twinkafka.internal.cluster.KafkaCluster;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.cluster.settings.HealthSettings;
-import dev.twinkafka.internal.cluster.settings.SerializerSettings;
 import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.environment.SerializerSettings;
+import dev.twinkafka.internal.factories.KafkaCluster;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;

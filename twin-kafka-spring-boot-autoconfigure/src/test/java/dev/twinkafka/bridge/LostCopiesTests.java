@@ -145,14 +145,13 @@ class LostCopiesTests {
         Rig.App app = start.apply(1_000_000);
         rig.awaitCommitted(topic, 0, 301);
         app.close();
-        rig.delete(rig.b, rig.name("b"));
         rig.recreate(rig.b, rig.name("a"));
         app = start.apply(20);
         await().until(() -> rig.committed(rig.a, rig.group(), topic, 0), offset -> offset > 1 && offset < 301);
         app.close();
         assertThat(rig.read(rig.b, rig.name("a")).size()).isBetween(1, 299);
 
-        rig.topic(rig.b, "b", 1);
+        rig.recreate(rig.b, rig.name("b"));
         app = start.apply(1_000_000);
 
         assertThat(rig.awaitValues(rig.b, rig.name("b"), 1)).containsExactly("b0");

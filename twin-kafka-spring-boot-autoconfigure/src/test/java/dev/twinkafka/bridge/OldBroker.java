@@ -34,7 +34,7 @@ import org.springframework.util.FileSystemUtils;
  */
 public final class OldBroker implements AutoCloseable {
 
-    private static final String CLASS_PATH = "../twin-kafka-test/old-broker/target/lib/*";
+    private static final String CLASS_PATH = "../tools/old-broker/target/lib/*";
 
     private final Path directory = Files.createTempDirectory("twin-kafka-old-");
     private final String address = "127.0.0.1:" + LocalCluster.freePort();

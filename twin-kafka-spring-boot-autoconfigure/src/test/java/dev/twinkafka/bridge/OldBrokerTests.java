@@ -87,7 +87,11 @@ class OldBrokerTests {
         routes.keySet().forEach(id -> recreate(rig.name(id), 150));
         signal(bridge, "CONT");
 
-        routes.keySet().forEach(id -> awaitBoth(rig.name(id), 150));
+        // A fetch that comes before the next check is repeated after it.
+        await().untilAsserted(() -> assertThat(routes.keySet())
+                .allSatisfy(id -> assertThat(values(rig.read(rig.b, rig.name(id))))
+                        .startsWith(numbers(0, 100).toArray(String[]::new))
+                        .endsWith(numbers(1000, 1150).toArray(String[]::new))));
     }
 
     /** The application of the frozen process. */

@@ -12,7 +12,7 @@ import static org.awaitility.Awaitility.await;
 import dev.twinkafka.bridge.Rig;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
-import dev.twinkafka.internal.sync.group.SyncMark;
+import dev.twinkafka.internal.place.SyncMark;
 import dev.twinkafka.switchover.Moving.Billing;
 import dev.twinkafka.test.LocalCluster;
 import java.time.Duration;

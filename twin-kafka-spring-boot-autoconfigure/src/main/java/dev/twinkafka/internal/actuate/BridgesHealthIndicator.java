@@ -2,8 +2,8 @@ package dev.twinkafka.internal.actuate;
 
 import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.bridge.RouteStatus;
-import dev.twinkafka.internal.cluster.KafkaCluster;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.factories.KafkaCluster;
 import dev.twinkafka.mirror.GroupPosition;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

@@ -1,7 +1,7 @@
 package dev.twinkafka.internal.actuate;
 
-import dev.twinkafka.internal.cluster.KafkaCluster;
 import dev.twinkafka.internal.cluster.client.Reachability;
+import dev.twinkafka.internal.factories.KafkaCluster;
 import java.util.Optional;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;

@@ -2,7 +2,7 @@ package dev.twinkafka.internal.autoconfigure.cluster;
 
 import dev.twinkafka.internal.cluster.settings.Addresses;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
-import dev.twinkafka.internal.cluster.settings.ClusterNames;
+import dev.twinkafka.internal.environment.ClusterNames;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
 import dev.twinkafka.internal.actuate.ClusterHealthIndicator;
-import dev.twinkafka.internal.cluster.settings.BootVersions;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
-import dev.twinkafka.internal.cluster.settings.ClusterNames;
+import dev.twinkafka.internal.environment.BootVersions;
+import dev.twinkafka.internal.environment.ClusterNames;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.beans.factory.config.BeanPostProcessor;

@@ -1,9 +1,9 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
-import dev.twinkafka.internal.cluster.KafkaCluster;
-import dev.twinkafka.internal.cluster.settings.BootVersions;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.TokenEndpoints;
+import dev.twinkafka.internal.environment.BootVersions;
+import dev.twinkafka.internal.factories.KafkaCluster;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -139,7 +139,7 @@ public final class ClusterIsolationPostProcessor implements BeanPostProcessor {
         private final Supplier<Optional<KafkaAdmin>> declared;
 
         ObservationAdmin(KafkaCluster cluster, Supplier<Optional<KafkaAdmin>> declared) {
-            super(cluster.settings().admin(cluster.settings().spring().properties()));
+            super(cluster.configuration().admin(cluster.configuration().spring().properties()));
             this.cluster = cluster;
             this.declared = SingletonSupplier.of(declared);
         }

@@ -2,9 +2,9 @@ package dev.twinkafka.internal.autoconfigure.cluster;
 
 import dev.twinkafka.internal.autoconfigure.properties.KnownKeys;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
-import dev.twinkafka.internal.config.ClusterVariables;
 import dev.twinkafka.internal.config.InvalidSettingException;
-import dev.twinkafka.internal.config.KeyNames;
+import dev.twinkafka.internal.environment.ClusterVariables;
+import dev.twinkafka.internal.environment.KeyNames;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

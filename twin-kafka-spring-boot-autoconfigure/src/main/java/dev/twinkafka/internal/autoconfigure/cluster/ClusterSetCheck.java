@@ -5,6 +5,7 @@ import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.cluster.settings.ClusterSettings;
 import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.environment.ClusterConfiguration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,9 +22,10 @@ final class ClusterSetCheck {
     private ClusterSetCheck() {}
 
     /** @param clusters the primary first */
-    static void run(List<ClusterSettings> clusters, BeanFactory beans) {
+    static void run(List<ClusterConfiguration> clusters, BeanFactory beans) {
         Map<String, ClusterName> byAlias = new HashMap<>();
-        for (ClusterSettings cluster : clusters) {
+        for (ClusterSettings cluster :
+                clusters.stream().map(ClusterConfiguration::settings).toList()) {
             ClusterName same = byAlias.put(cluster.alias(), cluster.clusterName());
             if (same != null) {
                 throw InvalidSettingException.of(
@@ -33,11 +35,12 @@ final class ClusterSetCheck {
                         "Give each cluster a name of its own.");
             }
         }
-        for (ClusterSettings cluster : clusters.subList(1, clusters.size())) {
+        for (ClusterConfiguration configuration : clusters.subList(1, clusters.size())) {
+            ClusterSettings cluster = configuration.settings();
             if (clusters.get(0).spring().properties().getJaas().isEnabled()) {
                 refuseSharedLogin(cluster);
             }
-            if (beans.containsBean("embeddedKafka") && !cluster.spring().hasServiceConnection()) {
+            if (beans.containsBean("embeddedKafka") && !configuration.spring().hasServiceConnection()) {
                 refuseRemote(
                         cluster,
                         "@EmbeddedKafka replaces only the primary",

@@ -1,9 +1,9 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
-import dev.twinkafka.internal.cluster.ClusterConsumerFactory;
-import dev.twinkafka.internal.cluster.KafkaCluster;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
-import dev.twinkafka.internal.switchover.clients.FollowingConsumerFactory;
+import dev.twinkafka.internal.factories.ClusterConsumerFactory;
+import dev.twinkafka.internal.factories.FollowingConsumerFactory;
+import dev.twinkafka.internal.factories.KafkaCluster;
 import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

@@ -5,20 +5,20 @@ import static java.util.Objects.requireNonNullElse;
 import dev.twinkafka.internal.autoconfigure.properties.KeyChecks;
 import dev.twinkafka.internal.autoconfigure.properties.TwinKafkaProperties;
 import dev.twinkafka.internal.autoconfigure.properties.UnquotedTextCheck;
-import dev.twinkafka.internal.cluster.ClusterAdmin;
-import dev.twinkafka.internal.cluster.ClusterConsumerFactory;
-import dev.twinkafka.internal.cluster.ClusterProducerFactory;
-import dev.twinkafka.internal.cluster.KafkaCluster;
-import dev.twinkafka.internal.cluster.client.ClientFactories;
-import dev.twinkafka.internal.cluster.client.ClientMeters;
 import dev.twinkafka.internal.cluster.settings.Addresses;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
-import dev.twinkafka.internal.cluster.settings.ClusterNames;
-import dev.twinkafka.internal.cluster.settings.ClusterSettings;
-import dev.twinkafka.internal.cluster.settings.SerializerSettings;
-import dev.twinkafka.internal.cluster.settings.SpringSettings;
 import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.environment.ClusterConfiguration;
+import dev.twinkafka.internal.environment.ClusterNames;
+import dev.twinkafka.internal.environment.SerializerSettings;
+import dev.twinkafka.internal.environment.SpringSettings;
+import dev.twinkafka.internal.factories.ClientFactories;
+import dev.twinkafka.internal.factories.ClientMeters;
+import dev.twinkafka.internal.factories.ClusterAdmin;
+import dev.twinkafka.internal.factories.ClusterConsumerFactory;
+import dev.twinkafka.internal.factories.ClusterProducerFactory;
+import dev.twinkafka.internal.factories.KafkaCluster;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Collections;
 import java.util.HashMap;
@@ -76,7 +76,7 @@ public final class ClusterWiring implements AutoCloseable {
                                     : ClusterKafkaProperties.bind(name, context.getEnvironment(), context),
                             context));
         }
-        ClusterSetCheck.run(clusters().stream().map(KafkaCluster::settings).toList(), beans);
+        ClusterSetCheck.run(clusters().stream().map(KafkaCluster::configuration).toList(), beans);
     }
 
     public Set<ClusterName> names() {
@@ -100,7 +100,7 @@ public final class ClusterWiring implements AutoCloseable {
     }
 
     KafkaProperties properties(ClusterName clusterName) {
-        return cluster(clusterName).settings().spring().properties();
+        return cluster(clusterName).configuration().spring().properties();
     }
 
     ClusterBeans clusterBeans() {
@@ -129,20 +129,20 @@ public final class ClusterWiring implements AutoCloseable {
     }
 
     public ClusterProducerFactory producerFactory(ClusterName clusterName) {
-        ClusterSettings settings = cluster(clusterName).settings();
+        String keys = cluster(clusterName).configuration().spring().prefix();
         ClusterProducerFactory factory =
                 new ClusterProducerFactory(cluster(clusterName), values(clusterName, ClientRole.PRODUCER));
         String prefix = properties(clusterName).getProducer().getTransactionIdPrefix();
         if (prefix != null) {
-            factory.requireEnabled(settings.spring().prefix() + ".producer.transaction-id-prefix");
+            factory.requireEnabled(keys + ".producer.transaction-id-prefix");
             factory.setTransactionIdPrefix(prefix);
         }
         if (properties(clusterName).getTemplate().getTransactionIdPrefix() != null) {
-            factory.requireEnabled(settings.spring().prefix() + ".template.transaction-id-prefix");
+            factory.requireEnabled(keys + ".template.transaction-id-prefix");
         }
         meterRegistry()
-                .ifPresent(registry -> factory.addListener(
-                        new MicrometerProducerListener<>(registry, ClientMeters.tags(settings.alias()))));
+                .ifPresent(registry -> factory.addListener(new MicrometerProducerListener<>(
+                        registry, ClientMeters.tags(cluster(clusterName).alias()))));
         clusterBeans
                 .ordered(clusterName, DefaultKafkaProducerFactoryCustomizer.class, PRODUCER_METRICS)
                 .forEach(customizer -> customizer.customize(factory));
@@ -218,7 +218,7 @@ public final class ClusterWiring implements AutoCloseable {
                 beans.getBeanProvider(SslBundles.class).getIfAvailable(),
                 context.getEnvironment());
         return new KafkaCluster(
-                new ClusterSettings(clusterName, spring, context.getEnvironment(), context),
+                new ClusterConfiguration(clusterName, spring, context.getEnvironment(), context),
                 new FactoryBeans(clusterName));
     }
 

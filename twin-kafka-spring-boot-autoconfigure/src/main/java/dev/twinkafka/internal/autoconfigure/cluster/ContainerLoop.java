@@ -3,6 +3,7 @@ package dev.twinkafka.internal.autoconfigure.cluster;
 import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.switchover.clients.FollowingConsumer;
+import dev.twinkafka.internal.switchover.clients.ListenerContainer;
 import dev.twinkafka.internal.switchover.clients.ListenerLoop;
 import java.util.Collection;
 import java.util.Map;
@@ -55,8 +56,8 @@ final class ContainerLoop implements ListenerLoop {
     }
 
     @Override
-    public MessageListenerContainer container() {
-        return container;
+    public ListenerContainer container() {
+        return new SpringContainer(container);
     }
 
     @Override

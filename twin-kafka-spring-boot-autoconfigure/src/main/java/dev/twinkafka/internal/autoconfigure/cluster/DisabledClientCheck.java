@@ -1,7 +1,7 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
-import dev.twinkafka.internal.cluster.ClusterConsumerFactory;
-import dev.twinkafka.internal.cluster.ClusterProducerFactory;
+import dev.twinkafka.internal.factories.ClusterConsumerFactory;
+import dev.twinkafka.internal.factories.ClusterProducerFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.kafka.listener.MessageListenerContainer;

@@ -2,17 +2,17 @@ package dev.twinkafka.internal.autoconfigure.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.twinkafka.internal.cluster.ClusterConsumerFactory;
-import dev.twinkafka.internal.cluster.ClusterProducerFactory;
 import dev.twinkafka.internal.cluster.settings.Addresses;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.cluster.settings.ClientSettings;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.factories.ClusterConsumerFactory;
+import dev.twinkafka.internal.factories.ClusterProducerFactory;
+import dev.twinkafka.internal.factories.FollowingConsumerFactory;
+import dev.twinkafka.internal.factories.FollowingProducerFactory;
 import dev.twinkafka.internal.switchover.Follower;
 import dev.twinkafka.internal.switchover.clients.FollowingClients;
-import dev.twinkafka.internal.switchover.clients.FollowingConsumerFactory;
-import dev.twinkafka.internal.switchover.clients.FollowingProducerFactory;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;

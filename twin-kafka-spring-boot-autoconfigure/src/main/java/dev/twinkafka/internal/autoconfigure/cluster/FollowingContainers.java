@@ -1,29 +1,24 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
 import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.factories.FollowingConsumerFactory;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.switchover.Containers;
-import dev.twinkafka.internal.switchover.clients.FollowingConsumerFactory;
+import dev.twinkafka.internal.switchover.clients.ListenerContainer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Properties;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
-import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.KafkaAdmin;
 import org.springframework.kafka.core.KafkaTemplate;
-import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.kafka.listener.KafkaMessageListenerContainer;
 import org.springframework.kafka.listener.MessageListenerContainer;
 
@@ -85,33 +80,19 @@ public final class FollowingContainers implements Containers {
                 .distinct();
     }
 
-    private static @Nullable Object factoryOf(MessageListenerContainer container) {
-        return container instanceof AbstractMessageListenerContainer<?, ?> known
-                ? SpringInternals.consumerFactoryOf(known)
-                : null;
-    }
-
     private static boolean follows(MessageListenerContainer container) {
-        return factoryOf(container) instanceof FollowingConsumerFactory;
+        return new SpringContainer(container).factory() instanceof FollowingConsumerFactory;
     }
 
     @Override
-    public List<MessageListenerContainer> following() {
+    public List<ListenerContainer> following() {
+        return containers().stream()
+                .<ListenerContainer>map(SpringContainer::new)
+                .toList();
+    }
+
+    List<MessageListenerContainer> containers() {
         return all().filter(FollowingContainers::follows).toList();
-    }
-
-    @Override
-    public boolean readsFromBeginning(MessageListenerContainer container) {
-        String key = ConsumerConfig.AUTO_OFFSET_RESET_CONFIG;
-        Properties own = container.getContainerProperties().getKafkaConsumerProperties();
-        Object ofFactory = factoryOf(container) instanceof ConsumerFactory<?, ?> factory
-                ? factory.getConfigurationProperties().get(key)
-                : null;
-        return Stream.of(own.get(key), own.getProperty(key), ofFactory)
-                .filter(Objects::nonNull)
-                .findFirst()
-                .filter(value -> value.toString().strip().equals("earliest"))
-                .isPresent();
     }
 
     @Override
@@ -122,8 +103,8 @@ public final class FollowingContainers implements Containers {
                     ? UnableListeners.why(container)
                     : Optional.of(
                                     "its consumer factory is no bean of this application context, and stays with the primary cluster")
-                            .filter(text ->
-                                    container.isRunning() && UnableClients.staysWith(primary, factoryOf(container)));
+                            .filter(text -> container.isRunning()
+                                    && UnableClients.staysWith(primary, new SpringContainer(container).factory()));
             why.ifPresent(
                     text -> found.add("The listener " + Printable.quoted(String.valueOf(container.getListenerId()))
                             + " cannot follow a move: " + text + "."));

@@ -28,7 +28,7 @@ final class LibraryHints implements RuntimeHintsRegistrar {
     private static final List<String> BY_NAME = List.of(
             "dev.twinkafka.internal.cluster.client.ClusterIdReporter",
             "dev.twinkafka.internal.path.intake.PinnedAssignor",
-            "dev.twinkafka.internal.topic.PollBudget$BoundedDeserializer",
+            "dev.twinkafka.internal.log.PollBudget$BoundedDeserializer",
             "org.apache.kafka.clients.consumer.CooperativeStickyAssignor",
             "net.jpountz.lz4.LZ4Factory");
 

@@ -1,9 +1,9 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
-import dev.twinkafka.internal.cluster.ClusterAdmin;
 import dev.twinkafka.internal.cluster.settings.Addresses;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.factories.ClusterAdmin;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
-import dev.twinkafka.internal.cluster.ClusterAdmin;
-import dev.twinkafka.internal.cluster.settings.BootVersions;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
-import dev.twinkafka.internal.cluster.settings.ClusterNames;
-import dev.twinkafka.internal.config.SettingReader;
+import dev.twinkafka.internal.environment.BootVersions;
+import dev.twinkafka.internal.environment.ClusterNames;
+import dev.twinkafka.internal.environment.SettingReader;
+import dev.twinkafka.internal.factories.ClusterAdmin;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;

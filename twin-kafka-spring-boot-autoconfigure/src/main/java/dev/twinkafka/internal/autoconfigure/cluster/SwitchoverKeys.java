@@ -3,10 +3,10 @@ package dev.twinkafka.internal.autoconfigure.cluster;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.autoconfigure.properties.KeyChecks;
-import dev.twinkafka.internal.cluster.KafkaCluster;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
-import dev.twinkafka.internal.config.SettingReader;
+import dev.twinkafka.internal.environment.SettingReader;
+import dev.twinkafka.internal.factories.KafkaCluster;
 import dev.twinkafka.internal.switchover.SwitchoverSettings;
 import java.time.Duration;
 import java.util.List;

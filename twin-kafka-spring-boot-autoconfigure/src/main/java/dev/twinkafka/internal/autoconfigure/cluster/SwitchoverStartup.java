@@ -2,12 +2,12 @@ package dev.twinkafka.internal.autoconfigure.cluster;
 
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.factories.FollowingConsumerFactory;
+import dev.twinkafka.internal.factories.FollowingProducerFactory;
 import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.internal.switchover.Follower;
 import dev.twinkafka.internal.switchover.SwitchoverSettings;
 import dev.twinkafka.internal.switchover.clients.FollowingClients;
-import dev.twinkafka.internal.switchover.clients.FollowingConsumerFactory;
-import dev.twinkafka.internal.switchover.clients.FollowingProducerFactory;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -58,7 +58,7 @@ public final class SwitchoverStartup implements SmartLifecycle, SmartApplication
         SwitchoverSettings settings = follower.settings();
         List<String> primary = List.of(settings.primary().bootstrapServers().split(","));
         containers.find(primary);
-        containers.following().forEach(this::prepare);
+        containers.containers().forEach(this::prepare);
         if (context.getBean(Schemas.class)
                 .registriesDiffer(ClusterName.PRIMARY, settings.standby().clusterName())) {
             factories.factories().keySet().forEach(SwitchoverStartup::refuseSharedSerializers);

@@ -3,9 +3,9 @@ package dev.twinkafka.internal.autoconfigure.cluster;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.factories.FollowingConsumerFactory;
+import dev.twinkafka.internal.factories.FollowingProducerFactory;
 import dev.twinkafka.internal.support.Printable;
-import dev.twinkafka.internal.switchover.clients.FollowingConsumerFactory;
-import dev.twinkafka.internal.switchover.clients.FollowingProducerFactory;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.twinkafka.internal.autoconfigure.properties;
 
 import dev.twinkafka.internal.config.InvalidSettingException;
-import dev.twinkafka.internal.config.KeyNames;
+import dev.twinkafka.internal.environment.KeyNames;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

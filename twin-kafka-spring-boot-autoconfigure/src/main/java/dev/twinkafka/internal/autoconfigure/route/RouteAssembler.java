@@ -10,7 +10,7 @@ import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.cluster.settings.HeaderNames;
 import dev.twinkafka.internal.config.InvalidSettingException;
-import dev.twinkafka.internal.config.SettingReader;
+import dev.twinkafka.internal.environment.SettingReader;
 import dev.twinkafka.internal.listener.Handlers;
 import dev.twinkafka.internal.route.DeliveryMode;
 import dev.twinkafka.internal.route.Destination;

@@ -3,7 +3,7 @@ package dev.twinkafka.internal.autoconfigure.route;
 import dev.twinkafka.internal.autoconfigure.properties.KnownKeys;
 import dev.twinkafka.internal.autoconfigure.properties.TwinKafkaProperties;
 import dev.twinkafka.internal.config.InvalidSettingException;
-import dev.twinkafka.internal.config.KeyNames;
+import dev.twinkafka.internal.environment.KeyNames;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -3,10 +3,10 @@ package dev.twinkafka.internal.autoconfigure.schema;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.cluster.Cluster;
-import dev.twinkafka.internal.cluster.KafkaCluster;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.config.TokenEndpoints;
+import dev.twinkafka.internal.factories.KafkaCluster;
 import dev.twinkafka.internal.schema.ValueCodec;
 import dev.twinkafka.internal.schema.codec.JsonValues;
 import dev.twinkafka.internal.schema.codec.RegistryCodec;

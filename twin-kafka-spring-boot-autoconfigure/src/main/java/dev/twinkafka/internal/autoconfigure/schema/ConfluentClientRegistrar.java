@@ -4,7 +4,7 @@ import dev.twinkafka.internal.autoconfigure.cluster.ClusterBeanDefinitions;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterBeans;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
-import dev.twinkafka.internal.cluster.settings.ClusterNames;
+import dev.twinkafka.internal.environment.ClusterNames;
 import dev.twinkafka.internal.schema.confluent.ConfluentClasses;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;

@@ -2,8 +2,8 @@ package dev.twinkafka.internal.autoconfigure.schema;
 
 import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
-import dev.twinkafka.internal.config.PropertyFile;
-import dev.twinkafka.internal.config.SettingReader;
+import dev.twinkafka.internal.environment.PropertyFile;
+import dev.twinkafka.internal.environment.SettingReader;
 import dev.twinkafka.internal.schema.rest.RegistrySettings;
 import java.util.Optional;
 import java.util.stream.Stream;

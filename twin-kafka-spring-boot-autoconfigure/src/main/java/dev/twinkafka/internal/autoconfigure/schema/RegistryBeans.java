@@ -5,7 +5,7 @@ import dev.twinkafka.internal.autoconfigure.cluster.ClusterBeanDefinitions;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
-import dev.twinkafka.internal.cluster.settings.ClusterNames;
+import dev.twinkafka.internal.environment.ClusterNames;
 import dev.twinkafka.schema.SchemaRegistryClient;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;

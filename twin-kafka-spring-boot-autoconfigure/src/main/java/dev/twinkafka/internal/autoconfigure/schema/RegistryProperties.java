@@ -1,10 +1,10 @@
 package dev.twinkafka.internal.autoconfigure.schema;
 
 import dev.twinkafka.internal.cluster.settings.ClusterName;
-import dev.twinkafka.internal.config.ClusterVariables;
 import dev.twinkafka.internal.config.InvalidSettingException;
-import dev.twinkafka.internal.config.PropertyFile;
-import dev.twinkafka.internal.config.SettingReader;
+import dev.twinkafka.internal.environment.ClusterVariables;
+import dev.twinkafka.internal.environment.PropertyFile;
+import dev.twinkafka.internal.environment.SettingReader;
 import java.net.URL;
 import java.util.ArrayList;
 import java.util.HashMap;

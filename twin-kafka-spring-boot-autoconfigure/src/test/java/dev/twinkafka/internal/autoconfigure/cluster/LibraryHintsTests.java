@@ -7,7 +7,7 @@ import static org.springframework.aot.hint.predicate.RuntimeHintsPredicates.reso
 
 import dev.twinkafka.internal.autoconfigure.properties.TwinKafkaProperties;
 import dev.twinkafka.internal.cluster.client.ClusterIdReporter;
-import dev.twinkafka.internal.topic.PollBudget;
+import dev.twinkafka.internal.log.PollBudget;
 import dev.twinkafka.mirror.GroupPosition;
 import java.util.List;
 import org.apache.kafka.clients.producer.Producer;

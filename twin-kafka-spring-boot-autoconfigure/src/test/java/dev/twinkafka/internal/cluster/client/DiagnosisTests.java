@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.twinkafka.autoconfigure.ClusterContexts;
 import dev.twinkafka.internal.cluster.Clusters;
-import dev.twinkafka.internal.cluster.KafkaCluster;
+import dev.twinkafka.internal.factories.KafkaCluster;
 import dev.twinkafka.test.LocalCluster;
 import dev.twinkafka.test.TwinClusters;
 import java.time.Duration;

@@ -1,0 +1,371 @@
+package dev.twinkafka.internal.runtime.replay;
+
+import dev.twinkafka.internal.cluster.ClusterPair;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.Answers;
+import dev.twinkafka.internal.cluster.admin.Rights;
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.cluster.admin.TopicSettings;
+import dev.twinkafka.internal.log.PartitionReader;
+import dev.twinkafka.internal.path.buffer.BufferedRecord;
+import dev.twinkafka.internal.path.buffer.Lane;
+import dev.twinkafka.internal.path.buffer.TargetRecord;
+import dev.twinkafka.internal.path.delivery.Delivery;
+import dev.twinkafka.internal.path.delivery.RouteProducers;
+import dev.twinkafka.internal.path.delivery.SingleProducer;
+import dev.twinkafka.internal.path.intake.RecordFeed;
+import dev.twinkafka.internal.path.transform.RecordTransformer;
+import dev.twinkafka.internal.provenance.Provenance;
+import dev.twinkafka.internal.provenance.TopicLocation;
+import dev.twinkafka.internal.route.Partitioning;
+import dev.twinkafka.internal.route.RecordFault;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.status.Outcome;
+import dev.twinkafka.internal.support.Digest;
+import dev.twinkafka.internal.sync.SourceWatch;
+import dev.twinkafka.internal.topic.RestoredHeaders;
+import dev.twinkafka.internal.topic.SourceView;
+import dev.twinkafka.internal.topic.TargetLink;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
+
+/**
+ * Keeps a replay from undoing later records on a compacted target, where a key's last record is its value. A letter is
+ * held back if its key has a later record. Live records go on meanwhile, perhaps from another instance, and one may
+ * land between that check and the letter. So afterwards any record that a letter came after is written again.
+ */
+public final class SupersededLetters implements AutoCloseable {
+
+    private static final Duration WRITE_TIMEOUT = Duration.ofSeconds(30);
+
+    private static final int MAX_REPAIRS = 20;
+
+    /** The keys of the letters that one lane had in memory, which share a reading of each partition. */
+    private record Batch(Set<Long> keys, Map<TopicPartition, Followed> scans) {}
+
+    /** What the source has at a letter's offset. */
+    private enum Original {
+        /** Its original, or retention has removed that. */
+        IN_PLACE,
+        /** Compaction removes a record only for a later one of its key, which may be a tombstone that has itself expired. */
+        COMPACTED_AWAY,
+        /** The topic has been recreated or truncated, so the offset says nothing of the order. */
+        OF_ANOTHER_LOG
+    }
+
+    private record Followed(KeyScan scan, java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> writeAgain) {}
+
+    private final ClusterPair clusters;
+    private final SourceWatch routeSource;
+    private final RecordTransformer transformer;
+
+    private final RouteProducers producers;
+
+    private final PartitionReader sourceReader;
+
+    private final PartitionReader targetReader;
+
+    private final SingleProducer producer;
+
+    private final Map<TopicPartition, Batch> batches = new HashMap<>();
+
+    private final Map<TargetLink, Boolean> compacted = new HashMap<>();
+
+    private final Map<TopicPartition, Long> sourceEnds = new HashMap<>();
+
+    private boolean readsTarget;
+
+    public SupersededLetters(
+            Route route,
+            ClusterPair clusters,
+            SourceWatch routeSource,
+            RecordTransformer transformer,
+            String clientId) {
+        this.clusters = clusters;
+        this.routeSource = routeSource;
+        this.transformer = transformer;
+
+        this.producers = new RouteProducers(
+                clusters.target(), clientId + "-repair", route.limits().maxRecordBytes());
+        this.sourceReader = RestoredHeaders.reader(clusters.source(), clientId + "-keys", route);
+        this.targetReader = RestoredHeaders.reader(clusters.target(), clientId + "-copies", route);
+        this.producer = new SingleProducer(producers);
+        this.readsTarget = route.writesProvenance() && clusters.target().consumerEnabled();
+    }
+
+    /** See {@link RecordFeed#mayDeliver}. */
+    synchronized boolean mayDeliver(Lane lane, BufferedRecord letter) {
+        List<TargetRecord> guarded = letter.outputs().stream()
+                .filter(output -> !output.sent() && output.key() != null && isCompacted(output.link))
+                .toList();
+        if (guarded.isEmpty()) {
+            return true;
+        }
+        try {
+            return judge(lane, letter, guarded);
+        } catch (TopicAuthorizationException e) {
+            if (!readsTarget
+                    || guarded.stream()
+                            .noneMatch(output -> e.unauthorizedTopics().contains(output.link.target()))) {
+                throw e;
+            }
+            readsTarget = false;
+            batches.clear();
+            return false;
+        }
+    }
+
+    private boolean judge(Lane lane, BufferedRecord letter, List<TargetRecord> guarded) {
+        Batch batch = batches.get(lane.partition());
+        if (batch == null || !guarded.stream().map(this::keyOf).allMatch(batch.keys()::contains)) {
+            if (lane.records().oldestSent() != null) {
+                return false;
+            }
+            if (batch != null) {
+                repair(batch);
+            }
+            batch = new Batch(keysIn(lane), new HashMap<>());
+            batches.put(lane.partition(), batch);
+        }
+        Map<TargetRecord, List<KeyScan>> scans = new LinkedHashMap<>();
+        for (TargetRecord output : guarded) {
+            scans.put(output, scansFor(batch, lane, output));
+        }
+        if (!scans.values().stream().flatMap(List::stream).allMatch(KeyScan::advance)) {
+            return false;
+        }
+        Original original = lookUp(letter.record);
+        boolean compactedAway = original == Original.COMPACTED_AWAY;
+        KeyHistory.Version version = new KeyHistory.Version(
+                original == Original.OF_ANOTHER_LOG ? -1 : letter.record.partition(),
+                letter.record.offset(),
+                letter.record.timestamp());
+        List<TargetRecord> kept = new ArrayList<>(letter.outputs());
+        scans.forEach((output, ofKey) -> {
+            // A source key says nothing about a copy that has another.
+            if ((compactedAway && Arrays.equals(output.key(), letter.record.key()))
+                    || ofKey.stream().anyMatch(scan -> scan.history().supersedes(keyOf(output), version))) {
+                kept.remove(output);
+            } else {
+                ofKey.forEach(scan -> scan.history().replaying(keyOf(output), version));
+            }
+        });
+        if (kept.isEmpty()) {
+            letter.leaveOut(Outcome.HELD_BACK);
+        } else if (kept.size() < letter.outputs().size()) {
+            letter.keepOnly(kept);
+        }
+        return true;
+    }
+
+    /** A handler has not yet seen every letter, and most often leaves the key as it is. */
+    private Set<Long> keysIn(Lane lane) {
+        return lane.records()
+                .unsent()
+                .flatMap(letter -> Stream.concat(
+                        Stream.of(Digest.of(letter.record.key())),
+                        letter.outputs().stream().map(this::keyOf)))
+                .collect(Collectors.toSet());
+    }
+
+    private long keyOf(TargetRecord output) {
+        ConsumerRecord<byte[], byte[]> original = output.buffered.record;
+        return Digest.of(readsTarget || original.key() == null ? output.key() : original.key());
+    }
+
+    private boolean isCompacted(TargetLink link) {
+        return compacted.computeIfAbsent(link, key -> {
+            boolean guarded = settingsOf(link).compacted();
+            // Reading an empty target would show a missing right only after the letters were written.
+            if (guarded
+                    && readsTarget
+                    && !new Rights(clusters.target().readingAdmin())
+                            .lackingOnTopics(Set.of(link.target()), List.of(AclOperation.READ))
+                            .isEmpty()) {
+                readsTarget = false;
+                batches.clear();
+            }
+            return guarded;
+        });
+    }
+
+    /** A wrong guess would undo later records, or hold back letters that the target lacks. */
+    private TopicSettings settingsOf(TargetLink link) {
+        Answers<String, TopicSettings> answer = clusters.target().writingAdmin().settings(List.of(link.target()));
+        if (answer.failed().get(link.target()) instanceof UnsupportedVersionException) {
+            // No right would help on a service that tells no topic's settings, so there the source's stand for them.
+            return clusters.source()
+                    .readingAdmin()
+                    .settings(List.of(link.source()))
+                    .get(link.source());
+        }
+        return answer.unlessRefused(link.target())
+                .orElseThrow(() -> new KafkaException("a replay must know whether " + link.target()
+                        + " is compacted. Grant the producer's login DescribeConfigs on it"));
+    }
+
+    private Original lookUp(ConsumerRecord<byte[], byte[]> original) {
+        TopicPartition partition = new TopicPartition(original.topic(), original.partition());
+        SourceView view = routeSource.view();
+        TopicInfo topic = view == null ? null : view.topics().get(original.topic());
+        if (topic == null || original.partition() >= topic.partitionCount()) {
+            return Original.OF_ANOTHER_LOG;
+        }
+        AdminCalls admin = clusters.source().readingAdmin();
+        if (original.offset()
+                >= sourceEnds.computeIfAbsent(
+                        partition, key -> admin.stableEnds(List.of(key)).get(key))) {
+            return Original.OF_ANOTHER_LOG;
+        }
+        ConsumerRecord<byte[], byte[]> found = sourceReader
+                .cursor(partition, original.offset(), original.offset() + 1)
+                .next();
+        if (found != null) {
+            return found.timestamp() == original.timestamp() ? Original.IN_PLACE : Original.OF_ANOTHER_LOG;
+        }
+        return original.offset() >= admin.beginnings(List.of(partition)).get(partition)
+                ? Original.COMPACTED_AWAY
+                : Original.IN_PLACE;
+    }
+
+    private List<KeyScan> scansFor(Batch batch, Lane lane, TargetRecord output) {
+        ConsumerRecord<byte[], byte[]> original = output.buffered.record;
+        if (!readsTarget) {
+            TopicPartition partition = new TopicPartition(original.topic(), original.partition());
+            return !routeSource.topicNames().contains(original.topic())
+                    ? List.of()
+                    : List.of(batch.scans()
+                            .computeIfAbsent(partition, key -> onSource(batch, lane, key, output.buffered.topic))
+                            .scan());
+        }
+        TargetLink.Shape shape = output.link.shape();
+        IntStream partitions = output.partition() == TargetRecord.ANY_PARTITION && shape != null
+                ? IntStream.range(0, shape.partitions())
+                : IntStream.of(output.partition());
+        return partitions
+                .mapToObj(number -> batch.scans()
+                        .computeIfAbsent(
+                                new TopicPartition(output.link.target(), number), key -> onTarget(batch, key, output))
+                        .scan())
+                .toList();
+    }
+
+    private Followed onTarget(Batch batch, TopicPartition partition, TargetRecord first) {
+        TargetLink link = first.link;
+        TopicInfo topic = first.buffered.topic;
+        TopicLocation source = TopicLocation.of(clusters.source().identity().orElseThrow(), link.source());
+        KeyScan scan = new KeyScan(clusters.target(), targetReader, partition, 0, batch.keys(), (history, record) -> {
+            Provenance copy = Provenance.of(record);
+            boolean ours = copy != null && copy.cameFrom(source, topic) && copy.isCopyAt(link.place());
+            history.onTarget(
+                    Digest.of(record.key()),
+                    copy != null && ours
+                            ? new KeyHistory.Version(copy.partition(), copy.offset(), record.timestamp())
+                            : new KeyHistory.Version(-1, -1, record.timestamp()),
+                    record.offset(),
+                    copy != null && ours && copy.replayed());
+        });
+        return new Followed(
+                scan,
+                record -> write(new TargetRecord(
+                        new BufferedRecord(record.offset(), record, topic, true, System.nanoTime()),
+                        link,
+                        new TargetRecord.Content(
+                                record.key(),
+                                record.value(),
+                                List.of(record.headers().toArray()),
+                                record.timestamp(),
+                                record.partition()),
+                        Partitioning.PRESERVE)));
+    }
+
+    private Followed onSource(Batch batch, Lane lane, TopicPartition partition, TopicInfo topic) {
+        long from = lane.records()
+                .unsent()
+                .map(letter -> letter.record)
+                .filter(record -> record.partition() == partition.partition()
+                        && record.topic().equals(partition.topic()))
+                .mapToLong(ConsumerRecord::offset)
+                .min()
+                .orElse(0);
+        KeyScan scan = new KeyScan(
+                clusters.source(),
+                sourceReader,
+                partition,
+                from,
+                batch.keys(),
+                (history, record) -> history.onSource(
+                        Digest.of(record.key()),
+                        new KeyHistory.Version(record.partition(), record.offset(), record.timestamp()),
+                        record.offset()));
+        return new Followed(scan, record -> {
+            BufferedRecord again = new BufferedRecord(record.offset(), record, topic, true, System.nanoTime());
+            transformer.process(again.begin());
+            // One that fails here also fails on its usual way, and is dealt with there.
+            await(() -> again.result() != null || again.error() != null);
+            again.outputs().forEach(this::write);
+        });
+    }
+
+    /** Puts right what the letters that have been written came after. */
+    synchronized void repair() {
+        batches.values().forEach(this::repair);
+    }
+
+    private void repair(Batch batch) {
+        for (Followed followed : batch.scans().values()) {
+            int repairs = 0;
+            while (followed.scan().findOverwritten(followed.writeAgain())) {
+                if (++repairs > MAX_REPAIRS) {
+                    throw new KafkaException(
+                            "a replayed key keeps changing, so it is not yet certain that its latest record is the target's last");
+                }
+            }
+        }
+    }
+
+    private void write(TargetRecord output) {
+        try {
+            await(() -> producers.address(output, System.currentTimeMillis()) && producer.send(output));
+        } catch (RecordFault | Delivery.TargetUnavailableException e) {
+            throw new KafkaException("a later record of a replayed key could not be written again", e);
+        }
+    }
+
+    private static void await(BooleanSupplier done) {
+        long deadline = System.nanoTime() + WRITE_TIMEOUT.toNanos();
+        while (!done.getAsBoolean()) {
+            if (System.nanoTime() - deadline > 0 || Thread.currentThread().isInterrupted()) {
+                throw new org.apache.kafka.common.errors.TimeoutException(
+                        "a later record of a replayed key was not written again in time");
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        try (sourceReader;
+                targetReader) {
+            producer.close();
+        }
+    }
+}

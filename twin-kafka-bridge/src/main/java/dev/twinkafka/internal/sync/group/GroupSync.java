@@ -1,0 +1,464 @@
+package dev.twinkafka.internal.sync.group;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.twinkafka.internal.checkpoint.OffsetNote;
+import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.Answers;
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.control.ControlTopic;
+import dev.twinkafka.internal.place.Place;
+import dev.twinkafka.internal.place.SyncMark;
+import dev.twinkafka.internal.place.TopicPlaces;
+import dev.twinkafka.internal.provenance.TopicLocation;
+import dev.twinkafka.internal.provenance.TopicPair;
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.support.Printable;
+import dev.twinkafka.internal.topic.LoopGuard;
+import dev.twinkafka.internal.topic.TargetTopics;
+import dev.twinkafka.mirror.GroupPosition;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.UnknownMemberIdException;
+import org.jspecify.annotations.Nullable;
+
+/** Writes consumer groups' source positions to the target, a round at a time, and says which groups are ready to move. */
+public final class GroupSync implements AutoCloseable {
+
+    private record GroupPartition(String group, TopicInfo source, TopicInfo target, int partition) {}
+
+    /** With the same commit and the same start, a final placement needs no reading. */
+    private record Placed(int fingerprint, Placement placement) {}
+
+    private record Reader(GroupProgress progress, SourceCommit commit) {}
+
+    private final Route route;
+
+    private final Cluster source;
+
+    private final Cluster target;
+
+    private final TargetTopics targets;
+
+    private final GroupPlacer placer;
+
+    private final CarriedCommits carried;
+
+    private final DetachedMarks marks;
+
+    private final ControlTopic onTarget;
+
+    /** Where moves have put groups on the target, by group. */
+    private Map<String, List<TopicPlaces>> placedByMoves = Map.of();
+
+    private Map<GroupPartition, Placed> placed = Map.of();
+    /** Whether the round under way writes nothing, and so need not look for a better position. */
+    private boolean inspecting;
+
+    private @Nullable String marksFailure;
+
+    public GroupSync(Route route, ControlTopic onSource, ControlTopic onTarget, TargetTopics targets) {
+        this.route = route;
+        this.source = onSource.cluster();
+        this.target = onTarget.cluster();
+        this.targets = targets;
+        this.placer = new GroupPlacer(route, onSource, onTarget);
+        this.marks = new DetachedMarks(onSource, onTarget);
+        this.onTarget = onTarget;
+        this.carried = new CarriedCommits(targets.pairings());
+    }
+
+    /**
+     * A group or a partition that fails is reported, and the rest go on.
+     *
+     * @param own the topics whose positions this instance writes. A group is ready only if it is in the others too
+     * @param last whether no round will follow, so that this one must go all the way
+     * @throws KafkaException if a cluster does not answer at all
+     */
+    public SyncReport sync(Collection<TopicInfo> topics, Set<String> own, boolean last) {
+        return round(topics, own, own, last);
+    }
+
+    /** Says which groups are ready as they stand on the target now, and writes nothing. */
+    public SyncReport inspect(Collection<TopicInfo> topics) {
+        return round(topics, topics.stream().map(TopicInfo::name).collect(Collectors.toSet()), Set.of(), true);
+    }
+
+    private synchronized SyncReport round(
+            Collection<TopicInfo> topics, Set<String> read, Set<String> own, boolean last) {
+        SyncedGroups groups = SyncedGroups.ask(source, target, requireNonNull(route.syncGroups()), read, marks);
+        inspecting = own.isEmpty();
+        if (!groups.groups().isEmpty()) {
+            placer.beginRound();
+            placedByMoves = onTarget.entries(TopicPlaces.KIND).stream()
+                    .flatMap(entry -> TopicPlaces.of(entry).stream())
+                    .collect(Collectors.groupingBy(TopicPlaces::group));
+        }
+        List<GroupProgress> progress =
+                groups.groups().stream().map(GroupProgress::new).toList();
+        Map<TopicInfo, List<Reader>> readers = readersOf(topics, progress);
+        // Before the target's ends are asked for, so that all which these offsets cover lies below them.
+        Map<TopicPartition, OffsetAndMetadata> copiedUpTo =
+                source.readingAdmin().committed(route.source().group());
+        recall(readers, own, copiedUpTo);
+        TargetLogs logs = new TargetLogs(
+                source,
+                target,
+                readers.keySet().stream().collect(Collectors.toMap(Function.identity(), targets::knownTargetsOf)));
+
+        Map<GroupPartition, Placed> results = new HashMap<>();
+        readers.forEach((topic, ofTopic) -> {
+            List<Reader> moving = ofTopic.stream()
+                    .filter(reader -> isToBePlaced(reader, logs, copiedUpTo))
+                    .toList();
+            for (TopicPair pair : logs.pairsOf(topic)) {
+                pair.target()
+                        .partitions(List.of())
+                        .forEach(partition -> place(pair, partition, moving, logs, copiedUpTo, last, results));
+                if (!own.contains(topic.name())) {
+                    moving.forEach(reader -> reader.progress().leaveToOthers(pair));
+                }
+            }
+        });
+        placed = results;
+        Map<String, String> failures = new TreeMap<>(groups.failures());
+        write(progress, failures, last);
+
+        for (TopicInfo topic : topics) {
+            carried.update(
+                    topic,
+                    readers.getOrDefault(topic, List.of()).stream()
+                            .collect(Collectors.toMap(
+                                    Reader::commit,
+                                    reader -> !reader.progress().live()
+                                            && reader.progress().isReadyIn(topic))),
+                    groups.complete());
+        }
+        carried.retain(readers.values().stream()
+                .flatMap(List::stream)
+                .map(Reader::commit)
+                .toList());
+        return report(groups, readers, logs, failures);
+    }
+
+    private Map<TopicInfo, List<Reader>> readersOf(Collection<TopicInfo> topics, List<GroupProgress> groups) {
+        long targetCluster = TopicLocation.hash(target.identity().orElseThrow());
+        Map<TopicInfo, List<Reader>> readers = new LinkedHashMap<>();
+        for (TopicInfo topic : topics) {
+            for (GroupProgress progress : groups) {
+                Map<Integer, OffsetAndMetadata> offsets =
+                        progress.group().onSource().get(topic.name());
+                if (offsets != null) {
+                    readers.computeIfAbsent(topic, key -> new ArrayList<>())
+                            .add(new Reader(
+                                    progress, SourceCommit.of(progress.group().id(), topic, offsets, targetCluster)));
+                }
+            }
+        }
+        return readers;
+    }
+
+    /** Takes up what other instances have stored, and asks for the target of a topic that is read though it is empty. */
+    private void recall(
+            Map<TopicInfo, List<Reader>> readers, Set<String> own, Map<TopicPartition, OffsetAndMetadata> stored) {
+        targets.pairings().recall(stored);
+        readers.forEach((topic, ofTopic) -> {
+            OffsetAndMetadata first =
+                    stored.get(new TopicPartition(topic.name(), route.source().firstPartition()));
+            if (!own.contains(topic.name()) && first != null) {
+                targets.pairings()
+                        .carried(topic, OffsetNote.parse(first.metadata()).carried());
+            }
+            if (ofTopic.stream().anyMatch(reader -> !reader.commit().offsets().isEmpty())) {
+                targets.linkFixedTarget(topic.name());
+            }
+        });
+    }
+
+    /** Why a group at the target's beginning would skip records that the source still has. */
+    private @Nullable String skippedAtBeginning(
+            TopicPair pair,
+            TopicPartition partition,
+            TargetLogs.Bounds bounds,
+            SourceCommit commit,
+            Map<TopicPartition, OffsetAndMetadata> copiedUpTo) {
+        Long offset = commit.offsets().get(partition.partition());
+        OffsetAndMetadata copied =
+                copiedUpTo.get(new TopicPartition(pair.source().name(), partition.partition()));
+        OffsetNote.Pairing pairing = targets.pairings().of(pair.source()).get(partition.topic());
+        return offset == null
+                        || copied == null
+                        || pairing == null
+                        || !route.keepsRecordsInPlace(pairing.samePartitions())
+                ? null
+                : placer.beginnings()
+                        .skipped(
+                                pair,
+                                partition,
+                                bounds,
+                                offset,
+                                copied.offset(),
+                                new LoopGuard(
+                                        route,
+                                        pair.source().name(),
+                                        source.identity().orElseThrow(),
+                                        target.identity().orElseThrow()));
+    }
+
+    private boolean isToBePlaced(Reader reader, TargetLogs logs, Map<TopicPartition, OffsetAndMetadata> copiedUpTo) {
+        SourceCommit commit = reader.commit();
+        GroupProgress progress = reader.progress();
+        if (progress.live()) {
+            carried.runsOnTarget(commit);
+            return false;
+        }
+        String absent = logs.absentTargetOf(commit.topic());
+        progress.notReady(
+                commit.topic(),
+                absent == null ? null : "The topic " + absent + " does not exist on the target, or may not be read");
+        progress.notReady(
+                commit.topic(), commit.uncopied(copiedUpTo, route.source().partitions()));
+        requireNonNull(progress.group().onSource().get(commit.topic().name())).keySet().stream()
+                .filter(number -> !commit.offsets().containsKey(number))
+                .flatMap(number -> logs.pairsOf(commit.topic()).stream()
+                        .filter(pair -> number < pair.target().partitionCount())
+                        .map(pair -> new TopicPartition(pair.target().name(), number)))
+                .filter(partition -> !progress.group().onTarget().containsKey(partition))
+                .findFirst()
+                .ifPresent(partition -> progress.notReady(
+                        commit.topic(),
+                        "Its position in " + partition
+                                + " came from the target, which no longer has one. Set it there by hand"));
+        return !commit.offsets().isEmpty();
+    }
+
+    private void place(
+            TopicPair pair,
+            TopicPartition partition,
+            List<Reader> readers,
+            TargetLogs logs,
+            Map<TopicPartition, OffsetAndMetadata> copiedUpTo,
+            boolean last,
+            Map<GroupPartition, Placed> results) {
+        long sourceCluster = pair.sourceLocation().cluster();
+        try {
+            TargetLogs.Bounds bounds = logs.boundsOf(partition);
+            Map<String, Placement> placements = new HashMap<>();
+            List<GroupPlacer.Request> requests = new ArrayList<>();
+            for (Reader reader : readers) {
+                SourceCommit commit = reader.commit();
+                OffsetAndMetadata stands = reader.progress().group().onTarget().get(partition);
+                SyncMark mark = ownMark(stands, sourceCluster);
+                if (stands != null && mark == null && carried.contains(commit)) {
+                    continue;
+                }
+                long from = Math.max(bounds.beginning(), stands == null ? 0 : stands.offset());
+                Placed before = placed.get(
+                        new GroupPartition(commit.group(), pair.source(), pair.target(), partition.partition()));
+                Placement known = before != null && before.placement().position() == from ? before.placement() : null;
+                Place ofMove = placeOfMove(pair, partition, commit);
+                if (ofMove != null) {
+                    placements.put(
+                            commit.group(),
+                            new Placement(
+                                    Math.max(from, ofMove.position()),
+                                    Map.of(partition.partition(), ofMove.sourceOffset()),
+                                    Placement.Stop.AT_UNREAD));
+                } else if (inspecting
+                        && mark != null
+                        && from < bounds.end()
+                        && standsExactly(pair, partition, commit, mark)) {
+                    placements.put(commit.group(), new Placement(from, mark.passed(), Placement.Stop.AT_UNREAD));
+                } else if (before != null
+                        && known != null
+                        && before.fingerprint() == commit.fingerprint()
+                        && known.stop().isFinal()
+                        && !last) {
+                    placements.put(commit.group(), known);
+                } else {
+                    Map<Integer, Long> passed = mark != null && mark.isFrom(pair)
+                            ? mark.passed()
+                            : known != null ? known.passed() : from == bounds.beginning() ? Map.of() : null;
+                    requests.add(new GroupPlacer.Request(commit, from, passed, last || carried.isAtRest(commit)));
+                }
+            }
+            placements.putAll(placer.place(pair, partition, bounds.end(), requests, last));
+            for (Reader reader : readers) {
+                SourceCommit commit = reader.commit();
+                Placement placement = placements.get(commit.group());
+                if (placement != null) {
+                    results.put(
+                            new GroupPartition(commit.group(), pair.source(), pair.target(), partition.partition()),
+                            new Placed(commit.fingerprint(), placement));
+                    if (placement.position() == bounds.beginning()) {
+                        reader.progress()
+                                .notReady(
+                                        pair.source(), skippedAtBeginning(pair, partition, bounds, commit, copiedUpTo));
+                    }
+                    boolean hasMovedOn = placement.stop() == Placement.Stop.AHEAD
+                            && carried.ranOnTargetAfter(commit)
+                            && ownMark(reader.progress().group().onTarget().get(partition), sourceCluster) == null;
+                    if (!hasMovedOn) {
+                        reader.progress().placed(commit, partition, placement, sourceCluster, bounds);
+                    }
+                }
+            }
+        } catch (InterruptException e) {
+            throw e;
+        } catch (KafkaException e) {
+            placer.close();
+            String reason = "Its position in " + partition + " on the target could not be worked out: " + describe(e);
+            readers.forEach(reader -> reader.progress().notReady(pair.source(), reason));
+        }
+    }
+
+    /** A move that has placed this very commit has decided, since its consumers skip records by that place. */
+    private @Nullable Place placeOfMove(TopicPair pair, TopicPartition partition, SourceCommit commit) {
+        Long offset = commit.offsets().get(partition.partition());
+        return placedByMoves.getOrDefault(commit.group(), List.of()).stream()
+                .filter(places -> places.areIn(target, pair.target()) && places.areFrom(source, pair.source()))
+                .flatMap(places -> Stream.ofNullable(places.partitions().get(partition.partition())))
+                .filter(place -> offset != null && place.sourceOffset() == offset)
+                .reduce((earlier, later) -> later)
+                .orElse(null);
+    }
+
+    /** Whether the group has passed all that it has read and nothing else, so that no reading could tell more. */
+    private boolean standsExactly(TopicPair pair, TopicPartition partition, SourceCommit commit, SyncMark mark) {
+        OffsetNote.Pairing pairing = targets.pairings().of(pair.source()).get(partition.topic());
+        Long offset = commit.offsets().get(partition.partition());
+        return pairing != null
+                && offset != null
+                && route.keepsRecordsInPlace(pairing.samePartitions())
+                && !placer.isInHistory(pair, partition.partition(), offset)
+                && mark.topicId() == pair.source().shortId()
+                && mark.passed().equals(Map.of(partition.partition(), offset));
+    }
+
+    /** The mark of a position that was carried from this route's source. */
+    private static @Nullable SyncMark ownMark(@Nullable OffsetAndMetadata position, long sourceCluster) {
+        SyncMark mark = SyncMark.of(position);
+        return mark != null && mark.lastCameFrom(sourceCluster) ? mark : null;
+    }
+
+    private void write(List<GroupProgress> groups, Map<String, String> failures, boolean last) {
+        List<GroupProgress> moved =
+                groups.stream().filter(progress -> !progress.moves().isEmpty()).toList();
+        // The walk may have taken long enough for a group to come and go on the target.
+        Answers<String, Map<TopicPartition, OffsetAndMetadata>> current = target.readingAdmin()
+                .committed(moved.stream().map(progress -> progress.group().id()).toList());
+        marks.attachOnTarget(current.found());
+        Map<GroupProgress, Map<TopicPartition, OffsetAndMetadata>> commits = new HashMap<>();
+        for (GroupProgress progress : moved) {
+            Map<TopicPartition, OffsetAndMetadata> now =
+                    current.found().get(progress.group().id());
+            if (now != null
+                    && progress.moves().keySet().stream()
+                            .allMatch(partition -> Objects.equals(
+                                    now.get(partition),
+                                    progress.group().onTarget().get(partition)))) {
+                commits.put(progress, marks.detach(progress.group().id(), progress.moves()));
+            } else {
+                progress.failed(
+                        "Its offsets on the target have just changed, or could not be read. Wait for the next round");
+            }
+        }
+        storeMarks(groups.stream()
+                .filter(progress -> last || !progress.group().liveOnSource())
+                .map(progress -> progress.group().id())
+                .collect(Collectors.toSet()));
+        Map<GroupProgress, KafkaFuture<Void>> writes = new HashMap<>();
+        commits.forEach((progress, offsets) -> writes.put(
+                progress, target.readingAdmin().commit(progress.group().id(), offsets)));
+        writes.forEach((progress, write) -> {
+            KafkaException refused = AdminCalls.failureOf(write);
+            if (refused == null) {
+                progress.written();
+            } else if (refused instanceof UnknownMemberIdException) {
+                progress.turnedLive();
+            } else {
+                progress.failed("Writing its position to the target failed: " + describe(refused));
+                failures.put(progress.group().id(), describe(refused));
+            }
+        });
+    }
+
+    /** Before their positions, or a route back would take those for the groups' own. */
+    private void storeMarks(Set<String> groups) {
+        try {
+            marks.store(groups::contains);
+            marksFailure = null;
+        } catch (InterruptException e) {
+            throw e;
+        } catch (KafkaException e) {
+            marksFailure = "positions with metadata of their own could not be marked as synced in the topic "
+                    + onTarget.partition().topic() + " on the target: " + describe(e);
+        }
+    }
+
+    private SyncReport report(
+            SyncedGroups groups, Map<TopicInfo, List<Reader>> readers, TargetLogs logs, Map<String, String> failures) {
+        List<GroupPosition> positions = new ArrayList<>();
+        readers.forEach((topic, ofTopic) -> ofTopic.forEach(reader -> {
+            logs.pairsOf(topic)
+                    .forEach(pair -> reader.progress()
+                            .positions(
+                                    topic, pair.target().name(), pair.target().partitionCount())
+                            .forEach(positions::add));
+            if (logs.pairsOf(topic).isEmpty()) {
+                reader.progress()
+                        .positions(topic, requireNonNullElse(logs.absentTargetOf(topic), ""), 0)
+                        .forEach(positions::add);
+            }
+        }));
+        positions.sort(Comparator.comparing(GroupPosition::group));
+        List<String> failed = new ArrayList<>();
+        failures.forEach(
+                (group, why) -> failed.add("the group " + Printable.quoted(group) + " could not be synced: " + why));
+        Optional.ofNullable(marksFailure).ifPresent(failed::add);
+        if (groups.listFailure() != null) {
+            failed.add("some groups could not be listed: " + groups.listFailure());
+        }
+        List<String> warnings = groups.listFailure() != null
+                ? List.of()
+                : route.syncGroupEntries().stream()
+                        .filter(entry -> groups.listed().stream().noneMatch(entry.asMatchPredicate()))
+                        .map(entry -> "sync-groups has '" + entry
+                                + "', which matches no group that the route may describe on the source")
+                        .toList();
+        return new SyncReport(List.copyOf(positions), failed, warnings);
+    }
+
+    /** An error of either cluster, free of the secrets of both. */
+    public String describe(KafkaException error) {
+        return source.describe(error, target);
+    }
+
+    @Override
+    public synchronized void close() {
+        boolean interrupted = Thread.interrupted();
+        placer.close();
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package dev.twinkafka.internal.sync.place;
+
+import dev.twinkafka.internal.place.OffsetRanges;
+import dev.twinkafka.internal.place.OffsetRanges.Range;
+import dev.twinkafka.internal.provenance.Provenance;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+/** Says where each record of a partition came from. An unbroken stretch from one log takes one entry, however long it is. */
+public final class LogIndex {
+
+    /**
+     * Records that follow each other both here and in the log that they came from, which is this one for originals.
+     *
+     * @param shift what to add to an offset here to get that in the origin
+     */
+    record Stretch(
+            Range at, Provenance.Log origin, long shift, int leaderEpoch, long firstTimestamp, long newestTimestamp) {
+
+        Range inOrigin() {
+            return at.shift(shift);
+        }
+    }
+
+    private final Provenance.Log log;
+
+    private final List<Stretch> stretches = new ArrayList<>();
+
+    public LogIndex(Provenance.Log log) {
+        this.log = log;
+    }
+
+    Provenance.Log log() {
+        return log;
+    }
+
+    List<Stretch> stretches() {
+        return stretches;
+    }
+
+    public int size() {
+        return stretches.size();
+    }
+
+    public void add(ConsumerRecord<byte[], byte[]> record) {
+        Provenance copy = Provenance.ofCopyAt(log.place(), record);
+        add(
+                record.offset(),
+                copy == null ? log : copy.log(),
+                copy == null ? record.offset() : copy.offset(),
+                record.leaderEpoch().orElse(-1),
+                record.timestamp());
+    }
+
+    void add(long offset, Provenance.Log origin, long originOffset, int leaderEpoch, long timestamp) {
+        Stretch last = stretches.isEmpty() ? null : stretches.get(stretches.size() - 1);
+        long shift = originOffset - offset;
+        if (last != null
+                && last.at().to() == offset
+                && last.shift() == shift
+                && last.leaderEpoch() == leaderEpoch
+                && last.origin().equals(origin)) {
+            stretches.set(
+                    stretches.size() - 1,
+                    new Stretch(
+                            new Range(last.at().from(), offset + 1),
+                            last.origin(),
+                            shift,
+                            leaderEpoch,
+                            last.firstTimestamp(),
+                            Math.max(last.newestTimestamp(), timestamp)));
+        } else {
+            Provenance.Log shared = last != null && last.origin().equals(origin) ? last.origin() : origin;
+            stretches.add(new Stretch(new Range(offset, offset + 1), shared, shift, leaderEpoch, timestamp, timestamp));
+        }
+    }
+
+    /** The offsets of another log that have a copy here. */
+    public OffsetRanges copiesOf(LogIndex other) {
+        return OffsetRanges.of(stretches.stream()
+                .filter(stretch -> stretch.origin().equals(other.log))
+                .map(Stretch::inOrigin)
+                .toList());
+    }
+
+    /** The earliest time at which a stretch begins that is not copied from another log; empty if all are. */
+    public OptionalLong oldestNotFrom(LogIndex other) {
+        return stretches.stream()
+                .filter(stretch -> !stretch.origin().equals(other.log))
+                .mapToLong(Stretch::firstTimestamp)
+                .min();
+    }
+}

@@ -1,0 +1,201 @@
+package dev.twinkafka.internal.sync.place;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.twinkafka.internal.place.OffsetRanges;
+import dev.twinkafka.internal.place.OffsetRanges.Range;
+import dev.twinkafka.internal.place.Place;
+import dev.twinkafka.internal.provenance.Provenance;
+import dev.twinkafka.internal.provenance.TopicLocation;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+class ReconciliationTests {
+
+    private static final List<Provenance.Log> LOGS = List.of(
+            new Provenance.Log(new TopicLocation(1, 9), 11, 0), new Provenance.Log(new TopicLocation(2, 9), 22, 0));
+
+    /** A record by where it was first written. Null stands for a transaction's marker. */
+    private record Entry(int origin, long offset, long timestamp) {}
+
+    /** Two logs that are both written, a route each way that lags and crashes, and one group that reads and moves. */
+    private static final class World {
+
+        final Random random;
+
+        final List<List<Entry>> logs = List.of(new ArrayList<>(), new ArrayList<>());
+
+        final int[] copied = new int[2];
+
+        final long[] commits = new long[2];
+
+        final List<Entry> processed = new ArrayList<>();
+
+        List<Range> skips = List.of();
+
+        int active;
+
+        long clock;
+
+        World(long seed) {
+            random = new Random(seed);
+        }
+
+        void write(int side) {
+            logs.get(side)
+                    .add(
+                            random.nextInt(6) == 0
+                                    ? null
+                                    : new Entry(side, logs.get(side).size(), clock++));
+        }
+
+        void copy(int side, int most) {
+            for (int i = 0; i < most && copied[side] < logs.get(side).size(); i++) {
+                Entry entry = logs.get(side).get(copied[side]++);
+                if (entry != null && entry.origin() == side) {
+                    logs.get(1 - side).add(entry);
+                }
+            }
+        }
+
+        void read(int most) {
+            OffsetRanges skipped = OffsetRanges.of(skips);
+            for (int i = 0; i < most && commits[active] < logs.get(active).size(); i++) {
+                Entry entry = logs.get(active).get((int) commits[active]);
+                if (entry != null && !skipped.contains(commits[active])) {
+                    processed.add(entry);
+                }
+                commits[active]++;
+            }
+        }
+
+        LogIndex index(int side, long from) {
+            LogIndex index = new LogIndex(LOGS.get(side));
+            for (int at = (int) from; at < logs.get(side).size(); at++) {
+                Entry entry = logs.get(side).get(at);
+                if (entry != null) {
+                    index.add(at, LOGS.get(entry.origin()), entry.offset(), 0, entry.timestamp());
+                }
+            }
+            return index;
+        }
+
+        /** The group's offset on the target may have expired. */
+        void move() {
+            copy(active, Integer.MAX_VALUE);
+            int target = 1 - active;
+            long from = random.nextBoolean() ? 0 : commits[target];
+            Reconciliation both = new Reconciliation(index(active, 0), index(target, from), commits[active], skips, 0);
+            assertThat(both.lacking(new Range(0, from)).ranges()).isEmpty();
+            assertThat(both.firstReused()).isEmpty();
+            Place place = Place.parse(both.place(logs.get(target).size()).format());
+            active = target;
+            commits[target] = place.position();
+            skips = place.skips();
+        }
+    }
+
+    @Test
+    void overAnyInterleavingRepeatsAndMovesTheGroupGetsEachRecordOnceAndInItsWritersOrder() {
+        int skipping = 0;
+        for (int seed = 0; seed < 2_000; seed++) {
+            World world = new World(seed);
+            for (int step = 0; step < 120; step++) {
+                int side = world.random.nextInt(2);
+                switch (world.random.nextInt(14)) {
+                    case 0, 1, 2, 3, 4, 5 -> world.write(side);
+                    case 6, 7, 8 -> world.copy(side, world.random.nextInt(8));
+                    case 9, 10, 11 -> world.read(world.random.nextInt(6));
+                    // A repeat that reaches the group where it runs is the route's own doing, and no move's.
+                    case 12 ->
+                        world.copied[world.active] = Math.max(0, world.copied[world.active] - world.random.nextInt(10));
+                    default -> {
+                        world.move();
+                        skipping += world.skips.isEmpty() ? 0 : 1;
+                    }
+                }
+            }
+            world.copy(1 - world.active, Integer.MAX_VALUE);
+            world.read(Integer.MAX_VALUE);
+            for (int side = 0; side < 2; side++) {
+                int origin = side;
+                assertThat(world.processed.stream()
+                                .filter(entry -> entry.origin() == origin)
+                                .toList())
+                        .as("seed %d", seed)
+                        .isEqualTo(world.logs.get(side).stream()
+                                .filter(entry -> entry != null && entry.origin() == origin)
+                                .toList());
+            }
+        }
+        assertThat(skipping).isGreaterThan(2_000);
+    }
+
+    private static LogIndex copies(long... offsets) {
+        LogIndex index = new LogIndex(LOGS.get(1));
+        for (int at = 0; at < offsets.length; at++) {
+            index.add(at, LOGS.get(0), offsets[at], 0, offsets[at]);
+        }
+        return index;
+    }
+
+    private static LogIndex originals(int count) {
+        LogIndex index = new LogIndex(LOGS.get(0));
+        IntStream.range(0, count).forEach(at -> index.add(at, LOGS.get(0), at, 0, at));
+        return index;
+    }
+
+    @Test
+    void oldOffsetThatComesLateForTheFirstTimeIsKept() {
+        Place place = new Reconciliation(originals(6), copies(0, 1, 4, 5, 2, 3, 4, 5), 1, List.of(), 0).place(8);
+
+        assertThat(place).isEqualTo(new Place(1, 1, List.of(new Range(6, 8)), 5));
+    }
+
+    @Test
+    void unprocessedRecordWithNoCopyIsNamedAndAProcessedOneIsNot() {
+        Reconciliation both = new Reconciliation(originals(6), copies(0, 2, 3, 5), 2, List.of(), 0);
+
+        assertThat(both.lacking(new Range(0, 0)).ranges()).containsExactly(new Range(4, 5));
+    }
+
+    @Test
+    void offsetThatATruncatedSourceUsedAgainIsNoRepeat() {
+        LogIndex target = copies(0, 1, 2);
+        target.add(3, LOGS.get(0), 2, 0, 99);
+
+        assertThat(new Reconciliation(originals(3), target, 1, List.of(), 0).firstReused())
+                .hasValue(3);
+    }
+
+    @Test
+    void rangesAgreeWithASetOfTheirOffsets() {
+        Random random = new Random(1);
+        for (int round = 0; round < 2_000; round++) {
+            OffsetRanges ranges = new OffsetRanges();
+            BitSet bits = new BitSet();
+            for (int i = random.nextInt(8); i > 0; i--) {
+                int from = random.nextInt(40);
+                int to = from + random.nextInt(8);
+                ranges.add(new Range(from, to));
+                bits.set(from, to);
+            }
+            int from = random.nextInt(40);
+            int to = from + random.nextInt(20);
+            assertThat(ranges.missingIn(new Range(from, to)).stream()
+                            .flatMap(range ->
+                                    LongStream.range(range.from(), range.to()).boxed())
+                            .toList())
+                    .isEqualTo(LongStream.range(from, to)
+                            .filter(offset -> !bits.get((int) offset))
+                            .boxed()
+                            .toList());
+            assertThat(ranges.contains(from)).isEqualTo(bits.get(from));
+        }
+    }
+}

@@ -1,0 +1,103 @@
+package dev.twinkafka.internal.cluster;
+
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.client.Reachability;
+import dev.twinkafka.internal.cluster.settings.ClientRole;
+import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.cluster.settings.ClusterSettings;
+import dev.twinkafka.internal.cluster.settings.HeaderNames;
+import dev.twinkafka.internal.config.Secrets;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.producer.Producer;
+
+/** One of the application's clusters, as the rest of the library sees it. Safe for use by many threads. */
+public interface Cluster {
+
+    ClusterSettings settings();
+
+    default ClusterName clusterName() {
+        return settings().clusterName();
+    }
+
+    /** The name in {@code {source}} and in messages. */
+    default String alias() {
+        return settings().alias();
+    }
+
+    default HeaderNames headerNames() {
+        return settings().headerNames();
+    }
+
+    default boolean producerEnabled() {
+        return settings().client(ClientRole.PRODUCER).enabled();
+    }
+
+    default boolean consumerEnabled() {
+        return settings().client(ClientRole.CONSUMER).enabled();
+    }
+
+    /** The addresses that clients start from, separated by commas. */
+    String bootstrapServers();
+
+    /**
+     * Kafka's cluster id, or the address where the cluster gives none. Never blocks: it is empty until the cluster has
+     * first answered.
+     */
+    Optional<String> clusterId();
+
+    /** What {@code kafka.cluster.identity} says, else the {@link #clusterId}. */
+    Optional<String> identity();
+
+    /** Asks the cluster whether it answers, and waits for as long as the health timeout. It needs no ACL. */
+    Reachability probe();
+
+    /** Under a switchover, whether the application works on the other cluster. */
+    void standingBy(boolean value);
+
+    /** False where topics are provisioned by other means than Kafka's admin client. */
+    boolean createsTopics();
+
+    /** The producer settings that the user and the vendor's limits give. They hold secrets. */
+    Map<String, Object> producerSettings();
+
+    /** The consumer settings that the user and the vendor's limits give. They hold secrets. */
+    Map<String, Object> consumerSettings();
+
+    /**
+     * Builds a producer of raw bytes that the caller owns: it is shared with nobody, closing it really closes it, and it
+     * is transactional only if the overrides name a transactional id.
+     *
+     * @param overrides settings that win over {@link #producerSettings()}
+     */
+    Producer<byte[], byte[]> createProducer(Map<String, Object> overrides);
+
+    /**
+     * Builds a consumer of raw bytes that the caller owns. It may wait for the cluster's answer to
+     * {@code group.protocol=auto}, for as long as the health timeout.
+     *
+     * @param overrides settings that win over {@link #consumerSettings()}
+     * @param classicDefaults settings to use on the classic group protocol where the user set none
+     */
+    Consumer<byte[], byte[]> createConsumer(Map<String, Object> overrides, Map<String, Object> classicDefaults);
+
+    /** The shared admin client with the credentials that read this cluster. */
+    AdminCalls readingAdmin();
+
+    /** The shared admin client with the credentials that write this cluster. */
+    AdminCalls writingAdmin();
+
+    /** Describes an error for a log, health or an endpoint: one bounded line, free of this cluster's secrets. */
+    default String describe(Throwable error) {
+        return describe(error, this);
+    }
+
+    /** The same for an error that may be of either of two clusters. */
+    default String describe(Throwable error, Cluster other) {
+        return Secrets.in(List.of(
+                        producerSettings(), consumerSettings(), other.producerSettings(), other.consumerSettings()))
+                .describe(error);
+    }
+}

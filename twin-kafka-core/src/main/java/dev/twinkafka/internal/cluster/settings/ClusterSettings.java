@@ -1,0 +1,45 @@
+package dev.twinkafka.internal.cluster.settings;
+
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that configuration says about one cluster.
+ *
+ * @param controlTopic the same on every cluster
+ * @param mentioned whether the user has said anything about the cluster, apart from how to judge its health
+ */
+public record ClusterSettings(
+        ClusterName clusterName,
+        String alias,
+        Optional<String> identity,
+        String controlTopic,
+        HeaderNames headerNames,
+        HealthSettings health,
+        @Nullable Vendor declaredVendor,
+        boolean mentioned,
+        ClientSettings producer,
+        ClientSettings consumer) {
+
+    /** The origin of an address that nothing set. */
+    public static final String BUILT_IN = "the default";
+
+    /** Whether the alias was set, and is not just the cluster's name. */
+    public boolean hasOwnAlias() {
+        return !alias.equals(clusterName.label());
+    }
+
+    /** Where the members of a switchover show that they are alive. */
+    public String heartbeatTopic() {
+        return controlTopic + "-heartbeats";
+    }
+
+    public ClientSettings client(ClientRole role) {
+        return role == ClientRole.PRODUCER ? producer : consumer;
+    }
+
+    public Vendor vendor(Map<String, Object> client) {
+        return declaredVendor != null ? declaredVendor : Vendor.at(Addresses.in(client));
+    }
+}

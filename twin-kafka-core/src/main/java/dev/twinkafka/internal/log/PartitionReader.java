@@ -1,0 +1,288 @@
+package dev.twinkafka.internal.log;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.twinkafka.internal.cluster.Cluster;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RecordDeserializationException;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/** Reads stretches of partitions, outside any group, within limits on memory. One thread uses it. */
+public final class PartitionReader implements AutoCloseable {
+
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
+
+    /** Roughly what a record takes beside its key and value. */
+    private static final int RECORD_OVERHEAD_BYTES = 300;
+
+    private final Cluster cluster;
+
+    private final Map<String, Object> settings;
+
+    private final PollBudget budget;
+
+    private final long maxRecordBytes;
+    private final long maxBufferBytes;
+
+    /** The cursors that hold records, the one that fetched longest ago first. */
+    private final Set<Cursor> holding = new LinkedHashSet<>();
+
+    private @Nullable Consumer<byte[], byte[]> consumer;
+
+    private @Nullable TopicPartition assigned;
+    private @Nullable Restorer headers;
+
+    /** What a reader may hold in memory. */
+    public interface Limits {
+        long maxRecordBytes();
+
+        long maxBufferBytes();
+    }
+
+    /** Completes each fetch's records, which are of one partition and in order. */
+    public interface Restorer extends AutoCloseable {
+        /** @param readAt a {@link System#nanoTime} after they were fetched */
+        void restore(List<ConsumerRecord<byte[], byte[]>> records, long readAt);
+
+        @Override
+        void close();
+    }
+
+    public PartitionReader(Cluster cluster, String clientId, IsolationLevel isolation, Limits limits) {
+        this(cluster, clientId, isolation, limits.maxRecordBytes(), limits.maxBufferBytes());
+    }
+
+    public PartitionReader(
+            Cluster cluster, String clientId, IsolationLevel isolation, long maxRecordBytes, long maxBufferBytes) {
+        this.cluster = cluster;
+        this.budget = new PollBudget(maxRecordBytes);
+        this.maxRecordBytes = maxRecordBytes;
+        this.maxBufferBytes = maxBufferBytes;
+        this.settings = requiredConsumerSettings(clientId);
+        settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, isolation.toString());
+        settings.put(ConsumerConfig.GROUP_ID_CONFIG, null);
+        settings.put(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, null);
+        settings.put(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG, List.of());
+        settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+        settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 5_000);
+        // The fetch that goes ahead for one partition must not keep the next one waiting.
+        settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10);
+        budget.addTo(settings);
+    }
+
+    public PartitionReader restoring(Restorer restorer) {
+        headers = restorer;
+        return this;
+    }
+
+    /** Another reader within the same limits, which also gives the records of aborted transactions. */
+    public PartitionReader withAborted() {
+        return new PartitionReader(
+                cluster,
+                settings.get(ConsumerConfig.CLIENT_ID_CONFIG) + "-aborted",
+                IsolationLevel.READ_UNCOMMITTED,
+                maxRecordBytes,
+                maxBufferBytes);
+    }
+
+    /** The consumer settings that no user's may override: committed records only, and no offset moved unasked. */
+    public static Map<String, Object> requiredConsumerSettings(String clientId) {
+        Map<String, Object> settings = new HashMap<>();
+        settings.put(ConsumerConfig.CLIENT_ID_CONFIG, clientId);
+        settings.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
+        settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
+        settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, IsolationLevel.READ_COMMITTED.toString());
+        settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+        return settings;
+    }
+
+    /** The records from one offset up to another that exists. Any number of cursors may be open at once. */
+    public Cursor cursor(TopicPartition partition, long from, long end) {
+        return new Cursor(partition, from, end);
+    }
+
+    /** Lets go of the consumer and of all records. The next read makes a new one. */
+    @Override
+    public void close() {
+        List.copyOf(holding).forEach(Cursor::giveBack);
+        Consumer<byte[], byte[]> open = consumer;
+        consumer = null;
+        assigned = null;
+        Optional.ofNullable(headers).ifPresent(Restorer::close);
+        if (open != null) {
+            open.close(CloseOptions.timeout(Duration.ofSeconds(1)));
+        }
+    }
+
+    private void makeRoom() {
+        long held = holding.stream().mapToLong(cursor -> cursor.bytes).sum();
+        while (held > maxBufferBytes / 2) {
+            Cursor oldest = holding.iterator().next();
+            held -= oldest.bytes;
+            oldest.giveBack();
+        }
+    }
+
+    /** What a record takes in memory. */
+    public static long weightOf(ConsumerRecord<byte[], byte[]> record) {
+        long bytes = RECORD_OVERHEAD_BYTES + record.serializedKeySize() + record.serializedValueSize();
+        for (Header header : record.headers()) {
+            byte[] value = header.value();
+            bytes += PollBudget.HEADER_OVERHEAD_BYTES + header.key().length() + (value == null ? 0 : value.length);
+        }
+        return bytes;
+    }
+
+    /** Its methods throw a KafkaException if the cluster stops answering or a record is too large. */
+    public final class Cursor {
+
+        private final TopicPartition partition;
+
+        private final long end;
+
+        private final ArrayDeque<ConsumerRecord<byte[], byte[]>> buffer = new ArrayDeque<>();
+
+        /** What the buffer weighed when it was filled. */
+        private long bytes;
+
+        private long fetchedUpTo;
+
+        private Cursor(TopicPartition partition, long from, long end) {
+            this.partition = partition;
+            this.fetchedUpTo = from;
+            this.end = end;
+        }
+
+        /** Null at the end. */
+        public @Nullable ConsumerRecord<byte[], byte[]> next() {
+            peek();
+            return buffer.pollFirst();
+        }
+
+        public @Nullable ConsumerRecord<byte[], byte[]> peek() {
+            if (buffer.isEmpty()) {
+                holding.remove(this);
+                fill();
+            }
+            return buffer.peekFirst();
+        }
+
+        /** The records that are left. */
+        public Stream<ConsumerRecord<byte[], byte[]>> stream() {
+            return Stream.generate(() -> Optional.ofNullable(next()))
+                    .takeWhile(Optional::isPresent)
+                    .map(Optional::orElseThrow);
+        }
+
+        /** Skips to an offset, unless it is past it. */
+        public void skipTo(long offset) {
+            while (!buffer.isEmpty() && buffer.getFirst().offset() < offset) {
+                buffer.removeFirst();
+            }
+            fetchedUpTo = Math.max(fetchedUpTo, offset);
+        }
+
+        private void giveBack() {
+            if (!buffer.isEmpty()) {
+                fetchedUpTo = buffer.getFirst().offset();
+                buffer.clear();
+            }
+            holding.remove(this);
+        }
+
+        private void fill() {
+            long deadline = System.nanoTime() + TIMEOUT.toNanos();
+            while (buffer.isEmpty() && fetchedUpTo < end) {
+                if (fetchOrExplain()) {
+                    deadline = System.nanoTime() + TIMEOUT.toNanos();
+                } else if (System.nanoTime() - deadline > 0) {
+                    throw new org.apache.kafka.common.errors.TimeoutException(
+                            "Reading " + partition + " made no progress at offset " + fetchedUpTo);
+                }
+            }
+        }
+
+        private boolean fetchOrExplain() {
+            try {
+                return fetch();
+            } catch (RecordDeserializationException e) {
+                close();
+                if (e.offset() < end) {
+                    throw tooLarge(
+                            e.offset(),
+                            String.valueOf(requireNonNullElse(e.getCause(), e).getMessage()));
+                }
+                fetchedUpTo = end;
+                return true;
+            } catch (OutOfMemoryError e) {
+                // Kafka shows no deserializer a record of headers alone, and allocates one before showing it.
+                close();
+                if (Objects.equals(settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 1), 1)) {
+                    throw tooLarge(fetchedUpTo, "is too large for the heap");
+                }
+                return true;
+            }
+        }
+
+        private KafkaException tooLarge(long offset, String why) {
+            return new KafkaException("The record at " + partition + "@" + offset + " " + why);
+        }
+
+        private boolean fetch() {
+            Consumer<byte[], byte[]> reader = consumer != null ? consumer : cluster.createConsumer(settings, Map.of());
+            consumer = reader;
+            if (!partition.equals(assigned)) {
+                reader.assign(List.of(partition));
+                assigned = partition;
+                reader.seek(partition, fetchedUpTo);
+            } else if (reader.position(partition, TIMEOUT) != fetchedUpTo) {
+                reader.seek(partition, fetchedUpTo);
+            }
+            makeRoom();
+            // Cursors that are read in turn each take a share, or they would keep pushing each other out.
+            long share = maxBufferBytes / 4 / (holding.size() + 1);
+            budget.allow(share);
+            long reached = Long.MAX_VALUE;
+            List<ConsumerRecord<byte[], byte[]>> fetched = new ArrayList<>();
+            bytes = 0;
+            for (ConsumerRecord<byte[], byte[]> record : reader.poll(Duration.ofMillis(100))) {
+                if (record.offset() >= fetchedUpTo && record.offset() < end) {
+                    if (bytes > share) {
+                        reached = record.offset();
+                        break;
+                    }
+                    fetched.add(record);
+                    bytes += weightOf(record);
+                }
+            }
+            if (headers != null) {
+                headers.restore(fetched, System.nanoTime());
+            }
+            buffer.addAll(fetched);
+            if (!buffer.isEmpty()) {
+                holding.add(this);
+            }
+            long before = fetchedUpTo;
+            fetchedUpTo = Math.max(before, Math.min(reached, reader.position(partition, TIMEOUT)));
+            return fetchedUpTo > before;
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package dev.twinkafka.internal.operations.move;
+
+import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.support.Threads;
+import dev.twinkafka.internal.switchover.Follower;
+import dev.twinkafka.internal.switchover.SwitchoverSettings;
+import dev.twinkafka.internal.sync.Job;
+import dev.twinkafka.switchover.Switchover;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+
+/** The application's {@link Switchover} bean, and its meters. */
+public final class ApplicationSwitchover implements Switchover, MeterBinder {
+
+    private final Follower follower;
+    private final SwitchoverSettings settings;
+    private final Supplier<List<Route>> routes;
+    private final LateWriters lateWriters;
+
+    private final SplitGroups splitGroups;
+
+    public ApplicationSwitchover(Follower follower, Supplier<List<Route>> routes) {
+        this.follower = follower;
+        this.settings = follower.settings();
+        this.routes = routes;
+        this.lateWriters = new LateWriters(follower);
+        this.splitGroups = new SplitGroups(follower);
+    }
+
+    /** What is to run in the background while the application does. */
+    public List<Job> watches() {
+        return List.of(lateWriters, splitGroups, new PassedPlaces(follower), new ReplicatedSends(follower));
+    }
+
+    /** Whether the application's own work stands still, or is being done twice. */
+    public boolean isFailing(Status status) {
+        return !follower.isObserver()
+                && (status.phase() == Phase.LEARNING || !splitGroups.warnings().isEmpty());
+    }
+
+    @Override
+    public Status status() {
+        return follower.status(Stream.concat(splitGroups.warnings().stream(), lateWriters.warnings().stream())
+                .toList());
+    }
+
+    @Override
+    public CompletableFuture<Result> moveTo(String cluster) {
+        return request(cluster, false, false);
+    }
+
+    @Override
+    public CompletableFuture<Result> dryRun(String cluster) {
+        return request(cluster, true, false);
+    }
+
+    @Override
+    public CompletableFuture<Result> force(String cluster) {
+        return request(cluster, false, true);
+    }
+
+    public CompletableFuture<Result> request(String cluster, boolean dryRun, boolean force) {
+        boolean toStandby = settings.isStandby(cluster);
+        return CompletableFuture.supplyAsync(
+                () -> Coordinator.run(settings, routes.get(), toStandby, dryRun, force),
+                task -> Threads.daemons("twin-kafka-coordinator-")
+                        .newThread(task)
+                        .start());
+    }
+
+    @Override
+    public void bindTo(MeterRegistry registry) {
+        for (String cluster : List.of(settings.label(false), settings.label(true))) {
+            gauge(
+                    registry,
+                    "active",
+                    "1 for the cluster that the application uses, else 0",
+                    Tags.of("cluster", cluster),
+                    status -> cluster.equals(status.activeCluster()) ? 1 : 0);
+        }
+        gauge(
+                registry,
+                "split",
+                "The groups that have members on the standby too",
+                Tags.empty(),
+                status -> splitGroups.warnings().size());
+        gauge(registry, "epoch", "The number of moves so far", Tags.empty(), Status::epoch);
+        gauge(
+                registry,
+                "confirmed",
+                "1 while both clusters answer, else 0",
+                Tags.empty(),
+                status -> status.confirmed() ? 1 : 0);
+        gauge(
+                registry,
+                "moving",
+                "1 while listeners are stopped for a move, else 0",
+                Tags.empty(),
+                status -> status.phase() == Phase.STOPPING_LISTENERS || status.phase() == Phase.HOLDING_SENDS ? 1 : 0);
+    }
+
+    private void gauge(
+            MeterRegistry registry, String name, String description, Tags tags, ToLongFunction<Status> value) {
+        Gauge.builder("twin.kafka.switchover." + name, () -> value.applyAsLong(status()))
+                .description(description)
+                .tags(tags.and("name", settings.name()))
+                .register(registry);
+    }
+}

@@ -1,7 +1,0 @@
-/** A Kafka cluster as the library sees it, and the Spring factories for it. */
-@Internal
-@NullMarked
-package dev.twinkafka.internal.cluster;
-
-import dev.twinkafka.Internal;
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-/** The header that says where a copy came from, and loop prevention. */
-@Internal
-@NullMarked
-package dev.twinkafka.internal.provenance;
-
-import dev.twinkafka.Internal;
-import org.jspecify.annotations.NullMarked;

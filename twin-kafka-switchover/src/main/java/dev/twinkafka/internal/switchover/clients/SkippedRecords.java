@@ -1,0 +1,102 @@
+package dev.twinkafka.internal.switchover.clients;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.twinkafka.internal.place.OffsetRanges;
+import dev.twinkafka.internal.place.OffsetRanges.Range;
+import dev.twinkafka.internal.place.Place;
+import dev.twinkafka.internal.place.SyncMark;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+
+/** Has one consumer go on at the place that the last move gave its group, and keeps from it what the group has had. */
+final class SkippedRecords {
+
+    private final Map<TopicPartition, Place> places;
+
+    private final java.util.function.Consumer<TopicPartition> onPassed;
+
+    private final Set<TopicPartition> begun = new HashSet<>();
+
+    private final Map<TopicPartition, Range> trailing = new HashMap<>();
+
+    /** @param onPassed is told of a partition in which the group wants all records again */
+    SkippedRecords(Map<TopicPartition, Place> places, java.util.function.Consumer<TopicPartition> onPassed) {
+        this.places = places;
+        this.onPassed = onPassed;
+    }
+
+    /** @throws KafkaException if the group's offsets are needed and cannot be read. The records are then still to be given back */
+    ConsumerRecords<Object, Object> filter(ConsumerRecords<Object, Object> records, Consumer<Object, Object> consumer) {
+        if (places.isEmpty() || records.partitions().stream().noneMatch(places::containsKey)) {
+            return records;
+        }
+        Map<TopicPartition, List<ConsumerRecord<Object, Object>>> kept = PolledRecords.byPartition(records);
+        Map<TopicPartition, OffsetAndMetadata> next = new HashMap<>(records.nextOffsets());
+        Set<TopicPartition> elsewhere = kept.keySet().stream()
+                .filter(partition -> places.containsKey(partition)
+                        && !begun.contains(partition)
+                        && records.records(partition).get(0).offset()
+                                != placeOf(partition).position())
+                .collect(Collectors.toSet());
+        Map<TopicPartition, OffsetAndMetadata> committed =
+                elsewhere.isEmpty() ? Map.of() : consumer.committed(elsewhere, Positions.TIMEOUT);
+        begun.addAll(kept.keySet());
+        committed.forEach((partition, commit) -> {
+            // Only group sync marks a commit, and one of its writes may land after the move's.
+            if (SyncMark.of(commit) != null
+                    && commit.offset() != placeOf(partition).position()) {
+                consumer.seek(partition, placeOf(partition).position());
+                kept.remove(partition);
+                next.remove(partition);
+            }
+        });
+        kept.replaceAll(this::filter);
+        kept.values().removeIf(List::isEmpty);
+        return new ConsumerRecords<>(kept, next);
+    }
+
+    private Place placeOf(TopicPartition partition) {
+        return requireNonNull(places.get(partition));
+    }
+
+    private List<ConsumerRecord<Object, Object>> filter(
+            TopicPartition partition, List<ConsumerRecord<Object, Object>> records) {
+        trailing.remove(partition);
+        Place place = places.get(partition);
+        if (place == null
+                || records.get(0).offset() < place.position()
+                || place.skips().isEmpty()) {
+            // A listener that has sought back, or an operator who has reset the group, wants every record again.
+            if (places.remove(partition) != null
+                    && place != null
+                    && !place.skips().isEmpty()) {
+                onPassed.accept(partition);
+            }
+            return records;
+        }
+        OffsetRanges skips = OffsetRanges.of(place.skips());
+        Predicate<ConsumerRecord<Object, Object>> skipped =
+                record -> skips.contains(record.offset()) && record.timestamp() <= place.newestTimestamp();
+        ConsumerRecord<Object, Object> last = records.get(records.size() - 1);
+        place.skips().stream()
+                .filter(range -> skipped.test(last) && range.from() <= last.offset() && last.offset() < range.to())
+                .forEach(range -> trailing.put(partition, range));
+        return records.stream().filter(skipped.negate()).toList();
+    }
+
+    /** The partitions whose last records were skipped, which no commit of the container will cover until more come. */
+    Map<TopicPartition, Range> trailing() {
+        return trailing;
+    }
+}

@@ -1,0 +1,145 @@
+package dev.twinkafka.internal.switchover.protocol;
+
+import dev.twinkafka.internal.control.ControlRecord;
+import dev.twinkafka.internal.place.Arrival;
+import dev.twinkafka.internal.place.TopicPlaces;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** The switchover as both clusters have it. The highest epoch on either wins. */
+public record MoveLogs(MoveLog primary, MoveLog standby) {
+
+    /** @param activation as the primary's topic would hold it; null before any move */
+    public record Active(@Nullable Activation activation) {
+
+        public long epoch() {
+            return activation == null ? 0 : activation.epoch();
+        }
+
+        /** The planned move whose places of groups stand; empty for none. */
+        public String move() {
+            return activation == null ? "" : activation.move();
+        }
+
+        public boolean onStandby() {
+            return activation != null && !activation.here();
+        }
+    }
+
+    public MoveLogs(String name) {
+        this(new MoveLog(name), new MoveLog(name));
+    }
+
+    public MoveLog of(boolean onStandby) {
+        return onStandby ? standby : primary;
+    }
+
+    public Active active() {
+        Activation first = primary.highest();
+        Activation second = standby.highest();
+        return new Active(second != null && second.isAfter(first) ? second.seenFromOther() : first);
+    }
+
+    /** What one cluster's topic has yet to be told, so that either alone knows the active cluster and the groups' places. */
+    public List<ControlRecord> missingOn(boolean onStandby) {
+        Active active = active();
+        return Stream.concat(
+                        placementsOf(active).stream().filter(of(onStandby).placements()::lacks),
+                        Stream.ofNullable(active.activation())
+                                .map(activation -> onStandby ? activation.seenFromOther() : activation)
+                                .filter(of(onStandby)::lacks)
+                                .map(activation -> activation.toRecord(primary.name())))
+                .toList();
+    }
+
+    /** The cluster that was left has the last word, since its record of the move follows them. */
+    private Collection<ControlRecord> placementsOf(Active active) {
+        Map<List<String>, ControlRecord> all = new LinkedHashMap<>();
+        Stream.of(of(active.onStandby()), of(!active.onStandby()))
+                .forEach(log -> log.placements().of(active.move()).forEach(record -> all.put(record.key(), record)));
+        return all.values();
+    }
+
+    /** How the applications came to the active cluster. */
+    public Arrival arrival() {
+        Active active = active();
+        Collection<ControlRecord> records = placementsOf(active);
+        Set<List<String>> keys = records.stream().map(ControlRecord::key).collect(Collectors.toSet());
+        List<TopicPlaces> places = records.stream()
+                .filter(record -> record.kind().equals(TopicPlaces.KIND))
+                .flatMap(record -> TopicPlaces.of(record).stream())
+                .map(each -> each.withoutSkipsIn(partition -> keys.contains(
+                        passing(each.move(), each.group(), partition).key())))
+                .toList();
+        return new Arrival(active.activation() != null && active.activation().forced(), places);
+    }
+
+    /** Notes, for both topics to be told, that a group is to skip nothing more in a partition. */
+    public void pass(String move, String group, TopicPartition partition, long now) {
+        primary.placements().apply(passing(move, group, partition), now, false);
+    }
+
+    private ControlRecord passing(String move, String group, TopicPartition partition) {
+        return ControlRecord.of(
+                Placements.PASSED,
+                List.of(primary.name(), move, group, partition.topic(), partition.partition()),
+                List.of(""));
+    }
+
+    /** Deletions for what one cluster's topics no longer need. */
+    public List<ControlRecord> leftovers(boolean onStandby, long now) {
+        Active active = active();
+        Move open = of(active.onStandby()).open(active.epoch());
+        return Stream.of(
+                        of(onStandby).leftovers(now),
+                        of(onStandby)
+                                .placements()
+                                .leftovers(
+                                        now - MoveLog.LONG_AGO.toNanos(),
+                                        move -> move.equals(active.move()) || (open != null && move.equals(open.id()))))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    /** What the running instances use, as one cluster has heard it. */
+    public Uses uses(boolean onStandby, long now) {
+        return of(onStandby).instances(now).stream()
+                .map(member -> of(onStandby).usesOf(member.id()))
+                .reduce(Uses.NOTHING, Uses::and);
+    }
+
+    public long highestReported() {
+        return Math.max(primary.highestReported(), standby.highestReported());
+    }
+
+    public boolean isCatchingUp() {
+        return primary.isCatchingUp() || standby.isCatchingUp();
+    }
+
+    boolean isEstablished() {
+        return primary.isEstablished() || standby.isEstablished();
+    }
+
+    /** Whether an instance is in a move whose records were deleted before they could be read here. */
+    boolean hearsOfUnknownMove(long now) {
+        return instances(false, now).stream()
+                .map(Member::move)
+                .anyMatch(move -> !move.isEmpty() && primary.move(move) == null && standby.move(move) == null);
+    }
+
+    /** The instances that either cluster has heard lately, each as the given one has it if it does. */
+    public List<Member> instances(boolean preferStandby, long now) {
+        Map<String, Member> all = new TreeMap<>();
+        Stream.of(of(!preferStandby), of(preferStandby))
+                .forEach(log -> log.instances(now).forEach(member -> all.put(member.id(), member)));
+        return List.copyOf(all.values());
+    }
+}
