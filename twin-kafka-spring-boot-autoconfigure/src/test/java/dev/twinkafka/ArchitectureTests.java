@@ -52,6 +52,7 @@ class ArchitectureTests {
             "control",
             "log",
             "provenance",
+            "problem",
             "cluster",
             "config",
             "support",

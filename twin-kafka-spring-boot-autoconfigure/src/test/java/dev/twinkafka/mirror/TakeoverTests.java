@@ -8,7 +8,7 @@ import dev.twinkafka.bridge.RouteStatus;
 import dev.twinkafka.internal.history.UnknownHistory;
 import dev.twinkafka.internal.operations.Verdict;
 import dev.twinkafka.internal.operations.verify.Comparison;
-import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.problem.Problem;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;

@@ -4,7 +4,7 @@ import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.path.delivery.Delivery;
-import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.topic.SourceView;
 import java.time.Duration;
 import java.util.List;

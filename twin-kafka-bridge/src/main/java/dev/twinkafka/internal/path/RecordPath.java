@@ -9,7 +9,7 @@ import dev.twinkafka.internal.path.buffer.RecordBuffer;
 import dev.twinkafka.internal.path.delivery.Delivery;
 import dev.twinkafka.internal.path.intake.Intake;
 import dev.twinkafka.internal.path.intake.PositionGuard;
-import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.topic.SourceView;
 import dev.twinkafka.internal.topic.TargetTopics;
 import io.micrometer.core.instrument.Clock;

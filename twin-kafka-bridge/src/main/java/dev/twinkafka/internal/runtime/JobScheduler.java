@@ -1,6 +1,6 @@
 package dev.twinkafka.internal.runtime;
 
-import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.support.Threads;
 import dev.twinkafka.internal.sync.Job;
 import java.time.Duration;

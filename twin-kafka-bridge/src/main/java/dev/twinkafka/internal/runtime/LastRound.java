@@ -1,6 +1,6 @@
 package dev.twinkafka.internal.runtime;
 
-import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.sync.group.SyncReport;
 import java.util.List;
 

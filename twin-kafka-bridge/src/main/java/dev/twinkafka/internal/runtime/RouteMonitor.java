@@ -3,7 +3,7 @@ package dev.twinkafka.internal.runtime;
 import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.bridge.RouteStatus;
 import dev.twinkafka.internal.path.intake.Throttle;
-import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.status.RouteErrors;
 import dev.twinkafka.internal.support.LogThrottle;
 import dev.twinkafka.internal.sync.Job;

@@ -3,6 +3,7 @@ package dev.twinkafka.internal.status;
 import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.bridge.RouteStatus;
 import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.route.RecordFault;
 import dev.twinkafka.internal.support.BoundedCache;
 import dev.twinkafka.internal.support.LogThrottle;

@@ -1,4 +1,4 @@
-/** A route's problems, notices and meters. */
+/** A route's errors, notices and meters. */
 @Internal
 @NullMarked
 package dev.twinkafka.internal.status;

@@ -2,8 +2,8 @@ package dev.twinkafka.internal.sync;
 
 import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.internal.cluster.ClusterPair;
+import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.status.Notices;
-import dev.twinkafka.internal.status.Problem;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.sync.acl.AclChanges;
 import dev.twinkafka.internal.sync.acl.AclSync;
@@ -73,7 +73,7 @@ public final class AclSyncJob implements Job {
         } catch (KafkaException e) {
             String message = "syncing ACLs failed: " + clusters.source().describe(e, clusters.target());
             notices.warn("acls", message);
-            return Optional.of(new Problem(clusters.target().clusterName(), message));
+            return Optional.of(Problem.outage(clusters.target(), message));
         }
     }
 }

@@ -1,6 +1,6 @@
 package dev.twinkafka.internal.sync;
 
-import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.problem.Problem;
 import java.time.Duration;
 import java.util.stream.Stream;
 

@@ -2,8 +2,8 @@ package dev.twinkafka.internal.sync;
 
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.history.MirrorMakerWatch;
+import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.route.Route;
-import dev.twinkafka.internal.status.Problem;
 import java.time.Duration;
 import java.util.stream.Stream;
 import org.apache.kafka.common.errors.RetriableException;

@@ -1,7 +1,7 @@
 package dev.twinkafka.internal.topic;
 
+import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.provenance.TopicLocation;
-import dev.twinkafka.internal.status.Problem;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

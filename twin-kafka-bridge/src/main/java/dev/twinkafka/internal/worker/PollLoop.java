@@ -2,8 +2,8 @@ package dev.twinkafka.internal.worker;
 
 import dev.twinkafka.internal.path.PartitionPath;
 import dev.twinkafka.internal.path.buffer.Lane;
+import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.status.Backoff;
-import dev.twinkafka.internal.status.Problem;
 import dev.twinkafka.internal.topic.SourceView;
 import io.micrometer.core.instrument.Clock;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package dev.twinkafka.internal.worker;
 
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
-import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.problem.Problem;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,7 @@ package dev.twinkafka.internal.worker;
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.path.PartitionPath;
 import dev.twinkafka.internal.path.buffer.Lane;
-import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.status.RouteErrors;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;

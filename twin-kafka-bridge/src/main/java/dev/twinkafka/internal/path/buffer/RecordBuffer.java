@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.twinkafka.internal.cluster.admin.LogPosition;
+import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.status.Backoff;
-import dev.twinkafka.internal.status.Problem;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.NavigableSet;

@@ -9,13 +9,13 @@ import dev.twinkafka.internal.path.buffer.BufferedRecord;
 import dev.twinkafka.internal.path.buffer.HandlerQueue;
 import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.path.buffer.RecordBuffer;
+import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.route.OnFailure;
 import dev.twinkafka.internal.route.RecordFault;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.schema.RegistryOutage;
 import dev.twinkafka.internal.status.Backoff;
 import dev.twinkafka.internal.status.Outcome;
-import dev.twinkafka.internal.status.Problem;
 import dev.twinkafka.internal.status.RouteErrors;
 import dev.twinkafka.internal.status.RouteMetrics;
 import dev.twinkafka.internal.support.Printable;
@@ -23,6 +23,7 @@ import dev.twinkafka.internal.tracing.Trace;
 import dev.twinkafka.schema.RegistryUnavailableException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what becomes of a lane's head that has failed: wait, retry, dead-letter, skip or block. */
@@ -100,7 +101,7 @@ public final class FailureHandling {
             waitOut(
                     records,
                     error instanceof RegistryUnavailableException
-                            ? new Problem(clusterName, "Waiting for a schema registry: " + message)
+                            ? Problem.registryOutage(clusterName, message)
                             : Problem.blocked("The record at " + buffered.name() + " is held up. " + message));
             return tryAgain(records, buffered);
         }
@@ -153,7 +154,11 @@ public final class FailureHandling {
     private Problem blockedBy(BufferedRecord buffered, String message) {
         return buffered.replayed
                 ? Problem.blocked(message)
-                : Problem.blockedBy(route.id(), buffered.name(), buffered.offset, message);
+                : Problem.blockedBy(
+                        route.id(),
+                        new TopicPartition(buffered.record.topic(), buffered.record.partition()),
+                        buffered.offset,
+                        message);
     }
 
     private boolean block(RecordBuffer records, BufferedRecord buffered, String message) {

@@ -8,8 +8,8 @@ import dev.twinkafka.internal.path.buffer.BufferedRecord;
 import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.path.buffer.RecordBuffer;
 import dev.twinkafka.internal.path.buffer.RecordSize;
+import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.route.Route;
-import dev.twinkafka.internal.status.Problem;
 import dev.twinkafka.internal.status.RouteErrors;
 import io.micrometer.core.instrument.Clock;
 import java.time.Duration;
@@ -199,7 +199,7 @@ public final class Intake {
     private void refuse(Lane lane, long offset, String why) {
         String message = "The record at " + lane.partition() + "@" + offset + " " + why + ". Raise twin-kafka.routes."
                 + route.id() + ".max-record-size and the heap.";
-        lane.holdAt(errors.report(Problem.blockedBy(route.id(), lane.partition() + "@" + offset, offset, message)));
+        lane.holdAt(errors.report(Problem.blockedBy(route.id(), lane.partition(), offset, message)));
     }
 
     /** The consumer keeps offering what it could not read, ahead of all other partitions, until its position is another. */

@@ -7,7 +7,7 @@ import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Answers;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.cluster.admin.TopicSettings;
-import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.topic.SourceView;
 import dev.twinkafka.internal.topic.TargetLink;
 import java.util.HashMap;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.twinkafka.internal.Fakes;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
-import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.problem.Problem;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.twinkafka.internal.Fakes;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.path.buffer.Lane;
-import dev.twinkafka.internal.status.Problem;
+import dev.twinkafka.internal.problem.Problem;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
