@@ -1,7 +1,9 @@
 package dev.twinkafka;
 
 import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaConstructor;
 import com.tngtech.archunit.core.domain.JavaMember;
+import com.tngtech.archunit.core.domain.JavaMethod;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.twinkafka.test.TwinClusters;
@@ -9,9 +11,16 @@ import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.net.URL;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -25,19 +34,55 @@ final class ApiSurface {
     private ApiSurface() {}
 
     /** The public types of the library and the test kit, with their supertypes and members. */
-    static Stream<String> types() {
-        return new ClassFileImporter()
-                        .importUrls(Stream.concat(
-                                        Modules.locations().stream(),
-                                        Stream.of(TwinClusters.class
-                                                .getProtectionDomain()
-                                                .getCodeSource()
-                                                .getLocation()))
-                                .toList())
-                        .stream()
-                        .filter(ApiSurface::isOffered)
-                        .flatMap(ApiSurface::linesOf)
-                        .sorted();
+    static Stream<String> all() {
+        return types().flatMap(
+                        type -> Stream.concat(linesOf(type), membersOf(type).flatMap(ApiSurface::linesOf)));
+    }
+
+    /** The types that a page names or reaches through a method, with those of their members that the same page names. */
+    static Stream<String> shownOn(List<DocPage> pages) {
+        List<JavaClass> types = types().toList();
+        Set<String> lines = new TreeSet<>();
+        for (DocPage page : pages) {
+            Set<JavaClass> seen = new HashSet<>();
+            Deque<JavaClass> reached = types.stream()
+                    .filter(type -> type.isTopLevelClass() && page.shows(type.getSimpleName()))
+                    .collect(Collectors.toCollection(ArrayDeque::new));
+            while (!reached.isEmpty()) {
+                JavaClass type = reached.pop();
+                if (!types.contains(type) || !seen.add(type)) {
+                    continue;
+                }
+                linesOf(type).forEach(lines::add);
+                membersOf(type).forEach(member -> {
+                    boolean shown = isShown(member, page);
+                    linesOf(member)
+                            .filter(line -> shown || line.startsWith(REQUIRED))
+                            .forEach(lines::add);
+                    if (shown && member instanceof JavaMethod method) {
+                        reached.addAll(method.getReturnType().getAllInvolvedRawTypes());
+                    }
+                });
+            }
+        }
+        return lines.stream();
+    }
+
+    private static boolean isShown(JavaMember member, DocPage page) {
+        if (member instanceof JavaConstructor) {
+            return page.shows("new " + member.getOwner().getSimpleName());
+        }
+        return member.getOwner().isAnnotation() ? page.showsAttribute(member.getName()) : page.shows(member.getName());
+    }
+
+    private static Stream<JavaClass> types() {
+        List<URL> locations = new ArrayList<>(Modules.locations());
+        locations.add(TwinClusters.class.getProtectionDomain().getCodeSource().getLocation());
+        return new ClassFileImporter().importUrls(locations).stream().filter(ApiSurface::isOffered);
+    }
+
+    private static Stream<JavaMember> membersOf(JavaClass type) {
+        return type.getMembers().stream().filter(ApiSurface::isOffered);
     }
 
     private static boolean isOffered(JavaClass type) {
@@ -71,10 +116,7 @@ final class ApiSurface {
                         .map(parent -> "extends " + name + " " + parent.getName()));
         return Stream.of(
                         kinds,
-                        type.getRawInterfaces().stream().map(parent -> "implements " + name + " " + parent.getName()),
-                        type.getMembers().stream()
-                                .filter(ApiSurface::isOffered)
-                                .flatMap(member -> linesOf(name, member)))
+                        type.getRawInterfaces().stream().map(parent -> "implements " + name + " " + parent.getName()))
                 .flatMap(Function.identity());
     }
 
@@ -85,7 +127,8 @@ final class ApiSurface {
                 && !member.reflect().isSynthetic();
     }
 
-    private static Stream<String> linesOf(String type, JavaMember member) {
+    private static Stream<String> linesOf(JavaMember member) {
+        String type = member.getOwner().getName();
         String owner = type + (Modifier.isStatic(member.reflect().getModifiers()) ? "." : "#");
         if (member.reflect() instanceof Field field) {
             return Stream.of("field " + owner + field.getName() + " "

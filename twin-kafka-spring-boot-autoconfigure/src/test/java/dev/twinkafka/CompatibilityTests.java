@@ -17,18 +17,32 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Holds the public types and the configuration keys to those of the last release. CONTRIBUTING.md says how to renew them. */
+/** Keeps the types, members and keys that the last release's docs show. CONTRIBUTING.md says how to renew them. */
 @Isolated("It reads jars through a cache that other tests close")
 class CompatibilityTests {
 
     private static final Path BASELINE = Path.of("../config/released-api.txt");
 
     @Test
-    void allThatTheReleaseOfferedIsStillThere() throws IOException {
-        List<String> current = Stream.concat(ApiSurface.types(), keys()).toList();
-        Files.write(Path.of("target/current-api.txt"), current);
+    void allThatTheReleasesDocsShowIsStillThere() throws IOException {
+        List<DocPage> docs = DocPage.in(Path.of(".."));
+        Stream<String> shownKeys = keys().filter(key -> docs.stream().anyMatch(page -> page.showsKey(key)));
+        Files.write(Path.of("target/current-api.txt"), lines(ApiSurface.shownOn(docs), shownKeys));
 
-        assertThat(ApiSurface.breaks(Files.readAllLines(BASELINE), current)).isEmpty();
+        assertThat(ApiSurface.breaks(Files.readAllLines(BASELINE), lines(ApiSurface.all(), keys())))
+                .isEmpty();
+    }
+
+    @Test
+    void onlyWhatAPageSetsAsCodeIsShown() {
+        DocPage page =
+                DocPage.of("The `Bridges` bean can pause a route. `status(id).lag()` says how far behind it is.");
+
+        assertThat(ApiSurface.shownOn(List.of(page)).filter(line -> line.matches("(method|new|field) .*")))
+                .containsExactly(
+                        "method dev.twinkafka.bridge.Bridges#status(java.lang.String) dev.twinkafka.bridge.RouteStatus",
+                        "method dev.twinkafka.bridge.RouteStatus#id() java.lang.String",
+                        "method dev.twinkafka.bridge.RouteStatus#lag() long");
     }
 
     @ParameterizedTest
@@ -78,7 +92,10 @@ class CompatibilityTests {
                         KnownKeys.of(TwinKafkaProperties.FlowKeys.class).stream()
                                 .map(key -> "twin-kafka.flows.*." + key))
                 .flatMap(Function.identity())
-                .sorted()
-                .map(key -> "key " + key);
+                .sorted();
+    }
+
+    private static List<String> lines(Stream<String> types, Stream<String> keys) {
+        return Stream.concat(types, keys.map(key -> "key " + key)).toList();
     }
 }
