@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TargetCheck(AdminCalls.Described topics, Answers<TopicPartition, LogPosition> ends) {
 
-    /** @throws KafkaException if the target does not answer */
+    /** @throws org.apache.kafka.common.KafkaException if the target does not answer */
     public static TargetCheck ask(AdminCalls target, Set<String> names, Collection<LastCopy> copies) {
         AdminCalls.Described topics = target.describe(names);
         return new TargetCheck(

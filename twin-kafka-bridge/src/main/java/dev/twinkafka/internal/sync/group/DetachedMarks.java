@@ -83,7 +83,7 @@ final class DetachedMarks {
         return positions;
     }
 
-    /** @throws KafkaException if they could not be written, in which case they are kept */
+    /** @throws org.apache.kafka.common.KafkaException if they could not be written, in which case they are kept */
     void store(Predicate<String> ofGroup) {
         List<ControlRecord> due = unwritten.values().stream()
                 .filter(entry -> ofGroup.test(entry.key().get(0)))

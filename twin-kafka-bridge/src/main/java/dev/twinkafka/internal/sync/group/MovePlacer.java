@@ -96,7 +96,7 @@ public final class MovePlacer implements AutoCloseable {
     /**
      * Writes nothing.
      *
-     * @throws KafkaException if a cluster does not answer
+     * @throws org.apache.kafka.common.KafkaException if a cluster does not answer
      */
     public Result place(List<Group> groups, List<TopicInfo> topics, Offsets offsets) {
         // In this order, so that all which the route's offsets cover lies below the target's ends.

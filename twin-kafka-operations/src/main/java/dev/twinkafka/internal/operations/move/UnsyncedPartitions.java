@@ -27,7 +27,7 @@ final class UnsyncedPartitions {
     /**
      * Returns what is to be said of them.
      *
-     * @throws KafkaException if the offsets cannot be read or written
+     * @throws org.apache.kafka.common.KafkaException if the offsets cannot be read or written
      */
     static List<String> place(Cluster survivor, Uses uses, Arrival arrival, boolean dryRun) {
         AdminCalls admin = survivor.readingAdmin();

@@ -36,7 +36,7 @@ final class SkippedRecords {
         this.onPassed = onPassed;
     }
 
-    /** @throws KafkaException if the group's offsets are needed and cannot be read. The records are then still to be given back */
+    /** @throws org.apache.kafka.common.KafkaException if the group's offsets are needed and cannot be read. The records are then still to be given back */
     ConsumerRecords<Object, Object> filter(ConsumerRecords<Object, Object> records, Consumer<Object, Object> consumer) {
         if (places.isEmpty() || records.partitions().stream().noneMatch(places::containsKey)) {
             return records;
