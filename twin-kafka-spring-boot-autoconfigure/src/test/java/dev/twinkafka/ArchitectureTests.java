@@ -1,5 +1,11 @@
 package dev.twinkafka;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.targetOwner;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.name;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +15,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.util.Comparator;
 import java.util.List;
+import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
@@ -127,6 +134,30 @@ class ArchitectureTests {
                 .dependOnClassesThat()
                 .haveNameMatching(
                         ".*\\.path\\.(?!PartitionPath$|buffer\\.Lane(\\$.*)?$|buffer\\.(LaneNote|TargetLoss(\\$.*)?)$).*")
+                .check(LIBRARY);
+    }
+
+    @Test
+    void onlyTheAdminCallsAskABroker() {
+        noClasses()
+                .that()
+                .resideInAPackage(INTERNAL + ".")
+                .and()
+                .resideOutsideOfPackages(INTERNAL + "cluster.admin", INTERNAL + "cluster.client")
+                .should()
+                .accessTargetWhere(targetOwner(assignableTo(Admin.class)).and(not(target(name("create")))))
+                .check(LIBRARY);
+    }
+
+    @Test
+    void oneClassAsksAboutGroups() {
+        noClasses()
+                .that()
+                .resideInAPackage(INTERNAL + ".")
+                .and()
+                .doNotHaveSimpleName("GroupCalls")
+                .should()
+                .accessTargetWhere(targetOwner(assignableTo(Admin.class)).and(target(nameMatching(".*Group.*"))))
                 .check(LIBRARY);
     }
 

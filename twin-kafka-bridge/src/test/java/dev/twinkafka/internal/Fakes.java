@@ -9,6 +9,7 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.cluster.PinnedCluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.GroupCalls;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
@@ -68,6 +69,7 @@ public final class Fakes {
     public final List<MockProducer<byte[], byte[]>> producers = new ArrayList<>();
 
     public final AdminCalls sourceAdmin = mock(AdminCalls.class);
+    public final GroupCalls sourceGroups = mock(GroupCalls.class);
     public final ClusterPair clusters = new ClusterPair(
             cluster(ClusterName.PRIMARY, sourceAdmin),
             cluster(ClusterName.SECONDARY, mock(AdminCalls.class)),
@@ -120,6 +122,8 @@ public final class Fakes {
         ClusterSettings settings = mock(ClusterSettings.class);
         when(settings.clusterName()).thenReturn(side);
         when(settings.alias()).thenReturn(side.label());
+        when(admin.groups()).thenReturn(sourceGroups);
+        when(admin.beginning(any())).thenCallRealMethod();
         when(admin.clusterId()).thenReturn(side.label() + "-id");
         Cluster cluster = mock(Cluster.class);
         when(cluster.settings()).thenReturn(settings);

@@ -59,7 +59,7 @@ final class OrderReports {
 
     static Report history(Request request, Started started) {
         Route route = started.route(request.argument(0));
-        ControlTopic control = new ControlTopic(started.sourceOf(route));
+        ControlTopic control = ControlTopic.of(started.sourceOf(route));
         control.refreshOrFail();
         RouteOrders orders = RouteOrders.in(control, route);
         List<FleetRoute.Given> history =

@@ -182,7 +182,10 @@ class GroupReadinessTests {
 
         awaitNotReady(app, "gBeyond", "is beyond the end");
         awaitPosition(rig.b, "g", 10);
-        assertThat(new AdminCalls(rig.b.admin()).committed(rig.name("g")).values())
+        assertThat(new AdminCalls(rig.b.admin())
+                        .groups()
+                        .committed(rig.name("g"))
+                        .values())
                 .singleElement()
                 .extracting(OffsetAndMetadata::leaderEpoch)
                 .isEqualTo(Optional.of(0));

@@ -48,7 +48,8 @@ class MirroringTests {
                     .singleElement()
                     .asString()
                     .contains(chosen, "1 partitions, not 2", "retention.ms=9000000, not 5000000");
-            await().until(() -> String.valueOf(new AdminCalls(rig.a.admin()).committed(rig.group()))
+            await().until(() -> String.valueOf(
+                            new AdminCalls(rig.a.admin()).groups().committed(rig.group()))
                     .contains(topic + ":p:"));
         }
         assertThat(rig.partitions(rig.b, topic)).isEqualTo(3);

@@ -331,8 +331,10 @@ class PlacementTests {
                 .admin()
                 .alterConsumerGroupOffsets(group, Map.of(partition, offset))
                 .all());
-        Function<LocalCluster, String> stands = cluster -> Optional.ofNullable(
-                        new AdminCalls(cluster.admin()).committed(group).get(partition))
+        Function<LocalCluster, String> stands = cluster -> Optional.ofNullable(new AdminCalls(cluster.admin())
+                        .groups()
+                        .committed(group)
+                        .get(partition))
                 .map(offset -> offset.offset() + " " + offset.metadata())
                 .orElse("");
         commit.accept(new OffsetAndMetadata(30, "stream time 1\nwindow 7"));

@@ -96,6 +96,7 @@ final class Operator implements AutoCloseable {
             new Orders(route, clusters.primary(), "the suite", Orders.TIMEOUT).skip(record, null);
             return clusters.primary()
                             .readingAdmin()
+                            .groups()
                             .committed(route.source().group())
                             .getOrDefault(
                                     new TopicPartition(record.topic(), record.partition()), new OffsetAndMetadata(0))

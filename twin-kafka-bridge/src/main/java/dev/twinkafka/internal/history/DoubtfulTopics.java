@@ -24,7 +24,7 @@ public final class DoubtfulTopics {
             return Optional.empty();
         }
         Set<TopicPartition> begun = new HashSet<>(
-                source.readingAdmin().committed(route.source().group()).keySet());
+                source.readingAdmin().groups().committed(route.source().group()).keySet());
         if (begun.isEmpty() && route.source().start().afterMirrorMaker()) {
             begun.addAll(
                     MirrorMakerOffsets.read(route, source, target).lastCopied().keySet());

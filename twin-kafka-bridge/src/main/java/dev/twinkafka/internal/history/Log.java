@@ -5,7 +5,6 @@ import dev.twinkafka.internal.log.PartitionReader;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
-import java.util.List;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.kafka.common.TopicPartition;
@@ -62,12 +61,7 @@ public interface Log {
 
     /** A partition from its present beginning. */
     static Log of(Cluster cluster, PartitionReader reader, TopicPartition partition, long end) {
-        return of(
-                cluster,
-                reader,
-                partition,
-                cluster.readingAdmin().beginnings(List.of(partition)).get(partition),
-                end);
+        return of(cluster, reader, partition, cluster.readingAdmin().beginning(partition), end);
     }
 
     static Log of(Cluster cluster, PartitionReader reader, TopicPartition partition, long beginning, long end) {

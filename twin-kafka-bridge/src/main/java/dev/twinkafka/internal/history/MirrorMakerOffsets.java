@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
-import dev.twinkafka.internal.cluster.admin.OpenTransactions;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.log.PartitionReader;
 import dev.twinkafka.internal.route.MirrorMakerStart;
@@ -86,7 +85,7 @@ public final class MirrorMakerOffsets {
     static Map<TopicPartition, Long> settledEnds(AdminCalls admin, List<TopicPartition> partitions) {
         Map<TopicPartition, Long> ends = new HashMap<>();
         admin.ends(partitions).all().forEach((partition, end) -> ends.put(partition, end.offset()));
-        OpenTransactions.before(admin, ends).values().stream().findFirst().ifPresent(open -> {
+        admin.producers().openTransactions(ends).values().stream().findFirst().ifPresent(open -> {
             throw new KafkaException(open);
         });
         return ends;

@@ -16,11 +16,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.kafka.clients.admin.DescribeClassicGroupsOptions;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupAuthorizationException;
-import org.apache.kafka.common.errors.GroupIdNotFoundException;
 
 /** Tells whether the MirrorMaker 2 that a route takes over from is still running. Any thread may use it. */
 public final class MirrorMakerWatch {
@@ -133,19 +131,7 @@ public final class MirrorMakerWatch {
         // An offsets topic of another name may be Kafka Connect's, whose group has another name too.
         Workers none = start.topic() == null || start.group() != null ? Workers.GONE : Workers.UNKNOWN;
         try {
-            return AdminCalls.get(target.readingAdmin()
-                                    .client()
-                                    .describeClassicGroups(
-                                            List.of(group),
-                                            new DescribeClassicGroupsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                                    .all())
-                            .values()
-                            .stream()
-                            .allMatch(found -> found.members().isEmpty())
-                    ? none
-                    : Workers.PRESENT;
-        } catch (GroupIdNotFoundException e) {
-            return none;
+            return target.readingAdmin().groups().hasWorkers(group) ? Workers.PRESENT : none;
         } catch (GroupAuthorizationException e) {
             return Workers.UNKNOWN;
         }

@@ -33,7 +33,7 @@ public final class OldMirrorMaker {
     public static Map<TopicIdPartition, Long> quietStarts(Route route, SourceView view, Cluster source) {
         AdminCalls admin = source.readingAdmin();
         Map<TopicPartition, OffsetAndMetadata> committed =
-                admin.committed(route.source().group());
+                admin.groups().committed(route.source().group());
         List<TopicPartition> all = view.partitions(route.source().partitions());
         List<TopicPartition> quiet = all.stream()
                 .filter(partition -> !committed.containsKey(partition))

@@ -4,7 +4,7 @@ import dev.twinkafka.internal.checkpoint.LastCopy;
 import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.checkpoint.TargetCluster;
 import dev.twinkafka.internal.cluster.Cluster;
-import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.GroupCalls;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.log.PartitionReader;
 import dev.twinkafka.internal.provenance.Provenance;
@@ -13,17 +13,13 @@ import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.topic.LoopGuard;
 import dev.twinkafka.internal.topic.RestoredHeaders;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import org.apache.kafka.clients.admin.GroupListing;
-import org.apache.kafka.clients.admin.ListGroupsOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.InterruptException;
@@ -79,9 +75,7 @@ public final class ReturningCopies implements AutoCloseable {
                 .sorted(Comparator.comparingLong(LastCopy.Run::from))
                 .toList();
         long at = position;
-        long end = runs.isEmpty()
-                ? 0
-                : source.readingAdmin().stableEnds(List.of(partition)).get(partition);
+        long end = runs.isEmpty() ? 0 : source.readingAdmin().stableEnd(partition);
         Predicate<ConsumerRecord<byte[], byte[]>> loops = record -> loops(record, targetTopic);
         for (LastCopy.Run run : runs) {
             // The last record shows that the log was not cut back and written again.
@@ -106,28 +100,21 @@ public final class ReturningCopies implements AutoCloseable {
 
     /** What cannot be learned here is only read instead. */
     private Map<TopicPartition, List<Written>> writtenFromTarget() {
-        AdminCalls admin = target.readingAdmin();
-        KafkaFuture<Collection<GroupListing>> groups = admin.client()
-                .listGroups(new ListGroupsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                .valid();
+        GroupCalls groups = target.readingAdmin().groups();
         Map<TopicPartition, List<Written>> found = new HashMap<>();
-        if (AdminCalls.failureOf(groups) == null) {
-            admin.committed(AdminCalls.get(groups).stream()
-                            .map(GroupListing::groupId)
-                            .toList())
-                    .found()
-                    .values()
-                    .forEach(offsets -> offsets.forEach((partition, offset) -> {
-                        OffsetNote note = OffsetNote.parse(offset.metadata());
-                        LastCopy copy = note.lastCopy();
-                        if (copy != null
-                                && note.target() != null
-                                && TargetCluster.mayAdopt(TargetCluster.of(source), note)) {
-                            found.computeIfAbsent(copy.partition(), key -> new ArrayList<>())
-                                    .add(new Written(partition.topic(), copy));
-                        }
-                    }));
-        }
+        groups.committed(groups.list().ids())
+                .found()
+                .values()
+                .forEach(offsets -> offsets.forEach((partition, offset) -> {
+                    OffsetNote note = OffsetNote.parse(offset.metadata());
+                    LastCopy copy = note.lastCopy();
+                    if (copy != null
+                            && note.target() != null
+                            && TargetCluster.mayAdopt(TargetCluster.of(source), note)) {
+                        found.computeIfAbsent(copy.partition(), key -> new ArrayList<>())
+                                .add(new Written(partition.topic(), copy));
+                    }
+                }));
         return found;
     }
 

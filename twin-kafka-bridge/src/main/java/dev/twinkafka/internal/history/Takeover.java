@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
-import dev.twinkafka.internal.cluster.admin.TopicSettings;
 import dev.twinkafka.internal.control.ControlRecord;
 import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.log.PartitionReader;
@@ -25,7 +24,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -215,11 +213,7 @@ public final class Takeover implements AutoCloseable {
         String alias = requireNonNullElse(start.alias(), source.alias());
         Set<String> aliases = new TreeSet<>(offsets.aliases());
         if (!offsets.exists()) {
-            AdminCalls.get(target.readingAdmin()
-                            .client()
-                            .listTopics(new ListTopicsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                            .names())
-                    .stream()
+            target.readingAdmin().topicNames().stream()
                     .filter(name -> name.matches("mm2-offsets\\..+\\.internal"))
                     .forEach(name -> aliases.add(name.replaceFirst("mm2-offsets\\.(.+)\\.internal", "$1")));
         }
@@ -236,7 +230,7 @@ public final class Takeover implements AutoCloseable {
 
     private LineSearch.Found search(TopicPartition partition, TopicPartition copy, long stored, long targetEnd) {
         AdminCalls admin = source.readingAdmin();
-        long end = admin.ends(List.of(partition)).get(partition).offset();
+        long end = admin.end(partition);
         if (stored >= end) {
             throw new Refused("MirrorMaker 2 has copied " + partition + " up to offset " + stored + ", but it ends at "
                     + end + ", so its offsets are of another topic or cluster. Check the source's address, or set "
@@ -249,12 +243,7 @@ public final class Takeover implements AutoCloseable {
         }
         LineSearch.Found found = LineSearch.find(
                 all,
-                Log.of(
-                        source,
-                        committed,
-                        partition,
-                        all.beginning(),
-                        admin.stableEnds(List.of(partition)).get(partition)),
+                Log.of(source, committed, partition, all.beginning(), admin.stableEnd(partition)),
                 history,
                 stored);
         if (!found.proven()
@@ -288,13 +277,7 @@ public final class Takeover implements AutoCloseable {
                         .findFirst()
                         .filter(first -> first.timestamp() <= original.timestamp())
                         .isEmpty();
-        return original != null
-                && !expired
-                && target.readingAdmin()
-                        .settings(List.of(copy.topic()))
-                        .unlessRefused(copy.topic())
-                        .filter(TopicSettings::compacted)
-                        .isEmpty();
+        return original != null && !expired && !target.readingAdmin().isKnownCompacted(copy.topic());
     }
 
     @Override

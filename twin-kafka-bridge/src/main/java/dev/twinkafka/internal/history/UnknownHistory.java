@@ -16,9 +16,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
-import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -136,11 +134,8 @@ public final class UnknownHistory {
     private boolean isCopyOf(TopicPartition partition, TopicPartition other, long offset) {
         try {
             // The record at the offset may be of an aborted transaction.
-            Provenance copy = provenanceAt(
-                    target,
-                    other,
-                    offset,
-                    target.writingAdmin().stableEnds(List.of(other)).get(other));
+            Provenance copy =
+                    provenanceAt(target, other, offset, target.writingAdmin().stableEnd(other));
             return copy != null
                     && copy.log()
                             .place()
@@ -151,11 +146,7 @@ public final class UnknownHistory {
     }
 
     private static ListOffsetsResultInfo firstAt(AdminCalls admin, TopicPartition partition, long time) {
-        return AdminCalls.get(admin.client()
-                .listOffsets(
-                        Map.of(partition, OffsetSpec.forTimestamp(time)),
-                        new ListOffsetsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                .partitionResult(partition));
+        return admin.search(List.of(partition), OffsetSpec.forTimestamp(time)).get(partition);
     }
 
     /** That of the first record between two offsets. */
@@ -190,6 +181,7 @@ public final class UnknownHistory {
                                 .isPresent()
                         && (evenIfBegun
                                 || !target.readingAdmin()
+                                        .groups()
                                         .committed(other.source().group())
                                         .containsKey(its))) {
                     return other;
@@ -221,11 +213,7 @@ public final class UnknownHistory {
         }
         if (!copied.isEmpty()) {
             Map<String, String> renamed = new HashMap<>();
-            AdminCalls.get(source.readingAdmin()
-                            .client()
-                            .listTopics(new ListTopicsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                            .names())
-                    .stream()
+            source.readingAdmin().topicNames().stream()
                     .filter(name -> name.matches(Pattern.quote(alias) + "[._-].+"))
                     .forEach(name -> renamed.put(name.substring(alias.length()).replaceFirst("^[._-]+", ""), name));
             copied.forEach(partition -> found.put(

@@ -168,8 +168,8 @@ public class BridgeEngine implements Bridges, AutoCloseable {
                         Objects.requireNonNull(others.remove(managed.route().to()));
                 managed.start(new Surroundings(
                         new ClusterPair(source, target, List.copyOf(others.values())),
-                        controls.computeIfAbsent(managed.route().from(), name -> new ControlTopic(source)),
-                        controls.computeIfAbsent(managed.route().to(), name -> new ControlTopic(target)),
+                        controls.computeIfAbsent(managed.route().from(), name -> ControlTopic.of(source)),
+                        controls.computeIfAbsent(managed.route().to(), name -> ControlTopic.of(target)),
                         routes(),
                         scheduler));
             }

@@ -5,7 +5,6 @@ import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Answers;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
-import dev.twinkafka.internal.cluster.admin.OpenTransactions;
 import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.path.buffer.TargetLoss;
 import dev.twinkafka.internal.problem.Problem;
@@ -179,7 +178,7 @@ public final class LagWatch implements Job {
         });
         return waiting.isEmpty()
                 ? List.of()
-                : OpenTransactions.before(clusters.source().readingAdmin(), waiting).values().stream()
+                : clusters.source().readingAdmin().producers().openTransactions(waiting).values().stream()
                         .sorted()
                         .toList();
     }

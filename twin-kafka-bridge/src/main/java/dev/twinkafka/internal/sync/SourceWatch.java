@@ -83,7 +83,7 @@ public final class SourceWatch implements Job, Subscription {
             AdminCalls admin = cluster.readingAdmin();
             SourceView before = view;
             SourceView current = SourceView.look(admin, source());
-            Map<TopicPartition, OffsetAndMetadata> offsets = admin.committed(source().group());
+            Map<TopicPartition, OffsetAndMetadata> offsets = admin.groups().committed(source().group());
             if (before != null && !current.equals(before)) {
                 cluster.confirm(admin);
             }

@@ -84,7 +84,7 @@ public final class RunIndex {
         if (current == null) {
             return;
         }
-        long end = admin.ends(List.of(PARTITION)).get(PARTITION).offset();
+        long end = admin.end(PARTITION);
         readUpTo = current.equals(topic) && end >= readUpTo ? readUpTo : 0;
         topic = current;
         try (PartitionReader reader = new PartitionReader(

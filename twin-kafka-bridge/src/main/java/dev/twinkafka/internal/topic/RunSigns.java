@@ -9,9 +9,7 @@ import dev.twinkafka.internal.support.BoundedCache;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.DescribeProducersOptions;
-import org.apache.kafka.clients.admin.DescribeProducersResult;
+import org.apache.kafka.clients.admin.ProducerState;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicIdPartition;
 import org.apache.kafka.common.TopicPartition;
@@ -72,24 +70,21 @@ final class RunSigns {
     /** For the whole topic at once. A service that refuses the request leaves only the other signs. */
     private void askForProducers(TopicInfo topic, TopicPartition wanted) {
         List<TopicPartition> partitions = topic.partitions(List.of());
-        DescribeProducersResult result = cluster.readingAdmin()
-                .client()
-                .describeProducers(partitions, new DescribeProducersOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS));
-        Answers<TopicPartition, Boolean> forwarding = Answers.of(
-                partitions.stream().collect(Collectors.toMap(Function.identity(), result::partitionResult)),
-                state -> state.activeProducers().stream()
-                        // The end of a transaction may have that epoch too.
-                        .anyMatch(producer -> producer.producerEpoch() == ForwardedRun.EPOCH
-                                && producer.coordinatorEpoch().isEmpty()));
-        if (forwarding.found().containsValue(true)) {
+        Answers<TopicPartition, List<ProducerState>> producers =
+                cluster.readingAdmin().producers().of(partitions);
+        // The end of a transaction may have that epoch too.
+        if (producers.found().values().stream()
+                .flatMap(List::stream)
+                .anyMatch(producer -> producer.producerEpoch() == ForwardedRun.EPOCH
+                        && producer.coordinatorEpoch().isEmpty())) {
             announced(topic.name());
         }
-        forwarding.failed().values().removeIf(AdminCalls::isRefusal);
+        producers.failed().values().removeIf(AdminCalls::isRefusal);
         partitions.stream()
-                .filter(partition -> !forwarding.failed().containsKey(partition))
+                .filter(partition -> !producers.failed().containsKey(partition))
                 .forEach(partition -> asked.put(partition, true));
-        if (forwarding.failed().containsKey(wanted)) {
-            throw forwarding.failed().get(wanted);
+        if (producers.failed().containsKey(wanted)) {
+            throw producers.failed().get(wanted);
         }
     }
 

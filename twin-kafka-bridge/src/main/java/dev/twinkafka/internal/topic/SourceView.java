@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 
@@ -28,9 +27,7 @@ public record SourceView(Map<String, TopicInfo> topics, Set<String> excluded, Se
         Set<String> wanted = new TreeSet<>(selection.names());
         Set<String> excluded = new TreeSet<>();
         if (selection.isPattern()) {
-            for (String topic : AdminCalls.get(admin.client()
-                    .listTopics(new ListTopicsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                    .names())) {
+            for (String topic : admin.topicNames()) {
                 if (selection.matchesPattern(topic)) {
                     (selection.includes(topic) ? wanted : excluded).add(topic);
                 }

@@ -299,7 +299,7 @@ public final class Positioner {
             PositionCheck.Verdict verdict = PositionCheck.of(position, end);
             long offset = position.offset();
             if (verdict == PositionCheck.Verdict.LOST) {
-                offset = admin.beginnings(List.of(lane.partition())).get(lane.partition());
+                offset = admin.beginning(lane.partition());
                 losses.sourceTruncated(lane.partition(), position.offset(), offset, false);
                 lane.note().state(lane.note().state().cutAt(offset));
             }
@@ -328,7 +328,7 @@ public final class Positioner {
         Set<TopicPartition> wanted = lanes.stream().map(Lane::partition).collect(Collectors.toCollection(HashSet::new));
         wanted.addAll(awaitingStart);
         Map<TopicPartition, OffsetAndMetadata> stored =
-                admin.committed(subscription.source().group());
+                admin.groups().committed(subscription.source().group());
         stored.keySet().retainAll(wanted);
         return stored;
     }

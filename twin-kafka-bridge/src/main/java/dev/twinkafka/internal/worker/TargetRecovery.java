@@ -27,7 +27,6 @@ import dev.twinkafka.internal.topic.TargetTopics;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -280,8 +279,7 @@ public final class TargetRecovery {
             long lostBelow,
             LongSupplier firstLost) {
         TopicPartition partition = lane.partition();
-        long beginning =
-                clusters.source().readingAdmin().beginnings(List.of(partition)).get(partition);
+        long beginning = clusters.source().readingAdmin().beginning(partition);
         String why = "";
         if (onGap == OnGap.RECOVER) {
             try {
@@ -351,10 +349,7 @@ public final class TargetRecovery {
                 lane.partition().partition());
         try (PartitionReader reader =
                 RestoredHeaders.reader(clusters.target(), "twin-kafka-recovery-" + Uuid.randomUuid(), route)) {
-            long beginning = clusters.target()
-                    .writingAdmin()
-                    .beginnings(List.of(partition))
-                    .get(partition);
+            long beginning = clusters.target().writingAdmin().beginning(partition);
             if (cut <= beginning) {
                 return origin(lane);
             }

@@ -90,7 +90,7 @@ class PollLoopTests {
         when(subscription.view()).thenReturn(new SourceView(Map.of("in", Fakes.TOPIC), Set.of(), Set.of(), Set.of()));
         when(fakes.sourceAdmin.describe(anyCollection()))
                 .thenReturn(new AdminCalls.Described(Map.of("in", Fakes.TOPIC), Set.of(), leaderless));
-        when(fakes.sourceAdmin.committed(anyString())).thenAnswer(call -> new HashMap<>(group));
+        when(fakes.sourceGroups.committed(anyString())).thenAnswer(call -> new HashMap<>(group));
         when(fakes.sourceAdmin.beginnings(any())).thenAnswer(call -> each(call.getArgument(0), 5L));
         when(fakes.sourceAdmin.stableEnds(any())).thenAnswer(call -> each(call.getArgument(0), 100L));
         when(fakes.sourceAdmin.ends(any())).thenAnswer(call -> each(call.getArgument(0), new LogPosition(100, 3)));

@@ -73,7 +73,7 @@ public final class ControlLink {
     private volatile boolean required;
 
     public ControlLink(Cluster cluster, Duration interval, Owner owner) {
-        this.facts = new ControlTopic(cluster);
+        this.facts = ControlTopic.of(cluster);
         this.heartbeats = ControlTopic.ofHeartbeats(cluster);
         this.feed = new ControlFeed(facts, heartbeats, owner, () -> {
             // Its sends would wait out their timeout for a topic that is gone.

@@ -55,9 +55,13 @@ public final class ControlTopic {
     private @Nullable TopicInfo topic;
     private @Nullable Long deniedAt;
     private long readUpTo;
-    private boolean followed;
+    private int followers;
     private @Nullable PartitionReader reader;
     private long grewAt;
+
+    public static ControlTopic of(Cluster cluster) {
+        return new ControlTopic(cluster);
+    }
 
     public ControlTopic(Cluster cluster) {
         this(cluster, cluster.settings().controlTopic());
@@ -93,9 +97,7 @@ public final class ControlTopic {
         try {
             AdminCalls admin = cluster.readingAdmin();
             TopicInfo current = admin.describe(List.of(partition.topic())).all().get(partition.topic());
-            long end = current == null
-                    ? 0
-                    : admin.ends(List.of(partition)).get(partition).offset();
+            long end = current == null ? 0 : admin.end(partition);
             if (!Objects.equals(current, topic) || end < readUpTo) {
                 entries.clear();
                 release();
@@ -120,9 +122,9 @@ public final class ControlTopic {
         }
     }
 
-    /** Keeps a consumer for as long as the topic keeps growing, until this is called with false. */
+    /** Keeps a consumer for as long as the topic keeps growing, until each that called this with true has called it with false. */
     public synchronized void followed(boolean value) {
-        followed = value;
+        followers += value ? 1 : -1;
         release();
     }
 
@@ -132,7 +134,7 @@ public final class ControlTopic {
     }
 
     private void readTo(long end) {
-        boolean keep = followed && System.nanoTime() - grewAt < KEPT_NANOS;
+        boolean keep = followers > 0 && System.nanoTime() - grewAt < KEPT_NANOS;
         try {
             if (end > readUpTo) {
                 grewAt = System.nanoTime();

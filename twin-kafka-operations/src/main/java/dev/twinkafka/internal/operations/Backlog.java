@@ -7,7 +7,6 @@ import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.checkpoint.TargetCluster;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
-import dev.twinkafka.internal.cluster.admin.OpenTransactions;
 import dev.twinkafka.internal.route.OnGap;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
@@ -81,7 +80,7 @@ final class Backlog {
     Optional<String> conflict(Cluster target) {
         return TargetCluster.mayAdopt(
                         TargetCluster.of(target),
-                        admin.committed(route.source().group()),
+                        admin.groups().committed(route.source().group()),
                         view.topics().keySet())
                 ? Optional.empty()
                 : Optional.of("Route " + route.id() + ": " + TargetCluster.conflict(route, target));
@@ -94,7 +93,8 @@ final class Backlog {
 
     /** Names the partitions that the route has never begun. */
     Optional<String> notBegun() {
-        Set<TopicPartition> begun = admin.committed(route.source().group()).keySet();
+        Set<TopicPartition> begun =
+                admin.groups().committed(route.source().group()).keySet();
         List<String> names = ends.keySet().stream()
                 .filter(partition -> !begun.contains(partition))
                 .map(TopicPartition::toString)
@@ -107,7 +107,7 @@ final class Backlog {
     List<String> lostCopies(Cluster target) {
         Map<TopicPartition, OffsetNote> notes = new HashMap<>();
         Map<TopicPartition, Map<String, Long>> targetIds = new HashMap<>();
-        admin.committed(route.source().group()).forEach((partition, offset) -> {
+        admin.groups().committed(route.source().group()).forEach((partition, offset) -> {
             OffsetNote note = OffsetNote.parse(offset.metadata());
             if (ends.containsKey(partition)) {
                 notes.put(partition, note);
@@ -213,7 +213,7 @@ final class Backlog {
         next.entrySet().removeIf(position -> left(position.getKey(), position.getValue()) == 0);
         next.replaceAll((partition, position) -> position + 1);
         List<String> obstacles =
-                new ArrayList<>(OpenTransactions.before(admin, next).values());
+                new ArrayList<>(admin.producers().openTransactions(next).values());
         admin.ends(next.keySet()).all().forEach((partition, end) -> {
             if (end.offset() < requireNonNull(ends.get(partition))) {
                 obstacles.add(partition + " was truncated or made again during this run. Run it again");
@@ -227,7 +227,7 @@ final class Backlog {
 
     Map<TopicPartition, Long> positions() {
         Map<TopicPartition, OffsetAndMetadata> committed =
-                admin.committed(route.source().group());
+                admin.groups().committed(route.source().group());
         committed
                 .entrySet()
                 .removeIf(entry -> !ends.containsKey(entry.getKey())

@@ -72,7 +72,7 @@ public final class CatchUp {
                 errors.addAll(isFed(route) ? List.of() : Backlog.absences(route, backlog.view()));
                 backlog.conflict(clusters.get(route.to())).ifPresent(conflicts::add);
                 backlogs.put(route.id(), backlog);
-                RouteOrders orders = RouteOrders.read(new ControlTopic(clusters.get(route.from())), route);
+                RouteOrders orders = RouteOrders.read(ControlTopic.of(clusters.get(route.from())), route);
                 if (orders.pause().isPresent()) {
                     conflicts.add(
                             "Route " + route.id() + " is " + orders.standing().get(0) + ".");

@@ -39,7 +39,7 @@ record CopySearch(
                 ? null
                 : originals.cursor(partition, name.offset(), stableEnd).next();
         OffsetAndMetadata copied =
-                admin.committed(both.route().source().group()).get(partition);
+                admin.groups().committed(both.route().source().group()).get(partition);
         TargetTopics targets = both.targets();
         for (TopicInfo target : both.target()
                 .readingAdmin()

@@ -79,8 +79,8 @@ public record FleetRoute(
                 .toList();
         RouteOrders orders = RouteOrders.in(control, route);
         Map<String, String> blocked = new TreeMap<>();
-        for (String record :
-                Backlog.blocking(source.readingAdmin().committed(route.source().group()), route)) {
+        for (String record : Backlog.blocking(
+                source.readingAdmin().groups().committed(route.source().group()), route)) {
             blocked.put(
                     record,
                     orders.acknowledgements().stream()

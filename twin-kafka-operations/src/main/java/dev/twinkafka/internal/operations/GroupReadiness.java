@@ -1,7 +1,6 @@
 package dev.twinkafka.internal.operations;
 
 import dev.twinkafka.internal.cluster.Cluster;
-import dev.twinkafka.internal.cluster.admin.GroupMembers;
 import dev.twinkafka.internal.provenance.TopicLocation;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.sync.group.GroupSurvey;
@@ -126,9 +125,10 @@ public record GroupReadiness(
 
     /** One that the login may not see there counts as absent, which makes no group ready. */
     private static Set<String> liveOn(Cluster target, List<GroupSurvey.Group> groups) {
-        return GroupMembers.of(
-                        target.readingAdmin(),
-                        groups.stream().map(GroupSurvey.Group::id).toList())
+        return target
+                .readingAdmin()
+                .groups()
+                .members(groups.stream().map(GroupSurvey.Group::id).toList())
                 .found()
                 .entrySet()
                 .stream()

@@ -19,7 +19,7 @@ final class LetterWatch implements Supplier<WaitingLetters> {
 
     LetterWatch(Route route, Cluster source) {
         this.route = route;
-        this.control = new ControlTopic(source);
+        this.control = ControlTopic.of(source);
     }
 
     @Override

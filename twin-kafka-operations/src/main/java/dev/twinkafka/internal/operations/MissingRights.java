@@ -18,8 +18,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.CreateTopicsOptions;
-import org.apache.kafka.clients.admin.DescribeTransactionsOptions;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AclOperation;
 import org.jspecify.annotations.Nullable;
@@ -106,10 +104,7 @@ final class MissingRights {
             String name = CheckpointFormat.nameFor(route.source().group());
             ownTopic(TopicNames.CHECKPOINT_PREFIX + name);
             String id = "twin." + name + "." + Uuid.randomUuid();
-            if (Rights.isDenied(writing.client()
-                    .describeTransactions(
-                            List.of(id), new DescribeTransactionsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                    .all())) {
+            if (new Rights(writing).lacksTransactionalId(id)) {
                 lacks(target, "WRITE on the transactional ids prefixed", "twin." + name + ".");
             }
         }
@@ -145,19 +140,9 @@ final class MissingRights {
 
     private void creation(Cluster cluster, List<String> names) {
         if (cluster.createsTopics() && !names.isEmpty()) {
-            cluster.writingAdmin()
-                    .client()
-                    .createTopics(
-                            names.stream()
-                                    .map(name -> AdminCalls.newTopic(name, 1, Map.of()))
-                                    .toList(),
-                            new CreateTopicsOptions().validateOnly(true).timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                    .values()
-                    .forEach((name, trial) -> {
-                        if (Rights.isDenied(trial)) {
-                            lacks(cluster, "CREATE on the topics", name);
-                        }
-                    });
+            new Rights(cluster.writingAdmin())
+                    .uncreatableTopics(names)
+                    .forEach(name -> lacks(cluster, "CREATE on the topics", name));
         }
     }
 

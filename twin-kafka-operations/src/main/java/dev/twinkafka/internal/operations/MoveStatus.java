@@ -101,7 +101,12 @@ public record MoveStatus(
         backlog.overrun()
                 .forEach(partition -> problems.add(both.named(
                         partition + " ends before the route's position, as after a truncation. Run the route.")));
-        Backlog.blocking(both.source().readingAdmin().committed(route.source().group()), route)
+        Backlog.blocking(
+                        both.source()
+                                .readingAdmin()
+                                .groups()
+                                .committed(route.source().group()),
+                        route)
                 .forEach(record -> problems.add(both.named(
                         "it is blocked at " + record + ". To look at it, run: show " + route.id() + " " + record)));
         RouteOrders.read(both.onSource(), route)

@@ -50,7 +50,7 @@ public final class Orders {
     public Orders(Route route, Cluster source, String by, Duration timeout) {
         this.route = route;
         this.source = source;
-        this.control = new ControlTopic(source);
+        this.control = ControlTopic.of(source);
         this.by = by;
         this.timeout = timeout;
     }
@@ -115,8 +115,8 @@ public final class Orders {
             throw new WrongRequestException(
                     Printable.quoted(to) + " cannot take dead letters. Name a topic that the route does not read.");
         }
-        List<String> blocking =
-                Backlog.blocking(source.readingAdmin().committed(route.source().group()), route);
+        List<String> blocking = Backlog.blocking(
+                source.readingAdmin().groups().committed(route.source().group()), route);
         if (!blocking.contains(record.toString())) {
             return refusal(record + " is not a record that blocks route " + route.id() + ", so nothing was skipped. "
                     + (blocking.isEmpty()
@@ -130,6 +130,7 @@ public final class Orders {
                 Order.of(Order.Action.SKIP, by, record, Long.toHexString(topic.shortId()), requireNonNullElse(to, ""));
         give(order);
         BooleanSupplier passed = () -> source.readingAdmin()
+                        .groups()
                         .committed(route.source().group())
                         .getOrDefault(record.topicPartition(), new OffsetAndMetadata(0))
                         .offset()

@@ -147,7 +147,7 @@ public final class Overview implements Job {
             try {
                 if (ClusterState.reachable(look.clusters(), route.from())) {
                     ControlTopic control =
-                            controls.computeIfAbsent(route.from(), name -> new ControlTopic(clusters.get(name)));
+                            controls.computeIfAbsent(route.from(), name -> ControlTopic.of(clusters.get(name)));
                     FleetRoute now = FleetRoute.of(
                             route, control, access.computeIfAbsent(route.from(), name -> control.refresh()));
                     look.routes().put(route.id(), now);

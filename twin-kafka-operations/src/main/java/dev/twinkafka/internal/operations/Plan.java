@@ -73,7 +73,7 @@ public record Plan(
         Cluster target = clusters.get(route.to());
         Backlog backlog = new Backlog(route, source);
         SourceView view = backlog.view();
-        RouteOrders.read(new ControlTopic(source), route)
+        RouteOrders.read(ControlTopic.of(source), route)
                 .standing()
                 .forEach(order -> notes.add("Route " + route.id() + " is " + order));
         if (targetReachable && route.source().start().afterMirrorMaker()) {

@@ -24,7 +24,7 @@ record RouteClusters(Route route, ClusterPair pair, ControlTopic onSource, Contr
             throw new KafkaException("The " + source.alias() + " and " + target.alias()
                     + " clusters cannot be told apart. Check their addresses");
         }
-        return new RouteClusters(route, pair, new ControlTopic(source), new ControlTopic(target));
+        return new RouteClusters(route, pair, ControlTopic.of(source), ControlTopic.of(target));
     }
 
     Cluster source() {
@@ -39,7 +39,9 @@ record RouteClusters(Route route, ClusterPair pair, ControlTopic onSource, Contr
     TargetTopics targets() {
         TargetTopics targets = new TargetTopics(route, pair, () -> {});
         targets.pairings()
-                .recall(source().readingAdmin().committed(route.source().group()));
+                .recall(source().readingAdmin()
+                        .groups()
+                        .committed(route.source().group()));
         return targets;
     }
 

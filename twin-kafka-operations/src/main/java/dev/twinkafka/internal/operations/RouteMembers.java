@@ -1,23 +1,17 @@
 package dev.twinkafka.internal.operations;
 
 import dev.twinkafka.internal.cluster.Cluster;
-import dev.twinkafka.internal.cluster.admin.AdminCalls;
-import dev.twinkafka.internal.cluster.admin.Answers;
 import dev.twinkafka.internal.order.Acknowledgement;
 import dev.twinkafka.internal.order.Order;
 import dev.twinkafka.internal.order.RouteOrders;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.ConsumerGroupDescription;
-import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
 import org.apache.kafka.clients.admin.MemberDescription;
-import org.apache.kafka.common.errors.GroupIdNotFoundException;
 
 /** A route's consumers, as its group's coordinator has them. */
 record RouteMembers(List<MemberDescription> all) {
@@ -25,22 +19,10 @@ record RouteMembers(List<MemberDescription> all) {
     /** Routes may share a group, so they are told apart by their client ids. */
     static RouteMembers of(Route route, Cluster source) {
         String group = route.source().group();
-        Answers<String, Collection<MemberDescription>> answer = Answers.of(
-                source.readingAdmin()
-                        .client()
-                        .describeConsumerGroups(
-                                List.of(group),
-                                new DescribeConsumerGroupsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                        .describedGroups(),
-                ConsumerGroupDescription::members);
-        return new RouteMembers(
-                answer.failed().get(group) instanceof GroupIdNotFoundException
-                        ? List.of()
-                        : answer.get(group).stream()
-                                .filter(member ->
-                                        member.clientId().matches("twin-kafka-" + Pattern.quote(route.id()) + "-\\d+"))
-                                .sorted(Comparator.comparing(MemberDescription::consumerId))
-                                .toList());
+        return new RouteMembers(source.readingAdmin().groups().members(List.of(group)).get(group).stream()
+                .filter(member -> member.clientId().matches("twin-kafka-" + Pattern.quote(route.id()) + "-\\d+"))
+                .sorted(Comparator.comparing(MemberDescription::consumerId))
+                .toList());
     }
 
     /** Its name if it has one, else its address and the end of its id. */

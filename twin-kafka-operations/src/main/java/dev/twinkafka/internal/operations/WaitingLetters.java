@@ -40,7 +40,7 @@ public record WaitingLetters(String route, String topic, long count, List<Letter
 
     /** @throws KafkaException if the source does not answer, or they may not be read */
     public static WaitingLetters of(Route route, Cluster source, int most) {
-        return of(route, new ControlTopic(source), most, letter -> true);
+        return of(route, ControlTopic.of(source), most, letter -> true);
     }
 
     /** Tells the letters that these become if they fail again. Beyond those that are listed, any new letter is taken for one. */

@@ -8,23 +8,18 @@ import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.log.PartitionReader;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Lazy;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.FenceProducersOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.IsolationLevel;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.InterruptException;
 
 /**
  * The compacted topic on the target that holds a route's positions, and decides who may write them.
@@ -34,8 +29,6 @@ import org.apache.kafka.common.errors.InterruptException;
  * two owners the later has stopped the earlier for good before it looks at where to begin.
  */
 public final class CheckpointLog {
-
-    private static final Duration READ_TIMEOUT = Duration.ofSeconds(10);
 
     private final Route route;
     private final Cluster target;
@@ -71,11 +64,15 @@ public final class CheckpointLog {
 
         // Uncommitted, since a dead owner's open transaction holds back a committed read until it is fenced.
         Set<CheckpointFormat.Claim> earlier = new HashSet<>();
-        long ownClaimsEnd = offsetOf(written.get(written.size() - 1)) + 1;
+        long ownClaimsEnd = AdminCalls.get(written.get(written.size() - 1)).offset() + 1;
         read(IsolationLevel.READ_UNCOMMITTED, ownClaimsEnd, record -> format().readClaim(record, earlier));
         earlier.removeIf(claim -> !partitions.contains(claim.partition())
                 || claim.transactionalId().equals(owner.id()));
-        fence(earlier.stream().map(CheckpointFormat.Claim::transactionalId).collect(Collectors.toSet()));
+        target.writingAdmin()
+                .producers()
+                .fence(earlier.stream()
+                        .map(CheckpointFormat.Claim::transactionalId)
+                        .collect(Collectors.toSet()));
 
         // These are written after the fencing, so a read that reaches them has seen all that the earlier owners
         // committed.
@@ -84,19 +81,11 @@ public final class CheckpointLog {
                 format().claim(new CheckpointFormat.Claim(partitions.iterator().next(), owner.id())));
         owner.commit();
         Map<TopicPartition, CheckpointFormat.Checkpoint> checkpoints = new HashMap<>();
-        read(IsolationLevel.READ_COMMITTED, offsetOf(mark) + 1, record -> format().readPosition(record, checkpoints));
+        read(
+                IsolationLevel.READ_COMMITTED,
+                AdminCalls.get(mark).offset() + 1,
+                record -> format().readPosition(record, checkpoints));
         return checkpoints;
-    }
-
-    /** The broker aborts each one's open transaction and refuses it from then on. */
-    void fence(Set<String> transactionalIds) {
-        if (!transactionalIds.isEmpty()) {
-            AdminCalls.get(target.writingAdmin()
-                    .client()
-                    .fenceProducers(
-                            transactionalIds, new FenceProducersOptions().timeoutMs((int) READ_TIMEOUT.toMillis()))
-                    .all());
-        }
     }
 
     private void read(
@@ -106,16 +95,6 @@ public final class CheckpointLog {
             for (ConsumerRecord<byte[], byte[]> record = cursor.next(); record != null; record = cursor.next()) {
                 each.accept(record);
             }
-        }
-    }
-
-    private static long offsetOf(Future<RecordMetadata> committed) {
-        try {
-            return committed.get().offset();
-        } catch (ExecutionException e) {
-            throw new KafkaException(e.getCause());
-        } catch (InterruptedException e) {
-            throw new InterruptException(e);
         }
     }
 }

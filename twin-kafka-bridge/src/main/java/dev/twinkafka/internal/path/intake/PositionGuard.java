@@ -212,8 +212,7 @@ public final class PositionGuard implements AutoCloseable {
     /** @param divergence where the source says that its log parted from what was read */
     private void explain(Lane lane, @Nullable OffsetAndMetadata divergence) {
         long wanted = lane.records().readUpTo();
-        long beginning =
-                source.readingAdmin().beginnings(List.of(lane.partition())).get(lane.partition());
+        long beginning = source.readingAdmin().beginning(lane.partition());
         if (wanted >= beginning) {
             // What the log holds beyond that point may be new, so it is read and not skipped.
             LogPosition to = divergence != null ? LogPosition.of(divergence) : new LogPosition(beginning, null);

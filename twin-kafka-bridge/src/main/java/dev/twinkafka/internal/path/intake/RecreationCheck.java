@@ -112,7 +112,7 @@ final class RecreationCheck implements AutoCloseable {
         try {
             AdminCalls admin = source.readingAdmin();
             // A broker deletes a group's offsets with their topic. That shows it for a lane that has no mark yet.
-            Set<TopicPartition> committed = admin.committed(group).keySet();
+            Set<TopicPartition> committed = admin.groups().committed(group).keySet();
             List<TopicPartition> partitions =
                     lanes.stream().map(Lane::partition).toList();
             Answers<TopicPartition, LogPosition> ends = admin.ends(partitions);
@@ -153,7 +153,7 @@ final class RecreationCheck implements AutoCloseable {
         if (record != null) {
             return RecordMark.of(record).equals(mark);
         }
-        return mark.offset() < admin.beginnings(List.of(partition)).get(partition)
+        return mark.offset() < admin.beginning(partition)
                 || admin.settings(List.of(partition.topic()))
                         .unlessRefused(partition.topic())
                         .map(TopicSettings::compacted)

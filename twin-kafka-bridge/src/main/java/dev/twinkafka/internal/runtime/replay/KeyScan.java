@@ -2,7 +2,6 @@ package dev.twinkafka.internal.runtime.replay;
 
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.log.PartitionReader;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -63,10 +62,7 @@ final class KeyScan {
             if (caughtUpAt != null && now - caughtUpAt < FRESH_NANOS) {
                 return true;
             }
-            long highWatermark = cluster.readingAdmin()
-                    .ends(List.of(partition))
-                    .get(partition)
-                    .offset();
+            long highWatermark = cluster.readingAdmin().end(partition);
             cursor = reader.cursor(partition, end, highWatermark);
             end = Math.max(end, highWatermark);
         }

@@ -150,7 +150,7 @@ public final class Replay implements Job, Subscription, RecordFeed {
                 finish(null);
                 return Duration.ZERO;
             }
-            Map<TopicPartition, OffsetAndMetadata> committed = admin.committed(group.name());
+            Map<TopicPartition, OffsetAndMetadata> committed = admin.groups().committed(group.name());
             if (ends.entrySet().stream()
                     .allMatch(end -> committed
                                     .getOrDefault(end.getKey(), new OffsetAndMetadata(0))

@@ -60,7 +60,7 @@ public record ReplayGroup(String name, Map<TopicPartition, Long> since) {
             }
         }
         if (!claims.isEmpty()) {
-            AdminCalls.get(admin.commit(useOwn ? own : shared, claims));
+            AdminCalls.get(admin.groups().commit(useOwn ? own : shared, claims));
         }
         return new ReplayGroup(useOwn ? own : shared, since);
     }
@@ -86,7 +86,7 @@ public record ReplayGroup(String name, Map<TopicPartition, Long> since) {
                     new OffsetAndMetadata(
                             Math.min(end, offsets.getMin()), new OffsetNote(topic.id(), null, Map.of()).format()));
         }
-        AdminCalls.get(admin.commit(name, starts));
+        AdminCalls.get(admin.groups().commit(name, starts));
         return new ReplayGroup(name, Map.of());
     }
 
@@ -134,7 +134,7 @@ public record ReplayGroup(String name, Map<TopicPartition, Long> since) {
 
     private static Map<TopicPartition, OffsetAndMetadata> offsets(
             AdminCalls admin, String group, List<TopicPartition> partitions) {
-        Map<TopicPartition, OffsetAndMetadata> offsets = admin.committed(group);
+        Map<TopicPartition, OffsetAndMetadata> offsets = admin.groups().committed(group);
         offsets.keySet().retainAll(partitions);
         return offsets;
     }

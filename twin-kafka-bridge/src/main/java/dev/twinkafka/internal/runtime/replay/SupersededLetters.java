@@ -230,9 +230,7 @@ public final class SupersededLetters implements AutoCloseable {
             return Original.OF_ANOTHER_LOG;
         }
         AdminCalls admin = clusters.source().readingAdmin();
-        if (original.offset()
-                >= sourceEnds.computeIfAbsent(
-                        partition, key -> admin.stableEnds(List.of(key)).get(key))) {
+        if (original.offset() >= sourceEnds.computeIfAbsent(partition, key -> admin.stableEnd(key))) {
             return Original.OF_ANOTHER_LOG;
         }
         ConsumerRecord<byte[], byte[]> found = sourceReader
@@ -241,9 +239,7 @@ public final class SupersededLetters implements AutoCloseable {
         if (found != null) {
             return found.timestamp() == original.timestamp() ? Original.IN_PLACE : Original.OF_ANOTHER_LOG;
         }
-        return original.offset() >= admin.beginnings(List.of(partition)).get(partition)
-                ? Original.COMPACTED_AWAY
-                : Original.IN_PLACE;
+        return original.offset() >= admin.beginning(partition) ? Original.COMPACTED_AWAY : Original.IN_PLACE;
     }
 
     private List<KeyScan> scansFor(Batch batch, Lane lane, TargetRecord output) {

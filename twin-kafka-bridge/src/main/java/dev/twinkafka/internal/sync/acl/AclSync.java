@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.sync.acl;
 
 import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.admin.AclCalls;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.provenance.TopicLocation;
@@ -13,19 +14,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.CreateAclsOptions;
-import org.apache.kafka.clients.admin.DeleteAclsOptions;
-import org.apache.kafka.clients.admin.DescribeAclsOptions;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
-import org.apache.kafka.common.acl.AclBindingFilter;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.ClusterAuthorizationException;
 import org.apache.kafka.common.errors.SecurityDisabledException;
@@ -65,57 +59,30 @@ public final class AclSync {
      */
     public synchronized AclChanges sync(SourceView view) {
         AclChanges changes = changes(view, login::openWithoutAcls);
-        Admin admin = target.writingAdmin().client();
+        AclCalls acls = target.writingAdmin().acls();
         onTarget.write(changes.create().entrySet().stream()
                 .map(each -> entry(each.getKey(), each.getValue()).toRecord(true))
                 .toList());
-        create(admin, changes, false);
+        acls.create(only(false, changes.create().keySet()));
         for (boolean grants : List.of(true, false)) {
-            List<AclBinding> gone = changes.remove().stream()
-                    .filter(acl -> AclChanges.allows(acl.entry()) == grants)
-                    .toList();
+            List<AclBinding> gone = only(grants, changes.remove());
             Set<AclBinding> shared = AclLedger.in(onTarget).entries().stream()
                     .filter(entry -> !isOwn(entry))
                     .map(AclLedger.Entry::acl)
                     .collect(Collectors.toSet());
-            List<AclBindingFilter> filters = gone.stream()
-                    .filter(acl -> !shared.contains(acl))
-                    .map(AclBinding::toFilter)
-                    .toList();
-            if (!filters.isEmpty()) {
-                AdminCalls.get(admin.deleteAcls(filters, new DeleteAclsOptions().timeoutMs(AdminCalls.WRITE_TIMEOUT_MS))
-                        .all());
-            }
+            acls.delete(gone.stream().filter(acl -> !shared.contains(acl)).toList());
             onTarget.write(
                     gone.stream().map(acl -> entry(acl, "").toRecord(false)).toList());
         }
-        create(admin, changes, true);
-        awaitShown(admin, changes.create().keySet());
+        acls.create(only(true, changes.create().keySet()));
+        acls.awaitShown(changes.create().keySet());
         return changes;
     }
 
-    private static void create(Admin admin, AclChanges changes, boolean grants) {
-        List<AclBinding> acls = changes.create().keySet().stream()
+    private static List<AclBinding> only(boolean grants, Set<AclBinding> acls) {
+        return acls.stream()
                 .filter(acl -> AclChanges.allows(acl.entry()) == grants)
                 .toList();
-        // A controller takes at most 10,000 in one request.
-        for (int from = 0; from < acls.size(); from += 1_000) {
-            AdminCalls.get(admin.createAcls(
-                            acls.subList(from, Math.min(acls.size(), from + 1_000)),
-                            new CreateAclsOptions().timeoutMs(AdminCalls.WRITE_TIMEOUT_MS))
-                    .all());
-        }
-    }
-
-    /** Brokers hear of new ACLs a moment after the controller has taken them. */
-    static void awaitShown(Admin admin, Set<AclBinding> acls) {
-        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(AdminCalls.READ_TIMEOUT_MS);
-        while (!acls.isEmpty() && !Set.copyOf(aclsOf(admin).orElseThrow()).containsAll(acls)) {
-            if (System.nanoTime() - deadline > 0) {
-                throw new KafkaException("New ACLs were taken, and do not show");
-            }
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
-        }
     }
 
     private AclChanges changes(SourceView view, Predicate<ResourceType> openWithoutAcls) {
@@ -235,21 +202,10 @@ public final class AclSync {
 
     private static Optional<Collection<AclBinding>> aclsOf(Cluster cluster, AdminCalls admin) {
         try {
-            return aclsOf(admin.client());
+            return admin.acls().all();
         } catch (ClusterAuthorizationException e) {
             throw new ClusterAuthorizationException(
                     "Reading ACLs needs Describe on the " + cluster.alias() + " cluster");
-        }
-    }
-
-    /** Empty where the cluster has no authorizer. */
-    private static Optional<Collection<AclBinding>> aclsOf(Admin admin) {
-        try {
-            return Optional.of(AdminCalls.get(admin.describeAcls(
-                            AclBindingFilter.ANY, new DescribeAclsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                    .values()));
-        } catch (SecurityDisabledException e) {
-            return Optional.empty();
         }
     }
 }

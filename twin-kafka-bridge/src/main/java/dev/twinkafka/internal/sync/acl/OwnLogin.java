@@ -1,7 +1,7 @@
 package dev.twinkafka.internal.sync.acl;
 
 import dev.twinkafka.internal.cluster.Cluster;
-import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.AclCalls;
 import dev.twinkafka.internal.cluster.settings.ClientValues;
 import dev.twinkafka.internal.config.Jaas;
 import java.time.Duration;
@@ -13,9 +13,6 @@ import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.CreateAclsOptions;
-import org.apache.kafka.clients.admin.DeleteAclsOptions;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
@@ -76,14 +73,13 @@ final class OwnLogin {
     }
 
     private boolean isDeniedWithAnAcl(ResourceType type, String name) {
-        Admin admin = target.writingAdmin().client();
+        AclCalls acls = target.writingAdmin().acls();
         AclBinding probe = new AclBinding(
                 new ResourcePattern(type, name, PatternType.LITERAL),
                 new AccessControlEntry("User:" + name, "*", AclOperation.DESCRIBE, AclPermissionType.ALLOW));
-        AdminCalls.get(admin.createAcls(List.of(probe), new CreateAclsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                .all());
+        acls.create(List.of(probe));
         try {
-            AclSync.awaitShown(admin, Set.of(probe));
+            acls.awaitShown(Set.of(probe));
             for (long until = System.nanoTime() + PROBE_SPREAD.toNanos();
                     System.nanoTime() - until < 0;
                     LockSupport.parkNanos(PROBE_SPREAD.toNanos() / 10)) {
@@ -93,15 +89,14 @@ final class OwnLogin {
             }
             return false;
         } finally {
-            AdminCalls.get(admin.deleteAcls(
-                            List.of(probe.toFilter()), new DeleteAclsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                    .all());
+            acls.delete(List.of(probe));
         }
     }
 
     private boolean isDenied(ResourceType type, String name) {
         return type == ResourceType.GROUP
                 ? target.readingAdmin()
+                        .groups()
                         .committed(List.of(name))
                         .unlessRefused(name)
                         .isEmpty()

@@ -126,6 +126,6 @@ final class CopiesBack {
     }
 
     private long end() {
-        return sourceAdmin.stableEnds(List.of(partition)).get(partition);
+        return sourceAdmin.stableEnd(partition);
     }
 }

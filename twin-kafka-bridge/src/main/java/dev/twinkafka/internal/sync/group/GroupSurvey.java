@@ -6,7 +6,7 @@ import dev.twinkafka.internal.checkpoint.TargetCluster;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Answers;
-import dev.twinkafka.internal.cluster.admin.GroupMembers;
+import dev.twinkafka.internal.cluster.admin.GroupCalls;
 import dev.twinkafka.internal.place.SyncMark;
 import dev.twinkafka.internal.support.Printable;
 import java.util.ArrayList;
@@ -20,14 +20,8 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.GroupListing;
-import org.apache.kafka.clients.admin.ListGroupsOptions;
-import org.apache.kafka.clients.admin.ListGroupsResult;
-import org.apache.kafka.clients.admin.ListShareGroupOffsetsOptions;
-import org.apache.kafka.clients.admin.ListShareGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.GroupType;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
@@ -72,61 +66,49 @@ public record GroupSurvey(List<Group> groups, List<String> failures) {
 
     /** @throws KafkaException if the cluster does not answer at all */
     public static GroupSurvey of(Cluster cluster, Predicate<String> wanted) {
-        AdminCalls admin = cluster.readingAdmin();
-        ListGroupsResult result =
-                admin.client().listGroups(new ListGroupsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS));
+        GroupCalls.Listing all = cluster.readingAdmin().groups().list();
         GroupSurvey survey = new GroupSurvey(new ArrayList<>(), new ArrayList<>());
-        AdminCalls.get(result.errors())
+        all.failures()
                 .forEach(error -> survey.failures.add("Some groups could not be listed: " + cluster.describe(error)));
-        Map<Boolean, List<GroupListing>> byKind = AdminCalls.get(result.valid()).stream()
-                .filter(listing -> wanted.test(listing.groupId()))
-                .collect(Collectors.partitioningBy(
-                        listing -> listing.type().orElse(GroupType.CLASSIC) == GroupType.SHARE));
+        Map<Boolean, List<GroupCalls.Listed>> byKind = all.groups().stream()
+                .filter(listing -> wanted.test(listing.id()))
+                .collect(Collectors.partitioningBy(GroupCalls.Listed::shares));
         survey.addConsumers(cluster, requireNonNull(byKind.get(false)));
         requireNonNull(byKind.get(true)).forEach(listing -> survey.addShareGroup(cluster, listing));
         survey.groups.sort(Comparator.comparing(Group::id));
         return survey;
     }
 
-    private void addConsumers(Cluster cluster, List<GroupListing> listings) {
+    private void addConsumers(Cluster cluster, List<GroupCalls.Listed> listings) {
         AdminCalls admin = cluster.readingAdmin();
-        Answers<String, Map<TopicPartition, OffsetAndMetadata>> offsets =
-                admin.committed(listings.stream().map(GroupListing::groupId).toList());
+        Answers<String, Map<TopicPartition, OffsetAndMetadata>> offsets = admin.groups()
+                .committed(listings.stream().map(GroupCalls.Listed::id).toList());
         Set<String> described = listings.stream()
-                .filter(listing ->
-                        GroupMembers.mayExist(listing) && listing.protocol().equals("consumer"))
-                .map(GroupListing::groupId)
+                .filter(GroupCalls.Listed::mayHaveConsumers)
+                .map(GroupCalls.Listed::id)
                 .collect(Collectors.toSet());
-        Answers<String, Collection<MemberDescription>> members = GroupMembers.of(admin, described);
-        for (GroupListing listing : listings) {
-            String id = listing.groupId();
+        Answers<String, Collection<MemberDescription>> members = admin.groups().members(described);
+        for (GroupCalls.Listed listing : listings) {
+            String id = listing.id();
             try {
                 Collection<MemberDescription> its = described.contains(id) ? members.get(id) : List.of();
                 Set<String> topics = new TreeSet<>();
                 its.forEach(member ->
                         member.assignment().topicPartitions().forEach(partition -> topics.add(partition.topic())));
                 offsets.get(id).keySet().forEach(partition -> topics.add(partition.topic()));
-                groups.add(new Group(
-                        id, topics, offsets.get(id), GroupMembers.areListed(listing) || !its.isEmpty(), false));
+                groups.add(new Group(id, topics, offsets.get(id), listing.live() || !its.isEmpty(), false));
             } catch (KafkaException e) {
                 failures.add("The group " + Printable.quoted(id) + " could not be read: " + cluster.describe(e));
             }
         }
     }
 
-    private void addShareGroup(Cluster cluster, GroupListing listing) {
-        String id = listing.groupId();
+    private void addShareGroup(Cluster cluster, GroupCalls.Listed listing) {
+        String id = listing.id();
         try {
             Set<String> topics = new TreeSet<>();
-            AdminCalls.get(cluster.readingAdmin()
-                            .client()
-                            .listShareGroupOffsets(
-                                    Map.of(id, new ListShareGroupOffsetsSpec()),
-                                    new ListShareGroupOffsetsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                            .all())
-                    .values()
-                    .forEach(offsets -> offsets.keySet().forEach(partition -> topics.add(partition.topic())));
-            groups.add(new Group(id, topics, Map.of(), GroupMembers.areListed(listing), true));
+            cluster.readingAdmin().groups().sharedBy(id).forEach(partition -> topics.add(partition.topic()));
+            groups.add(new Group(id, topics, Map.of(), listing.live(), true));
         } catch (KafkaException e) {
             failures.add("The share group " + Printable.quoted(id) + " could not be read: " + cluster.describe(e));
         }

@@ -118,7 +118,7 @@ public final class GroupSync implements AutoCloseable {
         Map<TopicInfo, List<Reader>> readers = readersOf(topics, progress);
         // Before the target's ends are asked for, so that all which these offsets cover lies below them.
         Map<TopicPartition, OffsetAndMetadata> copiedUpTo =
-                source.readingAdmin().committed(route.source().group());
+                source.readingAdmin().groups().committed(route.source().group());
         recall(readers, own, copiedUpTo);
         TargetLogs logs = new TargetLogs(
                 source,
@@ -365,6 +365,7 @@ public final class GroupSync implements AutoCloseable {
                 groups.stream().filter(progress -> !progress.moves().isEmpty()).toList();
         // The walk may have taken long enough for a group to come and go on the target.
         Answers<String, Map<TopicPartition, OffsetAndMetadata>> current = target.readingAdmin()
+                .groups()
                 .committed(moved.stream().map(progress -> progress.group().id()).toList());
         marks.attachOnTarget(current.found());
         Map<GroupProgress, Map<TopicPartition, OffsetAndMetadata>> commits = new HashMap<>();
@@ -388,7 +389,7 @@ public final class GroupSync implements AutoCloseable {
                 .collect(Collectors.toSet()));
         Map<GroupProgress, KafkaFuture<Void>> writes = new HashMap<>();
         commits.forEach((progress, offsets) -> writes.put(
-                progress, target.readingAdmin().commit(progress.group().id(), offsets)));
+                progress, target.readingAdmin().groups().commit(progress.group().id(), offsets)));
         writes.forEach((progress, write) -> {
             KafkaException refused = AdminCalls.failureOf(write);
             if (refused == null) {

@@ -1,6 +1,5 @@
 package dev.twinkafka.internal.sync.group;
 
-import dev.twinkafka.internal.cluster.admin.TopicSettings;
 import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.history.Alignment;
 import dev.twinkafka.internal.history.HistoryLines;
@@ -9,7 +8,6 @@ import dev.twinkafka.internal.history.OwnRecords;
 import dev.twinkafka.internal.log.PartitionReader;
 import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.internal.support.BoundedCache;
-import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -89,7 +87,10 @@ final class HistoryPlacer {
         Placement.Stop stop = switch (position.proof()) {
             case EXACT -> position.offset() == history.targetEnd() ? Placement.Stop.AT_END : Placement.Stop.AT_UNREAD;
             case REREADS, BY_TIME -> Placement.Stop.UNPROVEN;
-            case LACKING -> isCompacted(onTarget, partition) ? Placement.Stop.UNPROVEN : Placement.Stop.HISTORY_LACKS;
+            case LACKING ->
+                onTarget.cluster().readingAdmin().isKnownCompacted(partition.topic())
+                        ? Placement.Stop.UNPROVEN
+                        : Placement.Stop.HISTORY_LACKS;
         };
         if (request.from() > position.offset()
                 && stop != Placement.Stop.AT_END
@@ -128,7 +129,7 @@ final class HistoryPlacer {
         try (PartitionReader originals = sourceReader.withAborted()) {
             own.search(
                     Log.of(onSource.cluster(), originals, original, history.sourceEnd()),
-                    isCompacted(onSource, original),
+                    onSource.cluster().readingAdmin().isKnownCompacted(original.topic()),
                     Log.of(onTarget.cluster(), targetReader, partition, history.targetEnd()),
                     from,
                     to);
@@ -157,14 +158,5 @@ final class HistoryPlacer {
                 .or(() -> back.between(pair.reversed(), number)
                         .map(line -> new History(pair, number, line.targetEnd(), line.sourceEnd(), false)))
                 .orElse(null);
-    }
-
-    private static boolean isCompacted(ControlTopic on, TopicPartition partition) {
-        return on.cluster()
-                .readingAdmin()
-                .settings(List.of(partition.topic()))
-                .unlessRefused(partition.topic())
-                .filter(TopicSettings::compacted)
-                .isPresent();
     }
 }

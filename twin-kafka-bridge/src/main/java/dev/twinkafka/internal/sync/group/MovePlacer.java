@@ -6,7 +6,6 @@ import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
-import dev.twinkafka.internal.cluster.admin.TopicSettings;
 import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.place.Arrival;
 import dev.twinkafka.internal.place.Place;
@@ -55,8 +54,8 @@ public final class MovePlacer implements AutoCloseable {
         /** The target's first, so that group sync cannot have put them past the source's. */
         public static Offsets ask(Cluster source, Cluster target, Set<String> groups) {
             return new Offsets(
-                    target.readingAdmin().committed(groups).all(),
-                    source.readingAdmin().committed(groups).all());
+                    target.readingAdmin().groups().committed(groups).all(),
+                    source.readingAdmin().groups().committed(groups).all());
         }
     }
 
@@ -102,7 +101,7 @@ public final class MovePlacer implements AutoCloseable {
         // In this order, so that all which the route's offsets cover lies below the target's ends.
         Answered answered = new Answered(
                 offsets,
-                source.readingAdmin().committed(route.source().group()),
+                source.readingAdmin().groups().committed(route.source().group()),
                 source.readingAdmin()
                         .beginnings(topics.stream()
                                 .flatMap(topic -> topic.partitions(List.of()).stream())
@@ -154,7 +153,7 @@ public final class MovePlacer implements AutoCloseable {
                             new Key(group.id(), pair, partition.partition()),
                             key -> new PartitionPlacer(
                                     group.id(), pair, partition.partition(), placer, source, this::stretches))
-                    .place(facts, () -> isCompacted(topic));
+                    .place(facts, () -> target.readingAdmin().isKnownCompacted(topic.name()));
             places.put(partition.partition(), place);
             LogPosition position = new LogPosition(
                     place.position(), facts.bounds().highWatermark().leaderEpoch());
@@ -226,15 +225,6 @@ public final class MovePlacer implements AutoCloseable {
 
     private int stretches() {
         return partitions.values().stream().mapToInt(PartitionPlacer::stretches).sum();
-    }
-
-    /** A login that may not ask gets the stricter answer. */
-    private boolean isCompacted(TopicInfo topic) {
-        return target.readingAdmin()
-                .settings(List.of(topic.name()))
-                .unlessRefused(topic.name())
-                .filter(TopicSettings::compacted)
-                .isPresent();
     }
 
     @Override

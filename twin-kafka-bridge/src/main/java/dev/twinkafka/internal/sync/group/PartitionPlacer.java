@@ -112,7 +112,7 @@ final class PartitionPlacer {
         return source.size() + target.size();
     }
 
-    /** @param compacted asked only if the target lacks a record */
+    /** @param compacted asked only if the target lacks a record. A login that may not ask gets the stricter answer */
     Place place(Facts facts, BooleanSupplier compacted) throws NoPlaceException {
         long commit = facts.commit();
         if (facts.copiedUpTo() < commit) {

@@ -2,9 +2,8 @@ package dev.twinkafka.internal.sync.group;
 
 import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.cluster.Cluster;
-import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Answers;
-import dev.twinkafka.internal.cluster.admin.GroupMembers;
+import dev.twinkafka.internal.cluster.admin.GroupCalls;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -14,9 +13,6 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.GroupListing;
-import org.apache.kafka.clients.admin.ListGroupsOptions;
-import org.apache.kafka.clients.admin.ListGroupsResult;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
@@ -51,13 +47,10 @@ record SyncedGroups(
 
     /** @throws KafkaException if a cluster does not answer at all */
     static SyncedGroups ask(Cluster source, Cluster target, Pattern wanted, Set<String> topics, DetachedMarks marks) {
-        ListGroupsResult listing = source.readingAdmin()
-                .client()
-                .listGroups(new ListGroupsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS));
-        Set<String> listed = AdminCalls.get(listing.valid()).stream()
-                .map(GroupListing::groupId)
-                .collect(Collectors.toCollection(TreeSet::new));
+        GroupCalls.Listing listing = source.readingAdmin().groups().list();
+        Set<String> listed = new TreeSet<>(listing.ids());
         Answers<String, Map<TopicPartition, OffsetAndMetadata>> onSource = source.readingAdmin()
+                .groups()
                 .committed(listed.stream().filter(wanted.asMatchPredicate()).toList());
         Map<String, String> failures = new TreeMap<>();
         onSource.failed().forEach((id, error) -> failures.put(id, source.describe(error)));
@@ -67,13 +60,14 @@ record SyncedGroups(
                         || offsets.keySet().stream().noneMatch(partition -> topics.contains(partition.topic())));
 
         Set<String> ids = new TreeSet<>(onSource.found().keySet());
-        Set<String> liveOnSource = AdminCalls.get(listing.valid()).stream()
-                .filter(GroupMembers::areListed)
-                .map(GroupListing::groupId)
+        Set<String> liveOnSource = listing.groups().stream()
+                .filter(GroupCalls.Listed::live)
+                .map(GroupCalls.Listed::id)
                 .collect(Collectors.toSet());
-        Answers<String, Collection<MemberDescription>> members = GroupMembers.of(target.readingAdmin(), ids);
+        Answers<String, Collection<MemberDescription>> members =
+                target.readingAdmin().groups().members(ids);
         Answers<String, Map<TopicPartition, OffsetAndMetadata>> onTarget =
-                target.readingAdmin().committed(ids);
+                target.readingAdmin().groups().committed(ids);
         marks.attachOnSource(onSource.found());
         marks.attachOnTarget(onTarget.found());
         List<Group> groups = new ArrayList<>();
@@ -93,10 +87,7 @@ record SyncedGroups(
                 groups,
                 failures,
                 listed,
-                AdminCalls.get(listing.errors()).stream()
-                        .findFirst()
-                        .map(source::describe)
-                        .orElse(null));
+                listing.failures().stream().findFirst().map(source::describe).orElse(null));
     }
 
     boolean complete() {

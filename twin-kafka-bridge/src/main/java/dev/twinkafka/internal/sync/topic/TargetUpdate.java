@@ -26,8 +26,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.CreatePartitionsOptions;
-import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.InterruptException;
@@ -269,12 +267,7 @@ public final class TargetUpdate {
     private @Nullable Problem grow(TargetLink link, boolean allowed, int wanted, int actual) {
         String why = "";
         if (allowed) {
-            KafkaException error = AdminCalls.failureOf(target.writingAdmin()
-                    .client()
-                    .createPartitions(
-                            Map.of(link.target(), NewPartitions.increaseTo(wanted)),
-                            new CreatePartitionsOptions().timeoutMs(AdminCalls.WRITE_TIMEOUT_MS))
-                    .all());
+            KafkaException error = target.writingAdmin().grow(link.target(), wanted);
             if (error == null || error instanceof InvalidPartitionsException) {
                 LOG.info("Grew {} on the {} cluster to {} partitions", link.target(), target.alias(), wanted);
                 changed = true;

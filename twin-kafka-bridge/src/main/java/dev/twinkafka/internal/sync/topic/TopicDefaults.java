@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.CreateTopicsResult;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaException;
@@ -30,10 +29,8 @@ public record TopicDefaults(int partitions, int replicas, Map<String, String> se
      * @throws KafkaException if the cluster does not answer
      */
     public static TopicDefaults ask(AdminCalls admin, String absentTopic, @Nullable Integer partitions) {
-        CreateTopicsResult trial = admin.client()
-                .createTopics(
-                        List.of(new NewTopic(absentTopic, Optional.ofNullable(partitions), Optional.empty())),
-                        new CreateTopicsOptions().validateOnly(true).timeoutMs(AdminCalls.READ_TIMEOUT_MS));
+        CreateTopicsResult trial = admin.tryCreating(
+                List.of(new NewTopic(absentTopic, Optional.ofNullable(partitions), Optional.empty())));
         KafkaException failure = AdminCalls.failureOf(trial.config(absentTopic));
         if (failure instanceof RetriableException) {
             throw failure;

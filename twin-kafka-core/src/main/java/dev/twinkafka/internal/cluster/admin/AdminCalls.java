@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -24,18 +23,19 @@ import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.AlterConfigsOptions;
-import org.apache.kafka.clients.admin.AlterConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.CreatePartitionsOptions;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import org.apache.kafka.clients.admin.CreateTopicsResult;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.DescribeConfigsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsResult;
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -49,7 +49,6 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.PolicyViolationException;
@@ -59,7 +58,10 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.jspecify.annotations.Nullable;
 
-/** The admin requests that routes make, each with a deadline. Failures come as Kafka's own unchecked exceptions. */
+/**
+ * One login's admin requests, each with a deadline: those about topics and their partitions, and the way to the rest.
+ * Failures come as Kafka's own unchecked exceptions.
+ */
 public record AdminCalls(Admin client) {
 
     /** For questions, which a healthy cluster answers at once. */
@@ -67,6 +69,22 @@ public record AdminCalls(Admin client) {
 
     /** For changes, of which a thousand may go in one request. */
     public static final int WRITE_TIMEOUT_MS = 60_000;
+
+    public GroupCalls groups() {
+        return new GroupCalls(client);
+    }
+
+    public KafkaFuture<Void> commit(String group, Map<TopicPartition, OffsetAndMetadata> offsets) {
+        return groups().commit(group, offsets);
+    }
+
+    public ProducerCalls producers() {
+        return new ProducerCalls(this);
+    }
+
+    public AclCalls acls() {
+        return new AclCalls(client);
+    }
 
     public static <T> T get(Future<T> future) {
         try {
@@ -145,6 +163,12 @@ public record AdminCalls(Admin client) {
         return described;
     }
 
+    /** Those that the login may describe, without Kafka's own. */
+    public Set<String> topicNames() {
+        return get(client.listTopics(new ListTopicsOptions().timeoutMs(READ_TIMEOUT_MS))
+                .names());
+    }
+
     /** The leader of each partition of these topics, as far as they exist, may be described and have one. */
     public Map<TopicIdPartition, Node> leaders(Collection<String> topics) {
         Answers<String, TopicDescription> answers = Answers.of(
@@ -200,6 +224,14 @@ public record AdminCalls(Admin client) {
         return Answers.of(asked, TopicSettings::of);
     }
 
+    /** False also where the cluster refuses to tell. */
+    public boolean isKnownCompacted(String topic) {
+        return settings(List.of(topic))
+                .unlessRefused(topic)
+                .filter(TopicSettings::compacted)
+                .isPresent();
+    }
+
     /** Sets some of a topic's settings; returns why that failed, if it did. */
     public @Nullable KafkaException alter(String topic, Map<String, String> settings) {
         return alter(topic, settings, Set.of());
@@ -236,13 +268,29 @@ public record AdminCalls(Admin client) {
         return offsets(partitions, OffsetSpec.earliest());
     }
 
-    public Answers<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec spec) {
-        return Answers.of(
-                listOffsets(partitions, spec, IsolationLevel.READ_COMMITTED),
-                ListOffsetsResult.ListOffsetsResultInfo::offset);
+    public long end(TopicPartition partition) {
+        return ends(List.of(partition)).get(partition).offset();
     }
 
-    private Map<TopicPartition, KafkaFuture<ListOffsetsResult.ListOffsetsResultInfo>> listOffsets(
+    public long stableEnd(TopicPartition partition) {
+        return stableEnds(List.of(partition)).get(partition);
+    }
+
+    public long beginning(TopicPartition partition) {
+        return beginnings(List.of(partition)).get(partition);
+    }
+
+    /** The record that a search by time finds in each partition, committed or not. Where there is none, offset and timestamp are -1. */
+    public Answers<TopicPartition, ListOffsetsResultInfo> search(
+            Collection<TopicPartition> partitions, OffsetSpec spec) {
+        return Answers.of(listOffsets(partitions, spec, IsolationLevel.READ_UNCOMMITTED), found -> found);
+    }
+
+    public Answers<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec spec) {
+        return Answers.of(listOffsets(partitions, spec, IsolationLevel.READ_COMMITTED), ListOffsetsResultInfo::offset);
+    }
+
+    private Map<TopicPartition, KafkaFuture<ListOffsetsResultInfo>> listOffsets(
             Collection<TopicPartition> partitions, OffsetSpec spec, IsolationLevel isolation) {
         if (partitions.isEmpty()) {
             return Map.of();
@@ -252,40 +300,6 @@ public record AdminCalls(Admin client) {
         ListOffsetsResult result =
                 client.listOffsets(request, new ListOffsetsOptions(isolation).timeoutMs(READ_TIMEOUT_MS));
         return request.keySet().stream().collect(Collectors.toMap(Function.identity(), result::partitionResult));
-    }
-
-    /** Empty for a group that does not exist. */
-    public Map<TopicPartition, OffsetAndMetadata> committed(String group) {
-        return committed(List.of(group)).get(group);
-    }
-
-    /** The offsets of many groups, with one request to each coordinator. */
-    public Answers<String, Map<TopicPartition, OffsetAndMetadata>> committed(Collection<String> groups) {
-        Map<String, KafkaFuture<Map<TopicPartition, OffsetAndMetadata>>> asked = new HashMap<>();
-        if (!groups.isEmpty()) {
-            ListConsumerGroupOffsetsResult result = client.listConsumerGroupOffsets(
-                    groups.stream()
-                            .collect(
-                                    Collectors.toMap(Function.identity(), group -> new ListConsumerGroupOffsetsSpec())),
-                    new ListConsumerGroupOffsetsOptions().timeoutMs(READ_TIMEOUT_MS));
-            groups.forEach(group -> asked.put(group, result.partitionsToOffsetAndMetadata(group)));
-        }
-        Answers<String, Map<TopicPartition, OffsetAndMetadata>> answers = Answers.of(asked, HashMap::new);
-        answers.found().values().forEach(offsets -> offsets.values().removeIf(Objects::isNull));
-        for (String group : groups) {
-            if (answers.failed().get(group) instanceof GroupIdNotFoundException) {
-                answers.failed().remove(group);
-                answers.found().put(group, new HashMap<>());
-            }
-        }
-        return answers;
-    }
-
-    /** Writes the offsets of a group that has no members. It does not wait for the answer. */
-    public KafkaFuture<Void> commit(String group, Map<TopicPartition, OffsetAndMetadata> offsets) {
-        return client.alterConsumerGroupOffsets(
-                        group, offsets, new AlterConsumerGroupOffsetsOptions().timeoutMs(READ_TIMEOUT_MS))
-                .all();
     }
 
     /** What this login may do on the cluster as a whole; empty where the cluster will not tell. */
@@ -316,6 +330,20 @@ public record AdminCalls(Admin client) {
                     }
                 });
         return refused;
+    }
+
+    /** Has the cluster say what it would make of these topics, and makes none. */
+    public CreateTopicsResult tryCreating(Collection<NewTopic> topics) {
+        return client.createTopics(
+                topics, new CreateTopicsOptions().validateOnly(true).timeoutMs(READ_TIMEOUT_MS));
+    }
+
+    /** Returns why that failed, if it did. */
+    public @Nullable KafkaException grow(String topic, int partitions) {
+        return failureOf(client.createPartitions(
+                        Map.of(topic, NewPartitions.increaseTo(partitions)),
+                        new CreatePartitionsOptions().timeoutMs(WRITE_TIMEOUT_MS))
+                .all());
     }
 
     public static NewTopic newTopic(String name, int partitions, Map<String, String> settings) {

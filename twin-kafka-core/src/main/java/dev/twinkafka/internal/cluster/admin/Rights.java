@@ -7,8 +7,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import org.apache.kafka.clients.admin.AlterConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.DescribeTransactionsOptions;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
@@ -61,21 +61,38 @@ public record Rights(AdminCalls admin) {
         Map<String, KafkaFuture<Void>> trials = new TreeMap<>();
         groups.forEach(group -> trials.put(
                 group,
-                admin.client()
-                        .alterConsumerGroupOffsets(
+                admin.groups()
+                        .commit(
                                 group,
-                                Map.of(new TopicPartition("__twin-" + Uuid.randomUuid(), 0), new OffsetAndMetadata(0)),
-                                new AlterConsumerGroupOffsetsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                        .all()));
-        return trials.entrySet().stream()
-                .filter(trial -> answerTo(trial.getValue()) instanceof GroupAuthorizationException)
-                .map(Map.Entry::getKey)
-                .toList();
+                                Map.of(
+                                        new TopicPartition("__twin-" + Uuid.randomUuid(), 0),
+                                        new OffsetAndMetadata(0)))));
+        return denied(trials, GroupAuthorizationException.class);
     }
 
-    /** @throws KafkaException if the cluster does not answer the trial */
-    public static boolean isDenied(KafkaFuture<?> trial) {
-        return answerTo(trial) instanceof AuthorizationException;
+    public List<String> uncreatableTopics(Collection<String> names) {
+        return denied(
+                admin.tryCreating(names.stream()
+                                .map(name -> AdminCalls.newTopic(name, 1, Map.of()))
+                                .toList())
+                        .values(),
+                AuthorizationException.class);
+    }
+
+    public boolean lacksTransactionalId(String id) {
+        return answerTo(admin.client()
+                        .describeTransactions(
+                                List.of(id), new DescribeTransactionsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
+                        .all())
+                instanceof AuthorizationException;
+    }
+
+    private static List<String> denied(
+            Map<String, KafkaFuture<Void>> trials, Class<? extends AuthorizationException> denial) {
+        return trials.entrySet().stream()
+                .filter(trial -> denial.isInstance(answerTo(trial.getValue())))
+                .map(Map.Entry::getKey)
+                .toList();
     }
 
     /** A trial may fail in many ways after the right was checked, but silence shows no right. */

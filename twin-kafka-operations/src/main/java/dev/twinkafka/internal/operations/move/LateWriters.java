@@ -55,7 +55,11 @@ public final class LateWriters implements Job {
                         .keySet();
             }
             List<String> topics = RouteGroups.lastCopies(
-                            old.readingAdmin().committed(routeGroups).found().values(),
+                            old.readingAdmin()
+                                    .groups()
+                                    .committed(routeGroups)
+                                    .found()
+                                    .values(),
                             last.copies().keySet())
                     .entrySet()
                     .stream()

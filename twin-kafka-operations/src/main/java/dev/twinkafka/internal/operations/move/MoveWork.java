@@ -8,8 +8,7 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.cluster.PinnedCluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
-import dev.twinkafka.internal.cluster.admin.GroupMembers;
-import dev.twinkafka.internal.cluster.admin.OpenTransactions;
+import dev.twinkafka.internal.cluster.admin.GroupCalls;
 import dev.twinkafka.internal.cluster.admin.Rights;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
@@ -28,7 +27,6 @@ import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
@@ -132,7 +130,7 @@ final class MoveWork implements AutoCloseable {
 
     /** It would hide from committed readers all that the applications write after the move. */
     private List<String> openOnTarget(Map<TopicPartition, Long> ends) {
-        return OpenTransactions.before(target.writingAdmin(), ends).values().stream()
+        return target.writingAdmin().producers().openTransactions(ends).values().stream()
                 .map(text -> "On the " + target.alias() + " cluster, " + text + ". " + HANGING)
                 .toList();
     }
@@ -141,15 +139,7 @@ final class MoveWork implements AutoCloseable {
     private List<String> unsettledOnTarget(Uses uses) {
         AdminCalls admin = target.readingAdmin();
         return uses.groups().keySet().stream()
-                .filter(group -> !AdminCalls.get(admin.client()
-                                .listConsumerGroupOffsets(
-                                        group,
-                                        new ListConsumerGroupOffsetsOptions()
-                                                .requireStable(true)
-                                                .timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                                .partitionsToOffsetAndMetadata())
-                        .keySet()
-                        .containsAll(admin.committed(group).keySet()))
+                .filter(admin.groups()::hasUnstableOffsets)
                 .map(group -> "The group " + Printable.quoted(group) + " has offsets in an open transaction on the "
                         + target.alias()
                         + " cluster. " + HANGING)
@@ -180,7 +170,7 @@ final class MoveWork implements AutoCloseable {
         // A commit returns before its markers are written.
         List<String> open = retry(
                 Math.min(deadline - MARGIN_NANOS, System.nanoTime() + TimeUnit.SECONDS.toNanos(2)),
-                () -> OpenTransactions.before(source.readingAdmin(), ends(Uses.NOTHING)).values().stream()
+                () -> source.readingAdmin().producers().openTransactions(ends(Uses.NOTHING)).values().stream()
                         .map(text -> "A writer does not take part: " + text + ".")
                         .toList());
         if (!open.isEmpty() || !coverage.obstacles().isEmpty()) {
@@ -233,6 +223,7 @@ final class MoveWork implements AutoCloseable {
 
     private List<String> behind(Map<TopicPartition, Long> ends) {
         Map<String, Map<TopicPartition, OffsetAndMetadata>> offsets = source.readingAdmin()
+                .groups()
                 .committed(coverage.routes().keySet().stream()
                         .map(route -> route.source().group())
                         .distinct()
@@ -271,15 +262,19 @@ final class MoveWork implements AutoCloseable {
     /** The groups' members that do not take part, on either cluster. */
     private List<String> strangers(Uses uses) {
         List<String> found = new ArrayList<>();
-        new TreeMap<>(GroupMembers.of(target.readingAdmin(), uses.groups().keySet())
+        new TreeMap<>(target.readingAdmin()
+                        .groups()
+                        .members(uses.groups().keySet())
                         .all())
                 .forEach((group, members) -> {
                     if (!members.isEmpty()) {
                         found.add("The group " + Printable.quoted(group) + " already has members on the "
-                                + target.alias() + " cluster: " + GroupMembers.describe(members) + ". Stop them.");
+                                + target.alias() + " cluster: " + GroupCalls.inWords(members) + ". Stop them.");
                     }
                 });
-        new TreeMap<>(GroupMembers.of(source.readingAdmin(), uses.groups().keySet())
+        new TreeMap<>(source.readingAdmin()
+                        .groups()
+                        .members(uses.groups().keySet())
                         .all())
                 .forEach((group, members) -> {
                     // By their number, since one that has just joined may not have reported its id.
@@ -288,7 +283,7 @@ final class MoveWork implements AutoCloseable {
                         found.add("The group " + Printable.quoted(group) + " has " + members.size()
                                 + " members, and only " + ours.size()
                                 + " take part. Give the others the switchover's name, or stop them: "
-                                + GroupMembers.describe(members.stream()
+                                + GroupCalls.inWords(members.stream()
                                         .filter(member -> !ours.contains(member.consumerId()))
                                         .toList())
                                 + ". A killed member stays until its session times out.");

@@ -38,7 +38,7 @@ record PassedPlaces(Follower follower) implements Job {
                 cluster.readingAdmin().describe(List.of(places.topic())).all().get(places.topic());
         boolean gone = topic == null || !places.areIn(cluster, topic);
         Map<TopicPartition, OffsetAndMetadata> committed =
-                cluster.readingAdmin().committed(places.group());
+                cluster.readingAdmin().groups().committed(places.group());
         places.partitions().forEach((number, place) -> {
             TopicPartition partition = new TopicPartition(places.topic(), number);
             OffsetAndMetadata commit = committed.get(partition);

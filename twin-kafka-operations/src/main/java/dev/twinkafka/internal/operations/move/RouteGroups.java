@@ -5,7 +5,6 @@ import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.checkpoint.TargetCluster;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
-import dev.twinkafka.internal.cluster.admin.GroupMembers;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -16,8 +15,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.GroupListing;
-import org.apache.kafka.clients.admin.ListGroupsOptions;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
@@ -34,12 +31,9 @@ record RouteGroups(Map<String, Map<TopicPartition, OffsetAndMetadata>> offsets, 
 
     static RouteGroups find(Cluster source, Cluster target) {
         AdminCalls admin = source.readingAdmin();
-        Collection<GroupListing> listed = AdminCalls.get(admin.client()
-                .listGroups(new ListGroupsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                .valid());
+
         Map<String, Map<TopicPartition, OffsetAndMetadata>> offsets = new TreeMap<>(
-                admin.committed(listed.stream().map(GroupListing::groupId).toList())
-                        .found());
+                admin.groups().committed(admin.groups().list().ids()).found());
         offsets.values()
                 .forEach(each -> each.values().removeIf(offset -> {
                     OffsetNote note = OffsetNote.parse(offset.metadata());
@@ -47,7 +41,7 @@ record RouteGroups(Map<String, Map<TopicPartition, OffsetAndMetadata>> offsets, 
                 }));
         offsets.values().removeIf(Map::isEmpty);
         Set<String> running = new HashSet<>();
-        GroupMembers.of(admin, offsets.keySet()).all().forEach((group, members) -> {
+        admin.groups().members(offsets.keySet()).all().forEach((group, members) -> {
             if (!members.isEmpty()) {
                 running.add(group);
             }

@@ -1,7 +1,7 @@
 package dev.twinkafka.internal.operations.move;
 
 import dev.twinkafka.internal.cluster.Cluster;
-import dev.twinkafka.internal.cluster.admin.GroupMembers;
+import dev.twinkafka.internal.cluster.admin.GroupCalls;
 import dev.twinkafka.internal.support.BoundedCache;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.switchover.Follower;
@@ -58,7 +58,7 @@ final class SplitGroups implements Job {
         Cluster standby = follower.settings().cluster(!active.onStandby());
         // A standby that does not answer is reported as such.
         Map<String, Collection<MemberDescription>> members = new TreeMap<>(
-                GroupMembers.of(standby.readingAdmin(), groups.keySet()).found());
+                standby.readingAdmin().groups().members(groups.keySet()).found());
         Set<String> seen = new HashSet<>();
         List<String> found = new ArrayList<>();
         members.forEach((group, all) -> {
@@ -69,7 +69,7 @@ final class SplitGroups implements Job {
             if (!strangers.isEmpty() && seen.add(group) && seenBefore.contains(group)) {
                 found.add("The group " + Printable.quoted(group) + " also has members on the " + standby.alias()
                         + " cluster, which is not active, so records are processed twice: "
-                        + GroupMembers.describe(strangers)
+                        + GroupCalls.inWords(strangers)
                         + ". Stop them, or give them the switchover's name.");
             }
         });

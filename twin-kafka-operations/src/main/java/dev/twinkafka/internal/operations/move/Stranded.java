@@ -9,13 +9,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.TopicPartition;
 
 /** Says what a forced move may cost, from what the surviving cluster holds. */
 final class Stranded {
@@ -49,13 +45,7 @@ final class Stranded {
     }
 
     private static String newest(AdminCalls admin, TopicInfo topic) {
-        Map<TopicPartition, OffsetSpec> request = topic.partitions(List.of()).stream()
-                .collect(Collectors.toMap(Function.identity(), partition -> OffsetSpec.maxTimestamp()));
-        long newest = AdminCalls.get(admin.client()
-                        .listOffsets(request, new ListOffsetsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                        .all())
-                .values()
-                .stream()
+        long newest = admin.search(topic.partitions(List.of()), OffsetSpec.maxTimestamp()).all().values().stream()
                 .mapToLong(ListOffsetsResult.ListOffsetsResultInfo::timestamp)
                 .max()
                 .orElse(-1);

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
-import dev.twinkafka.internal.cluster.admin.GroupMembers;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.place.Arrival;
 import dev.twinkafka.internal.support.Printable;
@@ -33,9 +32,9 @@ final class UnsyncedPartitions {
         AdminCalls admin = survivor.readingAdmin();
         Map<String, TopicInfo> topics = admin.describe(uses.read()).found();
         Map<String, Map<TopicPartition, OffsetAndMetadata>> committed =
-                admin.committed(uses.groups().keySet()).all();
+                admin.groups().committed(uses.groups().keySet()).all();
         Map<String, Collection<MemberDescription>> members =
-                GroupMembers.of(admin, uses.groups().keySet()).all();
+                admin.groups().members(uses.groups().keySet()).all();
         List<String> warnings = new ArrayList<>();
         uses.groups().forEach((id, group) -> {
             List<TopicPartition> unsynced = group.topics().stream()
@@ -61,7 +60,7 @@ final class UnsyncedPartitions {
                             unsynced.stream().map(TopicPartition::toString).toList(), ", ", 10)
                     + ". It reads them from where it last stood on this cluster, or else from the beginning.");
             if (!dryRun) {
-                AdminCalls.get(admin.commit(id, offsets));
+                AdminCalls.get(admin.groups().commit(id, offsets));
             }
         });
         return warnings;

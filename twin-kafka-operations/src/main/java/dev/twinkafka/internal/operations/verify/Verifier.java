@@ -7,7 +7,6 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Answers;
-import dev.twinkafka.internal.cluster.admin.OpenTransactions;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.cluster.admin.TopicSettings;
 import dev.twinkafka.internal.cluster.settings.HeaderNames;
@@ -77,8 +76,8 @@ public final class Verifier implements AutoCloseable {
         this.targetReader = RestoredHeaders.reader(target, "twin-kafka-verify", route);
         this.timeout = timeout;
         this.since = since;
-        this.onSource = new ControlTopic(source);
-        this.onTarget = new ControlTopic(target);
+        this.onSource = ControlTopic.of(source);
+        this.onTarget = ControlTopic.of(target);
         for (HeaderNames names : List.of(route.headerNames(), target.headerNames())) {
             Stream.of(names.correlationId(), names.traceId(), names.traceparent())
                     .filter(Objects::nonNull)
@@ -218,9 +217,10 @@ public final class Verifier implements AutoCloseable {
     private Map<TopicPartition, Long> readableEnds(Cluster cluster, List<TopicPartition> partitions) {
         Map<TopicPartition, Long> ends = new TreeMap<>(Comparator.comparingInt(TopicPartition::partition));
         cluster.readingAdmin().ends(partitions).all().forEach((partition, end) -> ends.put(partition, end.offset()));
-        for (Map<TopicPartition, String> open = OpenTransactions.before(cluster.readingAdmin(), ends);
+        for (Map<TopicPartition, String> open =
+                        cluster.readingAdmin().producers().openTransactions(ends);
                 !open.isEmpty();
-                open = OpenTransactions.before(cluster.readingAdmin(), ends)) {
+                open = cluster.readingAdmin().producers().openTransactions(ends)) {
             if (timeout.isNegative()) {
                 throw new KafkaException("On the " + cluster.alias() + " cluster, "
                         + open.values().iterator().next());
@@ -233,7 +233,7 @@ public final class Verifier implements AutoCloseable {
 
     private OffsetNote.@Nullable Pairing pairingOf(TopicInfo topic, String targetTopic) {
         Pairings pairings = new Pairings();
-        pairings.recall(source.readingAdmin().committed(route.source().group()));
+        pairings.recall(source.readingAdmin().groups().committed(route.source().group()));
         return pairings.of(topic).get(targetTopic);
     }
 
