@@ -20,7 +20,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Holds docs/configuration.md to the keys that the code binds and that IDEs are told of. */
+/** Holds docs/reference/configuration.md to the keys that the code binds and that IDEs are told of. */
 class ConfigurationReferenceTests {
 
     @Test
@@ -63,7 +63,7 @@ class ConfigurationReferenceTests {
     /** Each key of a section's table, with its default. */
     private static Map<String, String> table(String heading) throws IOException {
         Map<String, String> rows = new HashMap<>();
-        Files.readAllLines(Path.of("../docs/configuration.md")).stream()
+        Files.readAllLines(Path.of("../docs/reference/configuration.md")).stream()
                 .dropWhile(line -> !line.equals("## " + heading))
                 .skip(1)
                 .takeWhile(line -> !line.startsWith("## "))

@@ -28,7 +28,7 @@ record Launcher(Options options, Path logs, List<String> registrySettings) {
         }
     }
 
-    /** Unpacks the runner as docs/runner.md says. Its first run then writes the class archive that the later ones use. */
+    /** Unpacks the runner as docs/reference/runner.md says. Its first run writes the class archive for later ones. */
     void extractRunner() throws IOException {
         FileSystemUtils.deleteRecursively(extracted());
         try (Child extraction = Child.start(

@@ -1,4 +1,4 @@
-/** The application that docs/getting-started.md builds. */
+/** The application that docs/bridge-a-topic.md builds. */
 @NullMarked
 package com.example.payments;
 

@@ -21,7 +21,7 @@ class GuideTests {
             }
         }
         List<String> samples = Pattern.compile("(?s)```(?:java|yaml|xml)\n(.*?)```")
-                .matcher(Files.readString(Path.of("../../docs/getting-started.md")))
+                .matcher(Files.readString(Path.of("../../docs/bridge-a-topic.md")))
                 .results()
                 .map(sample -> sample.group(1))
                 .toList();

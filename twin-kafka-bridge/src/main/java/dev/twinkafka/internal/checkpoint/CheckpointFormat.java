@@ -14,7 +14,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
-/** The records of an exactly-once route's checkpoint topic. The layout is in docs/formats.md. */
+/** The records of an exactly-once route's checkpoint topic. The layout is in docs/internals/formats.md. */
 public final class CheckpointFormat {
 
     private static final String POSITION = "twin1 position ";

@@ -19,7 +19,7 @@ import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a route stores beside each committed offset. The layout is in docs/formats.md. Version 2 is written so that a
+ * What a route stores beside each committed offset. The layout is in docs/internals/formats.md. Version 2 is written so that a
  * reader of version 1 still finds all that it knows, since the two run side by side in a rolling upgrade.
  *
  * @param checkpointEpoch ties an exactly-once checkpoint to this offset; null where no checkpoint may outrank it

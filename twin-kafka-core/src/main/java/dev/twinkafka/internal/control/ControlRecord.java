@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One entry of the control topic. The layout, version 1, is in docs/formats.md.
+ * One entry of the control topic. The layout, version 1, is in docs/internals/formats.md.
  *
  * @param value null to delete the entry
  * @param offset -1 until it has been written and read back

@@ -12,7 +12,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The metadata of a position that group sync wrote. The layout, version 1, is in docs/formats.md.
+ * The metadata of a position that group sync wrote. The layout, version 1, is in docs/internals/formats.md.
  *
  * @param topicId the source topic's short id
  * @param origins the hashes of the clusters that the position came through, the last source last

@@ -14,7 +14,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Where one move put one group in one topic, as the control topic holds it. The layout is in docs/formats.md.
+ * Where one move put one group in one topic, as the control topic holds it. The layout is in docs/internals/formats.md.
  *
  * @param left the topic on the cluster that the move was from
  * @param entered the topic on the cluster that it was to

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An unbroken stretch of one source partition that was forwarded under one producer id and epoch, from sequence 0. It
- * stands in for the header that those copies lack. The stored form, version 1, is in docs/formats.md.
+ * stands in for the header that those copies lack. The stored form, version 1, is in docs/internals/formats.md.
  *
  * @param firstOffset the source offset of the record with sequence 0
  * @param targetEnd where the target ended before the run began

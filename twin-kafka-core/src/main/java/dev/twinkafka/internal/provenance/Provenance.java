@@ -8,7 +8,7 @@ import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The header that says where a copy came from. The layout, version 1, is in docs/formats.md; users
+ * The header that says where a copy came from. The layout, version 1, is in docs/internals/formats.md; users
  * have it stored, so a change needs a new version.
  */
 public final class Provenance {

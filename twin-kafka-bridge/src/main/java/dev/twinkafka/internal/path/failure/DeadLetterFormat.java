@@ -18,7 +18,7 @@ import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.record.TimestampType;
 import org.jspecify.annotations.Nullable;
 
-/** A dead letter: the original record, and headers that say where it was and why it failed. See docs/formats.md. */
+/** A dead letter: the original record, and headers that say where it was and why it failed. See docs/internals/formats.md. */
 public final class DeadLetterFormat {
 
     private static final String VERSION = "dlq.version";

@@ -19,7 +19,7 @@ import org.apache.kafka.common.TopicPartition;
 
 /**
  * Gives each partition to one of the members that are pinned to its number. So instances with the same pins share them,
- * and instances with different pins can be in one group. What a member tells the leader is in docs/formats.md.
+ * and instances with different pins can be in one group. What a member tells the leader is in docs/internals/formats.md.
  */
 public final class PinnedAssignor implements ConsumerPartitionAssignor, Configurable {
 
