@@ -1,6 +1,7 @@
 package dev.twinkafka.runner;
 
 import static java.util.Objects.requireNonNull;
+import static picocli.CommandLine.ScopeType.INHERIT;
 
 import dev.twinkafka.internal.cluster.settings.Addresses;
 import dev.twinkafka.internal.config.InvalidSettingException;
@@ -48,59 +49,76 @@ final class MirrorMakerOptions {
 
     @Option(
             names = "--mm2.config",
+            scope = INHERIT,
             paramLabel = "FILE",
             description = "Take clusters and routes from an mm2.properties, and begin where MirrorMaker 2 stopped.")
     private @Nullable Path mm2Config;
 
     @Option(
             names = "--consumer.config",
+            scope = INHERIT,
             paramLabel = "FILE",
             description = "MirrorMaker: the source's client file. Its group.id is used.")
     private @Nullable Path consumerConfig;
 
-    @Option(names = "--producer.config", paramLabel = "FILE", description = "MirrorMaker: the target's client file.")
+    @Option(
+            names = "--producer.config",
+            scope = INHERIT,
+            paramLabel = "FILE",
+            description = "MirrorMaker: the target's client file.")
     private @Nullable Path producerConfig;
 
     @Option(
             names = "--include",
+            scope = INHERIT,
             paramLabel = "REGEX",
             description = "MirrorMaker: the topics to copy, as a regex or a comma list of them.")
     private @Nullable String include;
 
     @Option(
             names = "--whitelist",
+            scope = INHERIT,
             paramLabel = "REGEX",
             description = "MirrorMaker: the same, unless --include is given.")
     private @Nullable String whitelist;
 
-    @Option(names = "--blacklist", paramLabel = "REGEX", description = "MirrorMaker: the topics to leave out.")
+    @Option(
+            names = "--blacklist",
+            scope = INHERIT,
+            paramLabel = "REGEX",
+            description = "MirrorMaker: the topics to leave out.")
     private @Nullable String blacklist;
 
-    @Option(names = "--num.streams", paramLabel = "N", description = "MirrorMaker: the number of consumers.")
+    @Option(
+            names = "--num.streams",
+            scope = INHERIT,
+            paramLabel = "N",
+            description = "MirrorMaker: the number of consumers.")
     private @Nullable Integer streams;
 
     @Option(
             names = "--offset.commit.interval.ms",
+            scope = INHERIT,
             paramLabel = "MS",
             description = "MirrorMaker: how often delivered positions are committed.")
     private @Nullable Integer commitIntervalMs;
 
     @Option(
             names = "--abort.on.send.failure",
+            scope = INHERIT,
             arity = "1",
             paramLabel = "true|false",
             description =
                     "MirrorMaker: whether a record that the target refuses holds up its partition, or is skipped.")
     private @Nullable Boolean abortOnSendFailure;
 
-    @Option(names = "--new.consumer", description = "MirrorMaker: accepted, and changes nothing.")
+    @Option(names = "--new.consumer", scope = INHERIT, description = "MirrorMaker: accepted, and changes nothing.")
     private @Nullable Boolean newConsumer;
 
-    /** Throws if the flag is one of MirrorMaker's that has no counterpart. */
-    static void refuseUnsupported(CommandLine line, String flag) {
-        if (UNSUPPORTED.containsKey(flag)) {
-            throw new ParameterException(line, "MirrorMaker's " + flag + " is not supported. " + UNSUPPORTED.get(flag));
-        }
+    /** What to say of a flag of MirrorMaker's that has no counterpart. */
+    static Optional<String> unsupported(String flag) {
+        return Optional.ofNullable(UNSUPPORTED.get(flag))
+                .map(fix -> "MirrorMaker's " + flag + " is not supported. " + fix);
     }
 
     void check(CommandLine line) {

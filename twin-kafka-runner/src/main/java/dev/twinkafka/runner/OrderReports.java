@@ -28,9 +28,9 @@ final class OrderReports {
         return Report.of(result, result.message() + "\n" + heard + "\n" + table(result.letters()), result.verdict());
     }
 
-    static Report show(Request request, Started started) {
-        Route route = started.route(request.argument(0));
-        RecordContent content = RecordContent.of(route, started.sourceOf(route), RecordName.parse(request.argument(1)));
+    static Report show(Started started, Route route, RecordName record) {
+
+        RecordContent content = RecordContent.of(route, started.sourceOf(route), record);
         return new Report(
                 content,
                 "Record:    " + content.record() + "\nTimestamp: " + content.timestamp() + "\nKey:       "
@@ -45,8 +45,8 @@ final class OrderReports {
                 ExitCodes.OK);
     }
 
-    static Report deadLetters(Request request, Started started) {
-        Route route = started.route(request.argument(0));
+    static Report deadLetters(Started started, Route route) {
+
         WaitingLetters waiting = WaitingLetters.of(route, started.sourceOf(route), LETTERS_SHOWN);
         return new Report(
                 waiting,
@@ -57,8 +57,8 @@ final class OrderReports {
                 ExitCodes.OK);
     }
 
-    static Report history(Request request, Started started) {
-        Route route = started.route(request.argument(0));
+    static Report history(Started started, Route route) {
+
         ControlTopic control = ControlTopic.of(started.sourceOf(route));
         control.refreshOrFail();
         RouteOrders orders = RouteOrders.in(control, route);

@@ -2,48 +2,48 @@ package dev.twinkafka.runner;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static picocli.CommandLine.ScopeType.INHERIT;
 
 import dev.twinkafka.internal.config.InvalidSettingException;
-import dev.twinkafka.internal.operations.CatchUp;
+import dev.twinkafka.internal.operations.MoveStatus;
+import dev.twinkafka.internal.operations.OrderResult;
+import dev.twinkafka.internal.operations.Orders;
+import dev.twinkafka.internal.operations.Plan;
+import dev.twinkafka.internal.operations.RecordName;
+import dev.twinkafka.internal.operations.Translation;
+import dev.twinkafka.internal.operations.Verification;
 import dev.twinkafka.internal.operations.WrongRequestException;
-import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.internal.support.Printable;
-import java.util.ArrayList;
-import java.util.HashMap;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.SpringApplication;
-import org.springframework.boot.context.config.ConfigDataException;
-import org.springframework.boot.context.event.ApplicationEnvironmentPreparedEvent;
-import org.springframework.context.ApplicationListener;
-import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.core.env.Environment;
-import org.springframework.core.env.MapPropertySource;
-import org.springframework.core.env.StandardEnvironment;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
-import picocli.CommandLine.Unmatched;
 
-/** The command line. Whatever looks like one of Spring's {@code --key=value} arguments is passed on to it. */
+/** The command line, with a method for each command. */
 @Command(
-        name = "twin-kafka-runner",
+        name = "java -jar twin-kafka-runner.jar",
+        scope = INHERIT,
         mixinStandardHelpOptions = true,
         sortOptions = false,
         usageHelpWidth = 100,
         versionProvider = RunnerCommand.Version.class,
-        customSynopsis = "java -jar twin-kafka-runner.jar [COMMAND] [OPTIONS] [--spring.key=value ...]",
-        description = "Copies records between two Kafka clusters, by the routes under twin-kafka.routes.",
+        abbreviateSynopsis = true,
+        description = {
+            "With no command, runs the routes under twin-kafka.routes.",
+            "Any Spring setting may be given as --some.key=value."
+        },
         exitCodeListHeading = "%nExit codes:%n",
         exitCodeList = {
             "0:Done",
@@ -53,35 +53,50 @@ import picocli.CommandLine.Unmatched;
         })
 final class RunnerCommand implements Callable<Integer> {
 
-    /** Is set for a command that can find the routes on the clusters. */
-    static final String NEEDS_NO_ROUTES = "runner.needs-no-routes";
+    /** A misspelt flag of MirrorMaker's has a dot too. */
+    private static final Pattern SPRING_ARGUMENT = Pattern.compile(
+            "--debug|--trace|--(?!(mm2|consumer|producer|num|offset|abort|message|new|rebalance|queue)\\.)[A-Za-z][^=\\s]*\\.[^=\\s]+=(?s:.*)");
 
-    private static final Pattern SPRING_ARGUMENT =
-            Pattern.compile("--debug|--trace|--[A-Za-z][^=\\s]*\\.[^=\\s]+=(?s:.*)");
+    private static final String RECORD = "Written as orders-0@42.";
+    private static final String DRY_RUN = "Say what it would do, and change nothing.";
+
+    private final List<String> springArguments;
 
     @Spec
     private CommandLine.Model.@Nullable CommandSpec spec;
 
-    @Mixin
-    private Request request = new Request();
-
     @Option(
             names = "--until-caught-up",
+            scope = INHERIT,
             description = "Copy up to the end offsets seen at start, sync groups, and exit.")
     private boolean untilCaughtUp;
 
-    @Option(names = "--json", description = "Print the result as JSON, not as a table.")
+    @Option(names = "--json", scope = INHERIT, description = "Print the result as JSON, not as a table.")
     private boolean json;
 
     @Mixin
     private MirrorMakerOptions mirrorMaker = new MirrorMakerOptions();
 
-    @Unmatched
-    private List<String> others = new ArrayList<>();
+    private RunnerCommand(List<String> springArguments) {
+        this.springArguments = springArguments;
+    }
 
     static int execute(String[] arguments) {
-        return new CommandLine(new RunnerCommand())
+        return parser(Stream.of(arguments)
+                        .filter(SPRING_ARGUMENT.asMatchPredicate())
+                        .toList())
+                .execute(Stream.of(arguments)
+                        .filter(SPRING_ARGUMENT.asMatchPredicate().negate())
+                        .toArray(String[]::new));
+    }
+
+    static CommandLine parser(List<String> springArguments) {
+        return new CommandLine(new RunnerCommand(springArguments))
                 .setExpandAtFiles(false)
+                .setSubcommandsCaseInsensitive(true)
+                .registerConverter(RecordName.class, RunnerCommand::recordName)
+                .registerConverter(Instant.class, RunnerCommand::instant)
+                .setParameterExceptionHandler(new UsageErrors())
                 .setExecutionExceptionHandler((error, line, parsed) -> {
                     if (error instanceof WrongRequestException || error instanceof InvalidSettingException) {
                         line.getErr().println(error.getMessage());
@@ -89,155 +104,144 @@ final class RunnerCommand implements Callable<Integer> {
                     }
                     error.printStackTrace(line.getErr());
                     return ExitCodes.INCOMPLETE;
-                })
-                .execute(arguments);
+                });
     }
 
     @Override
     public Integer call() {
+        if (json && !untilCaughtUp) {
+            throw new ParameterException(
+                    requireNonNull(spec).commandLine(), "--json goes with a command or --until-caught-up.");
+        }
+        return untilCaughtUp ? launch().catchUp() : launch().runRoutes();
+    }
+
+    @Command(description = "Show what the routes would copy, sync and leave out, and the rights that they lack.")
+    int plan() {
+        return launch().report(started -> PlanReport.of(Plan.of(started.routes(), started.clusters())));
+    }
+
+    @Command(description = "Is it safe to move? Exits 0 only if all is copied and every group is ready.")
+    int status() {
+        return launch().report(started ->
+                StatusReport.of(MoveStatus.of(started.routes(), started.clusters(), started.schemas())));
+    }
+
+    @Command(description = "Move the running applications of twin-kafka.switchover.name.")
+    int switchover(
+            @Option(names = "--to", paramLabel = "CLUSTER", required = true) String to,
+            @Option(names = "--dry-run", description = DRY_RUN) boolean dryRun,
+            @Option(names = "--force", description = "Move without the active cluster, which is dead.") boolean force) {
+        return launch().needingNoRoutes().report(started -> SwitchoverReport.run(started, to, dryRun, force));
+    }
+
+    @Command(description = "Compare each topic with its copy.")
+    int verify(
+            @Option(names = "--since", paramLabel = "INSTANT", description = "Only the records from then on.") @Nullable
+                    Instant since) {
+        return launch().report(started -> Report.of(Verification.of(started.routes(), started.clusters(), since)));
+    }
+
+    @Command(description = "Print the target's offset for a source offset.")
+    int translate(
+            @Parameters(paramLabel = "ROUTE") String route,
+            @Parameters(paramLabel = "RECORD", description = RECORD) RecordName record) {
+        return launch().report(started -> Report.of(Translation.of(started.route(route), started.clusters(), record)));
+    }
+
+    @Command(description = "Print a record's key, headers and value.")
+    int show(
+            @Parameters(paramLabel = "ROUTE") String route,
+            @Parameters(paramLabel = "RECORD", description = RECORD) RecordName record) {
+        return launch().report(started -> OrderReports.show(started, started.route(route), record));
+    }
+
+    @Command(description = "Get past the record that blocks a partition.")
+    int skip(
+            @Parameters(paramLabel = "ROUTE") String route,
+            @Parameters(paramLabel = "RECORD", description = RECORD) RecordName record,
+            @Option(names = "--to", paramLabel = "TOPIC", description = "A dead-letter topic for it.") @Nullable
+                    String to) {
+        return order(route, orders -> orders.skip(record, to));
+    }
+
+    @Command(name = "dead-letters", description = "List the dead letters that wait, with their causes.")
+    int deadLetters(@Parameters(paramLabel = "ROUTE") String route) {
+        return launch().report(started -> OrderReports.deadLetters(started, started.route(route)));
+    }
+
+    @Command(description = "Send dead letters through the route again.")
+    int replay(
+            @Parameters(paramLabel = "ROUTE") String route,
+            @Option(
+                            names = "--only",
+                            paramLabel = "RECORD",
+                            arity = "1..*",
+                            split = ",",
+                            description = "Only these, each by its own place or its original's. " + RECORD)
+                    @Nullable
+                    List<RecordName> only,
+            @Option(names = "--dry-run", description = DRY_RUN) boolean dryRun) {
+        return order(route, orders -> orders.replay(requireNonNullElse(only, List.of()), dryRun));
+    }
+
+    @Command(description = "Pause a route on every instance, and through restarts.")
+    int pause(@Parameters(paramLabel = "ROUTE") String route) {
+        return order(route, Orders::pause);
+    }
+
+    @Command(description = "Lift a pause.")
+    int resume(@Parameters(paramLabel = "ROUTE") String route) {
+        return order(route, Orders::resume);
+    }
+
+    @Command(description = "Limit a route's rate on every instance, and through restarts.")
+    int throttle(
+            @Parameters(paramLabel = "ROUTE") String route,
+            @Parameters(paramLabel = "RATE", description = "A size such as 10MB, or off.") String rate) {
+        // A wrong rate is refused before anything starts.
+        Orders.bytesPerSecond(rate);
+        return order(route, orders -> orders.throttle(rate));
+    }
+
+    @Command(description = "List a route's latest orders.")
+    int orders(@Parameters(paramLabel = "ROUTE") String route) {
+        return launch().report(started -> OrderReports.history(started, started.route(route)));
+    }
+
+    @Command(description = "Print --mm2.config as an application.yaml.")
+    int convert() {
+        return launch().convert();
+    }
+
+    private int order(String route, Function<Orders, OrderResult> order) {
+        return launch().report(started -> OrderReports.of(order.apply(started.orders(route))));
+    }
+
+    private Launch launch() {
         CommandLine line = requireNonNull(spec).commandLine();
-        checkOthers(line);
-        Action action = request.words.isEmpty() ? null : Action.named(line, request.words.get(0));
-        check(line, action);
-        if (action == Action.CONVERT) {
-            return print(
-                    line,
-                    MirrorMakerYaml.of(mirrorMakerFile(new StandardEnvironment())
-                            .orElseThrow(
-                                    () -> new ParameterException(line, "Write it as: convert --mm2.config <file>"))));
-        }
-        boolean reports = action != null || untilCaughtUp;
-        ConfigurableApplicationContext context;
-        try {
-            context = application(reports, action).run(others.toArray(String[]::new));
-        } catch (RuntimeException alreadyReported) {
-            return isWrongSetting(alreadyReported) ? ExitCodes.USAGE : ExitCodes.INCOMPLETE;
-        }
-        BridgeEngine engine = context.getBean(BridgeEngine.class);
-        if (!reports) {
-            engine.scheduler().schedule("backlog log", new BacklogLog(engine));
-            return ExitCodes.STILL_RUNNING;
-        }
-        Started started = new Started(context);
-        try (context) {
-            return print(line, report(action, started, line));
-        }
-    }
-
-    private int print(CommandLine line, Report report) {
-        line.getOut().println(json ? report.json() : report.text().stripTrailing());
-        line.getOut().flush();
-        return report.exitCode();
-    }
-
-    private Report report(@Nullable Action action, Started started, CommandLine line) {
-        if (action == null) {
-            try (Progress progress = new Progress(line.getErr(), System.console() != null)) {
-                return Report.of(
-                        new CatchUp(started.engine(), started.clusters(), CatchUp.TIMEOUT, progress::update).run());
-            }
-        }
-        try {
-            return action.run(request, started);
-        } catch (KafkaException e) {
-            String error = "It could not finish: " + started.clusters().describe(e);
-            return new Report(Map.of("errors", List.of(error)), error, ExitCodes.INCOMPLETE);
-        }
-    }
-
-    private Optional<MirrorMakerFile> mirrorMakerFile(Environment environment) {
-        Optional<MirrorMakerFile> file = mirrorMaker.file(environment);
-        file.ifPresent(read -> read.warnings()
-                .forEach(warning -> requireNonNull(spec).commandLine().getErr().println("Warning: " + warning)));
-        return file;
-    }
-
-    /** Comes first, since the value after an unknown flag is taken for the command, and may be a secret. */
-    private void checkOthers(CommandLine line) {
-        for (String argument : others) {
-            String flag = argument.replaceFirst("(?s)=.*", "");
-            MirrorMakerOptions.refuseUnsupported(line, flag);
-            // A misspelt MirrorMaker flag has a dot too.
-            if (!SPRING_ARGUMENT.matcher(argument).matches()
-                    || argument.matches(
-                            "--(mm2|consumer|producer|num|offset|abort|message|new|rebalance|queue)\\..*")) {
-                throw new ParameterException(
-                        line,
-                        "Unknown option: '" + Printable.of(flag, 100)
-                                + "'. A Spring setting is written --some.key=value.");
-            }
-        }
-    }
-
-    private void check(CommandLine line, @Nullable Action action) {
-        if (action != null && untilCaughtUp) {
+        if (untilCaughtUp && line.getParseResult().hasSubcommand()) {
             throw new ParameterException(line, "--until-caught-up copies records, so it does not go with a command.");
         }
-        if (json && action == null && !untilCaughtUp) {
-            throw new ParameterException(line, "--json goes with a command or --until-caught-up.");
-        }
-        Action.checkOptions(line, action);
-        if (action != null) {
-            action.checkArguments(line, request.words.subList(1, request.words.size()));
-        }
-        if (action == Action.SWITCHOVER && request.to == null) {
-            throw new ParameterException(line, "Write it as: switchover --to <cluster> [--dry-run] [--force]");
-        }
         mirrorMaker.check(line);
+        return new Launch(line, springArguments, mirrorMaker, json);
     }
 
-    private SpringApplication application(boolean reports, @Nullable Action action) {
-        SpringApplication application = new SpringApplication(TwinKafkaRunner.class);
-        application.setMainApplicationClass(TwinKafkaRunner.class);
-        Map<String, Object> defaults = new HashMap<>();
-        Map<String, Object> forced = new HashMap<>();
-        if (reports) {
-            // Standard output is the report's alone.
-            defaults.putAll(Map.of(
-                    "logging.config",
-                    "classpath:logback-commands.xml",
-                    "logging.level.root",
-                    "error",
-                    "logging.level.org.apache.kafka",
-                    "off",
-                    "logging.level.dev.twinkafka",
-                    "warn"));
-            forced.putAll(Map.of(
-                    "twin-kafka.auto-startup",
-                    false,
-                    "spring.main.web-application-type",
-                    "none",
-                    "spring.main.banner-mode",
-                    "off"));
-        } else {
-            defaults.put("logging.level.org.apache.kafka", "warn");
+    private static RecordName recordName(String text) {
+        try {
+            return RecordName.parse(text);
+        } catch (WrongRequestException e) {
+            throw new CommandLine.TypeConversionException(e.getMessage());
         }
-        if (action == Action.SWITCHOVER) {
-            forced.put(NEEDS_NO_ROUTES, true);
-        }
-        application.setDefaultProperties(defaults);
-        application.addListeners(new ApplicationListener<ApplicationEnvironmentPreparedEvent>() {
-            @Override
-            public void onApplicationEvent(ApplicationEnvironmentPreparedEvent event) {
-                forced.putAll(mirrorMaker.settings(event.getEnvironment()));
-                // Last, so that the user's own settings can change its routes.
-                mirrorMakerFile(event.getEnvironment())
-                        .ifPresent(file -> event.getEnvironment()
-                                .getPropertySources()
-                                .addLast(new MapPropertySource("mm2.config", file.properties())));
-                event.getEnvironment().getPropertySources().addFirst(new MapPropertySource("runnerCommand", forced));
-            }
-        });
-        return application;
     }
 
-    private static boolean isWrongSetting(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-                .limit(20)
-                .anyMatch(cause -> cause instanceof InvalidSettingException
-                        || cause instanceof org.springframework.boot.context.properties.bind.BindException
-                        || cause instanceof ConfigDataException
-                        || cause instanceof org.yaml.snakeyaml.error.YAMLException);
+    private static Instant instant(String text) {
+        try {
+            return Instant.ofEpochMilli(OffsetDateTime.parse(text).toInstant().toEpochMilli());
+        } catch (DateTimeParseException | ArithmeticException e) {
+            throw new CommandLine.TypeConversionException(Printable.quoted(text)
+                    + " is not an instant with its time zone. Write it as 2026-01-31T08:00:00Z.");
+        }
     }
 
     static final class Version implements CommandLine.IVersionProvider {

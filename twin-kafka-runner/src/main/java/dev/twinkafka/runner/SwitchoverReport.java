@@ -1,6 +1,5 @@
 package dev.twinkafka.runner;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.operations.Verdict;
@@ -14,7 +13,7 @@ final class SwitchoverReport {
 
     private SwitchoverReport() {}
 
-    static Report run(Request request, Started started) {
+    static Report run(Started started, String to, boolean dryRun, boolean force) {
         ApplicationSwitchover switchover = started.context()
                 .getBeanProvider(ApplicationSwitchover.class)
                 .getIfAvailable(() -> {
@@ -25,9 +24,7 @@ final class SwitchoverReport {
                             "Set it to the name that they have.");
                 });
         try {
-            return of(switchover
-                    .request(requireNonNull(request.to), request.dryRun, request.force)
-                    .join());
+            return of(switchover.request(to, dryRun, force).join());
         } catch (IllegalArgumentException e) {
             throw new WrongRequestException("--to: " + e.getMessage());
         }
