@@ -1,22 +1,17 @@
 package dev.twinkafka.bridge;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.mirror.GroupPosition;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One route as this instance of the application sees it at one moment.
  *
- * @param from the cluster that it reads. Every cluster but the primary shows as {@code SECONDARY}, here and in {@code waitingFor}
  * @param lag source offsets not yet delivered, over the partitions that this instance holds; -1 while that is not known
  * @param problems why the route, or some of its partitions, do not move
- * @param waitingFor the clusters whose outage is among the problems
  * @param notices what is worth knowing although it stops nothing
  * @param groups the positions of synced consumer groups
  * @param replay the latest replay of dead letters, if there was one
@@ -28,13 +23,13 @@ import org.jspecify.annotations.Nullable;
 public record RouteStatus(
         String id,
         State state,
-        Side from,
+
         String group,
         List<String> topics,
         long lag,
         Counts counts,
         List<String> problems,
-        Set<Side> waitingFor,
+
         List<String> notices,
         @Nullable LastError lastError,
         List<Partition> partitions,
@@ -44,47 +39,6 @@ public record RouteStatus(
         String fromCluster,
         String toCluster,
         Set<String> waitingForClusters) {
-
-    /** The status of a route between the primary and the secondary, which does not say how old its lag is. */
-    public RouteStatus(
-            String id,
-            State state,
-            Side from,
-            String group,
-            List<String> topics,
-            long lag,
-            Counts counts,
-            List<String> problems,
-            Set<Side> waitingFor,
-            List<String> notices,
-            @Nullable LastError lastError,
-            List<Partition> partitions,
-            List<GroupPosition> groups,
-            @Nullable ReplayStatus replay) {
-        this(
-                id,
-                state,
-                from,
-                group,
-                topics,
-                lag,
-                counts,
-                problems,
-                waitingFor,
-                notices,
-                lastError,
-                partitions,
-                groups,
-                replay,
-                null,
-                nameOf(from),
-                nameOf(from.other()),
-                waitingFor.stream().map(RouteStatus::nameOf).collect(Collectors.toSet()));
-    }
-
-    private static String nameOf(Side side) {
-        return side.name().toLowerCase(Locale.ROOT);
-    }
 
     /** Whether a route moves, and if not, who can change that. */
     public enum State {
@@ -116,21 +70,7 @@ public record RouteStatus(
             long missing,
             long errors,
             long bytes,
-            long heldBack) {
-
-        /** Totals with nothing held back. */
-        public Counts(
-                long copied,
-                long filtered,
-                long looped,
-                long deadLettered,
-                long skipped,
-                long missing,
-                long errors,
-                long bytes) {
-            this(copied, filtered, looped, deadLettered, skipped, missing, errors, bytes, 0);
-        }
-    }
+            long heldBack) {}
 
     /** The latest failure, which may be over. */
     public record LastError(Instant time, String message) {}
@@ -156,11 +96,5 @@ public record RouteStatus(
      * @param heldBack how many of them it left out, because a later record of their key had been delivered
      */
     public record ReplayStatus(
-            boolean running, long read, @Nullable String problem, long heldBack) {
-
-        /** A replay with nothing held back. */
-        public ReplayStatus(boolean running, long read, @Nullable String problem) {
-            this(running, read, problem, 0);
-        }
-    }
+            boolean running, long read, @Nullable String problem, long heldBack) {}
 }

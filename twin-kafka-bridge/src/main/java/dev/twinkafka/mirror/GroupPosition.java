@@ -22,18 +22,6 @@ public record GroupPosition(
         boolean ready,
         @Nullable String reason) {
 
-    /** A position that is ready unless it has a note. */
-    public GroupPosition(
-            String group,
-            String topic,
-            String targetTopic,
-            int partition,
-            @Nullable Long sourceOffset,
-            @Nullable Long targetOffset,
-            @Nullable String note) {
-        this(group, topic, targetTopic, partition, sourceOffset, targetOffset, note, note == null, note);
-    }
-
     public GroupPosition notReadyBecause(@Nullable String why) {
         return new GroupPosition(
                 group, topic, targetTopic, partition, sourceOffset, targetOffset, note, why == null, why);

@@ -3,7 +3,6 @@ package dev.twinkafka.bridge;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.operations.CatchUp;
@@ -274,8 +273,8 @@ class NamedClustersTests {
                 .containsExactly(0, 0, 2);
         assertThat(rig.partitions(rig.a, topic + "-dlt")).isZero();
         assertThat(app.status())
-                .extracting(RouteStatus::from, RouteStatus::fromCluster, RouteStatus::toCluster)
-                .containsExactly(Side.SECONDARY, "lake", "secondary");
+                .extracting(RouteStatus::fromCluster, RouteStatus::toCluster)
+                .containsExactly("lake", "secondary");
         assertThat(Stream.of("kafka", "secondary.kafka", "lake.kafka")
                         .map(name -> app.context()
                                 .getBean(name + "HealthIndicator", HealthIndicator.class)

@@ -5,7 +5,6 @@ import static dev.twinkafka.bridge.Rig.values;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.test.TwinClusters;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.http.HttpResponse;
@@ -76,7 +75,7 @@ class OutageTests {
 
         RouteStatus waiting =
                 app.awaitStatus(status -> status.state() == RouteStatus.State.WAITING && status.lag() == backlog);
-        assertThat(waiting.waitingFor()).containsExactly(Side.SECONDARY);
+        assertThat(waiting.waitingForClusters()).containsExactly("secondary");
         HttpResponse<String> health = app.http("GET", "/actuator/health/bridges");
         assertThat(health.statusCode()).isEqualTo(503);
         assertThat(health.body()).contains("secondary cluster");
@@ -137,7 +136,8 @@ class OutageTests {
         rig.awaitCommitted(topic, 0, 1);
 
         rig.a.stop();
-        assertThat(app.awaitState(RouteStatus.State.WAITING).waitingFor()).containsExactly(Side.PRIMARY);
+        assertThat(app.awaitState(RouteStatus.State.WAITING).waitingForClusters())
+                .containsExactly("primary");
         assertThat(app.health()).isEqualTo("DOWN");
 
         rig.a.start();

@@ -79,8 +79,8 @@ class GroupSyncTests {
                 .as("the route's own group")
                 .isEqualTo(-1);
         long target = rig.committed(rig.b, rig.name("g76"), topic, 0);
-        app.awaitStatus(status ->
-                status.groups().contains(new GroupPosition(rig.name("g76"), topic, topic, 0, 76L, target, null)));
+        app.awaitStatus(status -> status.groups()
+                .contains(new GroupPosition(rig.name("g76"), topic, topic, 0, 76L, target, null, true, null)));
     }
 
     @Test

@@ -3,6 +3,8 @@ package dev.twinkafka.internal.order;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.control.ControlRecord;
 import dev.twinkafka.internal.control.ControlTopic;
+import dev.twinkafka.internal.problem.Problem;
+import dev.twinkafka.internal.problem.Subject;
 import dev.twinkafka.internal.route.Route;
 import java.time.Duration;
 import java.time.Instant;
@@ -83,18 +85,28 @@ public record RouteOrders(List<Order> history, List<Acknowledgement> acknowledge
                 .toList();
     }
 
-    /** A sentence for a standing pause, and one for a standing throttle. */
-    public List<String> standing() {
+    /** A standing pause, and a standing throttle. The cause of each completes "it is". */
+    public List<Problem> inForce() {
         return Stream.concat(
-                        pause()
-                                .map(order -> "paused by " + order.by() + " at " + order.time() + ", until resume")
-                                .stream(),
+                        pause().map(order -> inForce(Problem.Kind.PAUSED, "paused", order, "resume")).stream(),
                         throttle()
-                                .map(order ->
-                                        "throttled to " + order.arguments().get(0) + " bytes/s on each instance by "
-                                                + order.by() + " at " + order.time() + ", until throttle off")
+                                .map(order -> inForce(
+                                        Problem.Kind.THROTTLED,
+                                        "throttled to " + order.arguments().get(0) + " bytes/s on each instance",
+                                        order,
+                                        "throttle off"))
                                 .stream())
                 .toList();
+    }
+
+    private static Problem inForce(Problem.Kind kind, String state, Order order, String end) {
+        return new Problem(
+                kind, Subject.REPORTER, state + " by " + order.by() + " at " + order.time() + ", until " + end, "");
+    }
+
+    /** The same in words. */
+    public List<String> standing() {
+        return inForce().stream().map(Problem::cause).toList();
     }
 
     /** The orders that neither stand nor belong to the short history. */

@@ -7,6 +7,7 @@ import dev.twinkafka.internal.cluster.PinnedCluster;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.path.intake.IdleIntervals;
+import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.replay.Replay;
 import dev.twinkafka.internal.support.Printable;
@@ -73,6 +74,12 @@ public class BridgeEngine implements Bridges, AutoCloseable {
     public @Nullable String thrownFor(String id, String record) {
         RunningRoute run = find(id).run();
         return run == null ? null : run.errors().thrownFor(record);
+    }
+
+    /** What is wrong with a route on this instance, and what is worth knowing of it. */
+    public List<Problem> problems(String id) {
+        RunningRoute run = find(id).run();
+        return run == null ? List.of() : run.problemsAndNotices();
     }
 
     /** This instance's ids in a route's group. */

@@ -4,8 +4,8 @@ import dev.twinkafka.bridge.RouteStatus;
 import dev.twinkafka.internal.path.intake.IdleIntervals;
 import dev.twinkafka.internal.path.intake.Throttle;
 import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.status.Lag;
 import dev.twinkafka.internal.status.RouteMetrics;
-import dev.twinkafka.internal.sync.LagWatch;
 import java.util.List;
 import java.util.Set;
 import java.util.function.ToLongFunction;
@@ -33,7 +33,7 @@ final class ManagedRoute {
         this.throttle = new Throttle(route.limits().maxBytesPerSecond());
         this.metrics = new RouteMetrics(services.meters(), route.id());
         metrics.gauge("lag", "Source offsets not yet delivered", () -> {
-            long lag = measure(RunningRoute::lag, LagWatch.UNKNOWN);
+            long lag = measure(RunningRoute::lag, Lag.UNKNOWN);
             return lag < 0 ? Double.NaN : lag;
         });
         metrics.gauge(
@@ -82,13 +82,11 @@ final class ManagedRoute {
                 : new RouteStatus(
                         route.id(),
                         RouteStatus.State.STOPPED,
-                        route.from().side(),
                         route.source().group(),
                         route.source().topics().names(),
-                        LagWatch.UNKNOWN,
+                        Lag.UNKNOWN,
                         metrics.counts(),
                         List.of(),
-                        Set.of(),
                         List.of(),
                         null,
                         List.of(),

@@ -33,6 +33,9 @@ import org.slf4j.LoggerFactory;
 /** Has one running route obey its orders, and acknowledges them. Any thread may use it. */
 final class OrderFollower {
 
+    /** The key of the notice that says which orders stand. */
+    static final String STANDING = "orders";
+
     private static final Logger LOG = LoggerFactory.getLogger(Bridges.class);
     private static final long AFTER_FAILURE_NANOS = TimeUnit.SECONDS.toNanos(10);
     private static final int MAX_BLOCKED = 20;
@@ -82,7 +85,7 @@ final class OrderFollower {
                         .orElse(0L));
         skips.standing(orders.skips(Instant.now()), orders.history());
         if (!orders.standing().equals(before.standing())) {
-            notices.show("orders", orders.standing());
+            notices.show(STANDING, orders.standing());
             if (orders.standing().isEmpty()) {
                 LOG.info("Route {} has no standing order any more", route.id());
             }
@@ -116,7 +119,8 @@ final class OrderFollower {
                 ? new RouteStatus.ReplayStatus(
                         false,
                         0,
-                        replayOrder.isEmpty() ? null : "Another replay is under way. Wait for it, and ask again")
+                        replayOrder.isEmpty() ? null : "Another replay is under way. Wait for it, and ask again",
+                        0)
                 : replay.status();
         List<String> blocked = running.workers().stream()
                 .flatMap(Worker::lanes)

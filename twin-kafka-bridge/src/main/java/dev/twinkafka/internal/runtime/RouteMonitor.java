@@ -4,6 +4,7 @@ import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.bridge.RouteStatus;
 import dev.twinkafka.internal.path.intake.Throttle;
 import dev.twinkafka.internal.problem.Problem;
+import dev.twinkafka.internal.status.Lag;
 import dev.twinkafka.internal.status.RouteErrors;
 import dev.twinkafka.internal.support.LogThrottle;
 import dev.twinkafka.internal.sync.Job;
@@ -63,7 +64,7 @@ final class RouteMonitor implements Job {
                     ? RouteStatus.State.BLOCKED
                     : RouteStatus.State.WAITING;
         }
-        return targetChecked.getAsBoolean() && behind != LagWatch.UNKNOWN && lag.targetsIntact()
+        return targetChecked.getAsBoolean() && behind != Lag.UNKNOWN && lag.targetsIntact()
                 ? RouteStatus.State.RUNNING
                 : RouteStatus.State.STARTING;
     }

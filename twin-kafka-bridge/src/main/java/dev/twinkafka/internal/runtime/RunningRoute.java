@@ -14,6 +14,7 @@ import dev.twinkafka.internal.path.intake.IdleIntervals;
 import dev.twinkafka.internal.path.intake.Throttle;
 import dev.twinkafka.internal.path.transform.RecordTransformer;
 import dev.twinkafka.internal.problem.Problem;
+import dev.twinkafka.internal.problem.Subject;
 import dev.twinkafka.internal.route.DeliveryMode;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.replay.LetterKeeper;
@@ -301,6 +302,15 @@ final class RunningRoute implements OrderFollower.Subject {
                 .flatMap(Function.identity());
     }
 
+    /** What its status has in words, less its standing orders, which the control topic tells of too. */
+    List<Problem> problemsAndNotices() {
+        return Stream.concat(
+                        problems(),
+                        notices.allBut(OrderFollower.STANDING).stream()
+                                .map(notice -> Problem.note(Subject.REPORTER, notice)))
+                .toList();
+    }
+
     RouteStatus.State state() {
         return monitor.state();
     }
@@ -333,7 +343,6 @@ final class RunningRoute implements OrderFollower.Subject {
         return new RouteStatus(
                 route.id(),
                 monitor.stateWith(problems, behind),
-                route.from().side(),
                 route.source().group(),
                 view == null
                         ? route.source().topics().names()
@@ -341,7 +350,6 @@ final class RunningRoute implements OrderFollower.Subject {
                 behind,
                 parts.metrics().counts(),
                 problems.stream().map(Problem::message).limit(MAX_PROBLEMS).toList(),
-                outages.stream().map(ClusterName::side).collect(Collectors.toSet()),
                 notices.all(),
                 parts.errors().last(),
                 partitions,

@@ -58,8 +58,16 @@ public final class Notices {
         differences = current;
     }
 
-    public synchronized List<String> all() {
-        return Stream.concat(byKey.values().stream(), differences.stream().limit(MAX_KEPT))
+    public List<String> all() {
+        return allBut("");
+    }
+
+    public synchronized List<String> allBut(String key) {
+        return Stream.concat(
+                        byKey.entrySet().stream()
+                                .filter(notice -> !notice.getKey().equals(key))
+                                .map(Map.Entry::getValue),
+                        differences.stream().limit(MAX_KEPT))
                 .toList();
     }
 }

@@ -8,6 +8,7 @@ import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.path.buffer.TargetLoss;
 import dev.twinkafka.internal.problem.Problem;
+import dev.twinkafka.internal.status.Lag;
 import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.topic.TargetCheck;
 import dev.twinkafka.internal.topic.TargetTopics;
@@ -16,7 +17,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -32,9 +32,6 @@ import org.jspecify.annotations.Nullable;
  * paused consumer no longer hears of them. The target's show whether it still has what it acknowledged.
  */
 public final class LagWatch implements Job {
-
-    /** The lag of a partition for which there is no fresh answer. */
-    public static final long UNKNOWN = -1;
 
     private static final Duration WHILE_BEHIND = Duration.ofSeconds(2);
 
@@ -66,29 +63,31 @@ public final class LagWatch implements Job {
 
     /** The route's. Unknown unless every worker knows its partitions, and every partition its lag. */
     public long lag() {
-        Map<TopicPartition, Long> positions = positions();
-        if (source.offsetsAwaitingTarget() == null && !workers.stream().allMatch(Worker::joined)) {
-            return UNKNOWN;
-        }
-        LongSummaryStatistics lags = positions.entrySet().stream()
-                .mapToLong(position -> lagOf(position.getKey(), position.getValue()))
-                .summaryStatistics();
-        return lags.getMin() < 0 || fresh() == null ? UNKNOWN : lags.getSum();
+        boolean known =
+                source.offsetsAwaitingTarget() != null || workers.stream().allMatch(Worker::joined);
+        return known ? totalOf(positions()) : Lag.UNKNOWN;
+    }
+
+    private long totalOf(Map<TopicPartition, Long> positions) {
+        return fresh() == null
+                ? Lag.UNKNOWN
+                : Lag.total(positions.entrySet().stream()
+                        .map(position -> lagOf(position.getKey(), position.getValue()))
+                        .toList());
     }
 
     public long lagOf(Lane lane) {
-        return lagOf(lane.partition(), positionOf(lane));
+        return lagOf(lane.partition(), positionOf(lane)).offsets();
     }
 
-    /** Counts up to the high watermark, so also what an open transaction holds back. */
-    private long lagOf(TopicPartition partition, long position) {
+    private Lag lagOf(TopicPartition partition, long position) {
         Look look = fresh();
         LogPosition end = look == null ? null : look.ends().found().get(partition);
-        return end == null || position < 0 ? UNKNOWN : Math.max(0, end.offset() - position);
+        return new Lag(position, end == null ? Lag.UNKNOWN : end.offset());
     }
 
     private static long positionOf(Lane lane) {
-        return lane.validated() ? lane.settled() : UNKNOWN;
+        return lane.validated() ? lane.settled() : Lag.UNKNOWN;
     }
 
     private Map<TopicPartition, Long> positions() {
@@ -157,8 +156,7 @@ public final class LagWatch implements Job {
             return WHILE_BEHIND;
         }
         checkTargets();
-        boolean caughtUp =
-                positions.entrySet().stream().allMatch(position -> lagOf(position.getKey(), position.getValue()) == 0);
+        boolean caughtUp = totalOf(positions) == 0;
         return positions.isEmpty() ? SOON : caughtUp && targetsIntact() ? interval : WHILE_BEHIND;
     }
 

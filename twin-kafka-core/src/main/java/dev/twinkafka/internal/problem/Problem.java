@@ -40,6 +40,10 @@ public record Problem(Kind kind, Subject subject, String cause, String cure) {
         UNKNOWN,
         /** A topic that a route names or matches does not exist. */
         ABSENT,
+        /** An order has paused a route. */
+        PAUSED,
+        /** An order has limited a route's rate. */
+        THROTTLED,
         /** Worth knowing, although it stops nothing. */
         NOTE
     }

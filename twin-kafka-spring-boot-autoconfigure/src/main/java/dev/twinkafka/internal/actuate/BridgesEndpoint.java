@@ -63,7 +63,7 @@ public final class BridgesEndpoint {
         }
         RouteStatus.ReplayStatus replay = route.status().replay();
         return new ReplayDescriptor(
-                replay != null, replay != null ? replay : new RouteStatus.ReplayStatus(false, 0, null));
+                replay != null, replay != null ? replay : new RouteStatus.ReplayStatus(false, 0, null, 0));
     }
 
     @WriteOperation

@@ -5,12 +5,16 @@ import static java.util.Objects.requireNonNull;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.place.SyncMark;
+import dev.twinkafka.internal.problem.Problem;
+import dev.twinkafka.internal.problem.Subject;
 import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.mirror.GroupPosition;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -31,6 +35,8 @@ final class GroupProgress {
     private static final String UNPROVEN =
             "MirrorMaker's copies do not prove its exact place, so the group may read some records again";
 
+    private static final Comparator<Problem> LASTING_FIRST = Comparator.comparing(reason -> !reason.needsPerson());
+
     private final SyncedGroups.Group group;
 
     private final Map<TopicPartition, OffsetAndMetadata> moves = new HashMap<>();
@@ -38,7 +44,7 @@ final class GroupProgress {
     private final Map<TopicPartition, String> notes = new HashMap<>();
 
     /** By source topic. */
-    private final Map<String, String> reasons = new TreeMap<>();
+    private final Map<String, Problem> reasons = new TreeMap<>();
 
     private boolean live;
 
@@ -60,18 +66,29 @@ final class GroupProgress {
         live = true;
     }
 
-    /** Keeps the first reason for each topic, unless that one passes by itself and a later one does not. */
+    /** For a reason that stays until a person acts. */
     void notReady(TopicInfo topic, @Nullable String reason) {
+        keep(topic.name(), Problem.Kind.UNSAFE, reason);
+    }
+
+    /** For a reason that passes by itself. */
+    void notYetReady(TopicInfo topic, @Nullable String reason) {
+        keep(topic.name(), Problem.Kind.BEHIND, reason);
+    }
+
+    /** Keeps the first reason for each topic, unless that one passes by itself and a later one does not. */
+    private void keep(String topic, Problem.Kind kind, @Nullable String reason) {
         if (reason != null) {
-            reasons.merge(
-                    topic.name(),
-                    reason,
-                    (first, later) -> SyncReport.passes(first) && !SyncReport.passes(later) ? later : first);
+            reasons.merge(topic, problem(kind, reason), BinaryOperator.minBy(LASTING_FIRST));
         }
     }
 
+    private Problem problem(Problem.Kind kind, String reason) {
+        return new Problem(kind, new Subject.OfGroup(group.id()), reason, "");
+    }
+
     void failed(String reason) {
-        group.onSource().keySet().forEach(topic -> reasons.put(topic, reason));
+        group.onSource().keySet().forEach(topic -> reasons.put(topic, problem(Problem.Kind.UNKNOWN, reason)));
     }
 
     boolean isReadyIn(TopicInfo topic) {
@@ -116,8 +133,11 @@ final class GroupProgress {
                     "Its position on the target, " + place
                             + ", is beyond the end, as after a truncation. Delete its offsets on the target");
         }
-        notReady(
-                commit.topic(),
+        boolean passes = Set.of(Placement.Stop.AT_END, Placement.Stop.MOVING, Placement.Stop.UNFINISHED)
+                .contains(placement.stop());
+        keep(
+                commit.topic().name(),
+                passes ? Problem.Kind.BEHIND : Problem.Kind.UNSAFE,
                 switch (placement.stop()) {
                     case AT_UNREAD, BEFORE_READ_RECORDS, UNPROVEN -> null;
                     case HISTORY_LACKS ->
@@ -149,7 +169,7 @@ final class GroupProgress {
     void leaveToOthers(TopicPair pair) {
         if (moves.keySet()
                 .removeIf(partition -> partition.topic().equals(pair.target().name()))) {
-            notReady(
+            notYetReady(
                     pair.source(),
                     "Its position has yet to be written to " + pair.target().name()
                             + ". Wait for the route's next round, or run --until-caught-up");
@@ -167,7 +187,8 @@ final class GroupProgress {
         String reason = live
                 ? null
                 : reasons.values().stream()
-                        .min(Comparator.comparing(SyncReport::passes))
+                        .min(LASTING_FIRST)
+                        .map(Problem::cause)
                         .orElse(null);
         return IntStream.range(0, Math.max(topic.partitionCount(), targetPartitions))
                 .mapToObj(number -> {

@@ -235,7 +235,7 @@ public final class GroupSync implements AutoCloseable {
         progress.notReady(
                 commit.topic(),
                 absent == null ? null : "The topic " + absent + " does not exist on the target, or may not be read");
-        progress.notReady(
+        progress.notYetReady(
                 commit.topic(), commit.uncopied(copiedUpTo, route.source().partitions()));
         requireNonNull(progress.group().onSource().get(commit.topic().name())).keySet().stream()
                 .filter(number -> !commit.offsets().containsKey(number))

@@ -2,7 +2,6 @@ package dev.twinkafka.internal.sync.group;
 
 import dev.twinkafka.mirror.GroupPosition;
 import java.util.List;
-import java.util.Locale;
 
 /**
  * What a round of group sync came to.
@@ -13,11 +12,6 @@ import java.util.Locale;
 public record SyncReport(List<GroupPosition> positions, List<String> failures, List<String> warnings) {
 
     public static final SyncReport NONE = new SyncReport(List.of(), List.of(), List.of());
-
-    /** Whether a reason why a group is not ready goes away unaided. The cure of each such reason is to wait. */
-    public static boolean passes(String reason) {
-        return reason.toLowerCase(Locale.ROOT).contains("wait for the ");
-    }
 
     /** The same positions, of which none can be vouched for any longer. */
     public SyncReport outdated(String reason) {

@@ -1,6 +1,5 @@
 package dev.twinkafka.internal.cluster.settings;
 
-import dev.twinkafka.cluster.Side;
 import dev.twinkafka.internal.support.Printable;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -21,11 +20,6 @@ public record ClusterName(String label) {
     /** Whether it is one of the two that every application has. */
     public boolean isBuiltIn() {
         return isPrimary() || equals(SECONDARY);
-    }
-
-    /** For the API that knows only two: every cluster but the primary is a secondary. */
-    public Side side() {
-        return isPrimary() ? Side.PRIMARY : Side.SECONDARY;
     }
 
     /** This cluster's spelling of a key, given as the primary spells it. */
