@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
-import dev.twinkafka.internal.log.PartitionReader;
+import dev.twinkafka.internal.log.CompactedLog;
 import dev.twinkafka.internal.route.MirrorMakerStart;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
@@ -21,7 +21,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -57,12 +56,12 @@ public final class MirrorMakerOffsets {
         this.alias = alias;
         this.connector = connector;
         if (found != null) {
-            Map<TopicPartition, Long> ends = settledEnds(admin, found.partitions(List.of()));
-            try (PartitionReader reader = new PartitionReader(
-                    cluster, "twin-kafka-mm2-offsets-" + Uuid.randomUuid(), IsolationLevel.READ_COMMITTED, limits)) {
-                ends.forEach((partition, end) ->
-                        reader.cursor(partition, 0, end).stream().forEach(this::apply));
-            }
+            new CompactedLog(cluster, topic, "twin-kafka-mm2-offsets")
+                    .read(
+                            settledEnds(admin, found.partitions(List.of())),
+                            IsolationLevel.READ_COMMITTED,
+                            limits,
+                            this::apply);
         }
     }
 

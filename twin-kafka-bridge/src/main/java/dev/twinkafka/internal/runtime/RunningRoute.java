@@ -2,11 +2,11 @@ package dev.twinkafka.internal.runtime;
 
 import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.bridge.RouteStatus;
-import dev.twinkafka.internal.checkpoint.CheckpointTopic;
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.path.buffer.Lane;
+import dev.twinkafka.internal.path.delivery.CheckpointLog;
 import dev.twinkafka.internal.path.failure.DeadLetters;
 import dev.twinkafka.internal.path.failure.FailureHandling;
 import dev.twinkafka.internal.path.failure.Skips;
@@ -111,8 +111,7 @@ final class RunningRoute implements OrderFollower.Subject {
         RouteErrors errors = new RouteErrors(route.id(), metrics);
         Losses losses = new Losses(route, metrics, notices);
         TargetTopics targets = new TargetTopics(route, clusters, () -> runSoon(TopicSync.class));
-        CheckpointTopic checkpoints =
-                new CheckpointTopic(clusters.target(), route.source().group());
+        CheckpointLog checkpoints = new CheckpointLog(route, clusters);
         EarlierCopies earlier = new EarlierCopies(
                 route, around.routes(), clusters, around.onSource(), around.onTarget(), metrics, notices);
         this.control = around.onSource();

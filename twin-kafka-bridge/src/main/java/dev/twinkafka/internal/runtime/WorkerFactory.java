@@ -1,6 +1,5 @@
 package dev.twinkafka.internal.runtime;
 
-import dev.twinkafka.internal.checkpoint.CheckpointTopic;
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.path.PartitionPath;
 import dev.twinkafka.internal.path.RecordPath;
@@ -60,7 +59,7 @@ record WorkerFactory(
         RecordTransformer transformer,
         FailureHandling failures,
         TargetTopics targets,
-        CheckpointTopic checkpoints,
+        CheckpointLog checkpoints,
         Losses losses,
         @Nullable LetterKeeper letters,
         RouteMetrics metrics,
@@ -169,15 +168,7 @@ record WorkerFactory(
         DeliveryCounts counts = new DeliveryCounts(metrics);
         Delivery delivery = slot.delivery() == DeliveryMode.EXACTLY_ONCE
                 ? new ExactlyOnceDelivery(
-                        lanes.values(),
-                        route,
-                        clusters,
-                        producers,
-                        targets,
-                        new CheckpointLog(route, clusters, checkpoints, slot.name()),
-                        counts,
-                        errors,
-                        clock)
+                        lanes.values(), route, clusters, producers, targets, checkpoints, counts, errors, clock)
                 : new AtLeastOnceDelivery(
                         lanes.values(), producers, targets, route.limits().maxBufferBytes(), counts, errors, clock);
         RecordSender sender =

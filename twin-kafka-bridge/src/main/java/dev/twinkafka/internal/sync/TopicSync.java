@@ -1,8 +1,8 @@
 package dev.twinkafka.internal.sync;
 
-import dev.twinkafka.internal.checkpoint.CheckpointTopic;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.ClusterPair;
+import dev.twinkafka.internal.path.delivery.CheckpointLog;
 import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.Notices;
@@ -29,7 +29,7 @@ public final class TopicSync implements Job {
     private final ClusterPair clusters;
     private final SourceWatch source;
     private final TargetTopics targets;
-    private final CheckpointTopic checkpoints;
+    private final CheckpointLog checkpoints;
 
     private final Notices notices;
     private final Duration interval;
@@ -43,7 +43,7 @@ public final class TopicSync implements Job {
             ClusterPair clusters,
             SourceWatch source,
             TargetTopics targets,
-            CheckpointTopic checkpoints,
+            CheckpointLog checkpoints,
             Notices notices,
             Duration interval) {
         this.route = route;

@@ -1,22 +1,18 @@
 package dev.twinkafka.internal.topic;
 
 import dev.twinkafka.internal.cluster.Cluster;
-import dev.twinkafka.internal.cluster.admin.AdminCalls;
-import dev.twinkafka.internal.cluster.admin.TopicInfo;
-import dev.twinkafka.internal.log.PartitionReader;
+import dev.twinkafka.internal.log.CompactedLog;
+import dev.twinkafka.internal.log.LogReader;
 import dev.twinkafka.internal.provenance.ForwardedRun;
 import dev.twinkafka.internal.support.BoundedCache;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicIdPartition;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
@@ -31,29 +27,31 @@ public final class RunIndex {
     /** Every reader holds all of a cluster's runs, so no run begins beyond this many. */
     public static final int MAX_RUNS = 100_000;
 
-    private static final long MAX_ENTRY_BYTES = 16 << 20;
     private static final long FAILURE_NANOS = TimeUnit.SECONDS.toNanos(2);
-    private static final TopicPartition PARTITION = new TopicPartition(ForwardedRun.TOPIC, 0);
 
     /** @param storedAt by the clock of whoever began it */
     public record Entry(ForwardedRun run, long storedAt) {}
 
-    private record Log(Uuid topicId, int partition) {}
+    private record CopiesIn(Uuid topicId, int partition) {}
 
-    private final Cluster cluster;
-    private final String clientId;
-    private final Map<Log, Map<ForwardedRun.Key, Entry>> runs = new HashMap<>();
+    private final CompactedLog log;
+    private final LogReader reader;
+    private final Map<CopiesIn, Map<ForwardedRun.Key, Entry>> runs = new HashMap<>();
     private final BoundedCache<ForwardedRun.Key, Boolean> otherWriters =
             new BoundedCache<>(MAX_RUNS, Duration.ofMinutes(1));
-    private @Nullable TopicInfo topic;
-    private long readUpTo;
+
     private @Nullable Long askedAt;
     private @Nullable KafkaException failure;
     private long failedAt;
 
     public RunIndex(Cluster cluster, String clientId) {
-        this.cluster = cluster;
-        this.clientId = clientId + "-runs";
+        this.log = new CompactedLog(cluster, ForwardedRun.TOPIC, clientId + "-runs");
+        // A run stays true of its copies when its entry is lost.
+        this.reader = new LogReader(log, this::apply, () -> {});
+    }
+
+    public CompactedLog log() {
+        return log;
     }
 
     /**
@@ -70,7 +68,7 @@ public final class RunIndex {
             throw failure;
         }
         try {
-            readOn(cluster.readingAdmin());
+            reader.readToEnd(false);
             askedAt = began;
         } catch (KafkaException e) {
             failure = e;
@@ -79,26 +77,11 @@ public final class RunIndex {
         }
     }
 
-    private void readOn(AdminCalls admin) {
-        TopicInfo current = admin.describe(List.of(ForwardedRun.TOPIC)).all().get(ForwardedRun.TOPIC);
-        if (current == null) {
-            return;
-        }
-        long end = admin.end(PARTITION);
-        readUpTo = current.equals(topic) && end >= readUpTo ? readUpTo : 0;
-        topic = current;
-        try (PartitionReader reader = new PartitionReader(
-                cluster, clientId, IsolationLevel.READ_UNCOMMITTED, MAX_ENTRY_BYTES, MAX_ENTRY_BYTES)) {
-            reader.cursor(PARTITION, readUpTo, end).stream().forEach(this::apply);
-        }
-        readUpTo = end;
-    }
-
     private void apply(ConsumerRecord<byte[], byte[]> record) {
         ForwardedRun.Key key = ForwardedRun.Key.parse(record.key());
         if (key != null) {
             ForwardedRun run = ForwardedRun.parse(key, record.value());
-            runs.computeIfAbsent(new Log(key.topicId(), key.partition()), log -> new HashMap<>())
+            runs.computeIfAbsent(new CopiesIn(key.topicId(), key.partition()), first -> new HashMap<>())
                     .compute(
                             key,
                             (same, earlier) -> run != null
@@ -109,7 +92,7 @@ public final class RunIndex {
 
     /** Whether the topic has been seen, even if it may not be read. */
     boolean exists() {
-        return topic != null;
+        return reader.hasSeenTopic();
     }
 
     boolean isEmpty() {
@@ -121,7 +104,7 @@ public final class RunIndex {
     }
 
     public Collection<Entry> in(TopicIdPartition partition) {
-        return runs.getOrDefault(new Log(partition.topicId(), partition.partition()), Map.of())
+        return runs.getOrDefault(new CopiesIn(partition.topicId(), partition.partition()), Map.of())
                 .values();
     }
 
@@ -139,7 +122,7 @@ public final class RunIndex {
     }
 
     private @Nullable ForwardedRun find(ForwardedRun.Key key) {
-        Entry entry = runs.getOrDefault(new Log(key.topicId(), key.partition()), Map.of())
+        Entry entry = runs.getOrDefault(new CopiesIn(key.topicId(), key.partition()), Map.of())
                 .get(key);
         return entry == null ? null : entry.run();
     }

@@ -10,6 +10,7 @@ import dev.twinkafka.internal.config.Secrets;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.producer.Producer;
 
@@ -88,6 +89,9 @@ public interface Cluster {
 
     /** The shared admin client with the credentials that write this cluster. */
     AdminCalls writingAdmin();
+
+    /** The one object of a type that all users of this cluster share. It is made when it is first asked for. */
+    <T> T shared(Class<T> type, Function<Cluster, T> maker);
 
     /** Describes an error for a log, health or an endpoint: one bounded line, free of this cluster's secrets. */
     default String describe(Throwable error) {

@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.producer.Producer;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,9 @@ public final class PinnedCluster implements Cluster {
 
     /** There is one admin client for each address and login, so a new address is not in here. */
     private final Map<AdminCalls, Long> confirmedAt = new ConcurrentHashMap<>();
+
+    /** Its own, so that what they read and write is of the pinned cluster too. */
+    private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
 
     private volatile @Nullable String otherId;
 
@@ -169,5 +173,10 @@ public final class PinnedCluster implements Cluster {
     @Override
     public void standingBy(boolean value) {
         cluster.standingBy(value);
+    }
+
+    @Override
+    public <T> T shared(Class<T> type, Function<Cluster, T> maker) {
+        return type.cast(shared.computeIfAbsent(type, key -> maker.apply(this)));
     }
 }

@@ -1,7 +1,8 @@
 package dev.twinkafka.internal.control;
 
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
-import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.log.CompactedLog;
+import dev.twinkafka.internal.log.CompactedLog.Position;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -33,7 +34,7 @@ final class ControlFeed {
 
     private static final Duration LOOK = Duration.ofSeconds(1);
 
-    private final ControlTopic facts;
+    private final CompactedLog facts;
 
     private final TopicPartition heartbeats;
 
@@ -43,9 +44,8 @@ final class ControlFeed {
 
     private final Map<TopicPartition, Long> next = new HashMap<>();
 
-    private Map<String, TopicInfo> topics = Map.of();
-
-    private Map<TopicPartition, Long> endsAtStart = Map.of();
+    /** Where the topics that exist ended when it began with them. */
+    private Map<TopicPartition, Position> atStart = Map.of();
 
     private long began;
 
@@ -54,7 +54,7 @@ final class ControlFeed {
     private volatile @Nullable String error;
 
     /** @param onLoss is called when a topic has been deleted */
-    ControlFeed(ControlTopic facts, ControlTopic heartbeats, ControlLink.Owner owner, Runnable onLoss) {
+    ControlFeed(CompactedLog facts, CompactedLog heartbeats, ControlLink.Owner owner, Runnable onLoss) {
         this.facts = facts;
         this.heartbeats = heartbeats.partition();
         this.owner = owner;
@@ -74,7 +74,7 @@ final class ControlFeed {
                 if (next.isEmpty()) {
                     LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
                 } else {
-                    consumer = facts.newConsumer();
+                    consumer = facts.newFollower();
                     follow(consumer, open);
                 }
             } catch (RuntimeException e) {
@@ -92,13 +92,13 @@ final class ControlFeed {
 
     /** Returns when the topics are no longer those that it began with. */
     private void follow(Consumer<byte[], byte[]> consumer, BooleanSupplier open) {
-        Map<String, TopicInfo> followed = topics;
+        Map<TopicPartition, Position> followed = atStart;
         consumer.assign(next.keySet());
         next.forEach(consumer::seek);
         ControlRecord read = null;
         ControlRecord waiting = null;
         long waitsFor = 0;
-        while (open.getAsBoolean() && followed == topics) {
+        while (open.getAsBoolean() && followed == atStart) {
             for (ConsumerRecord<byte[], byte[]> record : consumer.poll(next.size() < 2 ? LOOK.dividedBy(10) : LOOK)) {
                 ControlRecord own = pass(record);
                 read = own != null ? own : read;
@@ -106,14 +106,14 @@ final class ControlFeed {
             next.replaceAll((partition, offset) -> consumer.position(partition, LOOK));
             boolean vouching = read != null && waiting == null;
             if (vouching || next.size() < 2 || System.nanoTime() - lookedAt >= 2 * LOOK.toNanos()) {
-                Long end = look().get(facts.partition());
+                Position end = look().get(facts.partition());
                 if (vouching && end != null) {
                     waiting = read;
-                    waitsFor = end;
+                    waitsFor = end.offset();
                     read = null;
                 }
             }
-            if (waiting != null && followed == topics && next.getOrDefault(facts.partition(), -1L) >= waitsFor) {
+            if (waiting != null && followed == atStart && next.getOrDefault(facts.partition(), -1L) >= waitsFor) {
                 owner.read(waiting, false);
                 waiting = null;
             }
@@ -123,14 +123,19 @@ final class ControlFeed {
     }
 
     private boolean isBehind() {
-        return endsAtStart.entrySet().stream().anyMatch(end -> next.getOrDefault(end.getKey(), 0L) < end.getValue());
+        return atStart.entrySet().stream()
+                .anyMatch(end ->
+                        next.getOrDefault(end.getKey(), 0L) < end.getValue().offset());
     }
 
     /** Gives the owner a record, unless that is its own heartbeat, which is returned. */
     private @Nullable ControlRecord pass(ConsumerRecord<byte[], byte[]> record) {
         TopicPartition partition = new TopicPartition(record.topic(), record.partition());
         next.put(partition, record.offset() + 1);
-        long age = record.offset() < endsAtStart.getOrDefault(partition, 0L) ? began - record.timestamp() : 0;
+        long age =
+                record.offset() < atStart.getOrDefault(partition, Position.NONE).offset()
+                        ? began - record.timestamp()
+                        : 0;
         if (age > ESTABLISHED_MS && partition.equals(heartbeats)) {
             owner.established();
         }
@@ -143,24 +148,17 @@ final class ControlFeed {
     }
 
     /** Returns the ends of the topics that exist, and begins again if they are not the ones that have been read. */
-    private Map<TopicPartition, Long> look() {
+    private Map<TopicPartition, Position> look() {
         AdminCalls admin = facts.cluster().readingAdmin();
         lookedAt = System.nanoTime();
-        Map<String, TopicInfo> found = admin.describe(List.of(facts.partition().topic(), heartbeats.topic()))
-                .found();
-        Map<TopicPartition, Long> ends = new HashMap<>();
-        admin.ends(found.keySet().stream()
-                        .map(topic -> new TopicPartition(topic, 0))
-                        .toList())
-                .all()
-                .forEach((partition, end) -> ends.put(partition, end.offset()));
-        // Brokers without topic ids show a new topic only by its end.
-        boolean lost = !found.entrySet().containsAll(topics.entrySet())
-                || next.entrySet().stream().anyMatch(each -> each.getValue() > ends.getOrDefault(each.getKey(), 0L));
-        if (lost || !found.equals(topics)) {
+        Map<TopicPartition, Position> ends = CompactedLog.ends(
+                admin, admin.describe(List.of(facts.name(), heartbeats.topic())).found());
+        boolean lost = !next.keySet().stream()
+                .allMatch(partition -> reached(partition).leadsTo(ends.getOrDefault(partition, Position.NONE)));
+        if (lost || !ends.keySet().equals(atStart.keySet())) {
             long now = System.currentTimeMillis();
-            Long end = ends.get(heartbeats);
-            long recent = end == null || end <= LEAST_HEARTBEATS
+            long end = ends.getOrDefault(heartbeats, Position.NONE).offset();
+            long recent = end <= LEAST_HEARTBEATS
                     ? 0
                     : Math.max(
                             end - MOST_HEARTBEATS,
@@ -171,11 +169,14 @@ final class ControlFeed {
                 onLoss.run();
             }
             ends.keySet().forEach(partition -> next.putIfAbsent(partition, partition.equals(heartbeats) ? recent : 0));
-            topics = found;
-            endsAtStart = ends;
+            atStart = ends;
             began = now;
         }
         owner.catchingUp(isBehind());
         return ends;
+    }
+
+    private Position reached(TopicPartition partition) {
+        return new Position(atStart.getOrDefault(partition, Position.NONE).topic(), next.getOrDefault(partition, 0L));
     }
 }

@@ -3,6 +3,7 @@ package dev.twinkafka.internal.control;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.log.CompactedLog;
 import dev.twinkafka.internal.support.Threads;
 import java.time.Duration;
 import java.util.List;
@@ -50,9 +51,10 @@ public final class ControlLink {
 
     static final Duration AFTER_FAILURE = Duration.ofMillis(500);
 
-    private final ControlTopic facts;
+    private final CompactedLog facts;
 
-    private final ControlTopic heartbeats;
+    /** For what is written every few seconds and matters only while it is new. */
+    private final CompactedLog heartbeats;
 
     private final ControlFeed feed;
 
@@ -73,8 +75,8 @@ public final class ControlLink {
     private volatile boolean required;
 
     public ControlLink(Cluster cluster, Duration interval, Owner owner) {
-        this.facts = ControlTopic.of(cluster);
-        this.heartbeats = ControlTopic.ofHeartbeats(cluster);
+        this.facts = ControlTopic.logOf(cluster, cluster.settings().controlTopic());
+        this.heartbeats = ControlTopic.logOf(cluster, cluster.settings().heartbeatTopic());
         this.feed = new ControlFeed(facts, heartbeats, owner, () -> {
             // Its sends would wait out their timeout for a topic that is gone.
             Optional.ofNullable(producer.get()).ifPresent(this::discard);
@@ -115,13 +117,11 @@ public final class ControlLink {
     public void write(List<ControlRecord> records) {
         Producer<byte[], byte[]> current = open();
         try {
-            facts.write(
+            CompactedLog.append(
                     current,
-                    records.stream()
-                            .filter(record -> !owner.isHeartbeat(record))
-                            .toList());
-            heartbeats.write(
-                    current, records.stream().filter(owner::isHeartbeat).toList());
+                    ControlTopic.entriesOf(facts, records.stream().filter(record -> !owner.isHeartbeat(record))));
+            CompactedLog.append(
+                    current, ControlTopic.entriesOf(heartbeats, records.stream().filter(owner::isHeartbeat)));
         } catch (InterruptException e) {
             throw e;
         } catch (KafkaException | IllegalStateException e) {
@@ -132,8 +132,8 @@ public final class ControlLink {
 
     private synchronized Producer<byte[], byte[]> open() {
         if (!required) {
-            facts.require();
-            heartbeats.require();
+            ControlTopic.require(facts);
+            ControlTopic.require(heartbeats);
             required = true;
         }
         Producer<byte[], byte[]> current = requireNonNullElseGet(producer.get(), facts::newProducer);
@@ -180,8 +180,9 @@ public final class ControlLink {
         Producer<byte[], byte[]> current = producer.getAndSet(null);
         if (current != null) {
             boolean writes = required && !last.isEmpty();
-            (writes ? last : List.<ControlRecord>of())
-                    .forEach(record -> current.send(heartbeats.producerRecord(record)));
+            if (writes) {
+                ControlTopic.entriesOf(heartbeats, last.stream()).forEach(current::send);
+            }
             current.close(Duration.ofSeconds(writes ? 1 : 0));
         }
     }

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -76,12 +77,8 @@ public final class PartitionReader implements AutoCloseable {
         this.budget = new PollBudget(maxRecordBytes);
         this.maxRecordBytes = maxRecordBytes;
         this.maxBufferBytes = maxBufferBytes;
-        this.settings = requiredConsumerSettings(clientId);
+        this.settings = outsideAnyGroup(clientId);
         settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, isolation.toString());
-        settings.put(ConsumerConfig.GROUP_ID_CONFIG, null);
-        settings.put(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, null);
-        settings.put(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG, List.of());
-        settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
         settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 5_000);
         // The fetch that goes ahead for one partition must not keep the next one waiting.
         settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10);
@@ -111,6 +108,15 @@ public final class PartitionReader implements AutoCloseable {
         settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
         settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, IsolationLevel.READ_COMMITTED.toString());
         settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+        return settings;
+    }
+
+    static Map<String, Object> outsideAnyGroup(String clientId) {
+        Map<String, Object> settings = requiredConsumerSettings(clientId);
+        settings.put(ConsumerConfig.GROUP_ID_CONFIG, null);
+        settings.put(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, null);
+        settings.put(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG, List.of());
+        settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
         return settings;
     }
 
@@ -152,7 +158,7 @@ public final class PartitionReader implements AutoCloseable {
     }
 
     /** Its methods throw a KafkaException if the cluster stops answering or a record is too large. */
-    public final class Cursor {
+    public final class Cursor implements Iterable<ConsumerRecord<byte[], byte[]>> {
 
         private final TopicPartition partition;
 
@@ -190,6 +196,12 @@ public final class PartitionReader implements AutoCloseable {
             return Stream.generate(() -> Optional.ofNullable(next()))
                     .takeWhile(Optional::isPresent)
                     .map(Optional::orElseThrow);
+        }
+
+        /** Goes on from where the cursor stands. */
+        @Override
+        public Iterator<ConsumerRecord<byte[], byte[]>> iterator() {
+            return stream().iterator();
         }
 
         /** Skips to an offset, unless it is past it. */

@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.CommonClientConfigs;
@@ -58,6 +59,7 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
     private final GroupProtocol groupProtocol;
     private final Set<ClientRole> used = ConcurrentHashMap.newKeySet();
 
+    private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
     private final long createdAt = System.nanoTime();
     private volatile @Nullable Long firstUsedAt;
     private volatile boolean standingBy;
@@ -227,6 +229,11 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
     public AdminCalls writingAdmin() {
         wake();
         return new AdminCalls(admins.get(writing()));
+    }
+
+    @Override
+    public <T> T shared(Class<T> type, Function<Cluster, T> maker) {
+        return type.cast(shared.computeIfAbsent(type, key -> maker.apply(this)));
     }
 
     @Override

@@ -23,7 +23,6 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -71,10 +70,7 @@ final class Listeners {
 
     /** A pattern's listener that is stopped, or has been assigned nothing, still has a place in each topic that matches. */
     void matchPatterns(Supplier<AdminCalls> admin) {
-        Supplier<Set<String>> all = new Lazy<>(() -> AdminCalls.get(admin.get()
-                .client()
-                .listTopics(new ListTopicsOptions().timeoutMs(AdminCalls.READ_TIMEOUT_MS))
-                .names()));
+        Supplier<Set<String>> all = new Lazy<>(() -> admin.get().topicNames());
         for (ListenerContainer container : containers.following()) {
             Pattern pattern = container.pattern().orElse(null);
             if (pattern != null) {

@@ -1,12 +1,12 @@
 package dev.twinkafka.internal.path.delivery;
 
 import dev.twinkafka.internal.checkpoint.CheckpointFormat;
-import dev.twinkafka.internal.checkpoint.CheckpointTopic;
-import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
-import dev.twinkafka.internal.log.PartitionReader;
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.log.CompactedLog;
 import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.route.TopicNames;
 import dev.twinkafka.internal.support.Lazy;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,12 +14,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The compacted topic on the target that holds a route's positions, and decides who may write them.
@@ -31,22 +34,41 @@ import org.apache.kafka.common.TopicPartition;
 public final class CheckpointLog {
 
     private final Route route;
-    private final Cluster target;
-    private final CheckpointTopic topic;
-    private final String clientId;
+    private final CompactedLog log;
     private final Supplier<CheckpointFormat> format;
+    private final AtomicInteger replacements = new AtomicInteger();
+    /** Null unless a producer may be using it. */
+    private volatile @Nullable TopicInfo inUse;
 
-    public CheckpointLog(Route route, ClusterPair clusters, CheckpointTopic topic, String clientId) {
+    /** All of a route's workers share one, and any thread may use it. */
+    public CheckpointLog(Route route, ClusterPair clusters) {
         this.route = route;
-        this.target = clusters.target();
-        this.topic = topic;
-        this.clientId = clientId + "-checkpoints";
+        this.log = new CompactedLog(
+                clusters.target(),
+                TopicNames.CHECKPOINT_PREFIX
+                        + CheckpointFormat.nameFor(route.source().group()),
+                "twin-kafka-" + route.id() + "-checkpoints");
         this.format = new Lazy<>(() ->
-                new CheckpointFormat(topic.name(), clusters.source().identity().orElseThrow()));
+                new CheckpointFormat(log.name(), clusters.source().identity().orElseThrow()));
     }
 
-    CheckpointTopic topic() {
-        return topic;
+    /** @throws KafkaException if the topic is missing and cannot be made, or would lose checkpoints */
+    void require() {
+        inUse = log.require("exactly-once", replacements() > 0);
+    }
+
+    /** Notices that the topic was deleted. It asks nothing unless the topic is in use. */
+    public void look() {
+        TopicInfo known = inUse;
+        if (known != null && log.wasDeleted(known)) {
+            inUse = null;
+            replacements.incrementAndGet();
+        }
+    }
+
+    /** Changes when the topic was deleted under the route, and its claims with it. */
+    int replacements() {
+        return replacements.get();
     }
 
     /** The source must have answered. */
@@ -68,7 +90,8 @@ public final class CheckpointLog {
         read(IsolationLevel.READ_UNCOMMITTED, ownClaimsEnd, record -> format().readClaim(record, earlier));
         earlier.removeIf(claim -> !partitions.contains(claim.partition())
                 || claim.transactionalId().equals(owner.id()));
-        target.writingAdmin()
+        log.cluster()
+                .writingAdmin()
                 .producers()
                 .fence(earlier.stream()
                         .map(CheckpointFormat.Claim::transactionalId)
@@ -88,13 +111,7 @@ public final class CheckpointLog {
         return checkpoints;
     }
 
-    private void read(
-            IsolationLevel isolation, long end, java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> each) {
-        try (PartitionReader reader = new PartitionReader(target, clientId, isolation, route.limits())) {
-            PartitionReader.Cursor cursor = reader.cursor(new TopicPartition(topic.name(), 0), 0, end);
-            for (ConsumerRecord<byte[], byte[]> record = cursor.next(); record != null; record = cursor.next()) {
-                each.accept(record);
-            }
-        }
+    private void read(IsolationLevel isolation, long end, Consumer<ConsumerRecord<byte[], byte[]>> each) {
+        log.read(Map.of(log.partition(), end), isolation, route.limits(), each);
     }
 }

@@ -89,8 +89,7 @@ public final class ExactlyOnceDelivery implements Delivery {
         this.clock = clock;
         this.backoff = new Backoff(clock);
         this.codecs = new CodecSearch(producers.codecs());
-        this.deletions =
-                new TargetDeletions(() -> targets.deletions() + log.topic().replacements());
+        this.deletions = new TargetDeletions(() -> targets.deletions() + log.replacements());
         this.committedAt = clock.monotonicTime();
     }
 
@@ -138,7 +137,7 @@ public final class ExactlyOnceDelivery implements Delivery {
     }
 
     private TransactionalProducer begin() {
-        log.topic().require();
+        log.require();
         // An id is kept until a producer has it, so that an outage does not leave the broker with hundreds.
         String id = nextId != null
                 ? nextId

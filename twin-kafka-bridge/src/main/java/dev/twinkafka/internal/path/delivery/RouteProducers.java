@@ -106,24 +106,14 @@ public final class RouteProducers {
 
     /** The same, but it gives up when the route does, so that copies do not pile up during an outage. */
     public Producer<byte[], byte[]> single(Codec codec, Duration timeout) {
-        return cluster.createProducer(givingUpAfter(timeout, singleSettings(codec)));
-    }
-
-    private static Map<String, Object> givingUpAfter(Duration timeout, Map<String, Object> settings) {
+        Map<String, Object> settings = singleSettings(codec);
         Stream.of(
                         ProducerConfig.MAX_BLOCK_MS_CONFIG,
                         ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG,
                         ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG)
                 .forEach(key -> settings.put(key, (int) Math.min(Integer.MAX_VALUE, timeout.toMillis())));
         settings.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
-        return settings;
-    }
-
-    /** For the entries of forwarded runs, which are small and many. */
-    public Producer<byte[], byte[]> forRuns(Duration timeout) {
-        Map<String, Object> settings = settings("-runs");
-        settings.put(ProducerConfig.LINGER_MS_CONFIG, 0);
-        return cluster.createProducer(givingUpAfter(timeout, settings));
+        return cluster.createProducer(settings);
     }
 
     /** Such a producer never blocks and never gives up. */

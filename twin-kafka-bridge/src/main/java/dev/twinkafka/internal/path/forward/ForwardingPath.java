@@ -117,7 +117,7 @@ public final class ForwardingPath implements PartitionPath {
                         route,
                         source.alias(),
                         parts.targets(),
-                        new RunStarter(route, parts.clusters(), producers, parts.notices(), name),
+                        new RunStarter(route, parts.clusters(), parts.notices(), name),
                         waking,
                         parts.notices()),
                 new Leaders(target::writingAdmin, waking),

@@ -8,8 +8,6 @@ import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
-import dev.twinkafka.internal.log.CompactedTopic;
-import dev.twinkafka.internal.path.delivery.RouteProducers;
 import dev.twinkafka.internal.provenance.ForwardedRun;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicLocation;
@@ -29,7 +27,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Node;
@@ -40,7 +37,7 @@ import org.apache.kafka.common.errors.RetriableException;
 
 /** Begins runs, in the background: it gets their producer id, and stores them on the target before any batch goes. */
 final class RunStarter {
-    private static final Duration TIMEOUT = Duration.ofSeconds(10);
+
     private static final Duration KEPT = Duration.ofDays(7);
     private static final int SPARE_RUNS = 3;
 
@@ -55,17 +52,17 @@ final class RunStarter {
 
     private final Route route;
     private final ClusterPair clusters;
-    private final RouteProducers producers;
+
     private final Notices notices;
     private final RunIndex stored;
 
     /** When every reader knows that a partition has runs. One may have found just before the first that it has none. */
     private final Map<TopicIdPartition, Long> knownAt = new HashMap<>();
 
-    RunStarter(Route route, ClusterPair clusters, RouteProducers producers, Notices notices, String clientId) {
+    RunStarter(Route route, ClusterPair clusters, Notices notices, String clientId) {
         this.route = route;
         this.clusters = clusters;
-        this.producers = producers;
+
         this.notices = notices;
         this.stored = new RunIndex(clusters.target(), clientId);
     }
@@ -128,7 +125,7 @@ final class RunStarter {
     }
 
     private void store(AdminCalls admin, Map<TopicIdPartition, Request> ready, Batch.Writer id) {
-        new CompactedTopic(clusters.target(), ForwardedRun.TOPIC).require("copy: batches", false);
+        stored.log().require("copy: batches", false);
         // A run that this login cannot read back would be of no use to its groups.
         stored.refreshSince(System.nanoTime());
         Map<TopicPartition, LogPosition> ends = admin.ends(ready.keySet().stream()
@@ -152,14 +149,9 @@ final class RunStarter {
                             request.partition()),
                     request.firstOffset(),
                     requireNonNull(ends.get(partition.topicPartition())).offset());
-            entries.add(new ProducerRecord<>(ForwardedRun.TOPIC, 0, run.key().format(), run.formatValue()));
+            entries.add(stored.log().entry(run.key().format(), run.formatValue()));
         });
-        Producer<byte[], byte[]> producer = producers.forRuns(TIMEOUT);
-        try {
-            entries.stream().map(producer::send).toList().forEach(AdminCalls::get);
-        } finally {
-            producer.close(Duration.ZERO);
-        }
+        stored.log().append(entries);
     }
 
     /** Deletions for the runs whose copies are all gone: a later run began below the log's start, and long ago. */
@@ -177,8 +169,7 @@ final class RunStarter {
         return aged.stream()
                 .flatMap(partition ->
                         expired(stored.in(partition), starts.getOrDefault(partition.topicPartition(), 0L), before))
-                .map(run -> new ProducerRecord<byte[], byte[]>(
-                        ForwardedRun.TOPIC, 0, run.key().format(), null))
+                .map(run -> stored.log().entry(run.key().format(), null))
                 .toList();
     }
 

@@ -131,7 +131,7 @@ public final class LetterKeeper implements Job {
         } catch (RetriableException | InterruptException e) {
             throw e;
         } catch (KafkaException e) {
-            return "it cannot be stored in " + control.partition().topic() + ": "
+            return "it cannot be stored in " + control.name() + ": "
                     + control.cluster().describe(e);
         }
     }

@@ -142,7 +142,7 @@ public final class AclSync {
         Set<String> altering = OwnLogin.mayAlter(acls);
         return acls.of(ResourceType.TOPIC)
                 .anyMatch(acl -> !AclIndex.isWildcard(acl.pattern())
-                        && onSource.partition().topic().startsWith(acl.pattern().name())
+                        && onSource.name().startsWith(acl.pattern().name())
                         && OtherRights.allows(acl.entry(), AclOperation.WRITE)
                         && AclChanges.includes(altering, acl.entry().principal()));
     }

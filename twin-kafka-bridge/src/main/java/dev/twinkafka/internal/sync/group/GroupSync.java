@@ -412,7 +412,7 @@ public final class GroupSync implements AutoCloseable {
             throw e;
         } catch (KafkaException e) {
             marksFailure = "positions with metadata of their own could not be marked as synced in the topic "
-                    + onTarget.partition().topic() + " on the target: " + describe(e);
+                    + onTarget.name() + " on the target: " + describe(e);
         }
     }
 

@@ -8,7 +8,6 @@ import static org.mockito.Mockito.when;
 
 import dev.twinkafka.internal.Fakes;
 import dev.twinkafka.internal.checkpoint.CheckpointFormat;
-import dev.twinkafka.internal.checkpoint.CheckpointTopic;
 import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.path.buffer.Lane;
@@ -119,7 +118,7 @@ class ExactlyOnceDeliveryTests {
 
     private static CheckpointLog checkpointLog() {
         CheckpointLog log = mock(CheckpointLog.class);
-        when(log.topic()).thenReturn(mock(CheckpointTopic.class));
+
         when(log.format()).thenReturn(new CheckpointFormat("checkpoints", "source"));
         return log;
     }

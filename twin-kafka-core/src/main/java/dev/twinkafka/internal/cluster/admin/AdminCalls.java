@@ -39,7 +39,6 @@ import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
@@ -72,10 +71,6 @@ public record AdminCalls(Admin client) {
 
     public GroupCalls groups() {
         return new GroupCalls(client);
-    }
-
-    public KafkaFuture<Void> commit(String group, Map<TopicPartition, OffsetAndMetadata> offsets) {
-        return groups().commit(group, offsets);
     }
 
     public ProducerCalls producers() {

@@ -75,7 +75,7 @@ final class GroupPlacement implements AutoCloseable {
                 MovePlacer.Result result = placers.computeIfAbsent(
                                 route,
                                 key -> new MovePlacer(
-                                        route, new ControlTopic(source), new ControlTopic(target), move, arrival))
+                                        route, ControlTopic.of(source), ControlTopic.of(target), move, arrival))
                         .place(groups, topics, offsets);
                 obstacles.addAll(result.obstacles());
                 // Routes may share a topic's partitions between them.
@@ -102,7 +102,7 @@ final class GroupPlacement implements AutoCloseable {
         recorder.accept(places);
         recorded = List.copyOf(places);
         commits.entrySet().stream()
-                .map(group -> target.readingAdmin().commit(group.getKey(), group.getValue()))
+                .map(group -> target.readingAdmin().groups().commit(group.getKey(), group.getValue()))
                 .toList()
                 .forEach(AdminCalls::get);
         return List.of("The groups' offsets kept changing after their listeners had stopped. Ask again.");
