@@ -15,6 +15,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
@@ -118,6 +119,11 @@ public record OffsetNote(
     /** Whether the offset is known to be one in an earlier topic of that name. */
     public boolean predates(TopicInfo topic) {
         return topic.replaces(topicId) || RecordMark.REPLACED.equals(state.mark());
+    }
+
+    /** A route's offset as far as it counts in this topic; 0 if it has none there. */
+    public static long copiedUpTo(@Nullable OffsetAndMetadata offset, TopicInfo topic) {
+        return offset == null || parse(offset.metadata()).predates(topic) ? 0 : offset.offset();
     }
 
     public OffsetNote withReplay(ReplayOwner owner) {

@@ -54,8 +54,8 @@ public record TargetCluster(long id, long identity) {
         String group = route.source().group();
         return "The group " + group + " holds the position of a copy to another cluster than the " + target.alias()
                 + " cluster ("
-                + target.bootstrapServers() + "). To copy to both, set twin-kafka.routes." + route.id()
-                + ".group to a new name. To adopt the position and copy only what follows it, stop the other copy and run on the source: "
+                + target.bootstrapServers() + "). To copy to both, set " + route.key("group")
+                + " to a new name. To adopt the position and copy only what follows it, stop the other copy and run on the source: "
                 + "kafka-consumer-groups.sh --group " + group + " --all-topics --reset-offsets --to-current --execute";
     }
 }

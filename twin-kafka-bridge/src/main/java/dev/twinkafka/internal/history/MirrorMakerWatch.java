@@ -103,7 +103,7 @@ public final class MirrorMakerWatch {
 
     /** Says so if it has just stored an offset beyond a line, whether or not its group can tell. */
     public Optional<String> copyingPast(HistoryLines lines, MirrorMakerOffsets offsets) {
-        long cluster = TopicLocation.hash(source.identity().orElseThrow());
+        long cluster = TopicLocation.hash(source);
         Map<TopicPartition, Long> stored = isRecent(offsets) ? offsets.lastCopied() : Map.of();
         return lines.byTarget().values().stream()
                 .flatMap(List::stream)

@@ -10,6 +10,7 @@ import dev.twinkafka.internal.log.PartitionReader;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicLocation;
 import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.support.KafkaErrors;
 import dev.twinkafka.internal.topic.LoopGuard;
 import dev.twinkafka.internal.topic.RestoredHeaders;
 import java.util.ArrayList;
@@ -19,10 +20,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,15 +50,11 @@ public final class ReturningCopies implements AutoCloseable {
 
     /** The offset up to which all records from a position on would loop. */
     public long pass(TopicInfo topic, TopicPartition partition, long position) {
-        try {
-            return passRuns(topic, partition, position);
-        } catch (InterruptException e) {
-            throw e;
-        } catch (KafkaException e) {
+        return KafkaErrors.recovering(() -> passRuns(topic, partition, position), error -> {
             // It is only a shortcut: the route reads the records instead, and reports the error if it lasts.
             written = Map.of();
             return position;
-        }
+        });
     }
 
     private long passRuns(TopicInfo topic, TopicPartition partition, long position) {
@@ -91,11 +86,11 @@ public final class ReturningCopies implements AutoCloseable {
     }
 
     private boolean loops(ConsumerRecord<byte[], byte[]> record, @Nullable String targetTopic) {
-        String identity = target.identity().orElseThrow();
-        LoopGuard guard = new LoopGuard(route, record.topic(), source.identity().orElseThrow(), identity);
+
+        LoopGuard guard = new LoopGuard(route, record.topic(), source, target);
         Provenance history = guard.history(record);
         return guard.wouldLoopToCluster(history)
-                || (targetTopic != null && guard.wouldLoopTo(history, TopicLocation.of(identity, targetTopic)));
+                || (targetTopic != null && guard.wouldLoopTo(history, TopicLocation.of(target, targetTopic)));
     }
 
     /** What cannot be learned here is only read instead. */

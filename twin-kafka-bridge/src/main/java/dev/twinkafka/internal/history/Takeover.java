@@ -73,7 +73,7 @@ public final class Takeover implements AutoCloseable {
         this.source = source;
         this.target = control.cluster();
         this.warnings = warnings;
-        this.cluster = TopicLocation.hash(source.identity().orElseThrow());
+        this.cluster = TopicLocation.hash(source);
         this.offsets = MirrorMakerOffsets.read(route, source, target);
         control.refreshOrFail();
         this.lines = HistoryLines.in(control);

@@ -136,10 +136,7 @@ public final class UnknownHistory {
             // The record at the offset may be of an aborted transaction.
             Provenance copy =
                     provenanceAt(target, other, offset, target.writingAdmin().stableEnd(other));
-            return copy != null
-                    && copy.log()
-                            .place()
-                            .equals(TopicLocation.of(source.identity().orElseThrow(), partition.topic()));
+            return copy != null && copy.log().place().equals(TopicLocation.of(source, partition.topic()));
         } catch (AuthorizationException | InvalidSettingException e) {
             return false;
         }

@@ -7,6 +7,7 @@ import dev.twinkafka.internal.path.buffer.BufferedRecord;
 import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.path.buffer.RecordBuffer;
 import dev.twinkafka.internal.path.delivery.Delivery;
+import dev.twinkafka.internal.path.delivery.Patience;
 import dev.twinkafka.internal.path.intake.Intake;
 import dev.twinkafka.internal.path.intake.PositionGuard;
 import dev.twinkafka.internal.problem.Problem;
@@ -26,9 +27,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Copies partitions record by record: intake, then transform, then delivery. */
 public final class RecordPath implements PartitionPath {
-
-    private static final long REVIEW_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-    private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     private final Collection<Lane> lanes;
     private final ClusterPair clusters;
@@ -100,14 +98,16 @@ public final class RecordPath implements PartitionPath {
         long now = clock.monotonicTime();
         moved |= move(lanes, now);
         delivery.settle(now, false);
-        if (now - reviewedAt >= REVIEW_NANOS) {
+        if (now - reviewedAt >= Patience.REVIEW_NANOS) {
             reviewedAt = now;
             lanes.forEach(guard::review);
             guard.confirmQuietTopics(lanes);
-            // A target that neither takes nor refuses records raises no error, so the silence is the sign.
-            stall = lanes.stream().anyMatch(lane -> lane.records().unansweredFor(now) > STALL_NANOS)
-                    ? Problem.outage(clusters.target(), "it has not acknowledged records for over 5 s")
-                    : null;
+            stall = Patience.stall(
+                    clusters.target(),
+                    lanes.stream()
+                            .mapToLong(lane -> lane.records().unansweredFor(now))
+                            .max()
+                            .orElse(0));
         }
         return moved;
     }

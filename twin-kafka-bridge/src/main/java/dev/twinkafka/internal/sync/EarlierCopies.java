@@ -19,6 +19,7 @@ import dev.twinkafka.internal.route.Start;
 import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.Outcome;
 import dev.twinkafka.internal.status.RouteMetrics;
+import dev.twinkafka.internal.support.KafkaErrors;
 import dev.twinkafka.internal.topic.SourceView;
 import dev.twinkafka.internal.worker.StartingPoint;
 import java.util.ArrayList;
@@ -189,7 +190,7 @@ public final class EarlierCopies {
     private Predicate<TopicPartition> mirroredHere() {
         HistoryLines lines = HistoryLines.read(onSource);
         UnknownHistory history = new UnknownHistory(route, routes, clusters.source(), clusters.target());
-        long target = TopicLocation.hash(clusters.target().identity().orElseThrow());
+        long target = TopicLocation.hash(clusters.target());
         return partition -> lines.drawnFor(
                                 partition,
                                 target,
@@ -200,16 +201,16 @@ public final class EarlierCopies {
     }
 
     private StartingPoint begin(Takeover takeover, StartingPoint.Question question) {
-        try {
-            long offset = takeover.begin(question.topic(), question.partition(), question.offset());
-            return new StartingPoint(offset, takeover.foundCopies(question.partition()) ? -1 : offset, null, () -> {});
-        } catch (Takeover.Refused e) {
-            return StartingPoint.held(Problem.blocked(String.valueOf(e.getMessage())));
-        } catch (InterruptException e) {
-            throw e;
-        } catch (KafkaException e) {
-            return StartingPoint.held(outage(e));
-        }
+        return KafkaErrors.recovering(
+                () -> {
+                    long offset = takeover.begin(question.topic(), question.partition(), question.offset());
+                    return new StartingPoint(
+                            offset, takeover.foundCopies(question.partition()) ? -1 : offset, null, () -> {});
+                },
+                error -> StartingPoint.held(
+                        error instanceof Takeover.Refused
+                                ? Problem.blocked(String.valueOf(error.getMessage()))
+                                : outage(error)));
     }
 
     private Problem outage(KafkaException error) {
@@ -237,8 +238,11 @@ public final class EarlierCopies {
                 if (from < 0 || (question.stored() && !hasLine)) {
                     continue;
                 }
-                Problem holding =
-                        hasLine ? unknown : route.loopPrevention() ? holding(history, partition, denied) : null;
+                Problem holding = hasLine
+                        ? unknown
+                        : route.loopPrevention()
+                                ? KafkaErrors.recovering(() -> history.holding(partition, denied), this::outage)
+                                : null;
                 if (holding != null || (began != null && System.nanoTime() - began > TURN_NANOS)) {
                     points.put(partition, StartingPoint.held(holding));
                 } else if (unknown == null) {
@@ -255,16 +259,6 @@ public final class EarlierCopies {
                     began = requireNonNullElse(began, System.nanoTime());
                 }
             }
-        }
-    }
-
-    private @Nullable Problem holding(UnknownHistory history, TopicPartition partition, boolean denied) {
-        try {
-            return history.holding(partition, denied);
-        } catch (InterruptException e) {
-            throw e;
-        } catch (KafkaException e) {
-            return outage(e);
         }
     }
 
@@ -288,23 +282,18 @@ public final class EarlierCopies {
                 route,
                 question.topic(),
                 question.partition().partition(),
-                TopicLocation.hash(clusters.target().identity().orElseThrow()),
+                TopicLocation.hash(clusters.target()),
                 route.fixedTarget(question.topic().name(), clusters.source().alias()));
     }
 
     /** Returns why the target is not known, if it is not. */
     private @Nullable Problem identifyTarget() {
-        try {
-            if (!clusters.distinct()) {
-                clusters.target().writingAdmin();
-            }
-            return clusters.distinct()
-                    ? null
-                    : Problem.outage(clusters.target(), "it has not yet been told apart from the source");
-        } catch (InterruptException e) {
-            throw e;
-        } catch (KafkaException e) {
-            return outage(e);
+        KafkaException error = clusters.distinct() ? null : KafkaErrors.of(clusters.target()::writingAdmin);
+        if (error != null) {
+            return outage(error);
         }
+        return clusters.distinct()
+                ? null
+                : Problem.outage(clusters.target(), "it has not yet been told apart from the source");
     }
 }

@@ -2,6 +2,7 @@ package dev.twinkafka.internal.topic;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicLocation;
 import dev.twinkafka.internal.route.Route;
@@ -20,9 +21,10 @@ public final class LoopGuard {
     private final boolean byPattern;
     private final int maxHops;
 
-    public LoopGuard(Route route, String topic, String sourceIdentity, String targetIdentity) {
-        this.source = TopicLocation.of(sourceIdentity, topic);
-        this.sameNameOnTarget = TopicLocation.of(targetIdentity, topic);
+    /** Both clusters must have told their identities. */
+    public LoopGuard(Route route, String topic, Cluster from, Cluster to) {
+        this.source = TopicLocation.of(from, topic);
+        this.sameNameOnTarget = TopicLocation.of(to, topic);
         this.prevents = route.loopPrevention();
         this.maxHops = requireNonNullElse(route.maxHops(), Integer.MAX_VALUE);
         this.byPattern = route.source().topics().isPattern();

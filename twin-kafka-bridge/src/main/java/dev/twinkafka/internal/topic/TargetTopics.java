@@ -109,7 +109,7 @@ public final class TargetTopics {
     }
 
     public TopicLocation locationOf(String targetTopic) {
-        return places.get(targetTopic, () -> TopicLocation.of(target.identity().orElseThrow(), targetTopic));
+        return places.get(targetTopic, () -> TopicLocation.of(target, targetTopic));
     }
 
     /** The targets that a topic has been copied to, in this run or an earlier one, or would be. */

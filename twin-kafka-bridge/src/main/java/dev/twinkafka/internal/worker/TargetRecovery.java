@@ -343,8 +343,7 @@ public final class TargetRecovery {
 
         TopicLocation place = targets.locationOf(partition.topic());
         Provenance.Log source = new Provenance.Log(
-                TopicLocation.of(
-                        clusters.source().identity().orElseThrow(), lane.topic().name()),
+                TopicLocation.of(clusters.source(), lane.topic().name()),
                 lane.topic().shortId(),
                 lane.partition().partition());
         try (PartitionReader reader =

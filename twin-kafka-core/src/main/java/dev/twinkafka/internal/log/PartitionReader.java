@@ -23,7 +23,6 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RecordDeserializationException;
-import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** Reads stretches of partitions, outside any group, within limits on memory. One thread uses it. */
@@ -149,12 +148,7 @@ public final class PartitionReader implements AutoCloseable {
 
     /** What a record takes in memory. */
     public static long weightOf(ConsumerRecord<byte[], byte[]> record) {
-        long bytes = RECORD_OVERHEAD_BYTES + record.serializedKeySize() + record.serializedValueSize();
-        for (Header header : record.headers()) {
-            byte[] value = header.value();
-            bytes += PollBudget.HEADER_OVERHEAD_BYTES + header.key().length() + (value == null ? 0 : value.length);
-        }
-        return bytes;
+        return RECORD_OVERHEAD_BYTES + (long) PollBudget.inMemory(record);
     }
 
     /** Its methods throw a KafkaException if the cluster stops answering or a record is too large. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class PollBudget {
 
     /** Roughly what the objects around a header take, so that many small ones are bounded too. */
-    public static final int HEADER_OVERHEAD_BYTES = 100;
+    private static final int HEADER_OVERHEAD_BYTES = 100;
 
     private static final String SETTING = "twin.poll.budget";
 
@@ -87,8 +88,7 @@ public final class PollBudget {
             current = headers;
             recordBytes = 0;
             for (Header header : headers) {
-                byte[] value = header.value();
-                recordBytes += header.key().length() + (value == null ? 0 : value.length);
+                recordBytes += header.key().length() + length(header.value());
                 left -= HEADER_OVERHEAD_BYTES;
             }
             left -= recordBytes;
@@ -105,6 +105,19 @@ public final class PollBudget {
         } catch (OutOfMemoryError e) {
             throw new RecordTooLarge("has " + recordBytes + " bytes, for which the heap has no room");
         }
+    }
+
+    /** What a record's bytes and its headers' objects take in memory. */
+    public static int inMemory(ConsumerRecord<byte[], byte[]> record) {
+        int size = length(record.key()) + length(record.value());
+        for (Header header : record.headers()) {
+            size += HEADER_OVERHEAD_BYTES + header.key().length() + length(header.value());
+        }
+        return size;
+    }
+
+    public static int length(byte @Nullable [] bytes) {
+        return bytes == null ? 0 : bytes.length;
     }
 
     public static String pastLimit(long recordBytes, long maxRecordBytes) {

@@ -2,6 +2,7 @@ package dev.twinkafka.internal.provenance;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.twinkafka.internal.cluster.Cluster;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -11,6 +12,15 @@ public record TopicLocation(long cluster, long topic) {
 
     public static TopicLocation of(String clusterIdentity, String topic) {
         return new TopicLocation(hash(clusterIdentity), hash(topic));
+    }
+
+    /** The cluster must have told its identity. */
+    public static TopicLocation of(Cluster cluster, String topic) {
+        return of(cluster.identity().orElseThrow(), topic);
+    }
+
+    public static long hash(Cluster cluster) {
+        return hash(cluster.identity().orElseThrow());
     }
 
     /** The first eight bytes of the SHA-256 of the text. */

@@ -11,10 +11,7 @@ public record TopicPair(
 
     public static TopicPair of(Cluster from, TopicInfo source, Cluster to, TopicInfo target) {
         return new TopicPair(
-                source,
-                TopicLocation.of(from.identity().orElseThrow(), source.name()),
-                target,
-                TopicLocation.of(to.identity().orElseThrow(), target.name()));
+                source, TopicLocation.of(from, source.name()), target, TopicLocation.of(to, target.name()));
     }
 
     public TopicPair reversed() {

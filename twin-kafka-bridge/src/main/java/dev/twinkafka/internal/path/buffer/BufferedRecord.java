@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.path.buffer;
 
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.log.PollBudget;
 import dev.twinkafka.internal.route.RecordFault;
 import dev.twinkafka.internal.status.Outcome;
 import dev.twinkafka.internal.tracing.Trace;
@@ -70,7 +71,7 @@ public final class BufferedRecord {
         this.record = record;
         this.topic = topic;
         this.replayed = replayed;
-        this.weight = OVERHEAD_BYTES + RecordSize.inMemory(record);
+        this.weight = OVERHEAD_BYTES + PollBudget.inMemory(record);
         this.arrivedAt = now;
     }
 

@@ -2,6 +2,7 @@ package dev.twinkafka.internal.path.buffer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.twinkafka.internal.log.PollBudget;
 import dev.twinkafka.internal.route.Partitioning;
 import dev.twinkafka.internal.route.RecordFault;
 import dev.twinkafka.internal.topic.TargetLink;
@@ -224,6 +225,6 @@ public final class TargetRecord implements Callback {
     }
 
     public int payloadBytes() {
-        return RecordSize.length(content.key()) + RecordSize.length(content.value());
+        return PollBudget.length(content.key()) + PollBudget.length(content.value());
     }
 }

@@ -17,18 +17,12 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** A record is settled when the target has acknowledged it. After a failed send, a new producer repeats what was not. */
 public final class AtLeastOnceDelivery implements Delivery {
-
-    private static final long STUCK_NANOS = TimeUnit.SECONDS.toNanos(15);
-
-    /** An outage can outlast the broker's memory of a producer, so one that waits this long is replaced. */
-    private static final long OVERDUE_NANOS = TimeUnit.MINUTES.toNanos(5);
 
     private final Collection<Lane> lanes;
     private final RouteProducers producers;
@@ -143,8 +137,8 @@ public final class AtLeastOnceDelivery implements Delivery {
             lane.records().settle(BufferedRecord::acknowledged, counts);
             BufferedRecord oldest = lane.records().oldestSent();
             long waited = oldest == null ? 0 : now - oldest.sentAt;
-            stuckBytes += waited > STUCK_NANOS ? lane.records().bytes() : 0;
-            overdue |= waited > OVERDUE_NANOS;
+            stuckBytes += waited > Patience.STUCK_NANOS ? lane.records().bytes() : 0;
+            overdue |= waited > Patience.OVERDUE_NANOS;
         }
         // Where the cluster answers and some partitions do not, their records must leave the producer before they can
         // make room for the rest.

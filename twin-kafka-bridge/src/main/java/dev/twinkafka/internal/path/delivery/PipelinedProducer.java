@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.TopicPartition;
@@ -25,14 +24,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class PipelinedProducer implements TargetRecord.FailureListener {
 
-    /** With the age that {@link Pipelining} allows a record, still well within the day for which a broker remembers. */
-    private static final long PROOF_NANOS = TimeUnit.HOURS.toNanos(1);
-
     private record Probe(TargetRecord output, long sentAt) {
 
         /** One that sat out a long outage may be forgotten as soon as it is written. */
         boolean isProof(long now) {
-            return output.acknowledged() && now - sentAt < PROOF_NANOS;
+            return output.acknowledged() && now - sentAt < Patience.PROOF_NANOS;
         }
     }
 
@@ -129,7 +125,7 @@ final class PipelinedProducer implements TargetRecord.FailureListener {
 
     void expireProofs() {
         long now = nanoClock.getAsLong();
-        if (now - provenSince > PROOF_NANOS) {
+        if (now - provenSince > Patience.PROOF_NANOS) {
             provenSince = now;
             proven.clear();
             probes.values().removeIf(probe -> probe.output().acknowledged());

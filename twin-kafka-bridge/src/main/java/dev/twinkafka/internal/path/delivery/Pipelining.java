@@ -2,7 +2,6 @@ package dev.twinkafka.internal.path.delivery;
 
 import dev.twinkafka.internal.path.buffer.TargetRecord;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 
 /**
  * How far ahead of their acknowledgements one lane's records may be sent.
@@ -18,9 +17,6 @@ final class Pipelining {
         SEVERAL_REQUESTS,
         ONE_REQUEST
     }
-
-    /** Half of a broker's default {@code producer.id.expiration.ms}. */
-    private static final long OLD_MILLIS = TimeUnit.HOURS.toMillis(12);
 
     /** Each change of depth costs a round trip, so a mix of both kinds goes one request at a time. */
     private static final long QUARANTINE_MILLIS = 1_000;
@@ -44,7 +40,7 @@ final class Pipelining {
         for (int i = 0; i < next.size(); i++) {
             TargetRecord output = next.get(i);
             begun |= output.sent() && !output.acknowledged();
-            if (output.olderThan(nowMs - OLD_MILLIS) || output.partition() == TargetRecord.ANY_PARTITION) {
+            if (output.olderThan(nowMs - Patience.OLD_MILLIS) || output.partition() == TargetRecord.ANY_PARTITION) {
                 oneRequestNeededAt = nowMs;
             }
         }

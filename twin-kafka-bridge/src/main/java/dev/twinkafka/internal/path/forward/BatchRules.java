@@ -99,11 +99,7 @@ final class BatchRules {
         return barred.get(List.of(topic, origin), () -> {
             String target = route.fixedTarget(topic, clusters.source().alias());
             return target != null
-                    && new LoopGuard(
-                                    route,
-                                    topic,
-                                    clusters.source().identity().orElseThrow(),
-                                    clusters.target().identity().orElseThrow())
+                    && new LoopGuard(route, topic, clusters.source(), clusters.target())
                             .barsCopiesFrom(origin, targets.locationOf(target));
         });
     }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.batches.Batch;
 import dev.twinkafka.internal.batches.BatchWriter;
+import dev.twinkafka.internal.path.delivery.Patience;
 import java.util.ArrayDeque;
-import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.CorruptRecordException;
 import org.apache.kafka.common.errors.DuplicateSequenceException;
@@ -21,10 +21,6 @@ import org.jspecify.annotations.Nullable;
  * success proves that all earlier batches are there too, and they may be sent again as they are after any failure.
  */
 final class BatchWindow {
-    /** Half of a broker's default {@code producer.id.expiration.ms}. */
-    private static final long OLD_MILLIS = TimeUnit.HOURS.toMillis(12);
-
-    private static final long PROOF_NANOS = TimeUnit.HOURS.toNanos(1);
 
     /** What is to follow a failure, once every answer is in. */
     enum Recovery {
@@ -77,7 +73,7 @@ final class BatchWindow {
     @Nullable
     Entry next(long now, long nowMs) {
         Entry next = unsent.peekFirst();
-        boolean proven = provenAt != null && now - provenAt < PROOF_NANOS;
+        boolean proven = provenAt != null && now - provenAt < Patience.PROOF_NANOS;
         if (next == null) {
             return null;
         }
@@ -91,7 +87,7 @@ final class BatchWindow {
     }
 
     private static boolean isRecent(Entry entry, long nowMs) {
-        return entry.batch.maxTimestamp() >= nowMs - OLD_MILLIS;
+        return entry.batch.maxTimestamp() >= nowMs - Patience.OLD_MILLIS;
     }
 
     /** The {@link #next} batch goes. Returns whether it is for the first time. */

@@ -7,6 +7,7 @@ import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.path.PartitionPath;
 import dev.twinkafka.internal.path.RecordPath;
 import dev.twinkafka.internal.path.buffer.Lane;
+import dev.twinkafka.internal.path.delivery.Patience;
 import dev.twinkafka.internal.path.delivery.RouteProducers;
 import dev.twinkafka.internal.path.intake.RecordFeed;
 import dev.twinkafka.internal.path.intake.Throttle;
@@ -41,17 +42,13 @@ import org.jspecify.annotations.Nullable;
  * only while nothing of its own is on its way. The stock consumer keeps the group, with the forwarding lanes paused.
  */
 public final class ForwardingPath implements PartitionPath {
-    private static final long REVIEW_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
 
     /** No answer about a batch can end the consumer's poll, so it is short while lanes are on both paths. */
     private static final Duration SHARED_POLL = Duration.ofMillis(5);
 
     private static final Duration QUIET_SHARED_POLL = Duration.ofMillis(50);
-
-    private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(5);
-    private static final long STUCK_NANOS = TimeUnit.SECONDS.toNanos(15);
-    private static final long OVERDUE_NANOS = TimeUnit.MINUTES.toNanos(5);
 
     /** From here on, decoding would cost more than larger batches could gain. */
     private static final long FAST_BYTES_PER_SECOND = 32 << 20;
@@ -168,7 +165,7 @@ public final class ForwardingPath implements PartitionPath {
         boolean moved = intake.collect(now, lane -> records.readOn(lane.lane)) | sender.collect(now);
         movedAt = moved ? now : movedAt;
         List<BatchLane> forwarding = choosePaths(now);
-        if (now - reviewedAt >= REVIEW_NANOS) {
+        if (now - reviewedAt >= Patience.REVIEW_NANOS) {
             reviewedAt = now;
             review(forwarding, now);
         }
@@ -179,15 +176,16 @@ public final class ForwardingPath implements PartitionPath {
             }
         }
         if (forwarding.size() < lanes.size() || lanes.isEmpty()) {
-            Duration longest =
-                    forwarding.isEmpty() ? timeout : now - movedAt < STALL_NANOS ? SHARED_POLL : QUIET_SHARED_POLL;
+            Duration longest = forwarding.isEmpty()
+                    ? timeout
+                    : now - movedAt < Patience.STALL_NANOS ? SHARED_POLL : QUIET_SHARED_POLL;
             return records.advance(moved ? Duration.ZERO : Collections.min(List.of(timeout, longest))) || moved;
         }
         if (now - polledAt >= POLL_NANOS) {
             polledAt = now;
             records.advance(Duration.ZERO);
         } else if (!moved) {
-            LockSupport.parkNanos(Math.min(timeout.toNanos(), REVIEW_NANOS));
+            LockSupport.parkNanos(Math.min(timeout.toNanos(), Patience.REVIEW_NANOS));
         }
         return moved;
     }
@@ -238,17 +236,16 @@ public final class ForwardingPath implements PartitionPath {
         for (BatchLane lane : forwarding) {
             longest = Math.max(longest, lane.window().unansweredFor(now));
         }
-        stall = longest > STALL_NANOS
-                ? Problem.outage(parts.clusters().target(), "it has not acknowledged records for over 5 s")
-                : null;
-        // Where the cluster answers and some partitions do not, their batches must make room for the rest.
-        boolean crowded = longest > STUCK_NANOS && parts.targets().outage() == null && intake.isFull(forwarding);
+        stall = Patience.stall(parts.clusters().target(), longest);
+
+        boolean crowded =
+                longest > Patience.STUCK_NANOS && parts.targets().outage() == null && intake.isFull(forwarding);
         for (BatchLane lane : forwarding) {
             boolean waiting = slow
                     && lane.window().hasUnsent()
                     && lane.window().awaitsAnswer()
                     && !parts.throttle().exhausted(now);
-            if (lane.window().unansweredFor(now) > (crowded ? STUCK_NANOS : OVERDUE_NANOS)) {
+            if (lane.window().unansweredFor(now) > (crowded ? Patience.STUCK_NANOS : Patience.OVERDUE_NANOS)) {
                 lane.giveUp();
             } else if (lane.mode() == BatchLane.Mode.BATCHES
                     && lane.choice.shouldTryRecords(now, lane.lane.settled(), waiting)) {

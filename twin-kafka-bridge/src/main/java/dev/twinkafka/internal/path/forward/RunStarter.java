@@ -142,9 +142,7 @@ final class RunStarter {
             ForwardedRun run = new ForwardedRun(
                     new ForwardedRun.Key(partition.topicId(), partition.partition(), id.id(), id.epoch()),
                     new Provenance.Log(
-                            TopicLocation.of(
-                                    clusters.source().identity().orElseThrow(),
-                                    request.topic().name()),
+                            TopicLocation.of(clusters.source(), request.topic().name()),
                             request.topic().shortId(),
                             request.partition()),
                     request.firstOffset(),

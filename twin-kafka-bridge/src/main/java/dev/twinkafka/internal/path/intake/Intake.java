@@ -7,7 +7,6 @@ import dev.twinkafka.internal.log.PollBudget;
 import dev.twinkafka.internal.path.buffer.BufferedRecord;
 import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.path.buffer.RecordBuffer;
-import dev.twinkafka.internal.path.buffer.RecordSize;
 import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.RouteErrors;
@@ -173,8 +172,8 @@ public final class Intake {
         buffer.backlog(records.size() >= BACKLOG_RECORDS);
         for (ConsumerRecord<byte[], byte[]> record : records) {
             // The poll's budget has seen every other record.
-            if (record.key() == null && record.value() == null && RecordSize.inMemory(record) > maxRecordBytes) {
-                refuse(lane, record.offset(), PollBudget.pastLimit(RecordSize.inMemory(record), maxRecordBytes));
+            if (record.key() == null && record.value() == null && PollBudget.inMemory(record) > maxRecordBytes) {
+                refuse(lane, record.offset(), PollBudget.pastLimit(PollBudget.inMemory(record), maxRecordBytes));
                 return;
             }
             // Where offsets are missing before a record, a position may stand right at it.
@@ -197,8 +196,8 @@ public final class Intake {
     }
 
     private void refuse(Lane lane, long offset, String why) {
-        String message = "The record at " + lane.partition() + "@" + offset + " " + why + ". Raise twin-kafka.routes."
-                + route.id() + ".max-record-size and the heap.";
+        String message = "The record at " + lane.partition() + "@" + offset + " " + why + ". Raise "
+                + route.key("max-record-size") + " and the heap.";
         lane.holdAt(errors.report(Problem.blockedBy(route.id(), lane.partition(), offset, message)));
     }
 

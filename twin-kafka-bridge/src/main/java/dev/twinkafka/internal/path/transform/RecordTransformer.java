@@ -278,11 +278,7 @@ public final class RecordTransformer {
                 : topics.computeIfAbsent(
                         topic,
                         name -> new PerTopic(
-                                new LoopGuard(
-                                        route,
-                                        name,
-                                        source.identity().orElseThrow(),
-                                        target.identity().orElseThrow()),
+                                new LoopGuard(route, name, source, target),
                                 Bindings.ofTopic(
                                         name, source.alias(), route.source().topics())));
     }

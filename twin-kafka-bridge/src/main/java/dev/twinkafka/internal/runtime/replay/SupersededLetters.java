@@ -22,6 +22,7 @@ import dev.twinkafka.internal.route.RecordFault;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.Outcome;
 import dev.twinkafka.internal.support.Digest;
+import dev.twinkafka.internal.support.Waits;
 import dev.twinkafka.internal.sync.SourceWatch;
 import dev.twinkafka.internal.topic.RestoredHeaders;
 import dev.twinkafka.internal.topic.SourceView;
@@ -34,8 +35,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -267,7 +266,7 @@ public final class SupersededLetters implements AutoCloseable {
     private Followed onTarget(Batch batch, TopicPartition partition, TargetRecord first) {
         TargetLink link = first.link;
         TopicInfo topic = first.buffered.topic;
-        TopicLocation source = TopicLocation.of(clusters.source().identity().orElseThrow(), link.source());
+        TopicLocation source = TopicLocation.of(clusters.source(), link.source());
         KeyScan scan = new KeyScan(clusters.target(), targetReader, partition, 0, batch.keys(), (history, record) -> {
             Provenance copy = Provenance.of(record);
             boolean ours = copy != null && copy.cameFrom(source, topic) && copy.isCopyAt(link.place());
@@ -347,13 +346,9 @@ public final class SupersededLetters implements AutoCloseable {
     }
 
     private static void await(BooleanSupplier done) {
-        long deadline = System.nanoTime() + WRITE_TIMEOUT.toNanos();
-        while (!done.getAsBoolean()) {
-            if (System.nanoTime() - deadline > 0 || Thread.currentThread().isInterrupted()) {
-                throw new org.apache.kafka.common.errors.TimeoutException(
-                        "a later record of a replayed key was not written again in time");
-            }
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+        if (!Waits.until(WRITE_TIMEOUT, Duration.ofMillis(1), done)) {
+            throw new org.apache.kafka.common.errors.TimeoutException(
+                    "a later record of a replayed key was not written again in time");
         }
     }
 

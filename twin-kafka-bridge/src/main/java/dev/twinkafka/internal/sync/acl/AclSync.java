@@ -130,7 +130,7 @@ public final class AclSync {
             onSource.refreshOrFail();
         }
         Set<AclBinding> originals = new HashSet<>(acls);
-        long targetCluster = TopicLocation.hash(target.identity().orElseThrow());
+        long targetCluster = TopicLocation.hash(target);
         AclLedger.in(onSource).entries().stream()
                 .filter(entry -> entry.sourceCluster() == targetCluster)
                 .forEach(entry -> originals.remove(entry.acl()));
@@ -190,10 +190,7 @@ public final class AclSync {
 
     private AclLedger.Entry entry(AclBinding acl, String sourceName) {
         return new AclLedger.Entry(
-                acl,
-                TopicLocation.hash(source.identity().orElseThrow()),
-                route.source().group(),
-                sourceName);
+                acl, TopicLocation.hash(source), route.source().group(), sourceName);
     }
 
     private boolean isOwn(AclLedger.Entry entry) {

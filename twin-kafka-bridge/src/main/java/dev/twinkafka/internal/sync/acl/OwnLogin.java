@@ -4,13 +4,13 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AclCalls;
 import dev.twinkafka.internal.cluster.settings.ClientValues;
 import dev.twinkafka.internal.config.Jaas;
+import dev.twinkafka.internal.support.Waits;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
@@ -80,14 +80,7 @@ final class OwnLogin {
         acls.create(List.of(probe));
         try {
             acls.awaitShown(Set.of(probe));
-            for (long until = System.nanoTime() + PROBE_SPREAD.toNanos();
-                    System.nanoTime() - until < 0;
-                    LockSupport.parkNanos(PROBE_SPREAD.toNanos() / 10)) {
-                if (isDenied(type, name)) {
-                    return true;
-                }
-            }
-            return false;
+            return Waits.until(PROBE_SPREAD, PROBE_SPREAD.dividedBy(10), () -> isDenied(type, name));
         } finally {
             acls.delete(List.of(probe));
         }

@@ -8,9 +8,7 @@ import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.internal.support.BoundedCache;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -73,15 +71,11 @@ final class CopiesBack {
         PartitionReader.Cursor cursor = behind.get(log);
         Long searchEnd = null;
         if (cursor == null) {
-            // A copy keeps its timestamp, so none of this record lies before the first that is as late.
-            long from = sourceAdmin
-                    .offsets(List.of(partition), OffsetSpec.forTimestamp(Math.max(0, wanted.timestamp())))
-                    .get(partition);
-
             long end = Math.min(position, end());
+            // A copy keeps its timestamp, so none of this record lies before the first that is as late.
+            long from = sourceAdmin.offsetAt(partition, wanted.timestamp(), end);
             searchEnd = end;
-            cursor = sourceReader.cursor(
-                    partition, from < 0 ? end : Math.max(from, searchedUpTo.get(key, () -> 0L)), end);
+            cursor = sourceReader.cursor(partition, Math.max(from, searchedUpTo.get(key, () -> 0L)), end);
             behind.put(log, cursor);
         }
         for (ConsumerRecord<byte[], byte[]> record = cursor.peek(); record != null; record = cursor.peek()) {

@@ -164,8 +164,8 @@ final class GroupPlacer implements AutoCloseable {
 
     private Map<Integer, Long> passedBefore(TopicPair pair, TopicPartition partition, long position) {
         Map<Integer, Long> passed = new HashMap<>();
-        PartitionReader.Cursor cursor = targetReader.cursor(partition, Math.max(0, position - LOOK_BACK), position);
-        for (ConsumerRecord<byte[], byte[]> record = cursor.next(); record != null; record = cursor.next()) {
+        for (ConsumerRecord<byte[], byte[]> record :
+                targetReader.cursor(partition, Math.max(0, position - LOOK_BACK), position)) {
             Provenance copy = pair.copyOf(record);
             if (copy != null && !copy.replayed()) {
                 // The last and not the highest: after a crash, the first copies of unread records lie behind a

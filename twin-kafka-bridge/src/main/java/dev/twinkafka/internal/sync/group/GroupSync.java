@@ -161,7 +161,7 @@ public final class GroupSync implements AutoCloseable {
     }
 
     private Map<TopicInfo, List<Reader>> readersOf(Collection<TopicInfo> topics, List<GroupProgress> groups) {
-        long targetCluster = TopicLocation.hash(target.identity().orElseThrow());
+        long targetCluster = TopicLocation.hash(target);
         Map<TopicInfo, List<Reader>> readers = new LinkedHashMap<>();
         for (TopicInfo topic : topics) {
             for (GroupProgress progress : groups) {
@@ -217,11 +217,7 @@ public final class GroupSync implements AutoCloseable {
                                 bounds,
                                 offset,
                                 copied.offset(),
-                                new LoopGuard(
-                                        route,
-                                        pair.source().name(),
-                                        source.identity().orElseThrow(),
-                                        target.identity().orElseThrow()));
+                                new LoopGuard(route, pair.source().name(), source, target));
     }
 
     private boolean isToBePlaced(Reader reader, TargetLogs logs, Map<TopicPartition, OffsetAndMetadata> copiedUpTo) {

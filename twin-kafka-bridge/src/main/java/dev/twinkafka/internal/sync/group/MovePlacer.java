@@ -216,9 +216,7 @@ public final class MovePlacer implements AutoCloseable {
                 earlier,
                 arrival.leftAt(target, pair.target(), partition.partition(), group)
                         .orElse(cameFrom),
-                copied == null || OffsetNote.parse(copied.metadata()).predates(pair.source())
-                        ? beginning
-                        : Math.max(beginning, copied.offset()),
+                Math.max(beginning, OffsetNote.copiedUpTo(copied, pair.source())),
                 answered.logs().boundsOf(partition),
                 arrival.forced());
     }

@@ -82,8 +82,7 @@ record SourceCommit(
     @Nullable
     String uncopied(Map<TopicPartition, OffsetAndMetadata> copiedUpTo, List<Integer> pinned) {
         for (TopicPartition partition : topic.partitions(pinned)) {
-            OffsetAndMetadata route = copiedUpTo.get(partition);
-            long copied = route == null || OffsetNote.parse(route.metadata()).predates(topic) ? 0 : route.offset();
+            long copied = OffsetNote.copiedUpTo(copiedUpTo.get(partition), topic);
             if (hasRead(partition.partition(), copied)) {
                 return "It has read " + partition + " up to offset " + offsets.get(partition.partition())
                         + ", and the copy has only reached " + copied + ". Wait for the route";

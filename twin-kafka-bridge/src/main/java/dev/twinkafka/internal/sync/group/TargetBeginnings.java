@@ -74,11 +74,6 @@ final class TargetBeginnings {
 
     /** A record that is out of hops reaches the target by another route, and so in another place. */
     private static boolean holdsOwnRecord(PartitionReader.Cursor stretch, LoopGuard guard) {
-        for (ConsumerRecord<byte[], byte[]> record = stretch.next(); record != null; record = stretch.next()) {
-            if (!guard.outOfHops(guard.history(record))) {
-                return true;
-            }
-        }
-        return false;
+        return stretch.stream().anyMatch(record -> !guard.outOfHops(guard.history(record)));
     }
 }

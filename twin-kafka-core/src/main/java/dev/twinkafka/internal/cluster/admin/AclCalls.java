@@ -3,12 +3,12 @@ package dev.twinkafka.internal.cluster.admin;
 import static dev.twinkafka.internal.cluster.admin.AdminCalls.READ_TIMEOUT_MS;
 import static dev.twinkafka.internal.cluster.admin.AdminCalls.WRITE_TIMEOUT_MS;
 
+import dev.twinkafka.internal.support.Waits;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.CreateAclsOptions;
 import org.apache.kafka.clients.admin.DeleteAclsOptions;
@@ -61,12 +61,12 @@ public final class AclCalls {
 
     /** Brokers hear of new ACLs a moment after the controller has taken them. */
     public void awaitShown(Set<AclBinding> acls) {
-        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(READ_TIMEOUT_MS);
-        while (!acls.isEmpty() && !Set.copyOf(all().orElseThrow()).containsAll(acls)) {
-            if (System.nanoTime() - deadline > 0) {
-                throw new KafkaException("New ACLs were taken, and do not show");
-            }
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
+        if (!acls.isEmpty()
+                && !Waits.until(
+                        Duration.ofMillis(READ_TIMEOUT_MS),
+                        Duration.ofMillis(50),
+                        () -> Set.copyOf(all().orElseThrow()).containsAll(acls))) {
+            throw new KafkaException("New ACLs were taken, and do not show");
         }
     }
 }

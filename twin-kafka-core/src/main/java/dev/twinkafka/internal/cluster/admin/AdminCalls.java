@@ -2,6 +2,7 @@ package dev.twinkafka.internal.cluster.admin;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.twinkafka.internal.support.KafkaErrors;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -354,13 +355,6 @@ public record AdminCalls(Admin client) {
     }
 
     public static @Nullable KafkaException failureOf(KafkaFuture<?> future) {
-        try {
-            get(future);
-            return null;
-        } catch (InterruptException e) {
-            throw e;
-        } catch (KafkaException e) {
-            return e;
-        }
+        return KafkaErrors.of(() -> get(future));
     }
 }

@@ -122,11 +122,7 @@ public final class Verifier implements AutoCloseable {
         boolean preserved = route.keepsRecordsInPlace(pairing != null && pairing.samePartitions());
         PartitionComparison.Rules rules = new PartitionComparison.Rules(
                 TopicPair.of(source, topic, target, copy),
-                new LoopGuard(
-                        route,
-                        topic.name(),
-                        source.identity().orElseThrow(),
-                        target.identity().orElseThrow()),
+                new LoopGuard(route, topic.name(), source, target),
                 contextHeaders,
                 compacted,
                 settings.filter(TopicSettings::restamps).isPresent(),
