@@ -9,7 +9,7 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>twin-kafka-getting-started</artifactId>
-  <description>The code of docs/bridge-a-topic.md. Never published</description>
+  <description>The code of docs/add-a-cluster.md and docs/bridge-a-topic.md. Never published</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
