@@ -32,11 +32,6 @@ public record SchemaDefinition(
     }
 
     @Internal
-    public SchemaDefinition withReferences(List<SchemaReference> others) {
-        return new SchemaDefinition(type, text, others, metadata, ruleSet);
-    }
-
-    @Internal
     public boolean hasRules() {
         return rules().findAny().isPresent();
     }

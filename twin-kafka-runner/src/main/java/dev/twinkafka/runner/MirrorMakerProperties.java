@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
 
 /** The entries of an {@code mm2.properties}, looked up as MirrorMaker 2 does. */
 final class MirrorMakerProperties {
@@ -93,10 +94,7 @@ final class MirrorMakerProperties {
     }
 
     static List<String> split(String list) {
-        return Stream.of(list.split(","))
-                .map(String::strip)
-                .filter(entry -> !entry.isEmpty())
-                .toList();
+        return List.of(StringUtils.tokenizeToStringArray(list, ","));
     }
 
     /** The entries below a prefix that a reader takes, without the prefix. */

@@ -3,12 +3,12 @@ package dev.twinkafka.autoconfigure;
 import dev.twinkafka.internal.actuate.BridgesEndpoint;
 import dev.twinkafka.internal.actuate.BridgesHealthIndicator;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
-import dev.twinkafka.internal.autoconfigure.properties.KeyChecks;
 import dev.twinkafka.internal.autoconfigure.route.DeclaredRoutes;
 import dev.twinkafka.internal.autoconfigure.route.ManagedBridges;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.settings.HeaderNames;
 import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.environment.SettingReader;
 import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.internal.runtime.BridgeServices;
 import dev.twinkafka.internal.schema.Schemas;
@@ -22,7 +22,6 @@ import org.springframework.boot.actuate.autoconfigure.endpoint.condition.Conditi
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.ApplicationContext;
@@ -36,7 +35,7 @@ public final class BridgesAutoConfiguration {
 
     @Bean
     ManagedBridges twinKafkaBridges(ConfigurableApplicationContext context, Clusters clusters, Schemas schemas) {
-        Binder settings = Binder.get(context.getEnvironment());
+        SettingReader settings = new SettingReader(context.getEnvironment());
         return new ManagedBridges(
                 new DeclaredRoutes(context, clusters, schemas)::gather,
                 () -> new BridgeServices(
@@ -45,14 +44,11 @@ public final class BridgesAutoConfiguration {
                         context.getBeanProvider(MeterRegistry.class).getIfUnique(CompositeMeterRegistry::new),
                         tracing(context),
                         instanceId(settings)),
-                settings.bind("twin-kafka.auto-startup", Boolean.class).orElseGet(() -> true));
+                settings.flag("twin-kafka.auto-startup").orElse(true));
     }
 
-    private static @Nullable String instanceId(Binder settings) {
-        String id = new KeyChecks("twin-kafka")
-                .text(
-                        "instance-id",
-                        settings.bind("twin-kafka.instance-id", String.class).orElse(null));
+    private static @Nullable String instanceId(SettingReader settings) {
+        String id = settings.name("twin-kafka.instance-id").orElse(null);
         if (id != null && !id.matches("[A-Za-z0-9._-]{1,150}")) {
             throw InvalidSettingException.of(
                     "twin-kafka.instance-id",

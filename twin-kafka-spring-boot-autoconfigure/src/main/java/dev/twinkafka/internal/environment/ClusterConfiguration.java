@@ -20,11 +20,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
-import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.core.env.Environment;
 import org.springframework.core.io.ResourceLoader;
@@ -54,22 +52,9 @@ public final class ClusterConfiguration {
                 inherited("kafka.health.timeout", this::readTimeout).orElse(Duration.ofSeconds(5)),
                 inherited("kafka.health.startup.grace", reader::duration).orElse(Duration.ofSeconds(30)),
                 reader.flag(clusterName.key("kafka.health.required")).orElse(true));
-        this.declaredVendor = reader.get(
-                        clusterName.key("kafka.cluster.vendor"), Vendor.class, "apache, confluent, msk or event-hubs")
+        this.declaredVendor = reader.get(clusterName.key("kafka.cluster.vendor"), Vendor.class)
                 .orElse(null);
-        ConfigurationPropertyName prefix = ConfigurationPropertyName.of(spring.prefix());
-        boolean mentioned = ClusterVariables.sources(environment).stream()
-                .flatMap(source -> source instanceof IterableConfigurationPropertySource keys
-                        ? keys.stream()
-                                .filter(prefix::isAncestorOf)
-                                .flatMap(key -> Stream.ofNullable(source.getConfigurationProperty(key)))
-                        : Stream.empty())
-                .anyMatch(property -> !environment
-                                .resolvePlaceholders(property.getValue().toString())
-                                .isBlank()
-                        && !property.getName()
-                                .getElement(prefix.getNumberOfElements(), ConfigurationPropertyName.Form.UNIFORM)
-                                .startsWith("health"));
+        boolean mentioned = isMentioned(spring.prefix(), environment);
         ClientSettingsReader clients = new ClientSettingsReader(clusterName, spring, environment, loader);
         ClientSettings ownProducer = clients.read(ClientRole.PRODUCER);
         ClientSettings ownConsumer = clients.read(ClientRole.CONSUMER);
@@ -84,6 +69,13 @@ public final class ClusterConfiguration {
                 mentioned,
                 complete(ClientRole.PRODUCER, ownProducer, ownConsumer, environment),
                 complete(ClientRole.CONSUMER, ownConsumer, ownProducer, environment));
+    }
+
+    private static boolean isMentioned(String prefix, Environment environment) {
+        int depth = ConfigurationPropertyName.of(prefix).getNumberOfElements();
+        return GivenKey.under(prefix, ClusterVariables.sources(environment))
+                .anyMatch(key -> !environment.resolvePlaceholders(key.value()).isBlank()
+                        && !GivenKey.below(key.name(), depth).startsWith("health"));
     }
 
     public ClusterSettings settings() {

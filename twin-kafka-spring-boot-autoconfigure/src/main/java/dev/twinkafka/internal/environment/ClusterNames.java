@@ -10,14 +10,11 @@ import java.util.stream.Stream;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
-import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.core.env.Environment;
-import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /** Finds the clusters that the configuration declares. */
 public final class ClusterNames {
 
-    private static final ConfigurationPropertyName MAP = ConfigurationPropertyName.of(ClusterName.MAP);
     private static final Pattern LEGAL = Pattern.compile("[a-z][a-z0-9]*(-[a-z0-9]+)*");
 
     private ClusterNames() {}
@@ -26,15 +23,10 @@ public final class ClusterNames {
     public static List<ClusterName> in(Environment environment) {
         // Spring takes names that differ only in their dashes for one. A file's spelling wins over a variable's.
         Map<String, ClusterName> named = new TreeMap<>();
-        for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
-            if (source instanceof IterableConfigurationPropertySource keys
-                    && !(source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource)) {
-                keys.stream()
-                        .filter(MAP::isAncestorOf)
-                        .map(ClusterNames::nameIn)
-                        .forEach(name -> named.putIfAbsent(undashed(name), name));
-            }
-        }
+        GivenKey.under(ClusterName.MAP, ConfigurationPropertySources.get(environment))
+                .filter(key -> !key.variable())
+                .map(key -> nameIn(key.name()))
+                .forEach(name -> named.putIfAbsent(undashed(name), name));
         for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
             ClusterVariables.in(source).stream()
                     .map(variable -> checked(variable.cluster(), variable.name()))

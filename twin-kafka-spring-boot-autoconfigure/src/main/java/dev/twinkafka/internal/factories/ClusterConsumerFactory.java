@@ -17,9 +17,7 @@ public final class ClusterConsumerFactory extends DefaultKafkaConsumerFactory<Ob
 
     /** Fails, naming the key, if the consumer is switched off. */
     public void requireEnabled(String need) {
-        if (!cluster.consumerEnabled()) {
-            throw ClientRole.CONSUMER.disabled(cluster.clusterName(), need);
-        }
+        cluster.settings().require(ClientRole.CONSUMER, need);
     }
 
     @Override

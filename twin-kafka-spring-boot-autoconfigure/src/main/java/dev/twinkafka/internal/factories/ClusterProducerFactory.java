@@ -21,9 +21,7 @@ public final class ClusterProducerFactory extends DefaultKafkaProducerFactory<Ob
 
     /** Fails, naming the key, if the producer is switched off. */
     public void requireEnabled(String need) {
-        if (!cluster.producerEnabled()) {
-            throw ClientRole.PRODUCER.disabled(cluster.clusterName(), need);
-        }
+        cluster.settings().require(ClientRole.PRODUCER, need);
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.internal.schema.ValueCodec;
 import dev.twinkafka.publish.KafkaPublisher;
@@ -61,7 +62,7 @@ public final class ClusterPublisher implements KafkaPublisher, Draft.Sink, AutoC
 
     @Override
     public CompletableFuture<RecordMetadata> publish(Draft draft, @Nullable Object value) {
-        producer.requireEnabled();
+        cluster.settings().require(ClientRole.PRODUCER, "a KafkaPublisher");
         Headers headers = new RecordHeaders(draft.headerList().toArray(Header[]::new));
         byte[] body = body(draft, headers, value);
         Observation observation = ContextPropagation.stamp(cluster, draft.topic(), headers, observations.get());

@@ -1,7 +1,6 @@
 package dev.twinkafka.internal.publish;
 
 import dev.twinkafka.internal.cluster.Cluster;
-import dev.twinkafka.internal.cluster.settings.ClientRole;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -29,12 +28,6 @@ public final class LazyProducer {
 
     LazyProducer(Cluster cluster) {
         this.cluster = cluster;
-    }
-
-    void requireEnabled() {
-        if (!cluster.producerEnabled()) {
-            throw ClientRole.PRODUCER.disabled(cluster.clusterName(), "a KafkaPublisher");
-        }
     }
 
     void send(ProducerRecord<byte[], byte[]> record, Callback callback) {

@@ -39,6 +39,13 @@ public record ClusterSettings(
         return role == ClientRole.PRODUCER ? producer : consumer;
     }
 
+    /** Fails, naming the key, if that client is switched off. */
+    public void require(ClientRole role, String need) {
+        if (!client(role).enabled()) {
+            throw role.disabled(clusterName, need);
+        }
+    }
+
     public Vendor vendor(Map<String, Object> client) {
         return declaredVendor != null ? declaredVendor : Vendor.at(Addresses.in(client));
     }

@@ -2,6 +2,7 @@ package dev.twinkafka.internal.schema.confluent;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.twinkafka.internal.config.Secrets;
 import dev.twinkafka.internal.schema.codec.RuleEngine;
 import dev.twinkafka.internal.schema.wire.Part;
 import dev.twinkafka.internal.schema.wire.RecordNames;
@@ -138,9 +139,7 @@ public final class ConfluentRuleEngine implements RuleEngine, AutoCloseable {
             result = call.get();
         } catch (RuntimeException | LinkageError ex) {
             // Only the kinds of error are shown: Confluent's messages quote the record, still in the clear.
-            List<Throwable> chain = Stream.<Throwable>iterate(ex, Objects::nonNull, Throwable::getCause)
-                    .limit(10)
-                    .toList();
+            List<Throwable> chain = Secrets.causes(ex);
             String message = "Confluent's serializer could not " + action + ": "
                     + chain.stream()
                             .map(error -> error.getClass().getSimpleName())

@@ -2,6 +2,7 @@ package dev.twinkafka.internal.schema.rest;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.twinkafka.internal.config.Jaas;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -10,10 +11,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
-import javax.security.auth.login.AppConfigurationEntry;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.config.types.Password;
-import org.apache.kafka.common.security.JaasContext;
 
 /** Reads Confluent's {@code basic.auth.*} and {@code bearer.auth.*} keys. */
 final class CredentialSources {
@@ -33,8 +30,6 @@ final class CredentialSources {
     private static final String CLIENT_SECRET = "bearer.auth.client.secret";
 
     private static final String SCOPE = "bearer.auth.scope";
-
-    private static final String JAAS = "sasl.jaas.config";
 
     private static final String SASL_TOKEN_URL = "sasl.oauthbearer.token.endpoint.url";
 
@@ -109,7 +104,7 @@ final class CredentialSources {
                 if (!login.containsKey("username") || !login.containsKey("password")) {
                     throw keys.invalid(
                             BASIC,
-                            "this cluster's " + JAAS + " has no username and password",
+                            "this cluster's " + Jaas.KEY + " has no username and password",
                             "Use USER_INFO with " + USER_INFO + ".");
                 }
                 userInfo(login.get("username") + ":" + login.get("password"));
@@ -193,17 +188,11 @@ final class CredentialSources {
     }
 
     private Map<String, ?> jaasOptions(String sourceKey) {
-        try {
-            return keys.sasl(JAAS)
-                    .map(jaas -> JaasContext.loadClientContext(Map.of(JAAS, new Password(jaas)))
-                            .configurationEntries()
-                            .get(0))
-                    .<Map<String, ?>>map(AppConfigurationEntry::getOptions)
-                    .orElse(Map.of());
-        } catch (IllegalArgumentException | KafkaException ex) {
-            // Kafka's message may quote a piece of the password.
-            throw keys.invalid(sourceKey, JAAS + " cannot be parsed", "Correct " + JAAS + ".");
-        }
+        return keys.sasl(Jaas.KEY)
+                .<Map<String, ?>>map(entry -> Jaas.options(entry)
+                        .orElseThrow(() ->
+                                keys.invalid(sourceKey, Jaas.KEY + " cannot be parsed", "Correct " + Jaas.KEY + ".")))
+                .orElse(Map.of());
     }
 
     private Optional<String> source(String name) {

@@ -3,11 +3,13 @@ package dev.twinkafka.internal.schema.rest;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import java.net.http.HttpRequest;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -66,9 +68,7 @@ public final class RegistrySettings {
 
     /** Whether an id means the same in both: they share an address, and a tenant and context there. */
     public boolean isSameRegistryAs(RegistrySettings other) {
-        return endpoints.stream()
-                        .anyMatch(mine -> other.endpoints.stream()
-                                .anyMatch(theirs -> mine.base().equalsIgnoreCase(theirs.base())))
+        return !Collections.disjoint(addresses(href()), addresses(other.href()))
                 && contextPrefix().equals(other.contextPrefix())
                 && keys.get(LOGICAL_CLUSTER).equals(other.keys.get(LOGICAL_CLUSTER));
     }
@@ -93,10 +93,17 @@ public final class RegistrySettings {
 
     /** Whether each of these URLs, separated by commas, is one of this registry's. */
     public boolean isAt(String urls) {
+        return addresses(href()).containsAll(addresses(urls));
+    }
+
+    /** URLs that are separated by commas, without their logins and in a form that can be compared. */
+    public static Set<String> addresses(String urls) {
         return Stream.of(urls.split(","))
-                .map(url -> url.strip().replaceFirst("://.*@", "://").replaceFirst("/+$", ""))
-                .allMatch(url ->
-                        endpoints.stream().anyMatch(endpoint -> endpoint.base().equalsIgnoreCase(url)));
+                .map(url -> url.strip()
+                        .replaceFirst("://.*@", "://")
+                        .replaceFirst("/+$", "")
+                        .toLowerCase(Locale.ROOT))
+                .collect(Collectors.toSet());
     }
 
     public boolean hasSameKeysAs(RegistrySettings other) {

@@ -1,6 +1,5 @@
 package dev.twinkafka.internal.schema.translate;
 
-import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.schema.wire.Part;
 import dev.twinkafka.internal.schema.wire.RecordNames;
 import dev.twinkafka.internal.schema.wire.Subjects;
@@ -18,18 +17,9 @@ public enum SubjectStrategy {
     RECORD,
     TOPIC_RECORD;
 
+    /** @param name as a route's key has it, once that is checked */
     public static SubjectStrategy named(String name) {
-        return switch (name.strip().toLowerCase(Locale.ROOT).replace('_', '-')) {
-            case "topic" -> TOPIC;
-            case "record" -> RECORD;
-            case "topic-record" -> TOPIC_RECORD;
-            default ->
-                throw InvalidSettingException.of(
-                        "schema.subject-strategy",
-                        name,
-                        "there is no such strategy",
-                        "Use topic, record or topic-record.");
-        };
+        return valueOf(name.toUpperCase(Locale.ROOT).replace('-', '_'));
     }
 
     SchemaCarrier.Placement placement(

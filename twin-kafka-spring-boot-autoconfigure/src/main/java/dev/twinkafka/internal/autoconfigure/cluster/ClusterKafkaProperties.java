@@ -4,7 +4,7 @@ import dev.twinkafka.internal.autoconfigure.properties.KnownKeys;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.environment.ClusterVariables;
-import dev.twinkafka.internal.environment.KeyNames;
+import dev.twinkafka.internal.environment.GivenKey;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -24,7 +24,6 @@ import org.springframework.boot.context.properties.bind.PropertySourcesPlacehold
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
-import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.core.env.Environment;
@@ -50,16 +49,16 @@ final class ClusterKafkaProperties {
         int depth = prefix.getNumberOfElements();
         List<ConfigurationPropertySource> sources = ClusterVariables.sources(environment).stream()
                 .map(source -> source.filter(name -> !(prefix.isAncestorOf(name)
-                        && FILE_LOCATION.matcher(KeyNames.below(name, depth)).matches())))
+                        && FILE_LOCATION.matcher(GivenKey.below(name, depth)).matches())))
                 .toList();
         refuse(
                 sources,
-                prefix.append("jaas"),
+                prefix + ".jaas",
                 "it would set the login of the whole JVM, the primary's too",
                 "Use " + prefix + ".properties.sasl.jaas.config.");
         refuse(
                 sources,
-                prefix.append("streams"),
+                prefix + ".streams",
                 "Kafka Streams runs on the primary cluster only",
                 "Remove it, or declare a StreamsBuilderFactoryBean of your own.");
         Set<String> bound = new HashSet<>();
@@ -78,9 +77,10 @@ final class ClusterKafkaProperties {
                 editors -> new ResourceEditorRegistrar(loader, environment).registerCustomEditors(editors));
         try {
             KafkaProperties properties = binder.bindOrCreate(prefix, Bindable.of(KafkaProperties.class), recorder);
-            under(sources, prefix)
+            GivenKey.under(cluster.kafkaPrefix(), sources)
+                    .map(GivenKey::name)
                     .filter(name -> !bound.contains(KnownKeys.squash(name.toString()))
-                            && !OWN_KEYS.matcher(KnownKeys.squash(KeyNames.below(name, depth)))
+                            && !OWN_KEYS.matcher(KnownKeys.squash(GivenKey.below(name, depth)))
                                     .matches())
                     .distinct()
                     .filter(name -> !binder.bind(name, Bindable.of(String.class))
@@ -101,7 +101,7 @@ final class ClusterKafkaProperties {
 
     /** An application may keep keys of its own under the prefix, but one of Kafka's was surely meant to apply. */
     private static void reportUnknown(ConfigurationPropertyName name, ConfigurationPropertyName prefix) {
-        String below = KeyNames.below(name, prefix.getNumberOfElements());
+        String below = GivenKey.below(name, prefix.getNumberOfElements());
         String client =
                 below.matches("(producer|consumer|admin)\\..+") ? below.substring(0, below.indexOf('.') + 1) : "";
         Stream.concat(ProducerConfig.configNames().stream(), ConsumerConfig.configNames().stream())
@@ -115,19 +115,9 @@ final class ClusterKafkaProperties {
         LOG.warn("{} is not a setting, and is ignored. Kafka's own keys go under {}.properties", name, prefix);
     }
 
-    private static void refuse(
-            List<ConfigurationPropertySource> sources, ConfigurationPropertyName group, String reason, String fix) {
-        under(sources, group).findFirst().ifPresent(name -> {
+    private static void refuse(List<ConfigurationPropertySource> sources, String group, String reason, String fix) {
+        GivenKey.under(group, sources).findFirst().ifPresent(name -> {
             throw new InvalidSettingException(name + " is set, but " + reason + ".", fix);
         });
-    }
-
-    private static Stream<ConfigurationPropertyName> under(
-            List<ConfigurationPropertySource> sources, ConfigurationPropertyName prefix) {
-        return sources.stream()
-                .flatMap(source -> source instanceof IterableConfigurationPropertySource iterable
-                        ? iterable.stream()
-                        : Stream.empty())
-                .filter(prefix::isAncestorOf);
     }
 }

@@ -1,9 +1,5 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.twinkafka.internal.autoconfigure.properties.KeyChecks;
-import dev.twinkafka.internal.autoconfigure.properties.TwinKafkaProperties;
 import dev.twinkafka.internal.autoconfigure.properties.UnquotedTextCheck;
 import dev.twinkafka.internal.cluster.settings.Addresses;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
@@ -12,6 +8,7 @@ import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.environment.ClusterConfiguration;
 import dev.twinkafka.internal.environment.ClusterNames;
 import dev.twinkafka.internal.environment.SerializerSettings;
+import dev.twinkafka.internal.environment.SettingReader;
 import dev.twinkafka.internal.environment.SpringSettings;
 import dev.twinkafka.internal.factories.ClientFactories;
 import dev.twinkafka.internal.factories.ClientMeters;
@@ -32,14 +29,12 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.kafka.autoconfigure.DefaultKafkaConsumerFactoryCustomizer;
 import org.springframework.boot.kafka.autoconfigure.DefaultKafkaProducerFactoryCustomizer;
 import org.springframework.boot.kafka.autoconfigure.KafkaConnectionDetails;
 import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.core.env.Environment;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.MicrometerConsumerListener;
 import org.springframework.kafka.core.MicrometerProducerListener;
@@ -65,7 +60,9 @@ public final class ClusterWiring implements AutoCloseable {
         UnquotedTextCheck.run(context.getEnvironment());
         this.beans = context.getBeanFactory();
         this.clusterBeans = new ClusterBeans(beans);
-        this.clientMeters = new ClientMeters(partitionMetricsLimit(context.getEnvironment()));
+        this.clientMeters = new ClientMeters(new SettingReader(context.getEnvironment())
+                .number("twin-kafka.partition-metrics-limit")
+                .orElse(100));
         for (ClusterName name : ClusterNames.in(context.getEnvironment())) {
             clusters.put(
                     name,
@@ -183,25 +180,6 @@ public final class ClusterWiring implements AutoCloseable {
         return beans.containsBean(PRODUCER_METRICS)
                 ? Optional.ofNullable(beans.getBeanProvider(MeterRegistry.class).getIfUnique())
                 : Optional.empty();
-    }
-
-    private static int partitionMetricsLimit(Environment environment) {
-        KeyChecks checks = new KeyChecks("twin-kafka");
-        String key = "partition-metrics-limit";
-        String value = requireNonNullElse(
-                checks.text(
-                        key,
-                        Binder.get(environment)
-                                .bind("twin-kafka." + key, String.class)
-                                .orElse(null)),
-                TwinKafkaProperties.PARTITION_METRICS_LIMIT);
-        try {
-            int limit = Integer.parseInt(value);
-            checks.atLeast(key, limit, 0);
-            return limit;
-        } catch (NumberFormatException e) {
-            throw checks.wrong(key, value, "it is not a whole number", "Set it to a number of partitions.");
-        }
     }
 
     private KafkaCluster read(

@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.autoconfigure.properties;
 
 import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.environment.SettingReader;
 import dev.twinkafka.internal.route.RegexList;
 import dev.twinkafka.internal.route.TopicNames;
 import java.time.Duration;
@@ -21,14 +22,9 @@ public record KeyChecks(String prefix) {
 
     /** Null for a blank value, so that an override can unset a key. */
     public @Nullable String text(String key, @Nullable String value) {
-        if (value != null && value.contains("${")) {
-            throw wrong(
-                    key,
-                    value,
-                    "nothing sets its placeholder",
-                    "Set that property or variable, or give it a default: ${NAME:default}.");
-        }
-        return value == null || value.isBlank() ? null : value.strip();
+        return value == null || value.isBlank()
+                ? null
+                : SettingReader.requireResolved(prefix + "." + key, value.strip());
     }
 
     /** Each value may be a comma list. */

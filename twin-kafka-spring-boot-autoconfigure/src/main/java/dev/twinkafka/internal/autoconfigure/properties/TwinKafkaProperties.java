@@ -37,8 +37,7 @@ public record TwinKafkaProperties(
         @Nullable String groupPrefix,
         @DefaultValue("true") boolean autoStartup,
 
-        @DefaultValue(TwinKafkaProperties.PARTITION_METRICS_LIMIT)
-        int partitionMetricsLimit,
+        @DefaultValue("100") int partitionMetricsLimit,
 
         @DefaultValue("16MB") DataSize maxJsonSize,
 
@@ -48,8 +47,6 @@ public record TwinKafkaProperties(
         Map<String, ClusterKeys> clusters,
         Map<String, RouteKeys> routes,
         Map<String, FlowKeys> flows) {
-
-    public static final String PARTITION_METRICS_LIMIT = "100";
 
     /**
      * The console.

@@ -1,7 +1,7 @@
 package dev.twinkafka.internal.autoconfigure.properties;
 
 import dev.twinkafka.internal.config.InvalidSettingException;
-import dev.twinkafka.internal.environment.KeyNames;
+import dev.twinkafka.internal.environment.GivenKey;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -17,7 +17,6 @@ import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
-import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.boot.origin.Origin;
 import org.springframework.boot.origin.PropertySourceOrigin;
 import org.springframework.boot.origin.TextResourceOrigin;
@@ -59,14 +58,9 @@ public final class UnquotedTextCheck {
     public static void run(Environment environment) {
         UnquotedTextCheck check = new UnquotedTextCheck(environment);
         Set<ConfigurationPropertyName> seen = new HashSet<>();
-        for (ConfigurationPropertySource source : check.sources) {
-            if (source instanceof IterableConfigurationPropertySource names) {
-                names.stream()
-                        .filter(name -> (hasTypedId(name) || meansText(name)) && seen.add(name))
-                        .flatMap(name -> Stream.ofNullable(source.getConfigurationProperty(name)))
-                        .forEach(check::check);
-            }
-        }
+        GivenKey.matching(name -> (hasTypedId(name) || meansText(name)) && seen.add(name), check.sources)
+                .map(GivenKey::property)
+                .forEach(check::check);
     }
 
     /** Checks the properties that the placeholders in an annotation's attribute or an adapter file's field stand for. */
@@ -80,7 +74,7 @@ public final class UnquotedTextCheck {
         String whole = KnownKeys.squash(name.toString());
         if (name.getNumberOfElements() > 3 && whole.matches("twinkafka(routes|flows).*")) {
             return ROUTE_TEXT_KEYS.contains(
-                    KnownKeys.squash(KeyNames.below(name, 3)).replaceFirst("\\d+$", ""));
+                    KnownKeys.squash(GivenKey.below(name, 3)).replaceFirst("\\d+$", ""));
         }
         return OTHER_TEXT_KEY.matcher(whole).matches();
     }

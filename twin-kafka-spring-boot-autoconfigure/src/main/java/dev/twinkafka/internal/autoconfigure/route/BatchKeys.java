@@ -42,8 +42,8 @@ final class BatchKeys {
                     "a batch is forwarded unopened, and the route has " + conflict,
                     "Remove that, or set it to records.");
         }
-        if (route.writesRuns() && !target.consumerEnabled()) {
-            throw ClientRole.CONSUMER.disabled(route.to(), route.key("copy") + "=batches");
+        if (route.writesRuns()) {
+            target.settings().require(ClientRole.CONSUMER, route.key("copy") + "=batches");
         }
     }
 

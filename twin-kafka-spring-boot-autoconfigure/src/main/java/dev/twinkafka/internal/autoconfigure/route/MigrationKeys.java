@@ -89,9 +89,7 @@ final class MigrationKeys {
                         "the route's records choose their own targets",
                         "Remove it, or use a target-topic that follows from the source topic alone.");
             }
-            if (!target.consumerEnabled()) {
-                throw ClientRole.CONSUMER.disabled(route.to(), route.key(key) + "=" + value);
-            }
+            target.settings().require(ClientRole.CONSUMER, route.key(key) + "=" + value);
         });
     }
 }

@@ -8,8 +8,8 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.cluster.settings.ClusterSettings;
 import dev.twinkafka.internal.cluster.settings.HeaderNames;
-import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.environment.SettingReader;
 import dev.twinkafka.internal.listener.Handlers;
 import dev.twinkafka.internal.route.DeliveryMode;
@@ -24,12 +24,9 @@ import dev.twinkafka.internal.schema.Schemas;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.springframework.boot.context.properties.bind.BindException;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
 import org.springframework.util.unit.DataSize;
@@ -68,17 +65,11 @@ final class RouteAssembler {
         this.jsonLimits = jsonLimits(environment);
         SettingReader reader = new SettingReader(environment);
         KeyChecks shared = new KeyChecks("kafka");
-        this.groupPrefix = Optional.ofNullable(new KeyChecks("twin-kafka")
-                        .text(
-                                "group-prefix",
-                                Binder.get(environment)
-                                        .bind("twin-kafka.group-prefix", String.class)
-                                        .orElse(null)))
+        this.groupPrefix = reader.name("twin-kafka.group-prefix")
                 .or(() -> reader.text("spring.application.name"))
                 .orElse("twin-kafka");
-        this.maxRetries = reader.get("kafka.flow.max.retries", Integer.class, "a whole number")
-                .orElse(3);
-        shared.atLeast("flow.max.retries", maxRetries, 0);
+        this.maxRetries = reader.number("kafka.flow.max.retries").orElse(3);
+
         this.retryBackoff = shared.atLeast(
                 "flow.retry.backoff.ms",
                 reader.duration("kafka.flow.retry.backoff.ms").orElse(Duration.ofMillis(500)),
@@ -122,7 +113,7 @@ final class RouteAssembler {
                 syncGroups,
                 MigrationKeys.read(checks, keys, source.start()));
         MigrationKeys.requireFit(checks, route, clusters.get(to));
-        requireClients(route, checks.prefix());
+        requireClients(route);
         BatchKeys.requireFit(checks, route, clusters.get(from), clusters.get(to));
         return route;
     }
@@ -246,16 +237,10 @@ final class RouteAssembler {
     }
 
     static JsonLimits jsonLimits(Environment environment) {
-        String key = "twin-kafka.max-json-size";
-        try {
-            return Binder.get(environment)
-                    .bind(key, DataSize.class)
-                    .map(size -> new JsonLimits(new KeyChecks("twin-kafka").bytesAtLeast("max-json-size", size, "1B")))
-                    .orElseGet(() -> JsonLimits.DEFAULT);
-        } catch (BindException e) {
-            throw InvalidSettingException.of(
-                    key, environment.getProperty(key), "it is not a size", "Set it to a size such as 16MB.");
-        }
+        return new SettingReader(environment)
+                .get("twin-kafka.max-json-size", DataSize.class)
+                .map(size -> new JsonLimits(new KeyChecks("twin-kafka").bytesAtLeast("max-json-size", size, "1B")))
+                .orElse(JsonLimits.DEFAULT);
     }
 
     private Route.Limits limits(KeyChecks checks, TwinKafkaProperties.RouteKeys keys) {
@@ -330,27 +315,26 @@ final class RouteAssembler {
                         checks.text("traceparent.header", keys.traceparent().header()), cluster.traceparent()));
     }
 
-    private void requireClients(Route route, String prefix) {
-        Cluster source = clusters.get(route.from());
-        Cluster target = clusters.get(route.to());
-        String reading = "A route with " + prefix + ".from=" + route.from().label();
-        if (!source.consumerEnabled()) {
-            throw ClientRole.CONSUMER.disabled(route.from(), reading);
+    private void requireClients(Route route) {
+        ClusterSettings source = clusters.get(route.from()).settings();
+        ClusterSettings target = clusters.get(route.to()).settings();
+        String reading =
+                "A route with " + route.key("from") + "=" + route.from().label();
+        source.require(ClientRole.CONSUMER, reading);
+        target.require(ClientRole.PRODUCER, reading);
+        if (route.failures().deadLetterTopic() != null) {
+            source.require(
+                    ClientRole.PRODUCER,
+                    route.key("dlq-topic") + "=" + route.failures().deadLetterTopic());
         }
-        if (!target.producerEnabled()) {
-            throw ClientRole.PRODUCER.disabled(route.to(), reading);
+        if (route.syncGroups() != null) {
+            target.require(
+                    ClientRole.CONSUMER,
+                    route.key("sync-groups") + "="
+                            + StringUtils.collectionToCommaDelimitedString(route.syncGroupEntries()));
         }
-        if (route.failures().deadLetterTopic() != null && !source.producerEnabled()) {
-            throw ClientRole.PRODUCER.disabled(
-                    route.from(), prefix + ".dlq-topic=" + route.failures().deadLetterTopic());
-        }
-        if (route.syncGroups() != null && !target.consumerEnabled()) {
-            throw ClientRole.CONSUMER.disabled(
-                    route.to(),
-                    prefix + ".sync-groups=" + StringUtils.collectionToCommaDelimitedString(route.syncGroupEntries()));
-        }
-        if (route.delivery() == DeliveryMode.EXACTLY_ONCE && !target.consumerEnabled()) {
-            throw ClientRole.CONSUMER.disabled(route.to(), prefix + ".delivery=exactly-once");
+        if (route.delivery() == DeliveryMode.EXACTLY_ONCE) {
+            target.require(ClientRole.CONSUMER, route.key("delivery") + "=exactly-once");
         }
     }
 }

@@ -3,8 +3,8 @@ package dev.twinkafka.internal.autoconfigure.route;
 import dev.twinkafka.internal.autoconfigure.properties.KnownKeys;
 import dev.twinkafka.internal.autoconfigure.properties.TwinKafkaProperties;
 import dev.twinkafka.internal.config.InvalidSettingException;
-import dev.twinkafka.internal.environment.KeyNames;
-import java.time.Duration;
+import dev.twinkafka.internal.environment.GivenKey;
+import dev.twinkafka.internal.environment.SettingReader;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -28,13 +28,9 @@ import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
-import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
-import org.springframework.core.ResolvableType;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
-import org.springframework.util.ClassUtils;
-import org.springframework.util.unit.DataSize;
 
 /** Reads what is set under {@code twin-kafka}, and refuses what it cannot place. */
 final class RouteSettings {
@@ -72,32 +68,22 @@ final class RouteSettings {
 
     RouteSettings(ConfigurableEnvironment environment) {
         this.environment = environment;
-        for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
-            if (source instanceof IterableConfigurationPropertySource names) {
-                boolean variables = source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource;
-                names.forEach(name -> collect(source, name, variables));
-            }
-        }
+        GivenKey.matching(
+                        name -> ROOT.isAncestorOf(name) || SPLIT_ROOT.isAncestorOf(name),
+                        ConfigurationPropertySources.get(environment))
+                .forEach(this::collect);
         // An id is spelled as a file has it, where one does.
         entries.sort(Comparator.comparing(Entry::variable));
         entries.stream().filter(entry -> !entry.variable()).forEach(RouteSettings::checkTopKey);
     }
 
-    private void collect(ConfigurationPropertySource source, ConfigurationPropertyName name, boolean variable) {
-        int start = ROOT.isAncestorOf(name) ? 1 : variable && SPLIT_ROOT.isAncestorOf(name) ? 2 : 0;
-        ConfigurationProperty property = start == 0 ? null : source.getConfigurationProperty(name);
-        if (property != null) {
-            List<String> path = IntStream.range(start, name.getNumberOfElements())
-                    .mapToObj(i -> name.getElement(i, ConfigurationPropertyName.Form.ORIGINAL))
+    private void collect(GivenKey key) {
+        int start = ROOT.isAncestorOf(key.name()) ? 1 : key.variable() ? 2 : 0;
+        if (start > 0) {
+            List<String> path = key.elementsAfter(start).stream()
+                    .map(element -> key.variable() ? element.toLowerCase(Locale.ROOT) : element)
                     .toList();
-            entries.add(new Entry(
-                    variable
-                            ? path.stream()
-                                    .map(element -> element.toLowerCase(Locale.ROOT))
-                                    .toList()
-                            : path,
-                    variable,
-                    property));
+            entries.add(new Entry(path, key.variable(), key.property()));
         }
     }
 
@@ -165,13 +151,7 @@ final class RouteSettings {
             return new Binder(sources, new PropertySourcesPlaceholdersResolver(environment))
                     .bindOrCreate(ConfigurationPropertyName.adapt(map + "." + id, '.'), Bindable.of(type), null);
         } catch (BindException e) {
-            ConfigurationProperty property = e.getProperty();
-            String key = KeyNames.below(e.getName(), 3);
-            throw InvalidSettingException.of(
-                    prefix + key,
-                    property == null ? null : property.getValue(),
-                    "it is not " + expected(e.getTarget().getType()),
-                    "Set it to " + expected(e.getTarget().getType()) + ".");
+            throw SettingReader.wrongType(prefix + GivenKey.below(e.getName(), 3), e);
         }
     }
 
@@ -251,29 +231,5 @@ final class RouteSettings {
                         ? "******"
                         : entry.property().getValue();
         return InvalidSettingException.of(key, value, "there is no such key", advice);
-    }
-
-    private static String expected(ResolvableType target) {
-        Class<?> type = ClassUtils.resolvePrimitiveIfNecessary(
-                Collection.class.isAssignableFrom(target.toClass())
-                        ? target.getGeneric(0).toClass()
-                        : target.toClass());
-        if (type.isEnum()) {
-            return "one of "
-                    + Arrays.stream(type.getEnumConstants())
-                            .map(constant ->
-                                    constant.toString().toLowerCase(Locale.ROOT).replace('_', '-'))
-                            .collect(Collectors.joining(", "));
-        }
-        return Map.<Class<?>, String>of(
-                        Duration.class,
-                        "a duration such as 500ms or 30s",
-                        DataSize.class,
-                        "a size such as 500KB or 10MB",
-                        Boolean.class,
-                        "true or false",
-                        Integer.class,
-                        "a whole number")
-                .getOrDefault(type, "a plain value or list");
     }
 }

@@ -48,8 +48,8 @@ public final class OnRegistryCondition extends SpringBootCondition {
 
     private static Optional<PropertyFile> clientFile(
             ClusterName clusterName, ClientRole role, Environment environment, ResourceLoader loader) {
-        String key = clusterName.key("kafka." + role.label());
-        return new SettingReader(environment).flag(key + ".enabled").orElse(true)
+
+        return new SettingReader(environment).flag(role.enabledKey(clusterName)).orElse(true)
                 ? PropertyFile.find(environment, loader, role.fileKey(clusterName), role.defaultFile(clusterName))
                 : Optional.empty();
     }

@@ -3,6 +3,7 @@ package dev.twinkafka.internal.autoconfigure.schema;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.environment.ClusterVariables;
+import dev.twinkafka.internal.environment.GivenKey;
 import dev.twinkafka.internal.environment.PropertyFile;
 import dev.twinkafka.internal.environment.SettingReader;
 import java.net.URL;
@@ -12,20 +13,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
-import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
-import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.core.env.Environment;
-import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.core.io.ResourceLoader;
 
 /** One identity's keys as Spring's configuration and its file give them, highest first. */
@@ -107,11 +102,8 @@ final class RegistryProperties {
         if (!urls.isEmpty()) {
             properties.client.put(URL, String.join(",", urls));
         }
-        for (ConfigurationPropertySource source : ClusterVariables.sources(environment)) {
-            if (source instanceof IterableConfigurationPropertySource iterable) {
-                properties.addSpring(iterable, environment);
-            }
-        }
+        GivenKey.under(prefix, ClusterVariables.sources(environment))
+                .forEach(given -> properties.addSpring(given, environment));
         PropertyFile.find(environment, loader, prefix + ".properties", defaultFile)
                 .ifPresent(
                         file -> properties.addFile(file.values(), !file.values().containsKey("bootstrap.servers")));
@@ -125,31 +117,26 @@ final class RegistryProperties {
         return properties;
     }
 
-    private void addSpring(IterableConfigurationPropertySource source, Environment environment) {
-        ConfigurationPropertyName root = ConfigurationPropertyName.of(prefix);
-        for (ConfigurationPropertyName name : source.filter(root::isAncestorOf)) {
-            String written = IntStream.range(root.getNumberOfElements(), name.getNumberOfElements())
-                    .mapToObj(i -> name.getElement(i, ConfigurationPropertyName.Form.ORIGINAL))
-                    .collect(Collectors.joining("."));
-            String key = written.matches("request[.-]header\\..+")
-                    ? written.replaceFirst("[.-]", ".")
-                    : written.replace('-', '.').toLowerCase(Locale.ROOT);
-            ConfigurationProperty property = source.getConfigurationProperty(name);
-            if (property == null || key.matches("properties(\\.\\d+)?|url(\\.\\d+)?|consumer\\..*")) {
-                continue;
-            }
-            if (key.equals(VALIDATE_JSON) || key.equals(SERDE + VALIDATE_JSON)) {
-                serde.putIfAbsent(VALIDATE_JSON, value(property, environment));
-            } else if (key.startsWith(SERDE)) {
-                serde.putIfAbsent(written.substring(SERDE.length()), value(property, environment));
-            } else if (key.startsWith("properties.")) {
-                addFile(Map.of(written.substring("properties.".length()), value(property, environment)), true);
-            } else if (CLIENT_KEY.matcher(key).matches()) {
-                client.putIfAbsent(key, value(property, environment));
-            } else if (!(source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource)) {
-                // Kubernetes sets SCHEMA_REGISTRY_PORT and the like for a service of that name.
-                unknown.add(prefix + "." + written);
-            }
+    private void addSpring(GivenKey given, Environment environment) {
+        String written = String.join(
+                ".", given.elementsAfter(ConfigurationPropertyName.of(prefix).getNumberOfElements()));
+        String key = written.matches("request[.-]header\\..+")
+                ? written.replaceFirst("[.-]", ".")
+                : written.replace('-', '.').toLowerCase(Locale.ROOT);
+        if (key.matches("properties(\\.\\d+)?|url(\\.\\d+)?|consumer\\..*")) {
+            return;
+        }
+        if (key.equals(VALIDATE_JSON) || key.equals(SERDE + VALIDATE_JSON)) {
+            serde.putIfAbsent(VALIDATE_JSON, value(given, environment));
+        } else if (key.startsWith(SERDE)) {
+            serde.putIfAbsent(written.substring(SERDE.length()), value(given, environment));
+        } else if (key.startsWith("properties.")) {
+            addFile(Map.of(written.substring("properties.".length()), value(given, environment)), true);
+        } else if (CLIENT_KEY.matcher(key).matches()) {
+            client.putIfAbsent(key, value(given, environment));
+        } else if (!given.variable()) {
+            // Kubernetes sets SCHEMA_REGISTRY_PORT and the like for a service of that name.
+            unknown.add(prefix + "." + written);
         }
     }
 
@@ -176,14 +163,13 @@ final class RegistryProperties {
                 || ConsumerConfig.configNames().contains(key);
     }
 
-    private static String value(ConfigurationProperty property, Environment environment) {
+    private static String value(GivenKey key, Environment environment) {
         try {
-            return environment.resolveRequiredPlaceholders(property.getValue().toString());
+            return environment.resolveRequiredPlaceholders(key.value());
         } catch (IllegalArgumentException ex) {
             // Spring's message quotes the value, which may be a secret.
             throw new InvalidSettingException(
-                    property.getName() + " has a ${...} placeholder that nothing sets.",
-                    "Set that variable, or give it a default.");
+                    key + " has a ${...} placeholder that nothing sets.", "Set that variable, or give it a default.");
         }
     }
 }

@@ -1,12 +1,10 @@
 package dev.twinkafka.internal.autoconfigure.schema;
 
+import dev.twinkafka.internal.schema.rest.RegistrySettings;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The login and TLS keys that an application gives its serializers in a Kafka client's settings. */
@@ -34,7 +32,9 @@ final class SerializerLogin {
         Map<String, String> theirs = RegistryProperties.clientKeysIn(written);
         String url = keys.get(RegistryProperties.URL);
         String theirUrl = theirs.get(RegistryProperties.URL);
-        if (url == null || theirUrl == null || !addresses(url).equals(addresses(theirUrl))) {
+        if (url == null
+                || theirUrl == null
+                || !RegistrySettings.addresses(url).equals(RegistrySettings.addresses(theirUrl))) {
             return;
         }
         boolean takesUrlLogin = !hasLogin(keys) && theirUrl.contains("@");
@@ -65,15 +65,6 @@ final class SerializerLogin {
 
     private static boolean isSet(Map<String, String> keys, String... anyOf) {
         return Stream.of(anyOf).anyMatch(name -> !keys.getOrDefault(name, "").isBlank());
-    }
-
-    private static Set<String> addresses(String urls) {
-        return Stream.of(urls.split(","))
-                .map(url -> url.strip()
-                        .replaceFirst("://.*@", "://")
-                        .replaceFirst("/+$", "")
-                        .toLowerCase(Locale.ROOT))
-                .collect(Collectors.toSet());
     }
 
     private record Group(String names, Predicate<Map<String, String>> isSettled) {
