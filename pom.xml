@@ -153,56 +153,6 @@
             </execution>
           </executions>
         </plugin>
-        <!-- For the modules that are published. Their POMs stand alone, with no parent. -->
-        <plugin>
-          <groupId>org.codehaus.mojo</groupId>
-          <artifactId>flatten-maven-plugin</artifactId>
-          <version>1.7.3</version>
-          <configuration>
-            <updatePomFile>true</updatePomFile>
-            <outputDirectory>${project.build.directory}</outputDirectory>
-            <pomElements>
-              <name>resolve</name>
-              <description>resolve</description>
-              <dependencyManagement>interpolate</dependencyManagement>
-            </pomElements>
-          </configuration>
-          <executions>
-            <execution>
-              <phase>package</phase>
-              <goals>
-                <goal>flatten</goal>
-              </goals>
-            </execution>
-          </executions>
-        </plugin>
-        <plugin>
-          <artifactId>maven-source-plugin</artifactId>
-          <executions>
-            <execution>
-              <phase>verify</phase>
-              <goals>
-                <goal>jar-no-fork</goal>
-              </goals>
-            </execution>
-          </executions>
-        </plugin>
-        <plugin>
-          <artifactId>maven-javadoc-plugin</artifactId>
-          <configuration>
-            <doclint>all,-missing</doclint>
-            <quiet>true</quiet>
-            <detectOfflineLinks>false</detectOfflineLinks>
-          </configuration>
-          <executions>
-            <execution>
-              <phase>verify</phase>
-              <goals>
-                <goal>jar</goal>
-              </goals>
-            </execution>
-          </executions>
-        </plugin>
       </plugins>
     </pluginManagement>
     <plugins>
@@ -284,6 +234,62 @@
           <execution>
             <goals>
               <goal>check</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- These three act on the modules that are published, whose POMs stand alone, with no parent. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <version>1.7.3</version>
+        <configuration>
+          <skip>${maven.deploy.skip}</skip>
+          <updatePomFile>true</updatePomFile>
+          <outputDirectory>${project.build.directory}</outputDirectory>
+          <pomElements>
+            <name>resolve</name>
+            <description>resolve</description>
+            <dependencyManagement>interpolate</dependencyManagement>
+          </pomElements>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>flatten</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <configuration>
+          <skipSource>${maven.deploy.skip}</skipSource>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <skip>${maven.deploy.skip}</skip>
+          <doclint>all,-missing</doclint>
+          <quiet>true</quiet>
+          <detectOfflineLinks>false</detectOfflineLinks>
+        </configuration>
+        <executions>
+          <execution>
+            <!-- The last phase before deploy, so that verify does not wait for it. -->
+            <phase>install</phase>
+            <goals>
+              <goal>jar</goal>
             </goals>
           </execution>
         </executions>

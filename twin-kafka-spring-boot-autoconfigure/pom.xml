@@ -18,6 +18,18 @@
   <dependencies>
     <dependency>
       <groupId>dev.twinkafka</groupId>
+      <artifactId>twin-kafka-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.twinkafka</groupId>
+      <artifactId>twin-kafka-switchover</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.twinkafka</groupId>
+      <artifactId>twin-kafka-bridge</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.twinkafka</groupId>
       <artifactId>twin-kafka-operations</artifactId>
     </dependency>
     <dependency>
@@ -63,28 +75,8 @@
       <optional>true</optional>
     </dependency>
     <dependency>
-      <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-micrometer-metrics</artifactId>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-annotations</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.twinkafka</groupId>
-      <artifactId>twin-kafka-batches</artifactId>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.avro</groupId>
-      <artifactId>avro</artifactId>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
-      <groupId>com.networknt</groupId>
-      <artifactId>json-schema-validator</artifactId>
-      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>ch.qos.logback</groupId>
@@ -106,6 +98,21 @@
       <groupId>io.projectreactor</groupId>
       <artifactId>reactor-core</artifactId>
       <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>dev.twinkafka</groupId>
+      <artifactId>twin-kafka-batches</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.networknt</groupId>
+      <artifactId>json-schema-validator</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.twinkafka</groupId>
@@ -252,16 +259,6 @@
             <org.springframework.boot.logging.LoggingSystem>none</org.springframework.boot.logging.LoggingSystem>
           </systemPropertyVariables>
         </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-source-plugin</artifactId>
-      </plugin>
-      <plugin>
-        <artifactId>maven-javadoc-plugin</artifactId>
-      </plugin>
-      <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>flatten-maven-plugin</artifactId>
       </plugin>
     </plugins>
   </build>
