@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.schema.DecodedValue;
 import dev.twinkafka.internal.schema.ValueCodec;
+import dev.twinkafka.internal.schema.confluent.ConfluentRuleEngine;
 import dev.twinkafka.internal.schema.wire.Frame;
 import dev.twinkafka.internal.schema.wire.Part;
 import dev.twinkafka.internal.schema.wire.SchemaId;
@@ -23,10 +24,15 @@ public final class RegistryCodec implements ValueCodec {
 
     private final Formats writing;
 
-    private final RuleEngine rules;
+    private final ConfluentRuleEngine rules;
 
     public RegistryCodec(
-            Access reading, Access writing, JsonValues json, RuleEngine rules, ValueMemory memory, long cacheBytes) {
+            Access reading,
+            Access writing,
+            JsonValues json,
+            ConfluentRuleEngine rules,
+            ValueMemory memory,
+            long cacheBytes) {
         this.reading = new Formats(reading.registry(), reading.validatesJson(), json, memory, cacheBytes);
         this.writing = writing.equals(reading)
                 ? this.reading

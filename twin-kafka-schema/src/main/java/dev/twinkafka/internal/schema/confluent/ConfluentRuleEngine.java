@@ -3,7 +3,6 @@ package dev.twinkafka.internal.schema.confluent;
 import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.config.Secrets;
-import dev.twinkafka.internal.schema.codec.RuleEngine;
 import dev.twinkafka.internal.schema.wire.Part;
 import dev.twinkafka.internal.schema.wire.RecordNames;
 import dev.twinkafka.schema.RegisteredSchema;
@@ -31,8 +30,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.BeanUtils;
 
-/** Hands values whose schemas have rules to Confluent's serializers, configured for one cluster. */
-public final class ConfluentRuleEngine implements RuleEngine, AutoCloseable {
+/** Hands values whose schemas have rules, such as field encryption, to Confluent's serializers, configured for one cluster. */
+public final class ConfluentRuleEngine implements AutoCloseable {
 
     private static final String STRATEGIES = "io.confluent.kafka.serializers.subject.";
 
@@ -66,17 +65,16 @@ public final class ConfluentRuleEngine implements RuleEngine, AutoCloseable {
                 .collect(Collectors.toSet());
     }
 
-    @Override
     public boolean supports(SchemaType type) {
         return supported.contains(type);
     }
 
-    @Override
+    /** The class loader that the serializers come from. */
     public ClassLoader classLoader() {
         return classes.loader();
     }
 
-    @Override
+    /** Returns the framed value. */
     public byte[] serialize(String subject, RegisteredSchema schema, Headers headers, Object value) {
         Naming naming = Naming.of(subject, schema.definition());
         SerializerKey key =
@@ -86,7 +84,6 @@ public final class ConfluentRuleEngine implements RuleEngine, AutoCloseable {
                 () -> serializers.computeIfAbsent(key, this::newSerializer).serialize(naming.topic(), headers, value));
     }
 
-    @Override
     public Object deserialize(String topic, SchemaType type, Headers headers, byte[] framed) {
         return run(
                 "decode the value",
