@@ -7,10 +7,5 @@ public enum Side {
     PRIMARY,
 
     /** The cluster configured under {@code secondary.kafka.*}. */
-    SECONDARY;
-
-    /** The other of the two. */
-    public Side other() {
-        return this == PRIMARY ? SECONDARY : PRIMARY;
-    }
+    SECONDARY
 }

@@ -16,6 +16,6 @@ public interface ClientFactories {
     /** Where client metrics go, unless they are switched off. */
     Optional<MeterRegistry> meterRegistry();
 
-    /** The same for both clusters. */
+    /** The same for all clusters. */
     ClientMeters clientMeters();
 }

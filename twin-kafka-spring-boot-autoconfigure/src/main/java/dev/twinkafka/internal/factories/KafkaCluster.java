@@ -243,9 +243,7 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
     }
 
     private Map<String, Object> owned(ClientRole role, Map<String, Object> overrides) {
-        if (!settings.client(role).enabled()) {
-            throw role.disabled(clusterName(), role == ClientRole.PRODUCER ? "Sending a record" : "Reading records");
-        }
+        settings.require(role, role == ClientRole.PRODUCER ? "Sending a record" : "Reading records");
         wake();
         Map<String, Object> values = new HashMap<>(effective(role));
         values.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);

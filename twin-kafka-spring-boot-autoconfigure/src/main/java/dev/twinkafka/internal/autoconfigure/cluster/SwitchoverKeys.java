@@ -51,9 +51,7 @@ public final class SwitchoverKeys implements org.springframework.context.annotat
         KafkaCluster primary = wiring.cluster(ClusterName.PRIMARY);
         for (KafkaCluster cluster : List.of(primary, standby)) {
             for (ClientRole role : ClientRole.values()) {
-                if (!cluster.settings().client(role).enabled()) {
-                    throw role.disabled(cluster.clusterName(), CHECKS.prefix() + ".name=" + name);
-                }
+                cluster.settings().require(role, CHECKS.prefix() + ".name=" + name);
             }
         }
         return new SwitchoverSettings(name, primary, standby, timeout(reader));
