@@ -137,6 +137,11 @@ public record Route(
         return syncGroups != null && syncGroups.matcher(group).matches();
     }
 
+    /** What the ids of its clients and the names of its threads begin with. */
+    public String clientId() {
+        return "twin-kafka-" + id;
+    }
+
     /** One of the route's keys, for a message. */
     public String key(String name) {
         return "twin-kafka.routes." + id + "." + name;

@@ -79,14 +79,13 @@ public class BridgeEngine implements Bridges, AutoCloseable {
     /** What is wrong with a route on this instance, and what is worth knowing of it. */
     public List<Problem> problems(String id) {
         RunningRoute run = find(id).run();
-        return run == null ? List.of() : run.problemsAndNotices();
+        return run == null ? List.of() : run.report().problemsAndNotices();
     }
 
     /** This instance's ids in a route's group. */
     public List<String> memberIds(String id) {
         return Stream.ofNullable(find(id).run())
-                .flatMap(run -> run.workers().stream())
-                .flatMap(worker -> worker.memberId().stream())
+                .flatMap(run -> run.orders().members().stream())
                 .toList();
     }
 
@@ -134,7 +133,7 @@ public class BridgeEngine implements Bridges, AutoCloseable {
             throw new IllegalStateException("Route " + id + (topic == null ? " has no dlq-topic" : " is not started")
                     + ", so there is nothing to replay");
         }
-        Replay begun = run.beginReplay(Set.of());
+        Replay begun = run.replays().begin(Set.of());
         // An order's replay of some letters comes first.
         return begun.only().isEmpty()
                 ? begun.result()
@@ -166,7 +165,7 @@ public class BridgeEngine implements Bridges, AutoCloseable {
                     .forEach(name -> pinned.computeIfAbsent(
                             name,
                             key -> new PinnedCluster(services.get().clusters().get(name))));
-            Map<ClusterName, ControlTopic> controls = new HashMap<>();
+
             for (ManagedRoute managed : routes.values()) {
                 Map<ClusterName, PinnedCluster> others = new HashMap<>(pinned);
                 PinnedCluster source =
@@ -174,13 +173,9 @@ public class BridgeEngine implements Bridges, AutoCloseable {
                 PinnedCluster target =
                         Objects.requireNonNull(others.remove(managed.route().to()));
                 managed.start(new Surroundings(
-                        new ClusterPair(source, target, List.copyOf(others.values())),
-                        controls.computeIfAbsent(managed.route().from(), name -> ControlTopic.of(source)),
-                        controls.computeIfAbsent(managed.route().to(), name -> ControlTopic.of(target)),
-                        routes(),
-                        scheduler));
+                        new ClusterPair(source, target, List.copyOf(others.values())), routes(), scheduler));
             }
-            controls.forEach(this::watchOrders);
+            pinned.forEach((name, cluster) -> watchOrders(name, ControlTopic.of(cluster)));
         }
     }
 

@@ -33,22 +33,22 @@ final class ManagedRoute {
         this.throttle = new Throttle(route.limits().maxBytesPerSecond());
         this.metrics = new RouteMetrics(services.meters(), route.id());
         metrics.gauge("lag", "Source offsets not yet delivered", () -> {
-            long lag = measure(RunningRoute::lag, Lag.UNKNOWN);
+            long lag = measure(RouteReport::lag, Lag.UNKNOWN);
             return lag < 0 ? Double.NaN : lag;
         });
         metrics.gauge(
                 "blocked",
                 "Partitions held by something that a person must put right",
-                () -> measure(RunningRoute::blockedPartitions, 0));
+                () -> measure(RouteReport::blockedPartitions, 0));
         metrics.gauge(
                 "running",
                 "1 while the route moves, else 0",
                 () -> measure(current -> current.state() == RouteStatus.State.RUNNING ? 1 : 0, 0));
     }
 
-    private long measure(ToLongFunction<RunningRoute> value, long whileStopped) {
+    private long measure(ToLongFunction<RouteReport> value, long whileStopped) {
         RunningRoute current = run;
-        return current == null ? whileStopped : value.applyAsLong(current);
+        return current == null ? whileStopped : value.applyAsLong(current.report());
     }
 
     Route route() {
@@ -78,7 +78,7 @@ final class ManagedRoute {
     RouteStatus status() {
         RunningRoute current = run;
         return current != null
-                ? current.status()
+                ? current.report().status()
                 : new RouteStatus(
                         route.id(),
                         RouteStatus.State.STOPPED,

@@ -40,16 +40,9 @@ final class OrderFollower {
     private static final long AFTER_FAILURE_NANOS = TimeUnit.SECONDS.toNanos(10);
     private static final int MAX_BLOCKED = 20;
 
-    /** What the follower needs of its route. */
-    interface Subject {
-        List<Worker> workers();
-
-        /** @param only empty for all */
-        Replay beginReplay(Set<String> only);
-    }
-
     private final Route route;
-    private final Subject running;
+    private final List<Worker> workers;
+    private final RouteReplays replays;
     private final ControlTopic control;
     private final Throttle throttle;
     private final Skips skips;
@@ -61,9 +54,17 @@ final class OrderFollower {
     private @Nullable Replay replay;
     private @Nullable Long failedAt;
 
-    OrderFollower(Route route, Subject running, ControlTopic control, Throttle throttle, Skips skips, Notices notices) {
+    OrderFollower(
+            Route route,
+            List<Worker> workers,
+            RouteReplays replays,
+            ControlTopic control,
+            Throttle throttle,
+            Skips skips,
+            Notices notices) {
         this.route = route;
-        this.running = running;
+        this.workers = workers;
+        this.replays = replays;
         this.control = control;
         this.throttle = throttle;
         this.skips = skips;
@@ -72,6 +73,12 @@ final class OrderFollower {
 
     RouteOrders orders() {
         return orders;
+    }
+
+    /** @throws KafkaException if the source does not answer */
+    void read() {
+        control.refresh();
+        obey();
     }
 
     /** Takes up the orders as the topic was last read. */
@@ -100,17 +107,16 @@ final class OrderFollower {
                 replayOrder = order.id();
                 Set<String> only = Set.copyOf(
                         order.arguments().subList(1, order.arguments().size()));
-                Replay begun = running.beginReplay(only);
+                Replay begun = replays.begin(only);
                 replay = begun.only().equals(only) ? begun : null;
             }
         }
         seen = orders.history().stream().map(Order::id).collect(Collectors.toSet());
     }
 
-    private List<String> members() {
-        return running.workers().stream()
-                .flatMap(worker -> worker.memberId().stream())
-                .toList();
+    /** This instance's ids in the route's group. */
+    List<String> members() {
+        return workers.stream().flatMap(worker -> worker.memberId().stream()).toList();
     }
 
     /** Writes only what has changed, and nothing for a route with no orders and no blocking record. */
@@ -122,7 +128,7 @@ final class OrderFollower {
                         replayOrder.isEmpty() ? null : "Another replay is under way. Wait for it, and ask again",
                         0)
                 : replay.status();
-        List<String> blocked = running.workers().stream()
+        List<String> blocked = workers.stream()
                 .flatMap(Worker::lanes)
                 .flatMap(Lane::problems)
                 .filter(problem -> problem.offset() >= 0)

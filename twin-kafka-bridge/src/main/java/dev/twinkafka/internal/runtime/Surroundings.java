@@ -1,7 +1,6 @@
 package dev.twinkafka.internal.runtime;
 
 import dev.twinkafka.internal.cluster.ClusterPair;
-import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.route.Route;
 import java.util.List;
 
@@ -10,9 +9,4 @@ import java.util.List;
  *
  * @param routes all of the application's
  */
-record Surroundings(
-        ClusterPair clusters,
-        ControlTopic onSource,
-        ControlTopic onTarget,
-        List<Route> routes,
-        JobScheduler scheduler) {}
+record Surroundings(ClusterPair clusters, List<Route> routes, JobScheduler scheduler) {}

@@ -6,32 +6,22 @@ import dev.twinkafka.internal.path.RecordPath;
 import dev.twinkafka.internal.path.RecordSender;
 import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.path.delivery.AtLeastOnceDelivery;
-import dev.twinkafka.internal.path.delivery.CheckpointLog;
 import dev.twinkafka.internal.path.delivery.Delivery;
 import dev.twinkafka.internal.path.delivery.DeliveryCounts;
 import dev.twinkafka.internal.path.delivery.ExactlyOnceDelivery;
 import dev.twinkafka.internal.path.delivery.RouteProducers;
-import dev.twinkafka.internal.path.failure.FailureHandling;
 import dev.twinkafka.internal.path.forward.ForwardingPath;
-import dev.twinkafka.internal.path.intake.IdleIntervals;
 import dev.twinkafka.internal.path.intake.Intake;
 import dev.twinkafka.internal.path.intake.PositionGuard;
 import dev.twinkafka.internal.path.intake.RecordFeed;
 import dev.twinkafka.internal.path.intake.RouteFeed;
 import dev.twinkafka.internal.path.intake.SourceConsumer;
-import dev.twinkafka.internal.path.intake.Throttle;
-import dev.twinkafka.internal.path.transform.RecordTransformer;
 import dev.twinkafka.internal.route.CopyMode;
 import dev.twinkafka.internal.route.DeliveryMode;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.replay.LetterKeeper;
-import dev.twinkafka.internal.status.Notices;
-import dev.twinkafka.internal.status.RouteErrors;
-import dev.twinkafka.internal.status.RouteMetrics;
 import dev.twinkafka.internal.topic.BatchModule;
-import dev.twinkafka.internal.topic.Losses;
 import dev.twinkafka.internal.topic.RestoredHeaders;
-import dev.twinkafka.internal.topic.TargetTopics;
 import dev.twinkafka.internal.worker.Committer;
 import dev.twinkafka.internal.worker.PollLoop;
 import dev.twinkafka.internal.worker.Positioner;
@@ -41,35 +31,55 @@ import dev.twinkafka.internal.worker.Worker;
 import dev.twinkafka.internal.worker.WorkerSlot;
 import io.micrometer.core.instrument.Clock;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a route's workers together. Each part is handed what it uses, and nothing else. */
-record WorkerFactory(
-        Clock clock,
-        Route route,
-        ClusterPair clusters,
-        IdleIntervals idle,
-        Throttle throttle,
-        RecordTransformer transformer,
-        FailureHandling failures,
-        TargetTopics targets,
-        CheckpointLog checkpoints,
-        Losses losses,
-        @Nullable LetterKeeper letters,
-        RouteMetrics metrics,
-        RouteErrors errors,
-        Notices notices) {
+final class WorkerFactory {
+
+    private static final Clock CLOCK = Clock.SYSTEM;
+
+    private final RouteParts parts;
+    private final Route route;
+    private final ClusterPair clusters;
+
+    WorkerFactory(RouteParts parts) {
+        this.parts = parts;
+        this.route = parts.route();
+        this.clusters = parts.clusters();
+    }
+
+    /**
+     * @param instanceId this process's name for static membership, unless the consumer's settings are to give it
+     * @param routes all of the application's
+     */
+    List<Worker> forRoute(Subscription subscription, @Nullable String instanceId, List<Route> routes) {
+        boolean runsExpected = routes.stream()
+                .anyMatch(other -> other.writesRuns() && other.to().equals(route.from()));
+        Object instance = instanceId != null
+                ? instanceId
+                : clusters.source().consumerSettings().get(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG);
+        return IntStream.range(0, route.limits().concurrency())
+                .mapToObj(index -> new WorkerSlot(
+                        route.clientId() + "-" + index,
+                        instance == null ? null : instance + "-" + route.id() + "-" + index,
+                        route.delivery()))
+                .map(slot -> forSlot(slot, subscription, runsExpected))
+                .toList();
+    }
 
     /** @param runsExpected whether a route of this application may forward batches to this one's source */
-    Worker forRoute(WorkerSlot slot, Subscription subscription, boolean runsExpected) {
+    private Worker forSlot(WorkerSlot slot, Subscription subscription, boolean runsExpected) {
         Optional<String> obstacle = route.copy() == CopyMode.BATCHES ? BatchModule.obstacle() : Optional.empty();
-        obstacle.ifPresent(why -> notices.warn("batches", "Records are copied one by one, because " + why));
+        obstacle.ifPresent(why -> parts.notices().warn("batches", "Records are copied one by one, because " + why));
         return create(
                 slot,
                 subscription,
@@ -93,7 +103,7 @@ record WorkerFactory(
                     SourceConsumer consumer = SourceConsumer.create(
                             clusters.source(),
                             route,
-                            idle,
+                            parts.idle(),
                             subscription.source(),
                             slot.name(),
                             slot.memberId(),
@@ -112,10 +122,10 @@ record WorkerFactory(
                             clusters,
                             subscription,
                             consumer.client(),
-                            targets.pairings(),
-                            metrics,
-                            errors,
-                            clock);
+                            parts.targets().pairings(),
+                            parts.metrics(),
+                            parts.errors(),
+                            CLOCK);
                     Positioner positioner = new Positioner(
                             clusters,
                             subscription,
@@ -125,15 +135,17 @@ record WorkerFactory(
                                     route,
                                     subscription.source().onGap(),
                                     clusters,
-                                    targets,
-                                    losses,
-                                    errors,
-                                    () -> letters != null && letters.hasReplayed()),
+                                    parts.targets(),
+                                    parts.losses(),
+                                    parts.errors(),
+                                    () -> Optional.ofNullable(parts.letters())
+                                            .filter(LetterKeeper::hasReplayed)
+                                            .isPresent()),
                             uncommittedPositions,
-                            targets.pairings(),
-                            losses,
-                            errors,
-                            clock);
+                            parts.targets().pairings(),
+                            parts.losses(),
+                            parts.errors(),
+                            CLOCK);
                     return new PollLoop(
                             subscription,
                             consumer.client(),
@@ -141,17 +153,25 @@ record WorkerFactory(
                             positioner,
                             path,
                             committer,
-                            idle.fetchWait(),
-                            clock);
+                            parts.idle().fetchWait(),
+                            CLOCK);
                 },
                 clusters,
-                errors);
+                parts.errors());
     }
 
     private PartitionPath forwardingPath(WorkerSlot slot, RecordFeed feed, Function<RecordFeed, RecordPath> records) {
         return new ForwardingPath(
                 new ForwardingPath.Parts(
-                        route, clusters, targets, transformer.schemaIds(), throttle, metrics, errors, notices, clock),
+                        route,
+                        clusters,
+                        parts.targets(),
+                        parts.transformer().schemaIds(),
+                        parts.throttle(),
+                        parts.metrics(),
+                        parts.errors(),
+                        parts.notices(),
+                        CLOCK),
                 slot.name(),
                 feed,
                 records);
@@ -165,27 +185,49 @@ record WorkerFactory(
             Route.Source reading) {
         RouteProducers producers = new RouteProducers(
                 clusters.target(), slot.name(), route.limits().maxRecordBytes());
-        DeliveryCounts counts = new DeliveryCounts(metrics);
+        DeliveryCounts counts = new DeliveryCounts(parts.metrics());
         Delivery delivery = slot.delivery() == DeliveryMode.EXACTLY_ONCE
                 ? new ExactlyOnceDelivery(
-                        lanes.values(), route, clusters, producers, targets, checkpoints, counts, errors, clock)
+                        lanes.values(),
+                        route,
+                        clusters,
+                        producers,
+                        parts.targets(),
+                        parts.checkpoints(),
+                        counts,
+                        parts.errors(),
+                        CLOCK)
                 : new AtLeastOnceDelivery(
-                        lanes.values(), producers, targets, route.limits().maxBufferBytes(), counts, errors, clock);
-        RecordSender sender =
-                new RecordSender(route, feed, transformer, throttle, producers, delivery, failures, slot.name(), clock);
-        PositionGuard guard =
-                new PositionGuard(consumer, clusters.source(), route, reading, losses, targets, errors, clock);
+                        lanes.values(),
+                        producers,
+                        parts.targets(),
+                        route.limits().maxBufferBytes(),
+                        counts,
+                        parts.errors(),
+                        CLOCK);
+        RecordSender sender = new RecordSender(
+                route,
+                feed,
+                parts.transformer(),
+                parts.throttle(),
+                producers,
+                delivery,
+                parts.failures(),
+                slot.name(),
+                CLOCK);
+        PositionGuard guard = new PositionGuard(
+                consumer, clusters.source(), route, reading, parts.losses(), parts.targets(), parts.errors(), CLOCK);
         Intake intake = new Intake(
                 route,
                 lanes,
                 consumer,
                 feed,
-                throttle,
+                parts.throttle(),
                 guard,
                 sender::admit,
-                lane -> failures.skipUnreadable(lane, metrics),
-                errors,
-                clock);
-        return new RecordPath(lanes.values(), clusters, intake, guard, sender, delivery, targets, clock);
+                lane -> parts.failures().skipUnreadable(lane, parts.metrics()),
+                parts.errors(),
+                CLOCK);
+        return new RecordPath(lanes.values(), clusters, intake, guard, sender, delivery, parts.targets(), CLOCK);
     }
 }

@@ -58,19 +58,13 @@ public final class EarlierCopies {
     private volatile boolean topicsDecided;
     private @Nullable Map<TopicIdPartition, Long> quietStarts;
 
-    public EarlierCopies(
-            Route route,
-            List<Route> routes,
-            ClusterPair clusters,
-            ControlTopic onSource,
-            ControlTopic onTarget,
-            RouteMetrics metrics,
-            Notices notices) {
+    public EarlierCopies(Route route, List<Route> routes, ClusterPair clusters, RouteMetrics metrics, Notices notices) {
+
         this.route = route;
         this.routes = routes;
         this.clusters = clusters;
-        this.onSource = onSource;
-        this.onTarget = onTarget;
+        this.onSource = ControlTopic.of(clusters.source());
+        this.onTarget = ControlTopic.of(clusters.target());
         this.metrics = metrics;
         this.notices = notices;
     }

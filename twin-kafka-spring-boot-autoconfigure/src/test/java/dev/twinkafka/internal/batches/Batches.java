@@ -2,7 +2,6 @@ package dev.twinkafka.internal.batches;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.record.internal.MemoryRecords;
@@ -21,11 +20,6 @@ public final class Batches {
                                 .map(value -> new SimpleRecord(timestamp, value))
                                 .toArray(SimpleRecord[]::new))
                 .buffer();
-    }
-
-    public static Batch of(long baseOffset, int count, long timestamp) {
-        return Batch.in(bytes(baseOffset, "none", timestamp, Collections.nCopies(count, new byte[1])))
-                .get(0);
     }
 
     static List<Record> decode(Batch batch) {

@@ -47,7 +47,7 @@ public final class CheckpointLog {
                 clusters.target(),
                 TopicNames.CHECKPOINT_PREFIX
                         + CheckpointFormat.nameFor(route.source().group()),
-                "twin-kafka-" + route.id() + "-checkpoints");
+                route.clientId() + "-checkpoints");
         this.format = new Lazy<>(() ->
                 new CheckpointFormat(log.name(), clusters.source().identity().orElseThrow()));
     }

@@ -22,7 +22,7 @@ import org.apache.kafka.common.errors.InvalidTimestampException;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one route's dead letters to the cluster that they came from, on a thread of its own. */
-public final class DeadLetters implements AutoCloseable {
+final class DeadLetters implements AutoCloseable {
 
     /** A write to a missing topic would have the broker create it with its defaults. */
     private static final long TOPIC_TRUSTED_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
@@ -47,21 +47,16 @@ public final class DeadLetters implements AutoCloseable {
     private @Nullable TopicInfo known;
 
     /** @param sourceTopics the route's, for whose largest record a new dead-letter topic has room */
-    public DeadLetters(Route route, Cluster source, String topic, Supplier<Set<String>> sourceTopics) {
+    DeadLetters(Route route, Cluster source, String topic, Supplier<Set<String>> sourceTopics) {
         this.sourceTopics = sourceTopics;
         this.factory = new RouteProducers(
-                source, "twin-kafka-" + route.id() + "-dlq", route.limits().maxRecordBytes());
+                source, route.clientId() + "-dlq", route.limits().maxRecordBytes());
         this.route = route;
         this.source = source;
         this.topic = topic;
 
         this.writer = new ThreadPoolExecutor(
-                0,
-                1,
-                1,
-                TimeUnit.MINUTES,
-                new LinkedBlockingQueue<>(),
-                Threads.daemons("twin-kafka-" + route.id() + "-dlq-"));
+                0, 1, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), Threads.daemons(route.clientId() + "-dlq-"));
     }
 
     /** Completes when the broker has acknowledged the dead letter, and fails at the route's deadline for that. */

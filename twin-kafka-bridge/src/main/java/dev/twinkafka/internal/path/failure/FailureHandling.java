@@ -21,31 +21,47 @@ import dev.twinkafka.internal.status.RouteMetrics;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.tracing.Trace;
 import dev.twinkafka.schema.RegistryUnavailableException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /** Decides what becomes of a lane's head that has failed: wait, retry, dead-letter, skip or block. */
-public final class FailureHandling {
+public final class FailureHandling implements AutoCloseable {
 
     private static final int MAX_MESSAGE = 1_000;
 
     private final Route route;
     private final Route.FailurePolicy policy;
     private final Cluster source;
-    private final @Nullable DeadLetters deadLetters;
-    private final Skips skips;
+    private final Supplier<Set<String>> sourceTopics;
+    /** By topic, since an order may name another than the route's. */
+    private final Map<String, DeadLetters> deadLetters = new ConcurrentHashMap<>();
+
+    private final Skips skips = new Skips();
     private final RouteErrors errors;
 
-    public FailureHandling(
-            Route route, Cluster source, @Nullable DeadLetters deadLetters, Skips skips, RouteErrors errors) {
-        this.skips = skips;
+    public FailureHandling(Route route, Cluster source, Supplier<Set<String>> sourceTopics, RouteErrors errors) {
+
         this.route = route;
         this.policy = route.failures();
         this.source = source;
-        this.deadLetters = deadLetters;
+        this.sourceTopics = sourceTopics;
         this.errors = errors;
+        // Now, so that a wrong producer setting does not wait for the first letter to show.
+        Optional.ofNullable(policy.deadLetterTopic()).ifPresent(this::writerOf);
+    }
+
+    public Skips skips() {
+        return skips;
+    }
+
+    private DeadLetters writerOf(String topic) {
+        return deadLetters.computeIfAbsent(topic, key -> new DeadLetters(route, source, key, sourceTopics));
     }
 
     /** For a failure that is not the record's fault. Always false: the record is not done with. */
@@ -58,7 +74,7 @@ public final class FailureHandling {
     /** Carries out an order for a record that could not be read, and so cannot be dead-lettered. Returns whether the lane moved. */
     public boolean skipUnreadable(Lane lane, RouteMetrics metrics) {
         Order order = skips.forBlocking(lane);
-        if (order == null || skips.deadLettersOf(order) != null) {
+        if (order == null || Skips.deadLetterTopicOf(order) != null) {
             return false;
         }
         if (lane.passHeldRecord()) {
@@ -69,9 +85,9 @@ public final class FailureHandling {
     }
 
     private boolean obey(Order order, RecordBuffer records, BufferedRecord buffered, RuntimeException error) {
-        DeadLetters to = skips.deadLettersOf(order);
+        String to = Skips.deadLetterTopicOf(order);
         if (to != null) {
-            buffered.deadLetter = to.write(buffered, causeForLetter(error));
+            buffered.deadLetter = writerOf(to).write(buffered, causeForLetter(error));
             buffered.deadLetter.thenRun(() -> skips.done(order));
             return false;
         }
@@ -116,8 +132,9 @@ public final class FailureHandling {
             return tryAgain(records, buffered);
         }
 
-        if (deadLetters != null) {
-            buffered.deadLetter = deadLetters.write(buffered, causeForLetter(fault));
+        String topic = policy.deadLetterTopic();
+        if (topic != null) {
+            buffered.deadLetter = writerOf(topic).write(buffered, causeForLetter(fault));
             return false;
         }
         if (policy.onFailure() == OnFailure.SKIP) {
@@ -192,5 +209,10 @@ public final class FailureHandling {
         return error instanceof RecordFault fault
                 ? Printable.of(fault.reasonWithContent(), MAX_MESSAGE)
                 : reasonOf(error);
+    }
+
+    @Override
+    public void close() {
+        deadLetters.values().forEach(DeadLetters::close);
     }
 }

@@ -6,21 +6,14 @@ import dev.twinkafka.internal.path.buffer.Lane;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** The records that an operator has ordered a route to get past. Any thread may use it. */
 public final class Skips {
 
-    private final Function<String, DeadLetters> deadLetters;
     private final Set<String> carriedOut = ConcurrentHashMap.newKeySet();
     private volatile List<Order> orders = List.of();
-
-    /** @param deadLetters gives the writer of a topic */
-    public Skips(Function<String, DeadLetters> deadLetters) {
-        this.deadLetters = deadLetters;
-    }
 
     /** @param history all orders that are known, since one may be carried out just as it is withdrawn */
     public void standing(List<Order> current, List<Order> history) {
@@ -44,11 +37,8 @@ public final class Skips {
     }
 
     /** Null where the record is to be left out. */
-    @Nullable
-    DeadLetters deadLettersOf(Order order) {
-        return order.arguments().get(2).isEmpty()
-                ? null
-                : deadLetters.apply(order.arguments().get(2));
+    static @Nullable String deadLetterTopicOf(Order order) {
+        return order.arguments().get(2).isEmpty() ? null : order.arguments().get(2);
     }
 
     public void done(Order order) {

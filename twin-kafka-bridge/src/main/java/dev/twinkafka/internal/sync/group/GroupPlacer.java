@@ -54,7 +54,7 @@ final class GroupPlacer implements AutoCloseable {
 
     GroupPlacer(Route route, ControlTopic onSource, ControlTopic onTarget) {
         Cluster target = onTarget.cluster();
-        String clientId = "twin-kafka-" + route.id() + "-groups-" + INSTANCES.incrementAndGet();
+        String clientId = route.clientId() + "-groups-" + INSTANCES.incrementAndGet();
         this.source = onSource.cluster();
         this.sourceReader = RestoredHeaders.reader(source, clientId, route);
         this.targetReader = RestoredHeaders.reader(target, clientId, route);

@@ -1,13 +1,8 @@
-package dev.twinkafka.mirror;
+package dev.twinkafka.internal.checkpoint;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.twinkafka.bridge.Rig;
-import dev.twinkafka.internal.checkpoint.CopyState;
-import dev.twinkafka.internal.checkpoint.LastCopy;
-import dev.twinkafka.internal.checkpoint.OffsetNote;
-import dev.twinkafka.internal.checkpoint.RecordMark;
-import dev.twinkafka.internal.checkpoint.TargetCluster;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.place.SyncMark;
@@ -34,10 +29,10 @@ import org.junit.jupiter.api.Test;
 class StoredFormatTests {
     @Test
     void runOfVersionOneOpensWhole() {
-        ForwardedRun.Key key = ForwardedRun.Key.parse(Rig.bytes("twin1 run AAAAAAAAAAAAAAAAAAAAAQ 3 1007 0"));
+        ForwardedRun.Key key = ForwardedRun.Key.parse(bytes("twin1 run AAAAAAAAAAAAAAAAAAAAAQ 3 1007 0"));
         String value = "ffffffffffffffff 0000000000000002 0000000000000010 3 500 77";
 
-        ForwardedRun run = ForwardedRun.parse(key, Rig.bytes(value));
+        ForwardedRun run = ForwardedRun.parse(key, bytes(value));
 
         assertThat(run)
                 .isEqualTo(new ForwardedRun(
@@ -45,7 +40,7 @@ class StoredFormatTests {
                         new Provenance.Log(new TopicLocation(-1, 2), 16, 3),
                         500,
                         77));
-        assertThat(Rig.text(run.formatValue())).isEqualTo(value);
+        assertThat(new String(run.formatValue(), UTF_8)).isEqualTo(value);
         assertThat(ForwardedRun.Key.parse(key.format())).isEqualTo(key);
     }
 
@@ -61,14 +56,7 @@ class StoredFormatTests {
     @Test
     void provenanceVersionOne() {
         byte[] header = Provenance.write(
-                null,
-                TOPIC,
-                SOURCE,
-                record(new byte[0]),
-                Provenance.flags(false, 0),
-                TARGET,
-                Rig.bytes("k"),
-                Rig.bytes("v"));
+                null, TOPIC, SOURCE, record(new byte[0]), Provenance.flags(false, 0), TARGET, bytes("k"), bytes("v"));
         assertThat(HexFormat.of().formatHex(header)).isEqualTo(PROVENANCE_V1);
 
         Provenance read = Provenance.of(record(HexFormat.of().parseHex(PROVENANCE_V1)));
@@ -199,8 +187,12 @@ class StoredFormatTests {
     }
 
     private static ConsumerRecord<byte[], byte[]> record(byte[] provenance) {
-        ConsumerRecord<byte[], byte[]> record = new ConsumerRecord<>("orders", 2, 77, Rig.bytes("k"), Rig.bytes("v"));
+        ConsumerRecord<byte[], byte[]> record = new ConsumerRecord<>("orders", 2, 77, bytes("k"), bytes("v"));
         record.headers().add(Provenance.HEADER, provenance);
         return record;
+    }
+
+    private static byte[] bytes(String text) {
+        return text.getBytes(UTF_8);
     }
 }

@@ -1,6 +1,6 @@
 package dev.twinkafka.internal.checkpoint;
 
-import static dev.twinkafka.bridge.Rig.bytes;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.twinkafka.internal.cluster.admin.LogPosition;
@@ -100,5 +100,9 @@ class UpgradeTests {
 
     private static ConsumerRecord<byte[], byte[]> record(String key, String value) {
         return new ConsumerRecord<>("up", 0, 0, bytes(key), bytes(value));
+    }
+
+    private static byte[] bytes(String text) {
+        return text.getBytes(UTF_8);
     }
 }

@@ -2,7 +2,6 @@ package dev.twinkafka.internal.path.forward;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.twinkafka.internal.batches.Batches;
 import dev.twinkafka.internal.provenance.ForwardedRun;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicLocation;
@@ -25,9 +24,9 @@ class PathChoiceTests {
 
     @Test
     void oddSmallBatchIsForwardedAndAStreamOfThemIsNot() {
-        assertThat(choice.worthForwarding(List.of(Batches.of(0, 100, 1), Batches.of(100, 1, 1))))
+        assertThat(choice.worthForwarding(List.of(PlainBatch.of(0, 100, 1), PlainBatch.of(100, 1, 1))))
                 .isTrue();
-        assertThat(choice.worthForwarding(Collections.nCopies(20, Batches.of(0, 1, 1))))
+        assertThat(choice.worthForwarding(Collections.nCopies(20, PlainBatch.of(0, 1, 1))))
                 .isFalse();
     }
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.twinkafka.internal.batches.Batch;
 import dev.twinkafka.internal.batches.BatchWriter;
-import dev.twinkafka.internal.batches.Batches;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -60,7 +59,8 @@ class BatchWindowTests {
             boolean mixed = seed % 2 == 0;
             IntStream.range(0, 40)
                     .forEach(index -> window.add(
-                            Batches.of((long) index * COUNT, COUNT, mixed && random.nextInt(4) == 0 ? 1 : NOW_MS), 0));
+                            PlainBatch.of((long) index * COUNT, COUNT, mixed && random.nextInt(4) == 0 ? 1 : NOW_MS),
+                            0));
             Deque<BatchWindow.Entry> wire = new ArrayDeque<>();
             List<Long> settled = new ArrayList<>();
             boolean cut = false;
@@ -113,7 +113,7 @@ class BatchWindowTests {
     @Test
     void successOfABrokerThatLostItsLogSettlesNoEarlierBatch() {
         BatchWindow window = new BatchWindow();
-        IntStream.range(0, 3).forEach(index -> window.add(Batches.of((long) index * COUNT, COUNT, NOW_MS), 0));
+        IntStream.range(0, 3).forEach(index -> window.add(PlainBatch.of((long) index * COUNT, COUNT, NOW_MS), 0));
         List<Long> settled = new ArrayList<>();
         BatchWindow.Settlement note = (entry, offset) -> settled.add(entry.batch.baseOffset());
         window.answered(send(window), new BatchWriter.Answer(100, null), note);
