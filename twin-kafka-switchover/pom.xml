@@ -13,6 +13,8 @@
 
   <properties>
     <maven.deploy.skip>false</maven.deploy.skip>
+    <!-- The simulation runs long enough to gain from the optimizing compiler. -->
+    <argLine>-Xmx1g -XX:+UseParallelGC</argLine>
   </properties>
 
   <dependencies>

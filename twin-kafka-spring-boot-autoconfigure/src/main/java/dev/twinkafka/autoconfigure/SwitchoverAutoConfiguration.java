@@ -13,7 +13,9 @@ import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
 import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.internal.switchover.Follower;
+import dev.twinkafka.internal.switchover.protocol.Participant;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
@@ -52,15 +54,21 @@ public final class SwitchoverAutoConfiguration {
                 .orElseGet(() -> context.getEnvironment()
                         .getProperty(
                                 "HOSTNAME", "pid-" + ProcessHandle.current().pid()));
-        return new Follower(
+        Follower follower = new Follower(
                 SwitchoverKeys.read(context.getEnvironment(), wiring),
                 new Follower.Application(
-                        host + "-" + UUID.randomUUID().toString().substring(0, 8),
-                        reader.text("spring.application.name").orElse("application"),
-                        isObserver(context),
+                        new Participant.Identity(
+                                host + "-" + UUID.randomUUID().toString().substring(0, 8),
+                                reader.text("spring.application.name").orElse("application"),
+                                isObserver(context)),
                         containers,
                         context.getBeanProvider(Schemas.class)::getObject,
                         context::publishEvent));
+        Stream.of(false, true)
+                .forEach(
+                        side -> wiring.cluster(follower.settings().cluster(side).clusterName())
+                                .standingBy(() -> follower.isStandingBy(side)));
+        return follower;
     }
 
     private static boolean isObserver(ApplicationContext context) {

@@ -55,9 +55,6 @@ public interface Cluster {
     /** Asks the cluster whether it answers, and waits for as long as the health timeout. It needs no ACL. */
     Reachability probe();
 
-    /** Under a switchover, whether the application works on the other cluster. */
-    void standingBy(boolean value);
-
     /** False where topics are provisioned by other means than Kafka's admin client. */
     boolean createsTopics();
 

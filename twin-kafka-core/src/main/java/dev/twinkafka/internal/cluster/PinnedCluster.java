@@ -171,11 +171,6 @@ public final class PinnedCluster implements Cluster {
     }
 
     @Override
-    public void standingBy(boolean value) {
-        cluster.standingBy(value);
-    }
-
-    @Override
     public <T> T shared(Class<T> type, Function<Cluster, T> maker) {
         return type.cast(shared.computeIfAbsent(type, key -> maker.apply(this)));
     }

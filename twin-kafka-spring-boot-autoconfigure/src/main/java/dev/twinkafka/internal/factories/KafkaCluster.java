@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -62,7 +63,7 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
     private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
     private final long createdAt = System.nanoTime();
     private volatile @Nullable Long firstUsedAt;
-    private volatile boolean standingBy;
+    private volatile BooleanSupplier standingBy = () -> false;
 
     public KafkaCluster(ClusterConfiguration configuration, ClientFactories factories) {
         this.configuration = configuration;
@@ -139,18 +140,18 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
         }
     }
 
-    @Override
-    public void standingBy(boolean value) {
+    /** Under a switchover, says whether the application works on the other cluster. */
+    public void standingBy(BooleanSupplier value) {
         standingBy = value;
     }
 
     public boolean standingBy() {
-        return standingBy;
+        return standingBy.getAsBoolean();
     }
 
     /** Whether the application is down without it. */
     public boolean required() {
-        return settings.health().required() && !standingBy;
+        return settings.health().required() && !standingBy();
     }
 
     /** Whether it has never answered, and has not had long to do so since the start or since it woke. */

@@ -4,13 +4,15 @@ import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.internal.support.Threads;
 import dev.twinkafka.internal.switchover.clients.FollowingClients;
 import dev.twinkafka.internal.switchover.clients.Gate;
+import dev.twinkafka.internal.switchover.protocol.InstanceProtocol;
+import dev.twinkafka.internal.switchover.protocol.InstanceState;
 import dev.twinkafka.internal.switchover.protocol.Member;
 import dev.twinkafka.internal.switchover.protocol.MoveLogs;
 import dev.twinkafka.internal.switchover.protocol.Participant;
+import dev.twinkafka.internal.switchover.protocol.Report;
 import dev.twinkafka.switchover.Switchover;
 import dev.twinkafka.switchover.SwitchoverEvent;
 import java.util.List;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -21,17 +23,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Has one instance follow the active cluster. One thread decides, and never blocks, so that a call-off or a forced move
- * always lets sends go. Others do the work, in {@link Instance}.
- */
+/** Has one instance follow the active cluster: one thread advances its {@link InstanceProtocol}, and {@link Instance} does the work. */
 public final class Follower implements AutoCloseable {
 
     /** What the instance is, and has. */
     public record Application(
-            String id,
-            String name,
-            boolean observer,
+            Participant.Identity identity,
             Containers containers,
             Supplier<Schemas> schemas,
             Consumer<SwitchoverEvent> events) {}
@@ -40,38 +37,33 @@ public final class Follower implements AutoCloseable {
 
     private final SwitchoverSettings settings;
     private final boolean observer;
-
-    private final Gate gate;
     private final FollowingClients clients;
     private final Presence presence;
     private final Instance instance;
+    private final InstanceProtocol protocol;
     private final Thread decider;
-    private final Executor closers = task ->
-            Threads.daemons("twin-kafka-switchover-close-").newThread(task).start();
     private final AtomicBoolean started = new AtomicBoolean();
-    private volatile Participant.@Nullable Orders orders;
-    private volatile boolean learning = true;
     private volatile boolean closed;
 
     public Follower(SwitchoverSettings settings, Application application) {
         this.settings = settings;
-        this.gate = new Gate(
+        this.observer = application.identity().observer();
+        this.decider = Threads.daemons("twin-kafka-switchover-").newThread(this::keepDeciding);
+        this.presence = new Presence(settings, application.identity(), this::report, this::wake);
+        Gate gate = new Gate(
+                this::state,
+                System::nanoTime,
                 settings.timeout().plus(settings.patience().multipliedBy(3)),
                 settings.patience().multipliedBy(2),
                 this::start);
-
-        this.decider = Threads.daemons("twin-kafka-switchover-").newThread(this::keepDeciding);
-        this.presence = new Presence(
-                settings,
-                application.id(),
-                application.name(),
-                application.observer(),
-                this::report,
-                () -> LockSupport.unpark(decider));
-        this.clients =
-                new FollowingClients(settings.primary(), settings.standby(), gate, presence.logs(), this::onProgress);
-        this.instance = new Instance(settings, application, clients, presence);
-        this.observer = application.observer();
+        this.clients = new FollowingClients(
+                settings.primary(),
+                settings.standby(),
+                gate,
+                presence.participant().logs(),
+                this::onProgress);
+        this.instance = new Instance(settings, application, clients, this::wake);
+        this.protocol = new InstanceProtocol(presence.participant(), instance);
     }
 
     public FollowingClients clients() {
@@ -88,20 +80,29 @@ public final class Follower implements AutoCloseable {
     }
 
     public MoveLogs logs() {
-        return presence.logs();
+        return presence.participant().logs();
     }
 
+    private InstanceState state() {
+        return protocol.state();
+    }
+
+    /** Null until it is first learned. */
     public MoveLogs.@Nullable Active active() {
-        Participant.Orders current = orders;
-        return current == null ? null : current.active();
+        return state().active();
+    }
+
+    /** Whether the application works on the other of its two clusters. */
+    public boolean isStandingBy(boolean standby) {
+        return active() != null && state().onStandby() != standby;
     }
 
     /** The first client to be used calls this, if that is before the application has started. */
     public void start() {
         if (started.compareAndSet(false, true)) {
             presence.start();
-            decider.start();
             instance.start();
+            decider.start();
         }
     }
 
@@ -110,85 +111,71 @@ public final class Follower implements AutoCloseable {
         instance.running(running);
     }
 
-    private Presence.Report report() {
-        return instance.report();
+    private Report report() {
+        return protocol.report(instance::uses, instance::notRestarted);
+    }
+
+    private void wake() {
+        LockSupport.unpark(decider);
     }
 
     private void onProgress() {
-        instance.wake();
+        instance.keepUpSoon();
+        wake();
     }
 
     private void keepDeciding() {
+        Report reported = Report.NOTHING;
         while (!closed) {
-            boolean busy = true;
             try {
-                Participant.Orders next = presence.participant().decide(System.nanoTime());
-                if (next.learning() && !learning) {
+                InstanceState before = state();
+                protocol.advance(System.nanoTime());
+                Report report = report();
+                if (!report.equals(reported) || before.getClass() != state().getClass()) {
                     presence.nudge();
+                    instance.keepUpSoon();
                 }
-                if (!next.learning()) {
-                    obey(next);
-                }
-                learning = next.learning();
-                busy = next.learning() || next.move() != null;
+                reported = report;
+                logChanges(before.known(), state().known());
             } catch (RuntimeException | Error e) {
-                // The last decision lapses by itself, so nothing goes on unchecked.
-                learning = true;
-                LOG.error(
-                        "Switchover '{}' could not decide, and tries again: {}", settings.name(), clients.describe(e));
+                // The lease runs out by itself, so nothing goes on unchecked.
+                if (!closed) {
+                    LOG.error(
+                            "Switchover '{}' could not decide, and tries again: {}",
+                            settings.name(),
+                            clients.describe(e));
+                }
                 LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
             }
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(busy ? 50 : 500));
+            LockSupport.parkNanos(protocol.nextLookWithin().toNanos());
         }
     }
 
-    private void obey(Participant.Orders next) {
-        Participant.Orders before = orders;
-        boolean side = next.active().onStandby();
-        boolean moved = before != null && before.active().onStandby() != side;
-        boolean moveOver =
-                before != null && before.move() != null && !before.moveId().equals(next.moveId());
-        // Frozen through a move there and back, its consumers stand where the group no longer does.
-        boolean missedTwo =
-                before != null && next.active().epoch() - before.active().epoch() > 1;
-        gate.update(side, next.moveId(), next.step(), presence.participant().validUntil(), () -> {
-            if (moved || before == null) {
-                clients.leave(
-                        !side,
-                        before != null && before.moveId().equals(next.active().move()) && before.move() != null);
-            }
-            if (missedTwo) {
-                clients.leave(side, true);
-            }
-            if (moved || moveOver || before == null) {
-                clients.detach(!side).forEach(closers::execute);
-            }
-        });
-        orders = next;
-        if (before == null || moved) {
-            Stream.of(false, true).forEach(each -> settings.cluster(each).standingBy(each != side));
+    private void logChanges(InstanceState.@Nullable Leased before, InstanceState.@Nullable Leased now) {
+        if (now == null) {
+            return;
+        }
+        String label = settings.label(now.onStandby());
+        if (before == null || before.onStandby() != now.onStandby()) {
             LOG.info(
                     "Switchover '{}': the {} cluster is active, in epoch {}",
                     settings.name(),
-                    settings.label(side),
-                    next.active().epoch());
+                    label,
+                    now.lease().active().epoch());
         }
-        if (!next.confirmed() && (before == null || before.confirmed())) {
+        if (!now.lease().confirmed() && (before == null || before.lease().confirmed())) {
             LOG.warn(
                     "Switchover '{}': that the {} cluster is active is unconfirmed. {}",
                     settings.name(),
-                    settings.label(side),
+                    label,
                     String.join(" ", presence.uncertainties()));
-        }
-        if (!next.equals(before)) {
-            instance.ordered(next);
-            presence.nudge();
         }
     }
 
     public Switchover.Status status(List<String> warnings) {
-        Participant.Orders current = orders;
-        if (current == null) {
+        InstanceState state = state();
+        InstanceState.Leased known = state.known();
+        if (known == null) {
             return new Switchover.Status(
                     settings.name(),
                     null,
@@ -200,18 +187,24 @@ public final class Follower implements AutoCloseable {
                     null,
                     presence.uncertainties());
         }
-        boolean side = current.active().onStandby();
+        boolean side = known.onStandby();
+        long epoch = known.lease().active().epoch();
+        boolean sure = !(state instanceof InstanceState.Unsure) && known.isSure(System.nanoTime());
         return new Switchover.Status(
                 settings.name(),
                 settings.label(side),
                 settings.label(!side),
-                current.active().epoch(),
-                current.confirmed() && !learning,
-                learning ? Switchover.Phase.LEARNING : current.step().phase(),
-                presence.logs().instances(side, System.nanoTime()).stream()
+                epoch,
+                sure && known.lease().confirmed(),
+                !sure
+                        ? Switchover.Phase.LEARNING
+                        : known instanceof InstanceState.Moving moving
+                                ? moving.move().step().phase()
+                                : Switchover.Phase.IDLE,
+                logs().instances(side, System.nanoTime()).stream()
                         .map(Member::describe)
                         .toList(),
-                presence.logs().of(side).lastCallOff(current.active().epoch()),
+                logs().of(side).lastCallOff(epoch),
                 Stream.of(presence.uncertainties(), instance.notRestarted(), warnings)
                         .flatMap(List::stream)
                         .toList());
@@ -221,7 +214,7 @@ public final class Follower implements AutoCloseable {
     public void close() {
         closed = true;
         if (!started.compareAndSet(false, true)) {
-            LockSupport.unpark(decider);
+            wake();
             instance.close();
             presence.close();
         }

@@ -3,70 +3,70 @@ package dev.twinkafka.internal.switchover;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.support.Threads;
 import dev.twinkafka.internal.switchover.clients.FollowingClients;
-import dev.twinkafka.internal.switchover.protocol.Move;
-import dev.twinkafka.internal.switchover.protocol.MoveLogs;
-import dev.twinkafka.internal.switchover.protocol.Participant;
+import dev.twinkafka.internal.switchover.protocol.InstanceClients;
+import dev.twinkafka.internal.switchover.protocol.InstanceState;
 import dev.twinkafka.internal.switchover.protocol.Step;
 import dev.twinkafka.internal.switchover.protocol.Uses;
 import dev.twinkafka.switchover.Switchover;
 import dev.twinkafka.switchover.SwitchoverEvent;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Has one instance's listeners and events keep up with the decisions, on a thread of its own, and says where it stands. */
-final class Instance implements AutoCloseable {
+/**
+ * Does what the protocol asks of one application. Each task has a thread of its own, so whatever hangs in one move holds
+ * up neither the next nor the restart of listeners.
+ */
+final class Instance implements InstanceClients, AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(Switchover.class);
 
     private final SwitchoverSettings settings;
-
     private final Follower.Application application;
-
     private final FollowingClients clients;
-
     private final Listeners listeners;
+    private final Runnable onProgress;
+    private final ExecutorService tasks = Executors.newCachedThreadPool(Threads.daemons("twin-kafka-switchover-move-"));
 
-    private final Presence presence;
-
-    private final Thread thread;
-
-    private volatile Participant.@Nullable Orders orders;
-
-    private volatile @Nullable MoveSteps steps;
+    /** One thread, so that the application hears of an outcome before its listeners start. */
+    private final ScheduledExecutorService upkeep =
+            Executors.newSingleThreadScheduledExecutor(Threads.daemons("twin-kafka-switchover-instance-"));
 
     private volatile Uses uses = Uses.NOTHING;
-
     private volatile boolean running;
-
     private volatile boolean started;
 
-    private volatile boolean closed;
-
-    private MoveLogs.@Nullable Active settled;
-
+    /** @param onProgress is called when a task has ended, or there may be something else to report */
     Instance(
             SwitchoverSettings settings,
             Follower.Application application,
             FollowingClients clients,
-            Presence presence) {
+            Runnable onProgress) {
         this.settings = settings;
         this.application = application;
         this.clients = clients;
         this.listeners = new Listeners(application.containers(), clients);
-        this.presence = presence;
-        this.thread = Threads.daemons("twin-kafka-switchover-instance-").newThread(this::keepWorking);
+        this.onProgress = onProgress;
     }
 
     void start() {
-        thread.start();
+        upkeep.scheduleWithFixedDelay(this::keepUp, 0, 1, TimeUnit.SECONDS);
     }
 
     void running(boolean value) {
@@ -74,125 +74,46 @@ final class Instance implements AutoCloseable {
         started |= value;
     }
 
-    void ordered(Participant.Orders next) {
-        orders = next;
-        wake();
-    }
-
-    void wake() {
-        LockSupport.unpark(thread);
-        Optional.ofNullable(steps).ifPresent(MoveSteps::wake);
-    }
-
-    Presence.Report report() {
-        Participant.Orders current = orders;
-        if (current == null) {
-            return Presence.Report.NOTHING;
-        }
-        MoveSteps move = steps;
-        MoveSteps.Progress done = move != null && move.move().id().equals(current.moveId())
-                ? move.progress()
-                : new MoveSteps.Progress(Step.NONE, current.move() == null ? notRestarted() : List.of());
-        return new Presence.Report(
-                current.active().epoch(),
-                current.moveId(),
-                done.step(),
-                done.problems(),
-                uses,
-                current.callOff() == null
-                        ? null
-                        : current.callOff() + " " + application.name() + " (" + application.id()
-                                + ") called it off in the phase "
-                                + current.step().phase() + ".");
+    Uses uses() {
+        return uses;
     }
 
     List<String> notRestarted() {
         return running ? listeners.notRestarted() : List.of();
     }
 
-    private void keepWorking() {
-        while (!closed) {
-            Participant.Orders current = orders;
-            boolean restarting = !notRestarted().isEmpty();
-            try {
-                if (current != null) {
-                    work(current);
-                }
-            } catch (RuntimeException | Error e) {
-                LOG.error(
-                        "Switchover '{}' failed on this instance, and is tried again: {}",
-                        settings.name(),
-                        clients.describe(e));
-                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(500));
-            }
-            if (restarting && notRestarted().isEmpty()) {
-                presence.nudge();
-            }
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(restarting ? 20 : 1_000));
-        }
-        Optional.ofNullable(steps).ifPresent(MoveSteps::end);
+    /** After a consumer has opened or closed. */
+    void keepUpSoon() {
+        later(this::keepUp);
     }
 
-    private void work(Participant.Orders current) {
-        settle(current);
-        if (running && !current.step().reaches(Step.PAUSE)) {
-            listeners.restart();
-        }
-        Move move = current.move();
-        MoveSteps known = steps;
-        if (move == null) {
-            Uses before = uses;
-            if (!lookAtUses(Map.of()).equals(before)) {
-                presence.nudge();
-            }
-        } else if (known != null) {
-            known.ordered(move);
-        } else {
-            MoveSteps begun = new MoveSteps(
-                    settings,
-                    application,
-                    clients,
-                    listeners,
-                    () -> started,
-                    () -> lookAtUses(clients.acknowledged()),
-                    presence::nudge,
-                    move,
-                    current.active().onStandby());
-            steps = begun;
-            begun.start();
+    private void later(Runnable work) {
+        try {
+            upkeep.execute(work);
+        } catch (RejectedExecutionException closed) {
+            LOG.debug("Switchover '{}' has stopped", settings.name());
         }
     }
 
-    /** Closes the books on a move that is over, or that this instance missed. */
-    private void settle(Participant.Orders current) {
-        boolean now = current.active().onStandby();
-        boolean moved = settled != null && settled.onStandby() != now;
-        settled = current.active();
-        MoveSteps before = steps;
-        boolean over = before != null && !before.move().id().equals(current.moveId());
-        if (before != null && over) {
-            steps = null;
-            before.end();
-        }
-        if (moved) {
-            announceQuietly(
-                    new SwitchoverEvent(Switchover.Phase.MOVED, settings.label(!now), settings.label(now), null));
-        } else if (before != null && over && !before.move().dryRun()) {
-            String reason = Optional.ofNullable(
-                            presence.logs().of(now).move(before.move().id()))
-                    .map(Move::callOff)
-                    .orElse("A forced move came first.");
-            LOG.warn(
-                    "Switchover '{}': the move to the {} cluster was called off. {}",
+    private void keepUp() {
+        InstanceState state = clients.gate().state();
+        try {
+            if (running && state instanceof InstanceState.Leased && !state.holds(Step.PAUSE)) {
+                listeners.restart();
+            }
+            if (!(state.known() instanceof InstanceState.Moving)) {
+                look(Map.of());
+            }
+        } catch (RuntimeException | Error e) {
+            LOG.error(
+                    "Switchover '{}' failed on this instance, and is tried again: {}",
                     settings.name(),
-                    settings.label(!now),
-                    Printable.of(reason, 2_000));
-            announceQuietly(new SwitchoverEvent(
-                    Switchover.Phase.CALLED_OFF, settings.label(now), settings.label(!now), reason));
+                    clients.describe(e));
         }
+        onProgress.run();
     }
 
-    private synchronized Uses lookAtUses(Map<TopicPartition, Long> acknowledged) {
+    private synchronized Uses look(Map<TopicPartition, Long> acknowledged) {
         Set<String> written = clients.written();
         written.addAll(application.containers().declaredTopics());
         uses = new Uses(
@@ -210,18 +131,149 @@ final class Instance implements AutoCloseable {
         return uses;
     }
 
+    @Override
+    public void stateChanged() {
+        clients.gate().stateChanged();
+    }
+
+    @Override
+    public void leave(boolean onStandby, boolean answers) {
+        clients.leave(onStandby, answers);
+    }
+
+    @Override
+    public void closeProducers(boolean onStandby) {
+        clients.detach(onStandby).forEach(tasks::execute);
+    }
+
+    @Override
+    public Task announce(Step step, boolean fromStandby) {
+        Future<?> earlierEvents = upkeep.submit(() -> {});
+        return task(() -> {
+            earlierEvents.get();
+            application
+                    .events()
+                    .accept(new SwitchoverEvent(
+                            step.phase(), settings.label(fromStandby), settings.label(!fromStandby), null));
+            return List.of();
+        });
+    }
+
+    @Override
+    public void announceMoved(boolean toStandby) {
+        announceOutcome(new SwitchoverEvent(
+                Switchover.Phase.MOVED, settings.label(!toStandby), settings.label(toStandby), null));
+    }
+
+    @Override
+    public void announceCalledOff(boolean onStandby, String reason) {
+        LOG.warn(
+                "Switchover '{}': the move to the {} cluster was called off. {}",
+                settings.name(),
+                settings.label(!onStandby),
+                Printable.of(reason, 2_000));
+        announceOutcome(new SwitchoverEvent(
+                Switchover.Phase.CALLED_OFF, settings.label(onStandby), settings.label(!onStandby), reason));
+    }
+
     /** What has happened cannot be undone by a listener that fails. */
-    private void announceQuietly(SwitchoverEvent event) {
-        try {
-            application.events().accept(event);
-        } catch (RuntimeException e) {
-            LOG.error("A listener of {} failed", event.phase(), e);
-        }
+    private void announceOutcome(SwitchoverEvent event) {
+        later(() -> {
+            try {
+                application.events().accept(event);
+            } catch (RuntimeException e) {
+                LOG.error("A listener of {} failed", event.phase(), e);
+            }
+        });
+    }
+
+    @Override
+    public boolean hasStarted() {
+        return started || application.identity().observer();
+    }
+
+    @Override
+    public Task check(boolean fromStandby, Duration limit) {
+        return task(() -> {
+            if (application.identity().observer()) {
+                return List.of();
+            }
+            listeners.matchPatterns(() -> settings.cluster(fromStandby).readingAdmin());
+            List<String> problems = new ArrayList<>(listeners.obstacles(limit));
+            problems.addAll(StandbyCheck.run(
+                    settings.cluster(!fromStandby),
+                    !fromStandby,
+                    look(clients.acknowledged()),
+                    clients,
+                    application.schemas().get()));
+            return problems;
+        });
+    }
+
+    @Override
+    public List<String> unfinishedSince(long time) {
+        return Stream.concat(
+                        listeners.unfinishedSince(time).stream(), clients.gate().transactionsOpenSince(time).stream())
+                .toList();
+    }
+
+    @Override
+    public List<String> notRestingIn(String move) {
+        return listeners.notRestingIn(move);
+    }
+
+    @Override
+    public OptionalInt quietAfterLateSends() {
+        return clients.gate().quietAfterLateSends();
+    }
+
+    @Override
+    public Task flush(boolean onStandby) {
+        return task(() -> {
+            clients.flush(onStandby);
+            return List.of();
+        });
+    }
+
+    @Override
+    public Task lookAtUses() {
+        return task(() -> {
+            look(clients.acknowledged());
+            return List.of();
+        });
+    }
+
+    private Task task(Callable<List<String>> work) {
+        CompletableFuture<List<String>> problems = new CompletableFuture<>();
+        Future<?> run = tasks.submit(() -> {
+            try {
+                problems.complete(work.call());
+            } catch (Exception | Error e) {
+                String error = clients.describe(e);
+                if (problems.complete(List.of("It failed with " + error))) {
+                    LOG.error("Switchover '{}' failed on this instance: {}", settings.name(), error);
+                }
+            }
+            onProgress.run();
+        });
+        return new Task() {
+            @Override
+            public @Nullable List<String> problems() {
+                return problems.isDone() ? problems.join() : null;
+            }
+
+            /** Also ends a flush or a check that waits for a broker. */
+            @Override
+            public void cancel() {
+                problems.complete(List.of());
+                run.cancel(true);
+            }
+        };
     }
 
     @Override
     public void close() {
-        closed = true;
-        LockSupport.unpark(thread);
+        upkeep.shutdown();
+        tasks.shutdownNow();
     }
 }

@@ -2,8 +2,10 @@ package dev.twinkafka.internal.operations.move;
 
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Threads;
+import dev.twinkafka.internal.switchover.Coordinator;
 import dev.twinkafka.internal.switchover.Follower;
 import dev.twinkafka.internal.switchover.SwitchoverSettings;
+import dev.twinkafka.internal.switchover.protocol.CoordinatorProtocol;
 import dev.twinkafka.internal.sync.Job;
 import dev.twinkafka.switchover.Switchover;
 import io.micrometer.core.instrument.Gauge;
@@ -69,7 +71,14 @@ public final class ApplicationSwitchover implements Switchover, MeterBinder {
     public CompletableFuture<Result> request(String cluster, boolean dryRun, boolean force) {
         boolean toStandby = settings.isStandby(cluster);
         return CompletableFuture.supplyAsync(
-                () -> Coordinator.run(settings, routes.get(), toStandby, dryRun, force),
+                () -> {
+                    try (Coordinator coordinator = new Coordinator(
+                            settings,
+                            new CoordinatorProtocol.Request(toStandby, dryRun, force),
+                            context -> new RouteTasks(context, routes.get()))) {
+                        return coordinator.run();
+                    }
+                },
                 task -> Threads.daemons("twin-kafka-coordinator-")
                         .newThread(task)
                         .start());

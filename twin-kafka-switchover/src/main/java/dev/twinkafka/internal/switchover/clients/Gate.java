@@ -3,15 +3,18 @@ package dev.twinkafka.internal.switchover.clients;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.support.Printable;
+import dev.twinkafka.internal.switchover.protocol.InstanceState;
 import dev.twinkafka.internal.switchover.protocol.Step;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.errors.InterruptException;
@@ -29,27 +32,35 @@ public final class Gate {
     private final AtomicInteger lateEntries = new AtomicInteger();
     private final Duration longestWait;
     private final Runnable start;
-    private volatile boolean onStandby;
-    private volatile Step held = Step.NONE;
-
-    private volatile long validUntil = System.nanoTime();
-    private volatile String move = "";
-    private @Nullable Long firstAskedAt;
-    private boolean learned;
+    private final Supplier<InstanceState> state;
+    private final LongSupplier clock;
     private final Duration firstWait;
+    private @Nullable Long firstAskedAt;
 
     /**
+     * @param clock monotonic nanoseconds
      * @param firstWait how long a start waits for either cluster. Its listeners then start, and poll nothing until one answers
      * @param start begins to learn the active cluster, if nothing has yet
      */
-    public Gate(Duration longestWait, Duration firstWait, Runnable start) {
+    public Gate(
+            Supplier<InstanceState> state,
+            LongSupplier clock,
+            Duration longestWait,
+            Duration firstWait,
+            Runnable start) {
+        this.state = state;
+        this.clock = clock;
         this.firstWait = firstWait;
         this.longestWait = longestWait;
         this.start = start;
     }
 
+    public InstanceState state() {
+        return state.get();
+    }
+
     public boolean onStandby() {
-        return onStandby;
+        return state().onStandby();
     }
 
     /**
@@ -58,20 +69,26 @@ public final class Gate {
      * @throws org.apache.kafka.common.errors.TimeoutException if no outcome of the move could be read in time
      */
     public void enter() {
-        long until = 0;
-        for (boolean first = true; ; first = false) {
-            inside.incrementAndGet();
-            if (isSending()) {
-                return;
-            }
-            if (isAwaited()) {
-                lateEntries.incrementAndGet();
-                return;
-            }
-            inside.decrementAndGet();
-            until = first ? deadline() : until;
-            await(this::isSending, "send", until);
+        if (!tryEnter()) {
+            long until = deadline();
+            do {
+                await(this::isSending, "send", until);
+            } while (!tryEnter());
         }
+    }
+
+    /** Counted before the state is read, so a hold either stops the send or sees it. */
+    public boolean tryEnter() {
+        inside.incrementAndGet();
+        if (isSending()) {
+            return true;
+        }
+        if (isAwaited()) {
+            lateEntries.incrementAndGet();
+            return true;
+        }
+        inside.decrementAndGet();
+        return false;
     }
 
     /** A move waits for open transactions and for callbacks, so what those send must not wait for the move. */
@@ -85,13 +102,13 @@ public final class Gate {
         inside.decrementAndGet();
     }
 
-    void enterTransaction(Object producer) {
+    public void enterTransaction(Object producer) {
         enter();
-        transactions.put(producer, new Transaction(Thread.currentThread(), System.nanoTime()));
+        transactions.put(producer, new Transaction(Thread.currentThread(), clock.getAsLong()));
         exit();
     }
 
-    void exitTransaction(Object producer) {
+    public void exitTransaction(Object producer) {
         transactions.remove(producer);
     }
 
@@ -124,34 +141,37 @@ public final class Gate {
     }
 
     public void awaitListening() {
-        await(() -> !held.reaches(Step.PAUSE) && (isValid() || hasWaitedInVain()), "listener", deadline());
+        await(() -> isListening() || hasWaitedInVain(), "listener", deadline());
     }
 
     private boolean hasWaitedInVain() {
-        firstAskedAt = requireNonNullElse(firstAskedAt, System.nanoTime());
-        return !learned && System.nanoTime() - firstAskedAt > firstWait.toNanos();
+        firstAskedAt = requireNonNullElse(firstAskedAt, clock.getAsLong());
+        return state() instanceof InstanceState.Starting && clock.getAsLong() - firstAskedAt > firstWait.toNanos();
     }
 
     private long deadline() {
-        return System.nanoTime() + longestWait.toNanos();
+        return clock.getAsLong() + longestWait.toNanos();
     }
 
     private boolean isSending() {
-        return held != Step.HOLD && isValid();
+        return state().maySend(clock.getAsLong());
     }
 
-    boolean isListening() {
-        return !held.reaches(Step.PAUSE) && isValid();
+    public boolean isListening() {
+        return state().mayListen(clock.getAsLong());
     }
 
     /** Empty if none does, or if that is not known for sure. */
-    String moveHoldingListeners() {
-        String current = move;
-        return held.reaches(Step.PAUSE) && isValid() ? current : "";
+    public String moveHoldingListeners() {
+        return state() instanceof InstanceState.Moving moving
+                        && moving.holds(Step.PAUSE)
+                        && moving.isSure(clock.getAsLong())
+                ? moving.move().id()
+                : "";
     }
 
     boolean isValid() {
-        return System.nanoTime() - validUntil < 0;
+        return state().isSure(clock.getAsLong());
     }
 
     private void await(BooleanSupplier open, String what, long until) {
@@ -159,7 +179,7 @@ public final class Gate {
         lock.lock();
         try {
             for (; !open.getAsBoolean(); changed.await(1, TimeUnit.SECONDS)) {
-                if (System.nanoTime() - until >= 0) {
+                if (clock.getAsLong() - until >= 0) {
                     throw new org.apache.kafka.common.errors.TimeoutException(
                             "A " + what + " was held for " + longestWait.toSeconds()
                                     + " s, since the switchover's control topic does not say which cluster is active. If that cluster is dead, run switchover --force");
@@ -172,45 +192,21 @@ public final class Gate {
         }
     }
 
-    /**
-     * Applies a decision. A move that is over, or another than before, lets go of all that was held.
-     *
-     * @param currentMove empty for none
-     * @param beforeOpening runs while all is still held
-     */
-    public void update(boolean standby, String currentMove, Step step, long until, Runnable beforeOpening) {
+    /** Wakes those who wait, once no listener is being let through under an earlier state. */
+    public void stateChanged() {
         lock.lock();
         try {
-            onStandby = standby;
-            beforeOpening.run();
-            // An instance that comes in, or back, during a move may not have been waited for.
-            held = move.equals(currentMove) && isValid() ? held : step;
-            learned = true;
-            move = currentMove;
-            validUntil = until;
             changed.signalAll();
         } finally {
             lock.unlock();
         }
     }
 
-    /** Holds listeners, or sends too, unless that move is over. */
-    public void hold(String forMove, Step step) {
-        lock.lock();
-        try {
-            held = move.equals(forMove) && !held.reaches(step) ? step : held;
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    /** Whether, with sends held, nothing is left to reach the cluster once the flush returns. */
-    public boolean drain(Runnable flush) {
+    /** How many sends have passed a hold; empty while a send or a transaction is under way. */
+    public OptionalInt quietAfterLateSends() {
         int before = lateEntries.get();
-        if (inside.get() > 0 || !transactions.isEmpty()) {
-            return false;
-        }
-        flush.run();
-        return inside.get() == 0 && transactions.isEmpty() && before == lateEntries.get();
+        return inside.get() == 0 && transactions.isEmpty() && before == lateEntries.get()
+                ? OptionalInt.of(before)
+                : OptionalInt.empty();
     }
 }

@@ -31,6 +31,7 @@ public record Move(
     static final String KIND = "move";
     static final String COMMIT = "COMMIT";
     static final String OFF = "OFF";
+    static final String LOST = "The control topic was deleted during the move.";
 
     public boolean ended() {
         return committed || callOff != null;
@@ -50,9 +51,18 @@ public record Move(
         return ControlRecord.of(KIND, List.of(name, id, COMMIT), List.of(time, Activation.formatCopies(copies)));
     }
 
-    /** Each has a key of its own, or compaction could remove one that came before a commit and keep one after it. */
-    public static ControlRecord callOff(String name, String id, String reason) {
-        return ControlRecord.of(KIND, List.of(name, id, OFF, UUID.randomUUID()), List.of(reason));
+    /**
+     * Each has a key of its own, or compaction could remove one that came before a commit and keep one after it.
+     *
+     * @param certain whether its writer knows that no commit came first, so that it also counts once the move's records are lost
+     */
+    static ControlRecord callOff(String name, String id, String reason, boolean certain) {
+        return ControlRecord.of(KIND, List.of(name, id, OFF, UUID.randomUUID()), List.of(reason, certain));
+    }
+
+    static boolean isCertainCallOff(ControlRecord record) {
+        return record.read((key, value) -> key.get(2).equals(OFF) && Boolean.parseBoolean(value.get(1)))
+                .orElse(false);
     }
 
     Move at(Step next, long now) {

@@ -1,11 +1,13 @@
 package dev.twinkafka.internal.switchover.protocol;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.control.ControlRecord;
 import dev.twinkafka.internal.place.TopicPlaces;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -35,6 +37,13 @@ public final class MoveLog {
     private final Map<String, Uses> uses = new HashMap<>();
     private final Map<String, Move> moves = new LinkedHashMap<>();
     private final Set<List<String>> moveKeys = new LinkedHashSet<>();
+    /** The offset of each move's first record, by which a topic that is read again is told from a new one. */
+    private final Map<String, Long> beginnings = new HashMap<>();
+
+    /** The moves whose records were deleted. One of those may have been an outcome, so a later one need not be the first. */
+    private final Set<String> orphans = new HashSet<>();
+
+    private @Nullable Long firstHeardAt;
     private @Nullable Activation highest;
     private @Nullable Activation highestWritten;
 
@@ -64,6 +73,7 @@ public final class MoveLog {
         switch (record.kind()) {
             case Member.KIND -> {
                 Optional<Member> member = Member.of(record);
+                firstHeardAt = requireNonNullElse(firstHeardAt, at);
                 highestReported =
                         Math.max(highestReported, member.map(Member::epoch).orElse(0L));
                 members.compute(
@@ -95,6 +105,13 @@ public final class MoveLog {
         }
         moveKeys.add(record.key());
         Move move = moves.get(id);
+        if (record.key().contains(Step.CHECK.name())
+                && beginnings.computeIfAbsent(id, key -> record.offset()) == record.offset()) {
+            orphans.remove(id);
+        }
+        if (orphans.contains(id) && !Move.isCertainCallOff(record)) {
+            return;
+        }
         record.<Optional<Move>>read((key, value) -> {
                     if (move == null) {
                         return key.get(2).equals(Step.CHECK.name())
@@ -134,6 +151,9 @@ public final class MoveLog {
     /** The topic has been deleted. What it said is still true, and has to be written again. */
     public synchronized void lost() {
         highestWritten = null;
+        established = false;
+        firstHeardAt = null;
+        orphans.addAll(moves.keySet());
         placements.lost();
         uses.clear();
     }
@@ -150,8 +170,32 @@ public final class MoveLog {
         established = true;
     }
 
-    boolean isEstablished() {
-        return established;
+    /** Whether every member that may still be working has been heard. A new topic may replace one that gave it its lease. */
+    synchronized boolean hasHeardAll(long asOf) {
+        return established || (firstHeardAt != null && asOf - firstHeardAt >= Participant.VALIDITY.toNanos());
+    }
+
+    synchronized boolean isOrphan(Move move) {
+        return orphans.contains(move.id());
+    }
+
+    /** The moves that were called off in a topic that is gone, and that a member is still waiting in. */
+    synchronized List<Move> lostCallOffs(long now) {
+        return orphans.isEmpty()
+                ? List.of()
+                : members.values().stream()
+                        .map(Heard::member)
+                        .filter(member -> orphans.contains(member.move()) && isAlive(member.id(), now))
+                        .map(member -> requireNonNull(moves.get(member.move())))
+                        .filter(move -> move.callOff() != null)
+                        .distinct()
+                        .toList();
+    }
+
+    /** Whether an instance, alive or not, last said that it holds its sends for a move. */
+    synchronized boolean anyHoldsFor(Move move) {
+        return members.values().stream()
+                .anyMatch(heard -> !heard.member().observer() && heard.member().hasCompleted(move.id(), Step.HOLD));
     }
 
     Placements placements() {

@@ -124,10 +124,6 @@ public record MoveLogs(MoveLog primary, MoveLog standby) {
         return primary.isCatchingUp() || standby.isCatchingUp();
     }
 
-    boolean isEstablished() {
-        return primary.isEstablished() || standby.isEstablished();
-    }
-
     /** Whether an instance is in a move whose records were deleted before they could be read here. */
     boolean hearsOfUnknownMove(long now) {
         return instances(false, now).stream()

@@ -2,8 +2,7 @@ package dev.twinkafka.internal.switchover.protocol;
 
 import dev.twinkafka.internal.control.ControlRecord;
 import dev.twinkafka.internal.support.Printable;
-import java.time.Duration;
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -16,25 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Drives one planned move: each step is ordered, every instance completes it, and then the coordinator does its own part.
  * One thread uses it. Times are monotonic nanoseconds.
  */
-public final class MovePhases {
-
-    /** What the coordinator is to do now. */
-    public sealed interface Next {}
-
-    /** Write this to the source. It is asked for again if it does not show. */
-    public record Append(ControlRecord record) implements Next {}
-
-    /** Do the coordinator's part of the step, and report with {@link #worked}. */
-    public record Work(Step step, Uses uses, long deadline) implements Next {}
-
-    /** Write a heartbeat, whose return shows that every earlier one of the instances has been read. */
-    public record RollCall() implements Next {}
-
-    /** Ask again soon. */
-    public record Wait() implements Next {}
-
-    /** The source's topic has an outcome. */
-    public record Ended(Move move) implements Next {}
+final class MovePhases {
 
     private static final long REPEAT_NANOS = TimeUnit.SECONDS.toNanos(2);
 
@@ -51,7 +32,7 @@ public final class MovePhases {
     private final MoveLog source;
     private final ControlRecord beginning;
     private final Set<String> takingPart = new TreeSet<>();
-    private final List<String> reasons = new ArrayList<>();
+    private final Set<String> reasons = new LinkedHashSet<>();
     private Step ordered = Step.NONE;
 
     private long orderedAt;
@@ -61,70 +42,94 @@ public final class MovePhases {
     private Map<String, Long> copies = Map.of();
     private String appended = "";
     private long appendedAt;
+    private boolean committing;
+    private @Nullable Long heldAt;
 
-    public MovePhases(
-            String id, Participant coordinator, MoveLogs logs, MoveLogs.Active from, Duration timeout, boolean dryRun) {
+    MovePhases(String id, Participant coordinator, MoveLogs.Active from, boolean dryRun) {
         this.id = id;
-        this.logs = logs;
+        this.logs = coordinator.logs();
         this.coordinator = coordinator;
         this.from = from;
         this.source = logs.of(from.onStandby());
-        this.beginning = Move.begin(source.name(), id, from.epoch() + 1, coordinator.id(), timeout, dryRun);
+        this.beginning =
+                Move.begin(source.name(), id, from.epoch() + 1, coordinator.id(), coordinator.timeout(), dryRun);
     }
 
-    /** Whether a dry run got to its end, and was not called off before. */
-    public static boolean isDryRunsEnd(Move move) {
-        return DRY_RUN.equals(move.callOff());
+    /** The move once the source's topic has an outcome; null before. */
+    @Nullable
+    Move outcome() {
+        Move move = source.move(id);
+        return move != null && move.ended() ? move : null;
     }
 
-    /** What stands against the move, as far as the coordinator has found it. */
-    public List<String> reasons() {
-        return reasons;
+    /** For a move that was not committed. */
+    Ending endingOf(Move move) {
+        return reasons.isEmpty() && DRY_RUN.equals(move.callOff())
+                ? new Ending.Possible()
+                : new Ending.Stopped(
+                        move.step(),
+                        reasons.isEmpty()
+                                ? List.of(Printable.of(String.valueOf(move.callOff()), 2_000))
+                                : List.copyOf(reasons));
+    }
+
+    /** When sends were ordered to be held. */
+    @Nullable
+    Long heldAt() {
+        return heldAt;
     }
 
     /** @param lastCopies what the commit is to remember, after the last step */
-    public void worked(Step step, List<String> obstacles, Map<String, Long> lastCopies) {
-        worked = step;
+    void worked(List<String> obstacles, Map<String, Long> lastCopies) {
+        worked = ordered;
         copies = lastCopies;
         reasons.addAll(obstacles);
     }
 
     /** @param wallClock milliseconds since 1970 */
-    public Next next(long now, long wallClock) {
+    Action next(long now, long wallClock) {
         Move move = source.move(id);
         if (move == null) {
             return append("begin", beginning, now);
         }
         if (move.ended()) {
-            return new Ended(move);
+            return new Action.Wait();
         }
         Move open = source.open(from.epoch());
         if (open != null && !open.id().equals(id) && !source.isAlive(open.coordinator(), now)) {
             return append(
                     "clear " + open.id(),
-                    Move.callOff(source.name(), open.id(), "The command that began it has stopped or gone silent."),
+                    Move.callOff(
+                            source.name(), open.id(), "The command that began it has stopped or gone silent.", false),
                     now);
+        }
+        if (source.isOrphan(move)) {
+            reasons.add(Move.LOST);
         }
         if (reasons.isEmpty()
                 && (!logs.active().equals(from) || open == null || !open.id().equals(id))) {
             reasons.add("Another move is under way, or has just been made. Wait for it, and ask again.");
         }
-        Next next = reasons.isEmpty() ? advance(move, now, wallClock) : null;
+        Action next = reasons.isEmpty() ? advance(move, now, wallClock) : null;
         return next != null
                 ? next
                 : append(
                         "off",
-                        Move.callOff(source.name(), id, reasons.isEmpty() ? DRY_RUN : Printable.list(reasons, " ", 5)),
+                        Move.callOff(
+                                source.name(),
+                                id,
+                                reasons.isEmpty() ? DRY_RUN : Printable.list(reasons, " ", 5),
+                                !committing),
                         now);
     }
 
     /** Null to call it off. */
-    private @Nullable Next advance(Move move, long now, long wallClock) {
+    private @Nullable Action advance(Move move, long now, long wallClock) {
         Step step = move.step();
         if (ordered != step) {
             ordered = step;
             orderedAt = now;
-            return new RollCall();
+            return new Action.RollCall();
         }
         // An instance counts as gone only by heartbeats that are known to have been read.
         Long heardAll = coordinator.heardAllUntil();
@@ -167,7 +172,7 @@ public final class MovePhases {
                 && (!behind.isEmpty()
                         || asOf - orderedAt < 0
                         || (step == Step.CHECK && now - move.seenAt() < ROLL_CALL_NANOS))) {
-            return new Wait();
+            return new Action.Wait();
         }
         if (instances.isEmpty() && reasons.isEmpty()) {
             reasons.add(
@@ -180,14 +185,16 @@ public final class MovePhases {
             Uses uses =
                     instances.stream().map(member -> source.usesOf(member.id())).reduce(usedEarlier, Uses::and);
             usedEarlier = uses.withoutMembers();
-            return new Work(step, uses, deadline);
+            return new Action.Work(id, step, uses, deadline);
         }
         if (!reasons.isEmpty() || move.dryRun()) {
             return null;
         }
-        return step == Step.HOLD
+        heldAt = heldAt == null && step == Step.PAUSE ? Long.valueOf(now) : heldAt;
+        committing = step == Step.HOLD;
+        return committing
                 ? append("commit", Move.commit(source.name(), id, wallClock, copies), now)
-                : append("after " + step, Move.order(source.name(), id, Step.values()[step.ordinal() + 1]), now);
+                : append("after " + step, Move.order(source.name(), id, step.next()), now);
     }
 
     /** Only what the source holds counts, since only there does a report come after the order. */
@@ -196,12 +203,12 @@ public final class MovePhases {
         return onSource != null && onSource.hasCompleted(id, step);
     }
 
-    private Next append(String what, ControlRecord record, long now) {
+    private Action append(String what, ControlRecord record, long now) {
         if (what.equals(appended) && now - appendedAt < REPEAT_NANOS) {
-            return new Wait();
+            return new Action.Wait();
         }
         appended = what;
         appendedAt = now;
-        return new Append(record);
+        return new Action.Write(from.onStandby(), List.of(record));
     }
 }

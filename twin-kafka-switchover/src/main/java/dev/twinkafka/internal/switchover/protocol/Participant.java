@@ -3,15 +3,15 @@ package dev.twinkafka.internal.switchover.protocol;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.twinkafka.internal.control.ControlRecord;
 import java.time.Duration;
-import java.util.Collections;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Decides what one instance may do, from what it has read. Any thread may use it. Times are monotonic nanoseconds. */
+/** One member, which is an instance or a command: what it may believe from what it has read, and what it has to write. Any thread may use it. Times are monotonic nanoseconds. */
 public final class Participant {
 
     /**
@@ -23,28 +23,28 @@ public final class Participant {
     /** An instance that knows of a forced move needs about this long to tell a cluster that has just returned. */
     private static final Duration LEAST_PATIENCE = Duration.ofSeconds(5);
 
+    /** Well within the minute of heartbeats that a new member reads. */
+    private static final Duration USES_AGAIN = Duration.ofSeconds(20);
+
+    /**
+     * Who a member is.
+     *
+     * @param observer whether it has no clients to move
+     */
+    public record Identity(String id, String application, boolean observer) {}
+
     /**
      * @param learning whether the active cluster is not known well enough to send or listen
      * @param move the one under way
-     * @param callOff why this instance wants it called off. It goes on obeying until it reads an outcome
+     * @param callOff why this member wants it called off
      */
-    public record Orders(
+    record Orders(
             boolean learning,
-            MoveLogs.Active active,
-            boolean confirmed,
+            InstanceState.Lease lease,
             @Nullable Move move,
-            @Nullable String callOff) {
+            @Nullable String callOff) {}
 
-        public Step step() {
-            return move == null ? Step.NONE : move.step();
-        }
-
-        public String moveId() {
-            return move == null ? "" : move.id();
-        }
-    }
-
-    private final String id;
+    private final Identity identity;
 
     private final MoveLogs logs;
 
@@ -54,19 +54,20 @@ public final class Participant {
 
     private final NavigableMap<Long, Long> sentAt = new TreeMap<>();
 
+    private final long[] usesSentAt = new long[2];
     private long beats;
 
     private long validUntil;
 
     private boolean learning = true;
 
-    private boolean learnedOnce;
+    private Step completed = Step.NONE;
 
     private @Nullable Long oneAnsweredAt;
 
     /** @param patience how long to wait for the second cluster once one has answered */
-    public Participant(String id, MoveLogs logs, Duration timeout, Duration patience, long now) {
-        this.id = id;
+    public Participant(Identity identity, MoveLogs logs, Duration timeout, Duration patience, long now) {
+        this.identity = identity;
         this.logs = logs;
         this.timeout = timeout;
         this.patience = Math.max(patience.toNanos(), LEAST_PATIENCE.toNanos());
@@ -74,11 +75,79 @@ public final class Participant {
     }
 
     String id() {
-        return id;
+        return identity.id();
     }
 
-    /** The number for a heartbeat that is about to be written. */
-    public synchronized long nextBeat(long now) {
+    public MoveLogs logs() {
+        return logs;
+    }
+
+    Duration timeout() {
+        return timeout;
+    }
+
+    Duration patience() {
+        return Duration.ofNanos(patience);
+    }
+
+    /** The shorter of its own and the command's. */
+    Duration timeoutOf(Move move) {
+        return timeout.compareTo(move.timeout()) < 0 ? timeout : move.timeout();
+    }
+
+    /** What to write to one cluster now: what only the other has, and a heartbeat. */
+    public synchronized List<ControlRecord> due(boolean onStandby, Report report, long now) {
+        MoveLog log = logs.of(onStandby);
+        int side = onStandby ? 1 : 0;
+        List<ControlRecord> records = new ArrayList<>(logs.missingOn(onStandby));
+        if (!identity.observer()
+                && (!report.uses().equals(log.usesOf(id())) || now - usesSentAt[side] >= USES_AGAIN.toNanos())) {
+            usesSentAt[side] = now;
+            records.add(report.uses().toRecord(log.name(), id()));
+        }
+        completed = report.step();
+        Move move = log.move(report.move());
+        if (move != null && !move.ended() && log.isOrphan(move) && !learning && !mayBeCommitted(move, now)) {
+            records.add(Move.callOff(log.name(), move.id(), Move.LOST, true));
+        } else if (move != null && report.callOff() != null) {
+            records.add(Move.callOff(
+                    log.name(),
+                    move.id(),
+                    report.callOff() + " " + identity.application() + " (" + id() + ") called it off in the phase "
+                            + move.step().phase() + ".",
+                    false));
+        }
+        log.lostCallOffs(now)
+                .forEach(off -> records.add(Move.callOff(log.name(), off.id(), requireNonNull(off.callOff()), true)));
+        records.add(new Member(
+                        id(),
+                        nextBeat(now),
+                        identity.application(),
+                        identity.observer(),
+                        report.epoch(),
+                        report.move(),
+                        report.step(),
+                        report.problems(),
+                        false)
+                .toRecord(log.name()));
+        return records;
+    }
+
+    /** Whether a record is written so often that it belongs in the heartbeat topic. */
+    public static boolean isHeartbeat(ControlRecord record) {
+        return record.kind().equals(Member.KIND) || record.kind().equals(Uses.KIND);
+    }
+
+    public boolean isOwnHeartbeat(ControlRecord record) {
+        return record.kind().equals(Member.KIND)
+                && record.key().equals(List.of(logs.primary().name(), id()));
+    }
+
+    public List<ControlRecord> farewell() {
+        return Member.farewell(logs.primary().name(), id());
+    }
+
+    private long nextBeat(long now) {
         while (!sentAt.isEmpty() && now - sentAt.firstEntry().getValue() >= MoveLog.LEASE.toNanos()) {
             sentAt.pollFirstEntry();
         }
@@ -86,28 +155,20 @@ public final class Participant {
         return beats;
     }
 
-    /** Until when the last decision holds. */
-    public synchronized long validUntil() {
-        return validUntil;
-    }
-
-    public synchronized Orders decide(long now) {
+    synchronized Orders decide(long now) {
         // Before the logs are asked: a heartbeat that was read back vouches only for what precedes it.
-        List<Long> proofs = Stream.of(false, true)
-                .flatMap(side -> Stream.ofNullable(heardAllUntil(side)))
-                .filter(at -> now - at < VALIDITY.toNanos())
-                .toList();
+        Long newest = newer(proof(false, now), proof(true, now));
         if (now - validUntil >= 0) {
             learning = true;
             oneAnsweredAt = null;
         }
-        if (!proofs.isEmpty()) {
+        if (newest != null) {
             oneAnsweredAt = requireNonNullElse(oneAnsweredAt, now);
-            validUntil = now + proofs.stream().mapToLong(at -> at - now).max().orElseThrow() + VALIDITY.toNanos();
+            validUntil = newest + VALIDITY.toNanos();
         }
         MoveLogs.Active active = logs.active();
-        learning = doubt() != null || (learning && (proofs.isEmpty() || !mayBegin(active, proofs.size() == 2, now)));
-        learnedOnce |= !learning;
+        learning = doubt(now) != null || (learning && (newest == null || !mayBegin(active, now)));
+
         MoveLog source = logs.of(active.onStandby());
         Move move = source.open(active.epoch());
         // A commit that came between the two questions would otherwise look like no move at all.
@@ -115,43 +176,81 @@ public final class Participant {
                 ? decide(now)
                 : new Orders(
                         learning,
-                        active,
-                        hasAnswered(false, now) && hasAnswered(true, now),
+                        new InstanceState.Lease(active, hasAnswered(false, now) && hasAnswered(true, now), validUntil),
                         move,
                         move == null || learning ? null : overdue(move, source, now));
     }
 
-    private boolean mayBegin(MoveLogs.Active active, boolean bothAnswer, long now) {
-        long waited = now - requireNonNull(oneAnsweredAt);
+    /** The time of a heartbeat that has come back lately enough to give a lease. */
+    private @Nullable Long proof(boolean standby, long now) {
+        Long at = heardAllUntil(standby);
+        return at != null && now - at < VALIDITY.toNanos() ? at : null;
+    }
+
+    private static @Nullable Long newer(@Nullable Long one, @Nullable Long other) {
+        return one == null || (other != null && other - one > 0) ? other : one;
+    }
+
+    private boolean mayBegin(MoveLogs.Active active, long now) {
+        Long here = proof(active.onStandby(), now);
+        Long there = proof(!active.onStandby(), now);
+        // Only the cluster that a planned move has left is sure to know of it, so no client goes there unheard.
+        boolean enoughAnswer = (here != null && there != null)
+                || ((here != null || identity.observer())
+                        && now - requireNonNull(oneAnsweredAt) >= patience
+                        && !logs.isCatchingUp());
         // New topics may be ones that were deleted, which running instances are about to fill again.
-        boolean mayBeEmptied = !learnedOnce && active.activation() == null && !logs.isEstablished();
-        return (bothAnswer || (waited >= patience && !logs.isCatchingUp()))
-                && (!mayBeEmptied || waited >= VALIDITY.toNanos())
-                && !logs.hearsOfUnknownMove(now);
+        return enoughAnswer
+                && (here == null || logs.of(active.onStandby()).hasHeardAll(now))
+                && (there == null || logs.of(!active.onStandby()).hasHeardAll(now));
     }
 
     /** Why what the control topics say cannot be the last word; null if nothing speaks against it. */
-    public @Nullable String doubt() {
-        long reported = logs.highestReported();
-        return reported <= logs.active().epoch()
+    public synchronized @Nullable String doubt(long now) {
+        MoveLogs.Active active = logs.active();
+        MoveLog source = logs.of(active.onStandby());
+        Move move = source.open(active.epoch());
+        String unknown = logs.highestReported() > active.epoch()
+                ? "An instance has reported epoch " + logs.highestReported()
+                        + ", of which the control topic has no record, as after its deletion."
+                : (move != null && source.isOrphan(move) && mayBeCommitted(move, now))
+                                || (learning && logs.hearsOfUnknownMove(now))
+                        ? "The control topic was deleted during a move, whose outcome is not known here."
+                        : null;
+        return unknown == null
                 ? null
-                : "An instance has reported epoch " + reported
-                        + ", of which the control topic has no record, as after its deletion. A running instance puts the record back."
-                        + " If none runs, name the active cluster with switchover --force --to <cluster>.";
+                : unknown
+                        + " A running instance that has the record puts it back. If none does, name the active cluster with switchover --force --to <cluster>.";
+    }
+
+    /** A commit needs every instance to hold its sends. An observer may have missed that they do. */
+    private boolean mayBeCommitted(Move move, long now) {
+        return !move.dryRun()
+                && (identity.observer()
+                        ? logs.instances(false, now).stream()
+                                .anyMatch(member -> member.move().equals(move.id()))
+                        : completed == Step.HOLD
+                                || logs.primary().anyHoldsFor(move)
+                                || logs.standby().anyHoldsFor(move));
     }
 
     /** When the last heartbeat that came back from a cluster was sent. All that was written there before has been read. */
     private synchronized @Nullable Long heardAllUntil(boolean standby) {
-        Member own = logs.of(standby).member(id);
+        Member own = logs.of(standby).member(id());
         return own == null ? null : sentAt.get(own.beat());
     }
 
-    /** The same for both clusters. */
+    /** Until when every member that may be working has been heard, on both clusters; null if that cannot be said yet. */
     @Nullable
     Long heardAllUntil() {
         Long one = heardAllUntil(false);
         Long other = heardAllUntil(true);
-        return one == null || other == null ? null : one - other < 0 ? one : other;
+        return one == null
+                        || other == null
+                        || !logs.primary().hasHeardAll(one)
+                        || !logs.standby().hasHeardAll(other)
+                ? null
+                : one - other < 0 ? one : other;
     }
 
     public boolean hasAnswered(boolean standby, long now) {
@@ -169,7 +268,7 @@ public final class Participant {
         if (coordinator != null && coordinator.outdated()) {
             return "The command that began it is of an older release. Upgrade it.";
         }
-        Duration limit = Collections.min(List.of(timeout, move.timeout()));
+        Duration limit = timeoutOf(move);
         return move.step().reaches(Step.PAUSE) && now - move.pausedAt() >= limit.toNanos()
                 ? "It did not finish within " + limit.toMillis() + " ms (twin-kafka.switchover.timeout)."
                 : null;

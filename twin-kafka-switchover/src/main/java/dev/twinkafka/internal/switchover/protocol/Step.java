@@ -22,4 +22,12 @@ public enum Step {
     public boolean reaches(Step other) {
         return compareTo(other) >= 0;
     }
+
+    Step previous() {
+        return values()[Math.max(0, ordinal() - 1)];
+    }
+
+    Step next() {
+        return values()[ordinal() + 1];
+    }
 }

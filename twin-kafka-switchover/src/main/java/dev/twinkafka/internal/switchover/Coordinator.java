@@ -1,0 +1,136 @@
+package dev.twinkafka.internal.switchover;
+
+import dev.twinkafka.internal.control.ControlRecord;
+import dev.twinkafka.internal.place.TopicPlaces;
+import dev.twinkafka.internal.switchover.protocol.Action;
+import dev.twinkafka.internal.switchover.protocol.CoordinatorProtocol;
+import dev.twinkafka.internal.switchover.protocol.Move;
+import dev.twinkafka.internal.switchover.protocol.MoveLogs;
+import dev.twinkafka.internal.switchover.protocol.Participant;
+import dev.twinkafka.internal.switchover.protocol.Report;
+import dev.twinkafka.switchover.Switchover;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.InterruptException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries out one request to move, by doing what its {@link CoordinatorProtocol} says. It has links of its own to both
+ * clusters, so it needs no running instance beside it.
+ */
+public final class Coordinator implements AutoCloseable {
+
+    private static final Duration LOOK = Duration.ofMillis(20);
+
+    private final SwitchoverSettings settings;
+    private final CoordinatorProtocol.Request request;
+    private final String moveId = Uuid.randomUuid().toString();
+    private final Presence presence;
+    private final MoveLogs logs;
+    private final CoordinatorProtocol protocol;
+    private final Function<MoveTasks.Context, MoveTasks> taskMaker;
+    private final Set<String> warnings = new LinkedHashSet<>();
+    private @Nullable MoveTasks tasks;
+
+    public Coordinator(
+            SwitchoverSettings settings,
+            CoordinatorProtocol.Request request,
+            Function<MoveTasks.Context, MoveTasks> taskMaker) {
+        this.settings = settings;
+        this.request = request;
+        this.taskMaker = taskMaker;
+        Thread caller = Thread.currentThread();
+        this.presence = new Presence(
+                settings,
+                new Participant.Identity("command-" + Uuid.randomUuid(), "switchover", true),
+                () -> Report.NOTHING,
+                () -> LockSupport.unpark(caller));
+        this.logs = presence.participant().logs();
+        this.protocol = new CoordinatorProtocol(presence.participant(), request, moveId, System.nanoTime());
+    }
+
+    /** Blocks the thread that made it until the request has an outcome. */
+    public Switchover.Result run() {
+        presence.start();
+        while (true) {
+            Action action = protocol.next(System.nanoTime(), System.currentTimeMillis());
+            if (action instanceof Action.Finish finish) {
+                Optional.ofNullable(tasks).map(MoveTasks::warnings).ifPresent(warnings::addAll);
+                return new MoveResults(settings, presence, request.toStandby())
+                        .of(finish.ending(), protocol.remarks(), warnings);
+            } else if (action instanceof Action.Write write) {
+                write(write.onStandby(), write.records());
+            } else if (action instanceof Action.RollCall) {
+                presence.nudge();
+            } else if (action instanceof Action.Work work) {
+                protocol.worked(attempt(work), tasks().lastCopies());
+            } else if (action instanceof Action.PrepareForce force) {
+                protocol.worked(tasks().prepareForce(force.uses(), !force.staying(), request.dryRun()), Map.of());
+            } else {
+                LockSupport.parkNanos(LOOK.toNanos());
+            }
+        }
+    }
+
+    private MoveTasks tasks() {
+        if (tasks == null) {
+            boolean to = request.toStandby();
+            tasks = taskMaker.apply(new MoveTasks.Context(
+                    settings.cluster(!to),
+                    settings.cluster(to),
+                    moveId,
+                    logs.arrival(),
+                    this::record,
+                    () -> Optional.ofNullable(logs.of(!to).move(moveId))
+                            .filter(Move::ended)
+                            .isPresent()));
+        }
+        return tasks;
+    }
+
+    private List<String> attempt(Action.Work work) {
+        try {
+            return switch (work.step()) {
+                case NONE, CHECK -> tasks().check(work.uses(), work.deadline());
+                case PAUSE -> tasks().placeGroups(work.uses(), work.deadline());
+                case HOLD -> tasks().drain(work.uses(), work.deadline());
+            };
+        } catch (KafkaException e) {
+            return List.of("A cluster did not answer, or refused: "
+                    + settings.primary().describe(e, settings.standby()));
+        }
+    }
+
+    private void record(List<TopicPlaces> places) {
+        List<ControlRecord> records =
+                places.stream().map(each -> each.toRecord(settings.name())).toList();
+        Stream.of(false, true).forEach(side -> presence.link(side).write(records));
+    }
+
+    private void write(boolean onStandby, List<ControlRecord> records) {
+        try {
+            presence.link(onStandby).write(records);
+        } catch (InterruptException e) {
+            throw e;
+        } catch (KafkaException e) {
+            warnings.add("A write to the " + settings.cluster(onStandby).alias() + " cluster failed: "
+                    + settings.cluster(onStandby).describe(e));
+        }
+    }
+
+    @Override
+    public void close() {
+        try (presence) {
+            Optional.ofNullable(tasks).ifPresent(MoveTasks::close);
+        }
+    }
+}

@@ -1,0 +1,27 @@
+package dev.twinkafka.internal.switchover.simulation;
+
+import dev.twinkafka.internal.control.ControlRecord;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One cluster: its two control topics, and the name's records with the route that copies them away. */
+final class SimulatedCluster {
+
+    record Entry(ControlRecord record, long time) {}
+
+    /** A deleted topic is replaced by another list. */
+    List<Entry> facts = new ArrayList<>();
+
+    List<Entry> heartbeats = new ArrayList<>();
+
+    /** How many records it has acknowledged. */
+    long end;
+
+    /** The end after the last record whose sender had not been given up. */
+    long promisedEnd;
+
+    long copied;
+
+    /** How many records its listeners have processed, less those of instances that had been given up. */
+    long processed;
+}
