@@ -25,10 +25,6 @@
       <artifactId>twin-kafka-switchover</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.springframework</groupId>
-      <artifactId>spring-core</artifactId>
-    </dependency>
-    <dependency>
       <groupId>dev.twinkafka</groupId>
       <artifactId>twin-kafka-core</artifactId>
     </dependency>

@@ -32,7 +32,7 @@ interface RouteRow {
 
 interface Finding {
   severity: "ACT" | "WATCH" | "NOTE";
-  route?: string;
+  routes: string[];
   title: string;
   cause: string;
   cure: string;
@@ -46,9 +46,8 @@ interface Point {
 }
 
 interface Fleet {
-  partitions: { topic: string; partition: number; position: number; lag: number; member?: string }[];
+  partitions: { topic: string; partition: number; position: number; lag: number; blocked: boolean; member?: string }[];
   members: { name: string; id: string; partitions: number; lag: number }[];
-  blocked: Record<string, string>;
   history: { time: string; by: string; order: string }[];
 }
 

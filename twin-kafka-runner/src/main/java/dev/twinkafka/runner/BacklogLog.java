@@ -2,6 +2,7 @@ package dev.twinkafka.runner;
 
 import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.bridge.RouteStatus;
+import dev.twinkafka.internal.operations.Trend;
 import dev.twinkafka.internal.sync.Job;
 import java.time.Duration;
 import java.util.HashMap;
@@ -34,7 +35,7 @@ final class BacklogLog implements Job {
                     && before.lag() >= 0
                     && now.state() == RouteStatus.State.RUNNING
                     && now.lag() > FAR_BEHIND) {
-                double rate = (done(now) - done(before)) / (double) SECONDS;
+                double rate = (Trend.done(now) - Trend.done(before)) / (double) SECONDS;
                 // A busy route that keeps up always has some records in flight.
                 if (now.lag() > rate * SECONDS) {
                     LOG.info(
@@ -45,10 +46,5 @@ final class BacklogLog implements Job {
             }
         }
         return Duration.ofSeconds(SECONDS);
-    }
-
-    private static long done(RouteStatus status) {
-        RouteStatus.Counts counts = status.counts();
-        return counts.copied() + counts.filtered() + counts.looped() + counts.deadLettered() + counts.skipped();
     }
 }

@@ -3,10 +3,10 @@ package dev.twinkafka.runner;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.control.ControlTopic;
-import dev.twinkafka.internal.operations.FleetRoute;
 import dev.twinkafka.internal.operations.OrderResult;
 import dev.twinkafka.internal.operations.RecordContent;
 import dev.twinkafka.internal.operations.RecordName;
+import dev.twinkafka.internal.operations.RoutePage;
 import dev.twinkafka.internal.operations.WaitingLetters;
 import dev.twinkafka.internal.order.RouteOrders;
 import dev.twinkafka.internal.route.Route;
@@ -62,8 +62,8 @@ final class OrderReports {
         ControlTopic control = ControlTopic.of(started.sourceOf(route));
         control.refreshOrFail();
         RouteOrders orders = RouteOrders.in(control, route);
-        List<FleetRoute.Given> history =
-                orders.history().stream().map(FleetRoute.Given::of).toList();
+        List<RoutePage.Given> history =
+                orders.history().stream().map(RoutePage.Given::of).toList();
         Table table = new Table("TIME", "BY", "ORDER");
         history.forEach(given -> table.add(given.time(), given.by(), given.order()));
         return new Report(

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.twinkafka.internal.operations.GroupReadiness;
 import dev.twinkafka.internal.operations.MoveStatus;
+import dev.twinkafka.internal.operations.Verdict;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -22,7 +23,14 @@ class StatusReportTests {
                 .toList();
 
         assertThat(StatusReport.of(new MoveStatus(
-                                List.of(), List.of(), groups, List.of(), List.of(), List.of(), List.of()))
+                                List.of(),
+                                List.of(),
+                                groups,
+                                List.of(),
+                                List.of(),
+                                List.of(),
+                                List.of(),
+                                Verdict.DATA_PROBLEM))
                         .text())
                 .contains(
                         "NOT READY (route r, 2 groups): orders-reader, refunds-reader\n    For example orders-reader: The topic orders is missing.");

@@ -9,15 +9,12 @@ const STATES = {
   IGNORED: ["Ignored", "plain"],
 };
 
-/** An answer that is older was kept from an earlier visit, and a new one is on its way. */
-const FRESH_MS = 60_000;
-
 /**
  * @param {View} screen
  * @param {Aged<MoveStatus> | null} answer
  */
 export function groupsPage(screen, answer) {
-  const status = answer && answer.ageMillis < FRESH_MS ? answer.value : null;
+  const status = answer?.value;
   const notReady = status?.groups.filter((group) => group.state === "NOT_READY").length;
   return html`<header class="page">
       <h1>Groups</h1>
@@ -48,6 +45,6 @@ export function groupsPage(screen, answer) {
                 ? "Not known."
                 : "No group reads the routes' topics.",
           )
-        : empty("Asking both clusters …")}
+        : empty(answer?.error ? "Not known." : "Asking both clusters …")}
     </section>`;
 }

@@ -35,7 +35,11 @@ export function lettersPage(screen, answer) {
         </nav>`
       : nothing}
     <section>
-      ${!route ? empty("No route has a dlq-topic.") : waiting ? letters(screen, route, waiting) : empty("Reading …")}
+      ${!route
+        ? empty("No route has a dlq-topic.")
+        : waiting
+          ? letters(screen, route, waiting)
+          : empty(answer?.error ? "Not known." : "Reading …")}
     </section>`;
 }
 

@@ -5,6 +5,7 @@ import { badge, count, duration, empty, matches, rate, routeLink, searchBox, sta
 
 const TONES = { OK: "good", ACT: "bad", WATCH: "warn", NOTE: "plain", UNKNOWN: "plain" };
 const MAX_FINDINGS = 20;
+const MAX_ROUTES = 3;
 
 /** @param {View} screen */
 export function overview(screen) {
@@ -66,15 +67,22 @@ export const findings = (screen, all) =>
     (finding) =>
       html`<article class="finding ${TONES[finding.severity]}">
         <h3>
-          ${finding.title} ${finding.route ? html`<span class="muted">in</span> ${routeLink(finding.route)}` : nothing}
+          ${finding.title}
+          ${finding.routes.length ? html`<span class="muted">in</span> ${routeLinks(finding.routes)}` : nothing}
         </h3>
         ${finding.record ? html`<code>${finding.record}</code>` : nothing}
         <p>${finding.cause}</p>
         ${finding.cure ? html`<p class="cure">${finding.cure}</p>` : nothing}
-        ${finding.route && finding.record ? blockedActions(screen, finding.route, finding.record) : nothing}
+        ${finding.record ? blockedActions(screen, finding.routes[0], finding.record) : nothing}
       </article>`,
   )}
   ${all.length > MAX_FINDINGS ? empty(`And ${all.length - MAX_FINDINGS} more, on their routes' pages.`) : nothing}`;
+
+/** @param {string[]} ids */
+const routeLinks = (ids) => [
+  ...ids.slice(0, MAX_ROUTES).map((id, index) => html`${index ? ", " : ""}${routeLink(id)}`),
+  ids.length > MAX_ROUTES ? ` and ${ids.length - MAX_ROUTES} more` : "",
+];
 
 /**
  * @param {View} screen

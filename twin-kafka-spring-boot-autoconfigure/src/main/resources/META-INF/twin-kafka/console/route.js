@@ -21,7 +21,7 @@ export function routePage(screen, detail) {
     </header>
     ${findings(
       screen,
-      screen.state.findings.filter((finding) => finding.route === route.id),
+      screen.state.findings.filter((finding) => finding.routes.includes(route.id)),
     )}
     <div class="columns">
       <section>
@@ -61,8 +61,9 @@ export function routePage(screen, detail) {
 }
 
 /** @param {RouteRow} route */
-function timeLeft({ lag, rate, secondsLeft }) {
+function timeLeft({ lag, rate, secondsLeft, paused }) {
   if (lag == null) return "unknown";
+  if (paused && lag > 0) return "paused";
   if (lag <= 2 * (rate ?? 0)) return "caught up";
   return secondsLeft == null ? "not gaining" : duration(secondsLeft);
 }
@@ -121,7 +122,6 @@ function fleetTables(screen, fleet, ownMembers) {
     const sum = topics.get(topic) ?? { name: topic, partitions: 0, lag: 0 };
     topics.set(topic, { name: topic, partitions: sum.partitions + 1, lag: sum.lag + lag });
   }
-  const blocked = new Set(Object.keys(fleet.blocked).map((record) => record.split("@")[0]));
   return html`<div class="columns">
       <section>
         <h2>Instances</h2>
@@ -164,8 +164,8 @@ function fleetTables(screen, fleet, ownMembers) {
           ${table(
             ["Partition", "Consumer", "#Position", "#Lag"],
             partitions.sort(byLag),
-            ({ topic, partition, member, position, lag }) => [
-              html`${topic}-${partition} ${blocked.has(`${topic}-${partition}`) ? badge("Blocked", "bad") : nothing}`,
+            ({ topic, partition, member, position, lag, blocked }) => [
+              html`${topic}-${partition} ${blocked ? badge("Blocked", "bad") : nothing}`,
               member ?? "none",
               count(position),
               count(lag),

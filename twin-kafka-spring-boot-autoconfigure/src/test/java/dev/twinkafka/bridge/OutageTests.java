@@ -5,10 +5,16 @@ import static dev.twinkafka.bridge.Rig.values;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.twinkafka.internal.operations.EstateWatch;
+import dev.twinkafka.internal.operations.Finding;
+import dev.twinkafka.internal.runtime.BridgeEngine;
+import dev.twinkafka.internal.schema.Schemas;
+import dev.twinkafka.mirror.Moves;
 import dev.twinkafka.test.TwinClusters;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.http.HttpResponse;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -139,6 +145,15 @@ class OutageTests {
         assertThat(app.awaitState(RouteStatus.State.WAITING).waitingForClusters())
                 .containsExactly("primary");
         assertThat(app.health()).isEqualTo("DOWN");
+        EstateWatch console = new EstateWatch(
+                app.context().getBean(BridgeEngine.class),
+                Moves.clusters(app),
+                app.context().getBean(Schemas.class),
+                Optional::empty);
+        await().untilAsserted(() -> assertThat(console.overview(List.of()).findings())
+                .filteredOn(finding -> finding.severity() != Finding.Severity.NOTE)
+                .extracting(Finding::title)
+                .containsExactly("The primary cluster does not answer"));
 
         rig.a.start();
         rig.send(rig.a, topic, "after");

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.twinkafka.bridge.Rig;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.GroupCalls;
 import dev.twinkafka.internal.cluster.admin.TopicSettings;
 import dev.twinkafka.internal.operations.GroupReadiness;
 import dev.twinkafka.internal.operations.MovePlan;
@@ -28,6 +29,8 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -107,6 +110,21 @@ class MoveTests {
                 .singleElement()
                 .extracting(GroupReadiness::state)
                 .isEqualTo(GroupReadiness.State.ON_TARGET);
+    }
+
+    @Test
+    void topicThatWasMadeAgainIsBehindFromItsBeginningWhateverTheRoutesStart() {
+        String topic = rig.topic(rig.a, "in", 1);
+        Rig.App app = rig.start(IDLE, ".topics=~in", ".start=latest");
+        Moves.catchUp(app);
+        GroupCalls groups = new AdminCalls(rig.a.admin()).groups();
+        Map<TopicPartition, OffsetAndMetadata> earlier = groups.committed(rig.group());
+        rig.recreate(rig.a, topic);
+        rig.send(rig.a, topic, 0, Rig.numbers(0, 3));
+        // As a commit that was under way during the deletion leaves it.
+        Rig.get(groups.commit(rig.group(), earlier));
+
+        assertThat(Moves.status(app).routes().get(0).lag()).isEqualTo(3);
     }
 
     private Consumer<byte[], byte[]> join(LocalCluster cluster, String topic) {

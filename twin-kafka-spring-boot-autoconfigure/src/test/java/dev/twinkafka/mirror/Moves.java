@@ -14,6 +14,7 @@ import dev.twinkafka.internal.schema.Schemas;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
@@ -38,7 +39,7 @@ public final class Moves {
     }
 
     public static MoveStatus status(Rig.App app) {
-        return MoveStatus.of(routes(app), clusters(app), app.context().getBean(Schemas.class));
+        return MoveStatus.of(routes(app), clusters(app), app.context().getBean(Schemas.class), Optional::empty);
     }
 
     public static Plan plan(Rig.App app) {

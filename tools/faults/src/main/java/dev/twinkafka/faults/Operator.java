@@ -130,7 +130,7 @@ final class Operator implements AutoCloseable {
     }
 
     private MoveStatus status(Kind kind) {
-        return MoveStatus.of(List.of(routeOf(kind)), clusters, context.getBean(Schemas.class));
+        return MoveStatus.of(List.of(routeOf(kind)), clusters, context.getBean(Schemas.class), Optional::empty);
     }
 
     private Route routeOf(Kind kind) {

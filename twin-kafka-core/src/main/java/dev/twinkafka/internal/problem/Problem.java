@@ -62,6 +62,15 @@ public record Problem(Kind kind, Subject subject, String cause, String cure) {
                 "To look at it, run: show " + arguments + " and to leave it out: skip " + arguments);
     }
 
+    public static Problem ofRoute(String id, Kind kind, String cause, String cure) {
+        return new Problem(kind, new Subject.OfRoute(id), cause, cure);
+    }
+
+    /** @param state what follows the group's name in a sentence */
+    public static Problem ofGroup(String id, String state, String cure) {
+        return unsafe(new Subject.OfGroup(id), "The group " + Printable.quoted(id) + " " + state, cure);
+    }
+
     public static Problem unsafe(Subject subject, String cause, String cure) {
         return new Problem(Kind.UNSAFE, subject, cause, cure);
     }
@@ -114,6 +123,11 @@ public record Problem(Kind kind, Subject subject, String cause, String cure) {
                 .toList();
     }
 
+    /** The same problem, now that it is known what reported it. */
+    public Problem reportedBy(Subject reporter) {
+        return subject.equals(Subject.REPORTER) ? new Problem(kind, reporter, cause, cure) : this;
+    }
+
     private Problem because(String other) {
         return new Problem(kind, subject, other, cure);
     }
@@ -137,6 +151,10 @@ public record Problem(Kind kind, Subject subject, String cause, String cure) {
         return subject instanceof Subject.OfRecord record ? record.offset() : -1;
     }
 
+    public static List<String> messages(Collection<Problem> problems) {
+        return merge(problems).stream().map(Problem::message).toList();
+    }
+
     /** One line for a log, a terminal or an endpoint. */
     public String message() {
         return opening() + cause + (cure.isEmpty() ? "" : " " + cure);
@@ -146,6 +164,9 @@ public record Problem(Kind kind, Subject subject, String cause, String cure) {
         if (subject instanceof Subject.OfCluster cluster && outage() != null) {
             String named = cluster.alias() + " cluster (" + cluster.address() + ")";
             return kind == Kind.DOWN ? "The " + named + " does not answer: " : "Waiting for the " + named + ": ";
+        }
+        if (subject instanceof Subject.OfRoute route) {
+            return "Route " + route.id() + ": ";
         }
         return outage() != null ? "Waiting for a schema registry: " : "";
     }

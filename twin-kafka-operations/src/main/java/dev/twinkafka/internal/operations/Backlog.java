@@ -7,52 +7,110 @@ import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.checkpoint.TargetCluster;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.problem.Problem;
+import dev.twinkafka.internal.problem.Subject;
 import dev.twinkafka.internal.route.OnGap;
 import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.status.Lag;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.topic.Losses;
 import dev.twinkafka.internal.topic.SourceView;
 import dev.twinkafka.internal.topic.TargetCheck;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
-import org.jspecify.annotations.Nullable;
 
-/** What a route has yet to copy, by its group's offsets, and so over all its instances. */
-final class Backlog {
+/**
+ * What a route has yet to copy, by its group's offsets, and so over all its instances. Every command, the console and a
+ * move take a route's lag from here.
+ *
+ * @param offsets its group's, in these partitions
+ */
+public record Backlog(
+        Route route,
+        SourceView view,
+        Map<TopicPartition, OffsetAndMetadata> offsets,
+        Map<TopicPartition, Lag> partitions) {
 
-    private final AdminCalls admin;
+    /** Up to the high watermarks as they are now. */
+    static Backlog ask(Route route, Cluster source) {
+        return ask(route, source.readingAdmin(), viewOf(route, source));
+    }
 
-    private final Route route;
+    /** The ends are asked for last, so that only a truncation can leave a position beyond one. */
+    public static Backlog ask(Route route, AdminCalls source, SourceView view) {
+        Map<TopicPartition, OffsetAndMetadata> committed =
+                source.groups().committed(route.source().group());
+        return of(
+                route,
+                source,
+                view,
+                committed,
+                endsOf(source, view.partitions(route.source().partitions())));
+    }
 
-    private final String sourceAlias;
-    private final SourceView view;
+    /** It asks the source only about partitions that the route has not begun. */
+    public static Backlog of(
+            Route route,
+            AdminCalls source,
+            SourceView view,
+            Map<TopicPartition, OffsetAndMetadata> committed,
+            Map<TopicPartition, Long> ends) {
+        Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+        Map<TopicPartition, Long> positions = new HashMap<>();
+        List<TopicPartition> fresh = new ArrayList<>();
+        for (TopicPartition partition : view.partitions(route.source().partitions())) {
+            OffsetAndMetadata offset = committed.get(partition);
+            if (offset != null) {
+                offsets.put(partition, offset);
+            }
+            if (offset == null
+                    || OffsetNote.parse(offset.metadata())
+                            .predates(requireNonNull(view.topics().get(partition.topic())))) {
+                fresh.add(partition);
+            } else {
+                positions.put(partition, offset.offset());
+            }
+        }
+        // The start is only for a new group: a topic that came later, or was made again, is read from its beginning.
 
-    private final Map<TopicPartition, Long> ends = new HashMap<>();
+        positions.putAll(
+                isNew(route, committed)
+                        ? SourceView.starts(source, fresh, route.source().start())
+                        : source.beginnings(fresh).all());
+        Map<TopicPartition, Lag> partitions =
+                new TreeMap<>(Comparator.comparing(TopicPartition::topic).thenComparing(TopicPartition::partition));
+        positions.forEach((partition, position) ->
+                partitions.put(partition, new Lag(position, requireNonNull(ends.get(partition)))));
+        return new Backlog(route, view, offsets, partitions);
+    }
 
-    private Map<TopicPartition, Long> copiedByMirrorMaker = Map.of();
+    public static boolean isNew(Route route, Map<TopicPartition, OffsetAndMetadata> committed) {
+        return committed.keySet().stream()
+                .map(TopicPartition::topic)
+                .noneMatch(route.source().topics()::includes);
+    }
 
-    /** Fixes the topics and their high watermarks as they are now. */
-    Backlog(Route route, Cluster source) {
-        this.admin = source.readingAdmin();
-        this.route = route;
-        this.sourceAlias = source.alias();
-        this.view = viewOf(route, source);
-        admin.ends(view.partitions(route.source().partitions()))
-                .all()
-                .forEach((partition, end) -> ends.put(partition, end.offset()));
+    public static Map<TopicPartition, Long> endsOf(AdminCalls admin, Collection<TopicPartition> partitions) {
+        Map<TopicPartition, Long> ends = new HashMap<>();
+        admin.ends(partitions).all().forEach((partition, end) -> ends.put(partition, end.offset()));
+        return ends;
     }
 
     static SourceView viewOf(Route route, Cluster source) {
@@ -63,197 +121,199 @@ final class Backlog {
         return view;
     }
 
-    /** What the route names or matches and the source does not have. */
-    static List<String> absences(Route route, SourceView view) {
-        return route.source().topics().isPattern() && view.topics().isEmpty()
-                ? List.of("Route " + route.id() + ": " + route.source().topics() + " matches no topic on the source.")
-                : view.missing().stream()
-                        .map(topic -> "Route " + route.id() + ": " + topic + " does not exist on the source.")
-                        .toList();
+    /** What is left now, up to the same ends. */
+    Backlog again(AdminCalls source) {
+        Map<TopicPartition, Long> ends = new HashMap<>();
+        partitions.forEach((partition, lag) -> ends.put(partition, lag.end()));
+        return of(route, source, view, source.groups().committed(route.source().group()), ends);
     }
 
-    SourceView view() {
-        return view;
+    /** Counts the partitions that the route has not begun from after these offsets. */
+    Backlog after(Map<TopicPartition, Long> lastCopied) {
+        Map<TopicPartition, Lag> later = new LinkedHashMap<>(partitions);
+        later.replaceAll((partition, lag) -> offsets.containsKey(partition)
+                ? lag
+                : new Lag(Math.max(lag.position(), lastCopied.getOrDefault(partition, -1L) + 1), lag.end()));
+        return new Backlog(route, view, offsets, later);
+    }
+
+    long total() {
+        return Lag.total(partitions.values());
+    }
+
+    /** The lag of each topic that has one. */
+    Map<String, Long> byTopic() {
+        return where(lag -> lag.offsets() > 0)
+                .collect(Collectors.toMap(
+                        TopicPartition::topic, partition -> lagOf(partition).offsets(), Long::sum, TreeMap::new));
+    }
+
+    /** By what an instance has checked against the log, which may be less than the group has stored. */
+    long totalBy(RouteStatus status) {
+        return Lag.total(status.partitions().stream()
+                .filter(lane -> lane.position() >= 0)
+                .flatMap(lane -> Stream.ofNullable(partitions.get(new TopicPartition(lane.topic(), lane.partition())))
+                        .map(lag -> new Lag(lane.position(), lag.end())))
+                .toList());
+    }
+
+    private Lag lagOf(TopicPartition partition) {
+        return requireNonNull(partitions.get(partition));
+    }
+
+    Stream<TopicPartition> where(Predicate<Lag> wanted) {
+        return partitions.keySet().stream().filter(partition -> wanted.test(lagOf(partition)));
+    }
+
+    static String named(Stream<TopicPartition> partitions) {
+        return Printable.list(partitions.map(TopicPartition::toString).toList(), ", ", 10);
+    }
+
+    List<TopicPartition> notBegun() {
+        return partitions.keySet().stream()
+                .filter(partition -> !offsets.containsKey(partition))
+                .toList();
+    }
+
+    /** What the route names or matches and the source does not have. */
+    static List<Problem> absences(Route route, SourceView view) {
+        Stream<String> causes =
+                route.source().topics().isPattern() && view.topics().isEmpty()
+                        ? Stream.of(route.source().topics() + " matches no topic on the source.")
+                        : view.missing().stream().map(topic -> topic + " does not exist on the source.");
+        return causes.map(cause -> Problem.ofRoute(route.id(), Problem.Kind.ABSENT, cause, ""))
+                .toList();
+    }
+
+    public Optional<Problem> behind() {
+        return total() == 0
+                ? Optional.empty()
+                : Optional.of(Problem.ofRoute(
+                        route.id(),
+                        Problem.Kind.BEHIND,
+                        "it is " + total() + " offsets behind in " + named(where(lag -> lag.offsets() != 0)) + ".",
+                        "Let it catch up, and see that it is not paused or blocked."));
+    }
+
+    /** For a backlog whose ends are not older than its offsets. */
+    public List<Problem> overrun() {
+        return where(Lag::beyondEnd)
+                .map(partition -> unsafe(
+                        partition
+                                + " ends before the route's position, as after a truncation, so its lag is more than is shown.",
+                        "Run the route."))
+                .toList();
     }
 
     /** Why the route may not use its group's offsets, if they are for another target. */
-    Optional<String> conflict(Cluster target) {
+    Optional<Problem> conflict(Cluster target) {
         return TargetCluster.mayAdopt(
-                        TargetCluster.of(target),
-                        admin.groups().committed(route.source().group()),
-                        view.topics().keySet())
+                        TargetCluster.of(target), offsets, view.topics().keySet())
                 ? Optional.empty()
-                : Optional.of("Route " + route.id() + ": " + TargetCluster.conflict(route, target));
+                : Optional.of(unsafe(TargetCluster.conflict(route, target), ""));
     }
 
-    /** Counts the partitions that have no position yet from after these offsets. */
-    void beginAfter(Map<TopicPartition, Long> lastCopied) {
-        copiedByMirrorMaker = lastCopied;
+    List<Subject.OfRecord> blocking() {
+        return blocking(route, offsets);
     }
 
-    /** Names the partitions that the route has never begun. */
-    Optional<String> notBegun() {
-        Set<TopicPartition> begun =
-                admin.groups().committed(route.source().group()).keySet();
-        List<String> names = ends.keySet().stream()
-                .filter(partition -> !begun.contains(partition))
-                .map(TopicPartition::toString)
-                .sorted()
-                .toList();
-        return names.isEmpty() ? Optional.empty() : Optional.of(Printable.list(names, ", ", 5));
-    }
-
-    /** A sentence for each way in which the target lacks records that the route's offsets stand for. */
-    List<String> lostCopies(Cluster target) {
-        Map<TopicPartition, OffsetNote> notes = new HashMap<>();
-        Map<TopicPartition, Map<String, Long>> targetIds = new HashMap<>();
-        admin.groups().committed(route.source().group()).forEach((partition, offset) -> {
-            OffsetNote note = OffsetNote.parse(offset.metadata());
-            if (ends.containsKey(partition)) {
-                notes.put(partition, note);
-                boolean copied = note.state().hasCopied(offset.offset());
-                targetIds.put(partition, copied ? note.targetIds(fixedTarget(partition)) : Map.of());
+    /** The records that block a route, as its instances have noted them beside its offsets. */
+    static List<Subject.OfRecord> blocking(Route route, Map<TopicPartition, OffsetAndMetadata> offsets) {
+        List<Subject.OfRecord> records = new ArrayList<>();
+        offsets.forEach((partition, offset) -> {
+            long at = OffsetNote.parse(offset.metadata()).blockedAt();
+            if (at >= offset.offset() && route.source().topics().includes(partition.topic())) {
+                records.add(new Subject.OfRecord(route.id(), partition, at));
             }
+        });
+        records.sort(Comparator.comparing(Subject.OfRecord::name));
+        return records;
+    }
+
+    private OffsetNote noteOf(TopicPartition partition) {
+        return OffsetNote.parse(requireNonNull(offsets.get(partition)).metadata());
+    }
+
+    /** The part of {@link #lostCopies} that the route has found itself, for which the target need not be asked. */
+    public List<Problem> notedLosses() {
+        return offsets.keySet().stream()
+                .flatMap(partition -> Stream.ofNullable(noteOf(partition).lastCopy()))
+                .filter(copy -> copy.lost() > 0)
+                .map(copy -> lost(copy.partition().topic()))
+                .distinct()
+                .toList();
+    }
+
+    /** Each way in which the target lacks records that the route's offsets stand for. */
+    public List<Problem> lostCopies(Cluster source, Cluster target) {
+        Map<TopicPartition, Map<String, Long>> targetIds = new HashMap<>();
+        offsets.forEach((partition, offset) -> {
+            OffsetNote note = noteOf(partition);
+            boolean copied = note.state().hasCopied(offset.offset());
+            targetIds.put(
+                    partition,
+                    copied ? note.targetIds(route.fixedTarget(partition.topic(), source.alias())) : Map.of());
         });
         TargetCheck check = TargetCheck.ask(
                 target.writingAdmin(),
                 targetIds.values().stream()
                         .flatMap(ids -> ids.keySet().stream())
                         .collect(Collectors.toSet()),
-                notes.values().stream()
-                        .map(OffsetNote::lastCopy)
-                        .filter(Objects::nonNull)
+                offsets.keySet().stream()
+                        .flatMap(
+                                partition -> Stream.ofNullable(noteOf(partition).lastCopy()))
                         .toList());
         check.ends().all();
-        Set<String> sentences = new TreeSet<>();
-        notes.forEach((partition, note) -> {
+        Set<Problem> found = new TreeSet<>(Comparator.comparing(Problem::cause));
+        targetIds.forEach((partition, ids) -> {
+            OffsetNote note = noteOf(partition);
+            String fixedTarget = route.fixedTarget(partition.topic(), source.alias());
             Optional.ofNullable(note.state().gap())
-                    .ifPresent(gap -> sentences.add(Losses.unaccepted(route, partition, gap) + "."));
-            Map<String, Long> ids = requireNonNull(targetIds.get(partition));
-            if (TargetCheck.renamed(fixedTarget(partition), ids)) {
-                sentences.add(fixedTarget(partition) + " lacks the records that were copied to "
-                        + String.join(", ", ids.keySet()) + ". Run the route, which says how to choose.");
+                    .ifPresent(gap -> found.add(unsafe(Losses.unaccepted(route, partition, gap) + ".", "")));
+            if (TargetCheck.renamed(fixedTarget, ids)) {
+                found.add(unsafe(
+                        fixedTarget + " lacks the records that were copied to " + String.join(", ", ids.keySet()) + ".",
+                        "Run the route, which says how to choose."));
                 return;
             }
             Set<String> lost = new HashSet<>(ids.keySet());
             // A target that records chose may be gone for good reason, and a route does not come back to it.
             lost.removeIf(name -> check.topics().all().containsKey(name)
-                    || (route.source().onGap() == OnGap.CONTINUE && fixedTarget(partition) == null));
+                    || (route.source().onGap() == OnGap.CONTINUE && fixedTarget == null));
             lost.addAll(check.replaced(ids).keySet());
             Optional.ofNullable(note.lastCopy())
                     .filter(copy -> check.lostBefore(copy) > 0)
                     .ifPresent(copy -> lost.add(copy.partition().topic()));
-            lost.forEach(
-                    name -> sentences.add(
-                            name
-                                    + " was deleted or truncated on the target, with copies in it. Once it exists, the route copies them again or says how to choose."));
+            lost.forEach(name -> found.add(lost(name)));
         });
-        return List.copyOf(sentences);
+        return List.copyOf(found);
     }
 
-    private @Nullable String fixedTarget(TopicPartition partition) {
-        return route.fixedTarget(partition.topic(), sourceAlias);
-    }
-
-    /** The records that block a route, as its instances have noted them beside its offsets. */
-    static List<String> blocking(Map<TopicPartition, OffsetAndMetadata> offsets, Route route) {
-        return offsets.entrySet().stream()
-                .filter(offset ->
-                        route.source().topics().includes(offset.getKey().topic()))
-                .flatMap(offset -> LongStream.of(
-                                OffsetNote.parse(offset.getValue().metadata()).blockedAt())
-                        .filter(at -> at >= offset.getValue().offset())
-                        .mapToObj(at -> offset.getKey() + "@" + at))
-                .sorted()
-                .toList();
-    }
-
-    Map<TopicPartition, Long> ends() {
-        return ends;
-    }
-
-    /** The offsets left in each topic. */
-    Map<String, Long> lag() {
-        Map<String, Long> lag = new TreeMap<>();
-        positions()
-                .forEach((partition, position) -> lag.merge(partition.topic(), left(partition, position), Long::sum));
-        return lag;
-    }
-
-    /** The same by what an instance has checked against the log, which may be less than the group has stored. */
-    long lag(RouteStatus status) {
-        return status.partitions().stream()
-                .filter(partition -> partition.position() >= 0)
-                .mapToLong(partition ->
-                        left(new TopicPartition(partition.topic(), partition.partition()), partition.position()))
-                .sum();
-    }
-
-    /** Names the partitions that have not reached their ends. */
-    Optional<String> behind() {
-        List<String> behind = positions().entrySet().stream()
-                .filter(position -> left(position.getKey(), position.getValue()) > 0)
-                .map(position -> position.getKey().toString())
-                .sorted()
-                .toList();
-        return behind.isEmpty()
-                ? Optional.empty()
-                : Optional.of("Route " + route.id() + ": " + Printable.list(behind, ", ", 10)
-                        + " did not move. Another instance in the group "
-                        + route.source().group() + " may be paused or blocked.");
-    }
-
-    private long left(TopicPartition partition, long position) {
-        return Math.max(0, ends.getOrDefault(partition, 0L) - position);
+    private Problem lost(String topic) {
+        return unsafe(
+                topic + " was deleted or truncated on the target, with copies in it.",
+                "Once it exists, the route copies them again or says how to choose.");
     }
 
     /** What on the source keeps the route from the ends: open transactions that it has reached, and logs that no longer go that far. */
-    List<String> obstacles() {
-        Map<TopicPartition, Long> next = positions();
-        next.entrySet().removeIf(position -> left(position.getKey(), position.getValue()) == 0);
-        next.replaceAll((partition, position) -> position + 1);
-        List<String> obstacles =
-                new ArrayList<>(admin.producers().openTransactions(next).values());
-        admin.ends(next.keySet()).all().forEach((partition, end) -> {
-            if (end.offset() < requireNonNull(ends.get(partition))) {
-                obstacles.add(partition + " was truncated or made again during this run. Run it again");
+    List<Problem> obstacles(AdminCalls source) {
+        Map<TopicPartition, Long> next = where(lag -> lag.offsets() > 0)
+                .collect(Collectors.toMap(
+                        Function.identity(), partition -> lagOf(partition).position() + 1));
+        List<String> causes =
+                new ArrayList<>(source.producers().openTransactions(next).values());
+        endsOf(source, next.keySet()).forEach((partition, end) -> {
+            if (end < lagOf(partition).end()) {
+                causes.add(partition + " was truncated or made again during this run. Run it again");
             }
         });
-        return obstacles.stream()
+        return causes.stream()
                 .sorted()
-                .map(text -> "Route " + route.id() + ": " + text + ".")
+                .map(cause -> Problem.ofRoute(route.id(), Problem.Kind.NOTE, cause + ".", ""))
                 .toList();
     }
 
-    Map<TopicPartition, Long> positions() {
-        Map<TopicPartition, OffsetAndMetadata> committed =
-                admin.groups().committed(route.source().group());
-        committed
-                .entrySet()
-                .removeIf(entry -> !ends.containsKey(entry.getKey())
-                        || OffsetNote.parse(entry.getValue().metadata())
-                                .predates(requireNonNull(
-                                        view.topics().get(entry.getKey().topic()))));
-        List<TopicPartition> fresh = ends.keySet().stream()
-                .filter(partition -> !committed.containsKey(partition))
-                .toList();
-        Map<TopicPartition, Long> positions = new HashMap<>(
-                committed.isEmpty()
-                        ? SourceView.starts(admin, fresh, route.source().start())
-                        : admin.beginnings(fresh).all());
-        positions.replaceAll(
-                (partition, start) -> Math.max(start, copiedByMirrorMaker.getOrDefault(partition, -1L) + 1));
-        committed.forEach((partition, offset) -> positions.put(partition, offset.offset()));
-        return positions;
-    }
-
-    /** The partitions whose stored offsets lie beyond their ends, so that their lag of 0 means nothing. */
-    List<TopicPartition> overrun() {
-        Map<TopicPartition, Long> positions = positions();
-        return admin.ends(positions.keySet()).all().entrySet().stream()
-                .filter(end -> requireNonNull(positions.get(end.getKey()))
-                        > end.getValue().offset())
-                .map(Map.Entry::getKey)
-                .toList();
+    private Problem unsafe(String cause, String cure) {
+        return Problem.ofRoute(route.id(), Problem.Kind.UNSAFE, cause, cure);
     }
 }

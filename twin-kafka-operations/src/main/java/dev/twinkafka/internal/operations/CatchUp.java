@@ -3,23 +3,28 @@ package dev.twinkafka.internal.operations;
 import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.bridge.RouteStatus;
+import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.Clusters;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.order.RouteOrders;
+import dev.twinkafka.internal.problem.Problem;
+import dev.twinkafka.internal.problem.Subject;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.internal.runtime.LastRound;
+import dev.twinkafka.internal.status.Lag;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.mirror.GroupPosition;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RetriableException;
@@ -32,6 +37,8 @@ public final class CatchUp {
 
     /** The same where nothing is known to be wrong: a partition may be held by another instance, which is paused. */
     private static final int SILENT_TIMEOUTS = 10;
+
+    private static final int MAX_PROBLEMS = 10;
 
     private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
@@ -64,35 +71,42 @@ public final class CatchUp {
     }
 
     public Result run() {
-        List<String> errors = new ArrayList<>(ClusterState.errors(ClusterState.of(engine.routes(), clusters)));
-        List<String> conflicts = new ArrayList<>();
+        List<Problem> obstacles = new ArrayList<>(ClusterState.problems(ClusterState.of(engine.routes(), clusters)));
         try {
-            for (Route route : errors.isEmpty() ? engine.routes() : List.<Route>of()) {
-                Backlog backlog = new Backlog(route, clusters.get(route.from()));
-                errors.addAll(isFed(route) ? List.of() : Backlog.absences(route, backlog.view()));
-                backlog.conflict(clusters.get(route.to())).ifPresent(conflicts::add);
-                backlogs.put(route.id(), backlog);
-                RouteOrders orders = RouteOrders.read(ControlTopic.of(clusters.get(route.from())), route);
-                if (orders.pause().isPresent()) {
-                    conflicts.add(
-                            "Route " + route.id() + " is " + orders.standing().get(0) + ".");
-                }
+            for (Route route : obstacles.isEmpty() ? engine.routes() : List.<Route>of()) {
+                Backlog backlog = begin(route);
+                obstacles.addAll(isFed(route) ? List.of() : Backlog.absences(route, backlog.view()));
+                backlog.conflict(clusters.get(route.to())).ifPresent(obstacles::add);
+                FleetRoute.standing(route, RouteOrders.read(ControlTopic.of(clusters.get(route.from())), route))
+                        .stream()
+                        .filter(order -> order.kind() == Problem.Kind.PAUSED)
+                        .forEach(obstacles::add);
             }
-            if (!errors.isEmpty() || !conflicts.isEmpty()) {
-                errors.addAll(conflicts);
-                return new Result(List.of(), List.of(), List.of(), errors, Verdict.of(!conflicts.isEmpty(), true));
+            if (!obstacles.isEmpty()) {
+                return new Result(List.of(), List.of(), List.of(), Problem.messages(obstacles), verdictOn(obstacles));
             }
             boolean copied = copy();
             // A record crosses one route in each pass, and at most one route fewer than there are clusters.
             List<Route> fed = engine.routes().stream().filter(this::isFed).toList();
             for (long pass = 2; copied && !fed.isEmpty() && pass < clustersInUse(); pass++) {
-                fed.forEach(route -> backlogs.put(route.id(), new Backlog(route, clusters.get(route.from()))));
+                fed.forEach(this::begin);
                 copied = copy();
             }
             return copied ? finish() : giveUp(obstacles());
         } catch (KafkaException e) {
-            return giveUp(List.of(clusters.describe(e)));
+            return giveUp(List.of(Problem.unknown(Subject.REPORTER, clusters.describe(e))));
         }
+    }
+
+    /** Fixes the route's topics and their ends as they are now. */
+    private Backlog begin(Route route) {
+        Backlog backlog = Backlog.ask(route, clusters.get(route.from()));
+        backlogs.put(route.id(), backlog);
+        return backlog;
+    }
+
+    private AdminCalls sourceOf(Backlog backlog) {
+        return clusters.get(backlog.route().from()).readingAdmin();
     }
 
     /** Whether, among more than two clusters, another route writes to this one's source. */
@@ -110,62 +124,79 @@ public final class CatchUp {
 
     private Result finish() {
         List<GroupPosition> groups = new ArrayList<>();
-        List<String> warnings = new ArrayList<>();
-        List<String> blocked = new ArrayList<>();
-        List<String> unfinished = new ArrayList<>();
+        List<Problem> warnings = new ArrayList<>();
+        List<Problem> problems = new ArrayList<>();
         for (Route route : engine.routes()) {
-            LastRound finish = engine.runLastRound(route.id());
-            UnaryOperator<String> named = text -> "Route " + route.id() + ": " + text;
-            groups.addAll(finish.groups().positions());
-            Stream.concat(finish.groups().warnings().stream(), finish.warnings().stream())
-                    .map(named)
-                    .forEach(warnings::add);
-            finish.problems()
-                    .forEach(problem ->
-                            (problem.needsPerson() ? blocked : unfinished).add(named.apply(problem.message())));
-            finish.groups().positions().stream()
+            LastRound round = engine.runLastRound(route.id());
+            Subject subject = new Subject.OfRoute(route.id());
+            Cluster source = clusters.get(route.from());
+            groups.addAll(round.groups().positions());
+            Stream.concat(round.groups().warnings().stream(), round.warnings().stream())
+                    .forEach(warning -> warnings.add(Problem.note(subject, warning)));
+            round.problems().forEach(problem -> problems.add(problem.reportedBy(subject)));
+            round.groups().positions().stream()
                     .filter(position -> !position.ready())
-                    .map(position -> named.apply(
-                            "the group " + Printable.quoted(position.group()) + " is not ready. " + position.reason()))
-                    .distinct()
-                    .forEach(blocked::add);
-            finish.groups().failures().stream().map(named).forEach(unfinished::add);
-            requireNonNull(backlogs.get(route.id())).lostCopies(clusters.get(route.to())).stream()
-                    .map(named)
-                    .forEach(blocked::add);
+                    .forEach(position -> problems.add(Problem.unsafe(
+                            subject,
+                            "the group " + Printable.quoted(position.group()) + " is not ready. " + position.reason(),
+                            "")));
+            round.groups().failures().forEach(failure -> problems.add(Problem.unknown(subject, failure)));
+            problems.addAll(requireNonNull(backlogs.get(route.id()))
+                    .again(source.readingAdmin())
+                    .lostCopies(source, clusters.get(route.to())));
             if (isFed(route)) {
-                unfinished.addAll(Backlog.absences(route, Backlog.viewOf(route, clusters.get(route.from()))));
+                problems.addAll(Backlog.absences(route, Backlog.viewOf(route, source)));
             }
         }
-
-        return stop(
-                groups,
-                warnings,
-                Stream.concat(blocked.stream(), unfinished.stream()).toList(),
-                Verdict.of(!blocked.isEmpty(), !unfinished.isEmpty()));
+        return stop(groups, warnings, problems);
     }
 
-    private Result giveUp(List<String> causes) {
-        List<RouteStatus> statuses = engine.statuses();
-        List<String> errors = new ArrayList<>(causes);
-        statuses.forEach(
-                status -> status.problems().forEach(problem -> errors.add("Route " + status.id() + ": " + problem)));
-        if (errors.isEmpty()) {
-            backlogs.values().forEach(backlog -> backlog.behind().ifPresent(errors::add));
+    private Result giveUp(List<Problem> causes) {
+        List<Problem> problems = new ArrayList<>(causes);
+        engine.routes()
+                .forEach(route -> engine.problems(route.id()).stream()
+                        .filter(problem -> problem.kind() != Problem.Kind.NOTE)
+                        .distinct()
+                        .limit(MAX_PROBLEMS)
+                        .forEach(problem -> problems.add(problem.reportedBy(new Subject.OfRoute(route.id())))));
+        if (problems.isEmpty()) {
+            backlogs.values().stream()
+                    .filter(backlog -> backlog.total() > 0)
+                    .map(CatchUp::stalled)
+                    .forEach(problems::add);
+        }
+        if (problems.isEmpty()) {
+            problems.add(Problem.unknown(Subject.REPORTER, "The routes were stopped, or did not begin to run."));
         }
         return stop(
-                statuses.stream().flatMap(status -> status.groups().stream()).toList(),
+                engine.statuses().stream()
+                        .flatMap(status -> status.groups().stream())
+                        .toList(),
                 List.of(),
-                errors,
-                Verdict.of(anyIn(RouteStatus.State.BLOCKED), true));
+                problems);
     }
 
-    private Result stop(List<GroupPosition> groups, List<String> warnings, List<String> errors, Verdict verdict) {
+    private static Problem stalled(Backlog backlog) {
+        return Problem.ofRoute(
+                backlog.route().id(),
+                Problem.Kind.BEHIND,
+                Backlog.named(backlog.where(lag -> lag.offsets() > 0)) + " did not move.",
+                "Another instance in the group " + backlog.route().source().group() + " may be paused or blocked.");
+    }
+
+    private Result stop(List<GroupPosition> groups, List<Problem> warnings, List<Problem> problems) {
         engine.stop();
         List<Row> rows = engine.statuses().stream()
-                .map(status -> new Row(status.id(), status.counts(), lags.getOrDefault(status.id(), -1L)))
+                .map(status -> new Row(status.id(), status.counts(), lags.getOrDefault(status.id(), Lag.UNKNOWN)))
                 .toList();
-        return new Result(rows, groups, warnings, errors, verdict);
+        problems.sort(Comparator.comparing(problem -> !problem.needsPerson()));
+        return new Result(rows, groups, Problem.messages(warnings), Problem.messages(problems), verdictOn(problems));
+    }
+
+    private static Verdict verdictOn(List<Problem> problems) {
+        return Verdict.of(
+                problems.stream().anyMatch(problem -> problem.needsPerson() || problem.kind() == Problem.Kind.PAUSED),
+                !problems.isEmpty());
     }
 
     private boolean copy() {
@@ -206,9 +237,9 @@ public final class CatchUp {
         return engine.isRunning();
     }
 
-    private List<String> obstacles() {
+    private List<Problem> obstacles() {
         return backlogs.values().stream()
-                .flatMap(backlog -> backlog.obstacles().stream())
+                .flatMap(backlog -> backlog.obstacles(sourceOf(backlog)).stream())
                 .toList();
     }
 
@@ -217,13 +248,9 @@ public final class CatchUp {
     }
 
     private long lag() {
-        backlogs.forEach((route, backlog) -> lags.put(
-                route,
-                Math.max(
-                        backlog.lag(engine.status(route)),
-                        backlog.lag().values().stream()
-                                .mapToLong(Long::longValue)
-                                .sum())));
+        backlogs.replaceAll((route, backlog) -> backlog.again(sourceOf(backlog)));
+        backlogs.forEach(
+                (route, backlog) -> lags.put(route, Math.max(backlog.totalBy(engine.status(route)), backlog.total())));
         return lags.values().stream().mapToLong(Long::longValue).sum();
     }
 }

@@ -4,6 +4,8 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.client.Reachability;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.problem.Problem;
+import dev.twinkafka.internal.problem.Subject;
 import dev.twinkafka.internal.route.Route;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,10 @@ public record ClusterState(
                 .toList();
     }
 
+    boolean serves(Route route) {
+        return side.equals(route.from().label()) || side.equals(route.to().label());
+    }
+
     static boolean reachable(List<ClusterState> states, ClusterName cluster) {
         return states.stream().anyMatch(state -> state.side().equals(cluster.label()) && state.reachable());
     }
@@ -38,11 +44,14 @@ public record ClusterState(
                 cluster.clusterName().label(), cluster.alias(), cluster.bootstrapServers(), result.answered(), error);
     }
 
-    static List<String> errors(List<ClusterState> states) {
+    static List<Problem> problems(List<ClusterState> states) {
         return states.stream()
                 .filter(state -> !state.reachable())
-                .map(state -> "The " + state.alias() + " cluster (" + state.bootstrapServers() + ") does not answer: "
-                        + state.error())
+                .map(state -> new Problem(
+                        Problem.Kind.DOWN,
+                        new Subject.OfCluster(new ClusterName(state.side()), state.alias(), state.bootstrapServers()),
+                        String.valueOf(state.error()),
+                        ""))
                 .toList();
     }
 }

@@ -1,20 +1,14 @@
 package dev.twinkafka.internal.operations;
 
-import dev.twinkafka.internal.cluster.Cluster;
-import dev.twinkafka.internal.provenance.TopicLocation;
+import static java.util.Objects.requireNonNull;
+
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.sync.group.GroupSurvey;
-import dev.twinkafka.internal.sync.group.GroupSync;
-import dev.twinkafka.internal.sync.group.SyncReport;
-import dev.twinkafka.internal.topic.SourceView;
 import dev.twinkafka.mirror.GroupPosition;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,48 +32,46 @@ public record GroupReadiness(
         IGNORED
     }
 
-    /** The groups of one route, and what kept some from being judged. */
-    record Findings(List<GroupReadiness> groups, List<String> warnings, List<String> failures) {}
+    /** It does no I/O. */
+    static GroupReadiness of(Route route, TargetFacts.Reader reader, @Nullable DryRun dryRun) {
+        GroupSurvey.Group group = reader.group();
+        boolean switches = dryRun != null && dryRun.moves(group.id(), route.from(), route.to());
+        boolean split = reader.liveOnTarget() && group.live() && route.syncs(group.id());
+        if (reader.liveOnTarget() && !split && !switches) {
+            return of(route, reader, State.ON_TARGET, group.live() ? "It has members on both clusters" : null);
+        }
+        if (route.migration().ignores(group.id())) {
+            return of(route, reader, State.IGNORED, null);
+        }
+        if (switches) {
+            return requireNonNull(dryRun)
+                    .obstacleOf(group.id())
+                    .map(obstacle -> of(
+                            route, reader, State.NOT_READY, obstacle.message().replaceFirst("\\.$", "")))
+                    .orElseGet(() -> of(
+                            route,
+                            reader,
+                            State.READY,
+                            "It moves with its application, by a switchover, which puts it in its exact place"));
+        }
+        String obstacle = split
+                ? "It has members on both clusters, so records are processed twice. Stop those on one"
+                : !route.syncs(group.id()) && reader.cameFromTarget()
+                        ? null
+                        : obstacle(route, group, reader.topics(), reader.positions());
+        return obstacle == null
+                ? of(route, reader, State.READY, remark(reader))
+                : of(route, reader, State.NOT_READY, obstacle);
+    }
 
-    /** @throws KafkaException if a cluster does not answer at all */
-    static Findings of(RouteClusters both, SourceView view, GroupSurvey survey) {
-        Route route = both.route();
-        SyncReport report = SyncReport.NONE;
-        if (route.syncGroups() != null) {
-            try (GroupSync sync = new GroupSync(route, both.onSource(), both.onTarget(), both.targets())) {
-                report = sync.inspect(view.topics().values());
-            }
-        }
-        Map<String, List<GroupPosition>> positions =
-                report.positions().stream().collect(Collectors.groupingBy(GroupPosition::group));
-        List<GroupSurvey.Group> readers = survey.allReadersOf(view.topics().keySet())
-                .filter(group -> !group.isRoute() || group.copiesPast(both.target()))
-                .toList();
-        Set<String> onTarget = liveOn(both.target(), readers);
-        long targetCluster = TopicLocation.hash(both.target().identity().orElseThrow());
-        List<GroupReadiness> groups = new ArrayList<>();
-        for (GroupSurvey.Group group : readers) {
-            List<String> topics =
-                    group.topics().stream().filter(view.topics()::containsKey).toList();
-            List<GroupPosition> its = positions.getOrDefault(group.id(), List.of());
-            boolean stayedThere = !route.syncs(group.id())
-                    && group.onlyCarriedFrom(targetCluster, view.topics().keySet());
-            boolean split = onTarget.contains(group.id()) && group.live() && route.syncs(group.id());
-            boolean moved = onTarget.contains(group.id()) && !split;
-            String obstacle = split
-                    ? "It has members on both clusters, so records are processed twice. Stop those on one"
-                    : moved || stayedThere ? null : obstacle(route, group, topics, its);
-            State state = moved
-                    ? State.ON_TARGET
-                    : route.migration().ignores(group.id())
-                            ? State.IGNORED
-                            : obstacle == null ? State.READY : State.NOT_READY;
-            String reason =
-                    state == State.NOT_READY ? obstacle : state == State.IGNORED ? null : remark(state, group, its);
-            groups.add(new GroupReadiness(
-                    route.id(), group.id(), state, state == State.READY || state == State.ON_TARGET, topics, reason));
-        }
-        return new Findings(groups, report.warnings(), report.failures());
+    private static GroupReadiness of(Route route, TargetFacts.Reader reader, State state, @Nullable String reason) {
+        return new GroupReadiness(
+                route.id(),
+                reader.group().id(),
+                state,
+                state == State.READY || state == State.ON_TARGET,
+                reader.topics(),
+                reason);
     }
 
     private static @Nullable String obstacle(
@@ -109,31 +101,14 @@ public record GroupReadiness(
                 .orElse(null);
     }
 
-    private static @Nullable String remark(State state, GroupSurvey.Group group, List<GroupPosition> positions) {
-        if (state == State.ON_TARGET) {
-            return group.live() ? "It has members on both clusters" : null;
-        }
-        return positions.stream()
+    private static @Nullable String remark(TargetFacts.Reader reader) {
+        return reader.positions().stream()
                 .map(GroupPosition::note)
                 .filter(Objects::nonNull)
                 .findFirst()
                 .orElse(
-                        group.live()
+                        reader.group().live()
                                 ? "It still has members on the source. Stop them before it starts on the target"
                                 : null);
-    }
-
-    /** One that the login may not see there counts as absent, which makes no group ready. */
-    private static Set<String> liveOn(Cluster target, List<GroupSurvey.Group> groups) {
-        return target
-                .readingAdmin()
-                .groups()
-                .members(groups.stream().map(GroupSurvey.Group::id).toList())
-                .found()
-                .entrySet()
-                .stream()
-                .filter(group -> !group.getValue().isEmpty())
-                .map(Map.Entry::getKey)
-                .collect(Collectors.toSet());
     }
 }

@@ -9,6 +9,7 @@ import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.order.Acknowledgement;
 import dev.twinkafka.internal.order.Order;
 import dev.twinkafka.internal.order.RouteOrders;
+import dev.twinkafka.internal.problem.Subject;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.route.TopicNames;
 import dev.twinkafka.internal.support.Printable;
@@ -23,11 +24,12 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.unit.DataSize;
 
 /** Gives orders to every instance of one route, through its source's control topic, and waits until they are carried out. */
 public final class Orders {
@@ -37,6 +39,8 @@ public final class Orders {
 
     private static final Duration LOOK = Duration.ofMillis(200);
     private static final int MAX_LETTERS = 1_000;
+    private static final List<String> UNITS = List.of("B", "KB", "MB", "GB", "TB");
+    private static final Pattern RATE = Pattern.compile("\\+?(\\d+(?:\\.\\d+)?) *([KMGT]?B)?(?:/S)?");
 
     private final Route route;
     private final Cluster source;
@@ -73,21 +77,22 @@ public final class Orders {
                         : "is throttled to " + bytes + " bytes/s on each instance");
     }
 
+    /** @return zero for {@code off} */
     public static long bytesPerSecond(String rate) {
-        try {
-            long bytes = rate.matches("(?i)off|none|unlimited")
-                    ? 0
-                    : DataSize.parse(rate.toUpperCase(Locale.ROOT).replaceFirst("/S$", ""))
-                            .toBytes();
-            if (bytes > 0 && bytes < 1e18 || rate.matches("[A-Za-z]+")) {
-                return bytes;
-            }
-        } catch (IllegalArgumentException | ArithmeticException notASize) {
-            // As for a size of nothing.
+        if (rate.matches("(?i)off|none|unlimited")) {
+            return 0;
         }
-        throw new WrongRequestException(
-                Printable.quoted(rate)
-                        + " is not a rate. Give the bytes for each second, such as 500KB or 10MB, or off. To stop the route, use pause.");
+        Matcher size = RATE.matcher(rate.strip().toUpperCase(Locale.ROOT));
+        double bytes = size.matches()
+                ? Double.parseDouble(size.group(1))
+                        * Math.pow(1024, UNITS.indexOf(requireNonNullElse(size.group(2), "B")))
+                : 0;
+        if (bytes < 1 || bytes >= 1e18) {
+            throw new WrongRequestException(
+                    Printable.quoted(rate)
+                            + " is not a rate. Give the bytes for each second, such as 500KB or 10MB, or off. To stop the route, use pause.");
+        }
+        return (long) bytes;
     }
 
     private OrderResult standing(Order order, String state) {
@@ -115,13 +120,20 @@ public final class Orders {
             throw new WrongRequestException(
                     Printable.quoted(to) + " cannot take dead letters. Name a topic that the route does not read.");
         }
-        List<String> blocking = Backlog.blocking(
-                source.readingAdmin().groups().committed(route.source().group()), route);
-        if (!blocking.contains(record.toString())) {
+        Subject.OfRecord subject = new Subject.OfRecord(route.id(), record.topicPartition(), record.offset());
+        List<Subject.OfRecord> blocking = Backlog.blocking(
+                route, source.readingAdmin().groups().committed(route.source().group()));
+        if (!blocking.contains(subject)) {
             return refusal(record + " is not a record that blocks route " + route.id() + ", so nothing was skipped. "
                     + (blocking.isEmpty()
                             ? "None does."
-                            : "It is blocked at " + Printable.list(blocking, ", ", 10) + "."));
+                            : "It is blocked at "
+                                    + Printable.list(
+                                            blocking.stream()
+                                                    .map(Subject.OfRecord::name)
+                                                    .toList(),
+                                            ", ",
+                                            10) + "."));
         }
         if (isStopped()) {
             return refusal("No instance is running route " + route.id() + ", so nothing was skipped.");
@@ -143,7 +155,7 @@ public final class Orders {
                     ? result(
                             order,
                             "The route did not get past " + record + ", and the order is withdrawn."
-                                    + whyBlocked(record, to),
+                                    + whyBlocked(subject, to),
                             Verdict.DATA_PROBLEM)
                     : unacknowledged(order, "The order is withdrawn.");
             control.write(List.of(order.withdraw().toRecord(route)));
@@ -172,14 +184,9 @@ public final class Orders {
         return isAcknowledged(order) ? result(order, done, Verdict.OK) : unacknowledged(order, done);
     }
 
-    private String whyBlocked(RecordName record, @Nullable String to) {
-        String why = orders.acknowledgements().stream()
-                .filter(members::includes)
-                .flatMap(each -> each.blocked().stream())
-                .filter(line -> line.contains(record + " "))
-                .findFirst()
-                .map(line -> " " + line)
-                .orElse("");
+    private String whyBlocked(Subject.OfRecord record, @Nullable String to) {
+        String why =
+                members.whyBlocked(record, orders).map(cause -> " " + cause).orElse("");
         return to == null
                 ? why
                 : why + " A record that is too large to read can only be skipped without a dead-letter topic.";

@@ -5,11 +5,9 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
-import dev.twinkafka.internal.control.ControlTopic;
-import dev.twinkafka.internal.history.DoubtfulTopics;
 import dev.twinkafka.internal.history.MirrorMakerOffsets;
 import dev.twinkafka.internal.history.MirrorMakerWatch;
-import dev.twinkafka.internal.order.RouteOrders;
+import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.route.Destination;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
@@ -47,20 +45,27 @@ public record Plan(
             long lag) {}
 
     public static Plan of(List<Route> routes, Clusters clusters) {
-        List<ClusterState> states = ClusterState.of(routes, clusters);
+        Snapshot snapshot = new Estate(routes, clusters).look();
         Plan plan = new Plan(
-                states,
+                snapshot.clusters(),
                 new ArrayList<>(),
                 MovePlan.empty(),
                 new ArrayList<>(),
                 new ArrayList<>(),
-                new ArrayList<>(ClusterState.errors(states)));
-        for (Route route : routes) {
-
-            try {
-                if (ClusterState.reachable(states, route.from())) {
-                    plan.add(route, clusters, ClusterState.reachable(states, route.to()));
+                new ArrayList<>());
+        for (Problem problem : snapshot.problems()) {
+            switch (problem.kind()) {
+                case DOWN, OUTAGE, UNKNOWN -> plan.errors.add(problem.message());
+                case ABSENT, UNSAFE, PAUSED, THROTTLED, NOTE -> plan.notes.add(problem.message());
+                case BEHIND, BLOCKED -> {
+                    // The lag is in each row, and a record that blocks is no fault of the plan.
                 }
+            }
+        }
+        for (Route route : routes) {
+            try {
+                snapshot.fleetOf(route)
+                        .ifPresent(fleet -> plan.add(fleet.backlog(), clusters, !snapshot.isCutOff(route)));
             } catch (KafkaException e) {
                 plan.errors.add("Route " + route.id() + ": " + clusters.describe(e));
             }
@@ -68,18 +73,15 @@ public record Plan(
         return plan;
     }
 
-    private void add(Route route, Clusters clusters, boolean targetReachable) {
+    private void add(Backlog backlog, Clusters clusters, boolean targetReachable) {
+        Route route = backlog.route();
         Cluster source = clusters.get(route.from());
         Cluster target = clusters.get(route.to());
-        Backlog backlog = new Backlog(route, source);
         SourceView view = backlog.view();
-        RouteOrders.read(ControlTopic.of(source), route)
-                .standing()
-                .forEach(order -> notes.add("Route " + route.id() + " is " + order));
-        if (targetReachable && route.source().start().afterMirrorMaker()) {
-            addMirrorMaker(route, source, target, backlog);
-        }
-        Map<String, Long> lag = backlog.lag();
+        Map<String, Long> lag = (targetReachable && route.source().start().afterMirrorMaker()
+                        ? afterMirrorMaker(backlog, source, target)
+                        : backlog)
+                .byTopic();
         List<String> names = view.topics().keySet().stream()
                 .map(topic -> route.fixedTarget(topic, source.alias()))
                 .filter(Objects::nonNull)
@@ -91,16 +93,7 @@ public record Plan(
         described
                 .denied()
                 .forEach(name -> errors.add("Route " + route.id() + " is not authorized to write the topic " + name));
-        if (targetReachable) {
-            backlog.conflict(target).ifPresent(blocked::add);
-            DoubtfulTopics.question(route, view, source, target)
-                    .ifPresent(question -> blocked.add("Route " + route.id() + ": " + question));
-        }
-        backlog.overrun()
-                .forEach(
-                        partition -> notes.add(
-                                "Route " + route.id() + ": " + partition
-                                        + " ends before the route's position, as after a truncation, so its lag is more than is shown"));
+
         Destination destination = route.fixedDestination();
         String ifAbsent = destination != null && destination.mayCreate(false) && target.createsTopics()
                 ? "will be created"
@@ -124,25 +117,23 @@ public record Plan(
                         + " partitions, and its source " + topic.partitionCount());
             }
         }
-        if (view.topics().isEmpty() || !view.missing().isEmpty()) {
-            notes.add("Route " + route.id() + ": nothing on the source matches "
-                    + (view.missing().isEmpty() ? route.source().topics() : String.join(", ", view.missing())));
-        }
+
         if (!view.excluded().isEmpty()) {
             notes.add("Route " + route.id() + " leaves out " + Printable.list(view.excluded(), ", ", 20));
         }
         if (targetReachable) {
-            move.add(RouteClusters.of(route, clusters), view, described, notes, blocked);
+            RouteClusters both = RouteClusters.of(route, clusters);
+            blocked.addAll(Problem.messages(both.conflicts(backlog)));
+            move.add(both, view, described, notes, blocked);
         }
     }
 
-    private void addMirrorMaker(Route route, Cluster source, Cluster target, Backlog backlog) {
+    private Backlog afterMirrorMaker(Backlog backlog, Cluster source, Cluster target) {
+        Route route = backlog.route();
         MirrorMakerOffsets offsets = MirrorMakerOffsets.read(route, source, target);
         Map<TopicPartition, Long> stored = offsets.lastCopied();
-        backlog.beginAfter(stored);
-        if (backlog.notBegun().isPresent()) {
-            List<TopicPartition> partitions =
-                    backlog.view().partitions(route.source().partitions());
+        if (!backlog.notBegun().isEmpty()) {
+            Set<TopicPartition> partitions = backlog.partitions().keySet();
             notes.add("Route " + route.id() + ": MirrorMaker 2 has stored offsets for "
                     + partitions.stream().filter(stored::containsKey).count() + " of " + partitions.size()
                     + " partitions in " + offsets.topic() + (offsets.exists() ? "" : ", which does not exist"));
@@ -150,6 +141,7 @@ public record Plan(
         new MirrorMakerWatch(route, source, target)
                 .running()
                 .ifPresent(warning -> notes.add("Route " + route.id() + ": " + warning));
+        return backlog.after(stored);
     }
 
     public Verdict verdict() {

@@ -5,9 +5,12 @@ import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.PinnedCluster;
 import dev.twinkafka.internal.control.ControlTopic;
+import dev.twinkafka.internal.history.DoubtfulTopics;
+import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.topic.TargetTopics;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 
 /** A route with its two clusters, both of which have answered, for an operation that runs beside no route. */
@@ -45,7 +48,21 @@ record RouteClusters(Route route, ClusterPair pair, ControlTopic onSource, Contr
         return targets;
     }
 
+    /** What a person must settle before the route may copy. */
+    List<Problem> conflicts(Backlog backlog) {
+        return Stream.concat(
+                        backlog.conflict(target()).stream(),
+                        DoubtfulTopics.question(route, backlog.view(), source(), target())
+                                .map(question -> problem(Problem.Kind.UNSAFE, question + "."))
+                                .stream())
+                .toList();
+    }
+
+    Problem problem(Problem.Kind kind, String cause) {
+        return Problem.ofRoute(route.id(), kind, cause, "");
+    }
+
     String named(String text) {
-        return "Route " + route.id() + ": " + text;
+        return problem(Problem.Kind.NOTE, text).message();
     }
 }

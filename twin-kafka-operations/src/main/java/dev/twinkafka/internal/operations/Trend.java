@@ -2,6 +2,7 @@ package dev.twinkafka.internal.operations;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.twinkafka.bridge.RouteStatus;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -40,6 +41,12 @@ public final class Trend {
                 last != null && follows ? Double.valueOf(progress * 1000.0 / (time - last.time())) : null,
                 lag < 0 ? null : lag));
         points.removeIf(point -> time - point.time() > KEPT.toMillis());
+    }
+
+    /** The source records that an instance has dealt with since its start. */
+    public static long done(RouteStatus status) {
+        RouteStatus.Counts counts = status.counts();
+        return counts.copied() + counts.filtered() + counts.looped() + counts.deadLettered() + counts.skipped();
     }
 
     synchronized List<Point> points() {

@@ -5,6 +5,7 @@ import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.operations.verify.Comparison;
 import dev.twinkafka.internal.operations.verify.Verifier;
+import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.topic.SourceView;
 import java.time.Instant;
@@ -23,7 +24,7 @@ public record Verification(Map<String, List<Comparison>> routes, Map<String, Str
         Verification result = new Verification(
                 new TreeMap<>(),
                 new TreeMap<>(),
-                new ArrayList<>(ClusterState.errors(ClusterState.of(routes, clusters))));
+                new ArrayList<>(Problem.messages(ClusterState.problems(ClusterState.of(routes, clusters)))));
         if (result.errors.isEmpty()) {
             routes.forEach(route -> result.add(route, clusters, since));
         }
@@ -45,7 +46,7 @@ public record Verification(Map<String, List<Comparison>> routes, Map<String, Str
         Cluster target = clusters.get(route.to());
         try (Verifier verifier = new Verifier(route, clusters, CatchUp.TIMEOUT, since)) {
             SourceView view = Backlog.viewOf(route, source);
-            errors.addAll(Backlog.absences(route, view));
+            errors.addAll(Problem.messages(Backlog.absences(route, view)));
             List<Comparison> comparisons = new ArrayList<>();
             routes.put(route.id(), comparisons);
             for (TopicInfo topic : view.topics().values()) {
@@ -55,7 +56,7 @@ public record Verification(Map<String, List<Comparison>> routes, Map<String, Str
                     errors.add("Route " + route.id() + ": " + topic.name() + " was not compared: "
                             + source.describe(e, target));
                     // Where a whole cluster has gone, each further topic would only time out too.
-                    if (!ClusterState.errors(ClusterState.of(List.of(route), clusters))
+                    if (!ClusterState.problems(ClusterState.of(List.of(route), clusters))
                             .isEmpty()) {
                         return;
                     }

@@ -5,13 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.config.InvalidSettingException;
-import dev.twinkafka.internal.operations.Finding;
+import dev.twinkafka.internal.operations.EstateWatch;
 import dev.twinkafka.internal.operations.Orders;
 import dev.twinkafka.internal.operations.Overview;
 import dev.twinkafka.internal.operations.RecordContent;
 import dev.twinkafka.internal.operations.RecordName;
 import dev.twinkafka.internal.operations.WrongRequestException;
 import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
+import dev.twinkafka.internal.problem.Problem;
+import dev.twinkafka.internal.problem.Subject;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.internal.schema.Schemas;
@@ -63,7 +65,7 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
             boolean actions,
             boolean moves,
             boolean showsRecords,
-            @JsonUnwrapped Overview.Summary summary,
+            @JsonUnwrapped Overview overview,
             Switchover.@Nullable Status switchover) {}
 
     /** @param thrown what a handler on this instance has lately thrown for it */
@@ -76,7 +78,7 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
     private final Settings settings;
     private final BridgeEngine engine;
     private final Clusters clusters;
-    private final Overview overview;
+    private final EstateWatch watch;
     private final @Nullable ApplicationSwitchover switchover;
 
     public ConsoleEndpoint(
@@ -88,13 +90,13 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
         this.settings = settings;
         this.engine = engine;
         this.clusters = clusters;
-        this.overview = new Overview(engine, clusters, schemas);
+        this.watch = new EstateWatch(engine, clusters, schemas, Optional::empty);
         this.switchover = switchover;
     }
 
     @Override
     public void afterSingletonsInstantiated() {
-        engine.scheduler().schedule("console", overview);
+        engine.scheduler().schedule("console", watch);
     }
 
     @ReadOperation(produces = "text/html;charset=UTF-8")
@@ -123,9 +125,9 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
         }
         return answer(() -> switch (api + "/" + what) {
             case "api/state" -> state();
-            case "api/route" -> overview.detail(route(route));
-            case "api/groups" -> overview.groups();
-            case "api/dead-letters" -> overview.deadLetters(route(route));
+            case "api/route" -> watch.page(route(route));
+            case "api/groups" -> watch.groups();
+            case "api/dead-letters" -> watch.deadLetters(route(route));
             case "api/record" -> shown(route(route), RecordName.parse(String.valueOf(record)));
             default -> throw new WrongRequestException("There is no such request.");
         });
@@ -139,17 +141,16 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
 
     private State state() {
         Switchover.Status status = switchover == null ? null : switchover.status();
-        List<Finding> findings = Stream.ofNullable(status)
+        List<Problem> problems = Stream.ofNullable(status)
                 .flatMap(known -> known.warnings().stream())
-                .map(warning -> new Finding(
-                        Finding.Severity.WATCH, null, "Switchover", warning, "See the switchover's page.", null))
+                .map(warning -> Problem.note(Subject.REPORTER, warning))
                 .toList();
         return new State(
                 settings.application(),
                 settings.actions(),
                 settings.moves(),
                 settings.showsRecords(),
-                overview.summary(findings),
+                watch.overview(problems),
                 status);
     }
 
@@ -194,7 +195,7 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
                 default -> throw new WrongRequestException("There is no such action.");
             });
         } finally {
-            overview.expire();
+            watch.expire();
         }
     }
 

@@ -11,9 +11,9 @@ import dev.twinkafka.internal.place.Arrival;
 import dev.twinkafka.internal.place.Place;
 import dev.twinkafka.internal.place.SyncMark;
 import dev.twinkafka.internal.place.TopicPlaces;
+import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.internal.route.Route;
-import dev.twinkafka.internal.support.Printable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -44,7 +44,7 @@ public final class MovePlacer implements AutoCloseable {
     public record Result(
             List<TopicPlaces> places,
             Map<String, Map<TopicPartition, OffsetAndMetadata>> commits,
-            List<String> obstacles) {}
+            List<Problem> obstacles) {}
 
     /** The groups' offsets on both clusters. */
     public record Offsets(
@@ -119,9 +119,7 @@ public final class MovePlacer implements AutoCloseable {
                         result.places().add(place(group, topic, answered, result));
                     }
                 } catch (PartitionPlacer.NoPlaceException e) {
-                    result.obstacles()
-                            .add("The group " + Printable.quoted(group.id()) + " is not ready. " + e.getMessage()
-                                    + ".");
+                    result.obstacles().add(Problem.ofGroup(group.id(), "is not ready. " + e.getMessage() + ".", ""));
                 }
             }
         }

@@ -1,12 +1,17 @@
 package dev.twinkafka.internal.operations.move;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.problem.Problem;
+import dev.twinkafka.internal.problem.Subject;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.switchover.protocol.Uses;
 import dev.twinkafka.internal.sync.group.GroupSurvey;
+import dev.twinkafka.internal.topic.SourceView;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -15,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -25,12 +31,14 @@ import org.apache.kafka.common.TopicPartition;
  * @param routes each with the topics that it carries, as they are on the source
  * @param obstacles what is not carried
  */
-record Coverage(Map<Route, List<TopicInfo>> routes, List<String> obstacles, List<String> warnings) {
+record Coverage(Map<Route, List<TopicInfo>> routes, List<Problem> obstacles, List<String> warnings) {
 
     /** @param declared this application's routes, which can be named by their keys */
     static Coverage of(Cluster source, Cluster target, List<Route> declared, Uses uses) {
         Coverage coverage = new Coverage(new LinkedHashMap<>(), new ArrayList<>(), new ArrayList<>());
-        RouteGroups groups = RouteGroups.find(source, target);
+        GroupSurvey survey = GroupSurvey.of(source, group -> true);
+        coverage.warnings.addAll(survey.failures());
+        RouteGroups groups = RouteGroups.in(survey, target);
         Map<String, TopicInfo> topics =
                 source.readingAdmin().describe(uses.topics()).all();
         Map<String, TopicInfo> copies =
@@ -55,42 +63,49 @@ record Coverage(Map<Route, List<TopicInfo>> routes, List<String> obstacles, List
                                         name,
                                         List.copyOf(topics.keySet()))))
                         .toList();
-                routes.forEach(
-                        route -> groups.traitsOf(route.id(), topic.name())
-                                .ifPresentOrElse(
-                                        traits -> coverage.check(
-                                                "The route of the group " + route.id(),
-                                                traits,
-                                                "its schema.translate",
-                                                uses),
-                                        () -> coverage.obstacles.add(
-                                                "The route of the group " + route.id()
-                                                        + " runs an older release, which does not say whether it changes records. Upgrade it.")));
+                routes.forEach(route -> groups.traitsOf(route.id(), topic.name())
+                        .ifPresentOrElse(
+                                traits -> coverage.check(
+                                        route,
+                                        "The route of the group " + route.id(),
+                                        traits,
+                                        "its schema.translate",
+                                        uses),
+                                () -> coverage.refuse(
+                                        new Subject.OfGroup(route.id()),
+                                        "The route of the group " + route.id()
+                                                + " runs an older release, which does not say whether it changes records.",
+                                        "Upgrade it.")));
             }
             routes.forEach(route -> coverage.routes
                     .computeIfAbsent(route, key -> new ArrayList<>())
                     .add(topic));
             TopicInfo copy = copies.get(topic.name());
             if (routes.isEmpty()) {
-                coverage.obstacles.add("No running route copies " + topic.name() + " to the " + target.alias()
-                        + " cluster under the same name. Add it to one.");
+                coverage.refuse(
+                        new Subject.OfTopic(topic.name()),
+                        "No running route copies " + topic.name() + " to the " + target.alias()
+                                + " cluster under the same name.",
+                        "Add it to one.");
             } else if (copy == null || copy.partitionCount() != topic.partitionCount()) {
-                coverage.obstacles.add(topic.name() + " has " + topic.partitionCount() + " partitions, and "
-                        + (copy == null ? 0 : copy.partitionCount()) + " on the " + target.alias()
-                        + " cluster, so keys would change their places. Give both the same number.");
+                coverage.refuse(
+                        new Subject.OfTopic(topic.name()),
+                        topic.name() + " has " + topic.partitionCount() + " partitions, and "
+                                + (copy == null ? 0 : copy.partitionCount()) + " on the " + target.alias()
+                                + " cluster, so keys would change their places.",
+                        "Give both the same number.");
             }
         }
-        coverage.checkThoseWhoStay(source, target, topics.keySet(), uses);
-        return new Coverage(
-                coverage.routes, coverage.obstacles.stream().distinct().toList(), coverage.warnings);
+        coverage.checkThoseWhoStay(source, target, survey, topics.keySet(), uses);
+        return new Coverage(coverage.routes, Problem.merge(coverage.obstacles), coverage.warnings);
     }
 
     private void check(Route route, TopicInfo topic, Uses uses, RouteGroups groups) {
-        String named = "Route " + route.id();
+
         Map<TopicPartition, OffsetAndMetadata> offsets =
                 groups.offsets().get(route.source().group());
         if (offsets == null || !groups.running().contains(route.source().group())) {
-            obstacles.add(named + " is not running. Start it.");
+            obstacles.add(notRunning(route));
         }
         boolean samePartitions = offsets == null
                 || offsets.entrySet().stream()
@@ -105,7 +120,8 @@ record Coverage(Map<Route, List<TopicInfo>> routes, List<String> obstacles, List
         OffsetNote.Traits running =
                 groups.traitsOf(route.source().group(), topic.name()).orElse(declared);
         check(
-                named,
+                route,
+                "Route " + route.id(),
                 new OffsetNote.Traits(
                         declared.plain() && running.plain() && route.keepsRecordsInPlace(samePartitions),
                         running.translates()),
@@ -113,26 +129,30 @@ record Coverage(Map<Route, List<TopicInfo>> routes, List<String> obstacles, List
                 uses);
         uses.groups().forEach((group, its) -> {
             if (its.topics().contains(topic.name()) && !route.syncs(group)) {
-                obstacles.add("The group " + Printable.quoted(group) + " is not synced. Add it to "
-                        + route.key("sync-groups") + ".");
+                obstacles.add(Problem.ofGroup(group, "is not synced.", "Add it to " + route.key("sync-groups") + "."));
             }
         });
     }
 
-    private void check(String named, OffsetNote.Traits traits, String translateKey, Uses uses) {
+    private void check(Route route, String named, OffsetNote.Traits traits, String translateKey, Uses uses) {
+        Subject subject = new Subject.OfGroup(route.source().group());
         if (!traits.plain()) {
-            obstacles.add(
+            refuse(
+                    subject,
                     named
-                            + " has a handler, an end, a partitioning of its own or no loop prevention, so its target does not hold the same records in the same places. Use a plain route.");
+                            + " has a handler, an end, a partitioning of its own or no loop prevention, so its target does not hold the same records in the same places.",
+                    "Use a plain route.");
         }
         if (uses.ownSchemaIds() && !traits.translates()) {
-            obstacles.add(named + " does not translate schema ids, and the clusters have different registries. Set "
-                    + translateKey + ".");
+            refuse(
+                    subject,
+                    named + " does not translate schema ids, and the clusters have different registries.",
+                    "Set " + translateKey + ".");
         }
     }
 
     /** Readers that do not move get their records by a route back. */
-    private void checkThoseWhoStay(Cluster source, Cluster target, Set<String> topics, Uses uses) {
+    private void checkThoseWhoStay(Cluster source, Cluster target, GroupSurvey survey, Set<String> topics, Uses uses) {
         RouteGroups back = RouteGroups.find(target, source);
         Set<String> oneWay = topics.stream()
                 .filter(topic -> back.copying(topic).isEmpty())
@@ -141,19 +161,39 @@ record Coverage(Map<Route, List<TopicInfo>> routes, List<String> obstacles, List
             warnings.add(
                     "No running route copies " + Printable.list(oneWay, ", ", 10) + " back. A roll-back needs one.");
         }
-        for (GroupSurvey.Group group :
-                GroupSurvey.of(source, id -> !uses.groups().containsKey(id)).readersOf(topics)) {
-            String named = "The group " + Printable.quoted(group.id());
-            boolean ignored =
-                    routes.keySet().stream().anyMatch(route -> route.migration().ignores(group.id()));
-            if (!ignored && group.live() && group.topics().stream().anyMatch(oneWay::contains)) {
-                obstacles.add(
-                        named
-                                + " does not take part, and would get no more records. Give its application the switchover's name, run a route back, or add it to ignore-groups.");
-            } else if (!ignored
-                    && (group.live() || routes.keySet().stream().noneMatch(route -> route.syncs(group.id())))) {
-                warnings.add(named + " reads these topics too, and stays on the " + source.alias() + " cluster.");
+        for (GroupSurvey.Group group : survey.readersOf(topics)) {
+            if (uses.groups().containsKey(group.id())
+                    || routes.keySet().stream()
+                            .anyMatch(route -> route.migration().ignores(group.id()))) {
+                continue;
+            }
+            if (group.live() && group.topics().stream().anyMatch(oneWay::contains)) {
+                obstacles.add(Problem.ofGroup(
+                        group.id(),
+                        "does not take part, and would get no more records.",
+                        "Give its application the switchover's name, run a route back, or add it to ignore-groups."));
+            } else if (group.live() || routes.keySet().stream().noneMatch(route -> route.syncs(group.id()))) {
+                warnings.add("The group " + Printable.quoted(group.id()) + " reads these topics too, and stays on the "
+                        + source.alias() + " cluster.");
             }
         }
+    }
+
+    static Problem notRunning(Route route) {
+        return Problem.ofRoute(route.id(), Problem.Kind.UNSAFE, "it is not running.", "Start it.");
+    }
+
+    /** The part of a route's topics that the move is about. */
+    SourceView viewOf(Route route) {
+        return new SourceView(
+                requireNonNull(routes.get(route)).stream()
+                        .collect(Collectors.toMap(TopicInfo::name, Function.identity())),
+                Set.of(),
+                Set.of(),
+                Set.of());
+    }
+
+    private void refuse(Subject subject, String cause, String cure) {
+        obstacles.add(Problem.unsafe(subject, cause, cure));
     }
 }

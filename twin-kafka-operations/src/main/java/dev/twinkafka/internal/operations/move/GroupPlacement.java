@@ -6,6 +6,8 @@ import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.place.Arrival;
 import dev.twinkafka.internal.place.TopicPlaces;
+import dev.twinkafka.internal.problem.Problem;
+import dev.twinkafka.internal.problem.Subject;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.switchover.protocol.Uses;
 import dev.twinkafka.internal.sync.group.MovePlacer;
@@ -55,7 +57,7 @@ final class GroupPlacement implements AutoCloseable {
     }
 
     /** Works the places out, and writes nothing. */
-    List<String> find(Coverage coverage, Uses uses, MovePlacer.Offsets offsets) {
+    List<Problem> find(Coverage coverage, Uses uses, MovePlacer.Offsets offsets) {
         places.clear();
         commits.clear();
         List<MovePlacer.Group> groups = uses.groups().entrySet().stream()
@@ -66,7 +68,7 @@ final class GroupPlacement implements AutoCloseable {
                         group.getValue().running()))
                 .toList();
         Set<String> read = uses.read();
-        List<String> obstacles = new ArrayList<>();
+        List<Problem> obstacles = new ArrayList<>();
         Map<List<String>, TopicPlaces> byTopic = new LinkedHashMap<>();
         coverage.routes().forEach((route, all) -> {
             List<TopicInfo> topics =
@@ -94,8 +96,8 @@ final class GroupPlacement implements AutoCloseable {
      * Writes the places, which keep group sync from deciding otherwise, and then the offsets. It is done only when a further
      * look finds all as it should be.
      */
-    List<String> put(Coverage coverage, Uses uses) {
-        List<String> obstacles = find(coverage, uses, offsets(uses));
+    List<Problem> put(Coverage coverage, Uses uses) {
+        List<Problem> obstacles = find(coverage, uses, offsets(uses));
         if (!obstacles.isEmpty() || (commits.isEmpty() && places.equals(recorded))) {
             return obstacles;
         }
@@ -105,7 +107,10 @@ final class GroupPlacement implements AutoCloseable {
                 .map(group -> target.readingAdmin().groups().commit(group.getKey(), group.getValue()))
                 .toList()
                 .forEach(AdminCalls::get);
-        return List.of("The groups' offsets kept changing after their listeners had stopped. Ask again.");
+        return List.of(Problem.unsafe(
+                Subject.REPORTER,
+                "The groups' offsets kept changing after their listeners had stopped.",
+                "Ask again."));
     }
 
     @Override

@@ -2,14 +2,16 @@ package dev.twinkafka.internal.operations.move;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.twinkafka.internal.checkpoint.LastCopy;
-import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.cluster.PinnedCluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.GroupCalls;
 import dev.twinkafka.internal.cluster.admin.Rights;
+import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.operations.Backlog;
+import dev.twinkafka.internal.problem.Problem;
+import dev.twinkafka.internal.problem.Subject;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.switchover.protocol.Uses;
@@ -27,6 +29,7 @@ import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
@@ -84,26 +87,35 @@ final class MoveWork implements AutoCloseable {
 
     /** Writes nothing, so it is the same for a dry run. */
     List<String> check(Uses uses, long deadline) {
+        return Problem.messages(obstaclesTo(uses, deadline));
+    }
+
+    /** The check, as {@code status} and the console take it too. */
+    List<Problem> obstaclesTo(Uses uses, long deadline) {
         source.readingAdmin();
         target.writingAdmin();
         if (!clusters.distinct()) {
-            return List.of("Both addresses lead to one cluster. Check them.");
+            return List.of(Problem.unsafe(Subject.of(target), "Both addresses lead to one cluster.", "Check them."));
         }
         cover(uses);
-        List<String> obstacles = new ArrayList<>(coverage.obstacles());
+        List<Problem> obstacles = new ArrayList<>(coverage.obstacles());
         obstacles.addAll(strangers(uses));
         new Rights(target.readingAdmin())
                 .unreadableGroups(uses.groups().keySet())
-                .forEach(group -> obstacles.add("The command's login on the " + target.alias()
-                        + " cluster lacks READ on the group " + Printable.quoted(group) + ". Grant it."));
+                .forEach(group -> obstacles.add(Problem.unsafe(
+                        new Subject.OfGroup(group),
+                        "The command's login on the " + target.alias() + " cluster lacks READ on the group "
+                                + Printable.quoted(group) + ".",
+                        "Grant it.")));
         // Once, and before the ends: a listener that keeps up is always ahead of the route.
         MovePlacer.Offsets offsets = placement.offsets(uses);
         if (obstacles.isEmpty()) {
             Map<TopicPartition, Long> ends = ends(uses);
-            Map<TopicPartition, Long> targetEnds = targetEnds(uses);
+            Map<TopicPartition, Long> targetEnds = endsOf(
+                    target.writingAdmin(), target.writingAdmin().describe(uses.topics()).found().values().stream());
             obstacles.addAll(retry(
                     Math.min(deadline, System.nanoTime() + PACE.toNanos()),
-                    () -> Stream.of(behind(ends), unsettledOnTarget(uses), openOnTarget(targetEnds))
+                    () -> Stream.of(behind(ends), missingOnTarget(), unsettledOnTarget(uses), openOnTarget(targetEnds))
                             .flatMap(List::stream)
                             .toList()));
         }
@@ -117,32 +129,38 @@ final class MoveWork implements AutoCloseable {
         return obstacles;
     }
 
-    private Map<TopicPartition, Long> targetEnds(Uses uses) {
-        AdminCalls admin = target.writingAdmin();
-        Map<TopicPartition, Long> ends = new HashMap<>();
-        admin.ends(admin.describe(uses.topics()).found().values().stream()
+    /** Where the routes' offsets stand for more than the target has, so that no lag shows it. */
+    private List<Problem> missingOnTarget() {
+        return coverage.routes().keySet().stream()
+                .map(route -> Backlog.ask(route, source.readingAdmin(), coverage.viewOf(route)))
+                .flatMap(backlog ->
+                        Stream.concat(backlog.overrun().stream(), backlog.lostCopies(source, target).stream()))
+                .toList();
+    }
+
+    private static Map<TopicPartition, Long> endsOf(AdminCalls admin, Stream<TopicInfo> topics) {
+        return Backlog.endsOf(
+                admin,
+                topics.distinct()
                         .flatMap(topic -> topic.partitions(List.of()).stream())
-                        .toList())
-                .all()
-                .forEach((partition, end) -> ends.put(partition, end.offset()));
-        return ends;
+                        .toList());
     }
 
     /** It would hide from committed readers all that the applications write after the move. */
-    private List<String> openOnTarget(Map<TopicPartition, Long> ends) {
+    private List<Problem> openOnTarget(Map<TopicPartition, Long> ends) {
         return target.writingAdmin().producers().openTransactions(ends).values().stream()
-                .map(text -> "On the " + target.alias() + " cluster, " + text + ". " + HANGING)
+                .map(text -> Problem.unsafe(
+                        Subject.of(target), "On the " + target.alias() + " cluster, " + text + ".", HANGING))
                 .toList();
     }
 
     /** A transaction that a crash left open there would keep the group's consumers from ever getting their positions. */
-    private List<String> unsettledOnTarget(Uses uses) {
+    private List<Problem> unsettledOnTarget(Uses uses) {
         AdminCalls admin = target.readingAdmin();
         return uses.groups().keySet().stream()
                 .filter(admin.groups()::hasUnstableOffsets)
-                .map(group -> "The group " + Printable.quoted(group) + " has offsets in an open transaction on the "
-                        + target.alias()
-                        + " cluster. " + HANGING)
+                .map(group -> Problem.ofGroup(
+                        group, "has offsets in an open transaction on the " + target.alias() + " cluster.", HANGING))
                 .toList();
     }
 
@@ -157,9 +175,10 @@ final class MoveWork implements AutoCloseable {
                 || !checked.groups().keySet().containsAll(uses.groups().keySet())) {
             cover(uses);
         }
-        List<String> obstacles = new ArrayList<>(coverage.obstacles());
+        List<Problem> obstacles = new ArrayList<>(coverage.obstacles());
         obstacles.addAll(strangers(uses));
-        return !obstacles.isEmpty() ? obstacles : retry(deadline - MARGIN_NANOS, () -> placement.put(coverage, uses));
+        return Problem.messages(
+                !obstacles.isEmpty() ? obstacles : retry(deadline - MARGIN_NANOS, () -> placement.put(coverage, uses)));
     }
 
     /** With every send held: waits until the target has all, and sees that the places stand and nothing else has changed. */
@@ -168,21 +187,23 @@ final class MoveWork implements AutoCloseable {
             cover(uses);
         }
         // A commit returns before its markers are written.
-        List<String> open = retry(
+        List<Problem> open = retry(
                 Math.min(deadline - MARGIN_NANOS, System.nanoTime() + TimeUnit.SECONDS.toNanos(2)),
                 () -> source.readingAdmin().producers().openTransactions(ends(Uses.NOTHING)).values().stream()
-                        .map(text -> "A writer does not take part: " + text + ".")
+                        .map(text ->
+                                Problem.unsafe(Subject.of(source), "A writer does not take part: " + text + ".", ""))
                         .toList());
         if (!open.isEmpty() || !coverage.obstacles().isEmpty()) {
-            return Stream.concat(open.stream(), coverage.obstacles().stream()).toList();
+            return Problem.messages(
+                    Stream.concat(open.stream(), coverage.obstacles().stream()).toList());
         }
         Map<TopicPartition, Long> ends = ends(uses);
         long stillUntil = System.nanoTime() + STILLNESS.toNanos();
-        List<String> obstacles = new ArrayList<>(retry(deadline - MARGIN_NANOS, () -> {
+        List<Problem> obstacles = new ArrayList<>(retry(deadline - MARGIN_NANOS, () -> {
             if (!grown(ends, uses).isEmpty()) {
                 return List.of();
             }
-            List<String> behind = behind(ends);
+            List<Problem> behind = behind(ends);
             return behind.isEmpty() ? placement.put(coverage, uses) : behind;
         }));
         obstacles.addAll(strangers(uses));
@@ -191,25 +212,20 @@ final class MoveWork implements AutoCloseable {
         }
         List<String> grown = grown(ends, uses);
         if (!grown.isEmpty()) {
-            obstacles.add(
+            obstacles.add(Problem.unsafe(
+                    Subject.of(source),
                     "A writer does not take part: " + Printable.list(grown, ", ", 10) + " grew on the " + source.alias()
-                            + " cluster while every instance was held. Stop it, or give it the switchover's name.");
+                            + " cluster while every instance was held.",
+                    "Stop it, or give it the switchover's name."));
         }
-        return obstacles;
+        return Problem.messages(obstacles);
     }
 
     /** The high watermarks, or the offset after the last acknowledged record where a follower has yet to fetch that. */
     private Map<TopicPartition, Long> ends(Uses uses) {
-        Map<TopicPartition, Long> ends = new HashMap<>();
-        source.readingAdmin()
-                .ends(coverage.routes().values().stream()
-                        .flatMap(List::stream)
-                        .distinct()
-                        .flatMap(topic -> topic.partitions(List.of()).stream())
-                        .toList())
-                .all()
-                .forEach((partition, end) -> ends.put(
-                        partition, Math.max(end.offset(), uses.acknowledged().getOrDefault(partition, 0L))));
+        Map<TopicPartition, Long> ends = endsOf(
+                source.readingAdmin(), coverage.routes().values().stream().flatMap(List::stream));
+        ends.replaceAll((partition, end) -> Math.max(end, uses.acknowledged().getOrDefault(partition, 0L)));
         return ends;
     }
 
@@ -221,55 +237,54 @@ final class MoveWork implements AutoCloseable {
                 .toList();
     }
 
-    private List<String> behind(Map<TopicPartition, Long> ends) {
-        Map<String, Map<TopicPartition, OffsetAndMetadata>> offsets = source.readingAdmin()
-                .groups()
+    /** One request serves all routes, since sends may be held meanwhile. */
+    private List<Problem> behind(Map<TopicPartition, Long> ends) {
+        AdminCalls admin = source.readingAdmin();
+        Map<String, Map<TopicPartition, OffsetAndMetadata>> offsets = admin.groups()
                 .committed(coverage.routes().keySet().stream()
                         .map(route -> route.source().group())
                         .distinct()
                         .toList())
                 .all();
-        Map<TopicPartition, Long> left = new HashMap<>(ends);
-        coverage.routes()
-                .forEach((route, topics) -> topics.forEach(topic -> topic.partitions(
-                                route.source().partitions())
-                        .forEach(partition -> {
-                            OffsetAndMetadata offset = requireNonNull(
-                                            offsets.get(route.source().group()))
-                                    .get(partition);
-                            OffsetNote note = OffsetNote.parse(offset == null ? null : offset.metadata());
-                            LastCopy copy = note.lastCopy();
-                            if (offset != null && !note.predates(topic) && (copy == null || copy.lost() == 0)) {
-                                left.merge(partition, requireNonNull(ends.get(partition)) - offset.offset(), Math::min);
-                            }
-                        })));
-        left.values().removeIf(lag -> lag <= 0);
         lastCopies = RouteGroups.lastCopies(offsets.values(), checked.topics());
-        return left.isEmpty()
-                ? List.of()
-                : List.of("The routes are "
-                        + left.values().stream().mapToLong(Long::longValue).sum() + " offsets behind in "
-                        + Printable.list(
-                                left.keySet().stream()
-                                        .map(TopicPartition::toString)
-                                        .sorted()
-                                        .toList(),
-                                ", ",
-                                10)
-                        + ". Let them catch up, and see that none is paused or blocked.");
+        List<Problem> found = new ArrayList<>();
+        Map<TopicPartition, Long> uncovered = new HashMap<>(ends);
+        for (Route route : coverage.routes().keySet()) {
+            Map<TopicPartition, OffsetAndMetadata> committed =
+                    requireNonNull(offsets.get(route.source().group()));
+            Backlog backlog = Backlog.of(route, admin, coverage.viewOf(route), committed, ends);
+            backlog.behind().ifPresent(found::add);
+            found.addAll(backlog.notedLosses());
+            // Its start says where it would begin, and not that anything has been copied.
+            if (Backlog.isNew(route, committed)) {
+                found.add(Coverage.notRunning(route));
+            }
+            uncovered.keySet().removeAll(backlog.partitions().keySet());
+        }
+        uncovered.values().removeIf(end -> end == 0);
+        uncovered
+                .keySet()
+                .forEach(partition -> found.add(Problem.unsafe(
+                        new Subject.OfPartition(partition),
+                        "No running route copies " + partition + ".",
+                        "Add it to one.")));
+        return found;
     }
 
     /** The groups' members that do not take part, on either cluster. */
-    private List<String> strangers(Uses uses) {
-        List<String> found = new ArrayList<>();
+    private List<Problem> strangers(Uses uses) {
+        List<Problem> found = new ArrayList<>();
         new TreeMap<>(target.readingAdmin()
                         .groups()
                         .members(uses.groups().keySet())
                         .all())
                 .forEach((group, members) -> {
                     if (!members.isEmpty()) {
-                        found.add("The group " + Printable.quoted(group) + " already has members on the "
-                                + target.alias() + " cluster: " + GroupCalls.inWords(members) + ". Stop them.");
+                        found.add(Problem.ofGroup(
+                                group,
+                                "already has members on the " + target.alias() + " cluster: "
+                                        + GroupCalls.inWords(members) + ".",
+                                "Stop them. A killed member stays until its session times out."));
                     }
                 });
         new TreeMap<>(source.readingAdmin()
@@ -280,21 +295,22 @@ final class MoveWork implements AutoCloseable {
                     // By their number, since one that has just joined may not have reported its id.
                     Set<String> ours = requireNonNull(uses.groups().get(group)).members();
                     if (members.size() > ours.size()) {
-                        found.add("The group " + Printable.quoted(group) + " has " + members.size()
-                                + " members, and only " + ours.size()
-                                + " take part. Give the others the switchover's name, or stop them: "
-                                + GroupCalls.inWords(members.stream()
-                                        .filter(member -> !ours.contains(member.consumerId()))
-                                        .toList())
-                                + ". A killed member stays until its session times out.");
+                        List<MemberDescription> others = members.stream()
+                                .filter(member -> !ours.contains(member.consumerId()))
+                                .toList();
+                        found.add(Problem.ofGroup(
+                                group,
+                                "has " + members.size() + " members, and only " + ours.size() + " take part.",
+                                "Give the others the switchover's name, or stop them: " + GroupCalls.inWords(others)
+                                        + ". A killed member stays until its session times out."));
                     }
                 });
         return found;
     }
 
     /** Tries until nothing stands in the way, the time is up or the move has ended. */
-    private List<String> retry(long deadline, Supplier<List<String>> attempt) {
-        List<String> obstacles = obstaclesOf(attempt);
+    private List<Problem> retry(long deadline, Supplier<List<Problem>> attempt) {
+        List<Problem> obstacles = obstaclesOf(attempt);
         while (!obstacles.isEmpty() && System.nanoTime() - deadline < 0 && !ended.getAsBoolean()) {
             LockSupport.parkNanos(LOOK.toNanos());
             obstacles = obstaclesOf(attempt);
@@ -302,11 +318,12 @@ final class MoveWork implements AutoCloseable {
         return obstacles;
     }
 
-    private List<String> obstaclesOf(Supplier<List<String>> attempt) {
+    private List<Problem> obstaclesOf(Supplier<List<Problem>> attempt) {
         try {
             return attempt.get();
         } catch (RetriableException e) {
-            return List.of("A cluster did not answer: " + source.describe(e, target));
+            return List.of(
+                    Problem.unknown(Subject.REPORTER, "A cluster did not answer: " + source.describe(e, target)));
         }
     }
 

@@ -4,7 +4,7 @@ import dev.twinkafka.internal.checkpoint.LastCopy;
 import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.checkpoint.TargetCluster;
 import dev.twinkafka.internal.cluster.Cluster;
-import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.sync.group.GroupSurvey;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -30,23 +30,23 @@ record RouteGroups(Map<String, Map<TopicPartition, OffsetAndMetadata>> offsets, 
     private static final OffsetNote.Pairing ELSEWHERE = new OffsetNote.Pairing(false, 0, 0);
 
     static RouteGroups find(Cluster source, Cluster target) {
-        AdminCalls admin = source.readingAdmin();
+        return in(GroupSurvey.of(source, group -> true), target);
+    }
 
-        Map<String, Map<TopicPartition, OffsetAndMetadata>> offsets = new TreeMap<>(
-                admin.groups().committed(admin.groups().list().ids()).found());
-        offsets.values()
-                .forEach(each -> each.values().removeIf(offset -> {
-                    OffsetNote note = OffsetNote.parse(offset.metadata());
-                    return note.target() == null || !TargetCluster.mayAdopt(TargetCluster.of(target), note);
-                }));
-        offsets.values().removeIf(Map::isEmpty);
-        Set<String> running = new HashSet<>();
-        admin.groups().members(offsets.keySet()).all().forEach((group, members) -> {
-            if (!members.isEmpty()) {
-                running.add(group);
+    static RouteGroups in(GroupSurvey onSource, Cluster target) {
+        RouteGroups routes = new RouteGroups(new TreeMap<>(), new HashSet<>());
+        for (GroupSurvey.Group group : onSource.groups()) {
+            Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>(group.offsets());
+            offsets.values().removeIf(offset -> {
+                OffsetNote note = OffsetNote.parse(offset.metadata());
+                return note.target() == null || !TargetCluster.mayAdopt(TargetCluster.of(target), note);
+            });
+            if (!offsets.isEmpty()) {
+                routes.offsets.put(group.id(), offsets);
+                routes.running.addAll(group.live() ? Set.of(group.id()) : Set.of());
             }
-        });
-        return new RouteGroups(offsets, running);
+        }
+        return routes;
     }
 
     /** What a group's route says of itself in one topic; empty where an earlier release has committed. */

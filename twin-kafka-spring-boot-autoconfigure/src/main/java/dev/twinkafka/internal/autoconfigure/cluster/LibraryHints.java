@@ -7,6 +7,7 @@ import dev.twinkafka.internal.operations.MoveStatus;
 import dev.twinkafka.internal.operations.OrderResult;
 import dev.twinkafka.internal.operations.Overview;
 import dev.twinkafka.internal.operations.RecordContent;
+import dev.twinkafka.internal.operations.RoutePage;
 import dev.twinkafka.switchover.Switchover;
 import java.util.List;
 import java.util.stream.Stream;
@@ -49,8 +50,8 @@ final class LibraryHints implements RuntimeHintsRegistrar {
                         RouteStatus.class,
                         Switchover.Status.class,
                         Switchover.Result.class,
-                        Overview.Summary.class,
-                        Overview.Detail.class,
+                        Overview.class,
+                        RoutePage.class,
                         MoveStatus.class,
                         Aged.class,
                         OrderResult.class,

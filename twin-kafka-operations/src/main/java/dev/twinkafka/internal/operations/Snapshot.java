@@ -1,0 +1,67 @@
+package dev.twinkafka.internal.operations;
+
+import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.problem.Problem;
+import dev.twinkafka.internal.route.Route;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The facts about the routes and their clusters, as {@link Estate} gathered them. It comes {@link Aged}.
+ *
+ * @param dryRun null where no application would move by a switchover, or that was not asked
+ */
+record Snapshot(
+        List<ClusterState> clusters,
+        List<RouteFacts> routes,
+        @Nullable DryRun dryRun) {
+
+    static final Snapshot NONE = new Snapshot(List.of(), List.of(), null);
+
+    /**
+     * @param fleet null unless the source told of it
+     * @param target null unless the target was asked too, and both told all
+     * @param failure why one of those is missing, if a request failed
+     */
+    record RouteFacts(
+            Route route,
+            @Nullable FleetRoute fleet,
+            @Nullable TargetFacts target,
+            @Nullable String failure) {}
+
+    /** Whether one of its clusters is known to be down. */
+    boolean isCutOff(Route route) {
+        return clusters.stream().anyMatch(state -> !state.reachable() && state.serves(route));
+    }
+
+    String aliasOf(ClusterName cluster) {
+        return clusters.stream()
+                .filter(state -> state.side().equals(cluster.label()))
+                .findFirst()
+                .orElseThrow()
+                .alias();
+    }
+
+    Optional<FleetRoute> fleetOf(Route route) {
+        return routes.stream()
+                .filter(facts -> facts.route().id().equals(route.id()))
+                .findFirst()
+                .map(RouteFacts::fleet);
+    }
+
+    /** All that the facts show to be wrong, each once. A cluster that is down explains the requests that failed with it. */
+    List<Problem> problems() {
+        List<Problem> found = new ArrayList<>(ClusterState.problems(clusters));
+        for (RouteFacts facts : routes) {
+            Optional.ofNullable(facts.fleet()).map(FleetRoute::problems).ifPresent(found::addAll);
+            Optional.ofNullable(facts.target()).map(TargetFacts::problems).ifPresent(found::addAll);
+            Optional.ofNullable(facts.failure())
+                    .filter(failure -> !isCutOff(facts.route()))
+                    .ifPresent(failure ->
+                            found.add(Problem.ofRoute(facts.route().id(), Problem.Kind.UNKNOWN, failure, "")));
+        }
+        return Problem.merge(found);
+    }
+}
