@@ -13,7 +13,7 @@ import org.springframework.kafka.core.KafkaTemplate;
 @SpringBootApplication
 public class HelloApplication {
 
-    private static final Logger log = LoggerFactory.getLogger(HelloApplication.class);
+    private static final Logger LOG = LoggerFactory.getLogger(HelloApplication.class);
 
     public static void main(String[] args) {
         SpringApplication.run(HelloApplication.class, args);
@@ -30,11 +30,11 @@ public class HelloApplication {
 
     @KafkaListener(topics = "greetings", groupId = "hello")
     void fromPrimary(String text) {
-        log.info("The primary says: {}", text);
+        LOG.info("The primary says: {}", text);
     }
 
     @KafkaListener(topics = "greetings", groupId = "hello", containerFactory = "secondaryKafkaListenerContainerFactory")
     void fromSecondary(String text) {
-        log.info("The secondary says: {}", text);
+        LOG.info("The secondary says: {}", text);
     }
 }
