@@ -166,6 +166,9 @@
                 <!-- "processing" only says that no processor claimed an annotation. -->
                 <arg>-Xlint:all,-processing</arg>
                 <arg>-Werror</arg>
+                <!-- Finds at once what would fail the Javadoc, which is built only in the install phase. -->
+                <arg>-Xdoclint:all/protected</arg>
+                <arg>-Xdoclint:-missing</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
                 <arg>-Xplugin:ErrorProne -XepDisableAllChecks -Xep:SelfAssignment:ERROR -Xep:NullAway:ERROR -Xep:RequireExplicitNullMarking:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:CustomContractAnnotations=org.springframework.lang.Contract -XepExcludedPaths:.*/generated-sources/.*</arg>

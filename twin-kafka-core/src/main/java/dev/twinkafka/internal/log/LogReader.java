@@ -50,7 +50,8 @@ public final class LogReader {
      * Reads on to the log's end, and returns whether the log exists.
      *
      * @param keepConsumer whether to keep it for as long as the log keeps growing, or until {@link #release}
-     * @throws KafkaException if the cluster does not answer, or the login may not read the topic, even a missing one
+     * @throws org.apache.kafka.common.KafkaException if the cluster does not answer, or the login may not read the
+     *     topic, even a missing one
      */
     public boolean readToEnd(boolean keepConsumer) {
         AdminCalls admin = log.cluster().readingAdmin();
