@@ -1,6 +1,5 @@
 package dev.twinkafka.runner;
 
-
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.operations.Verdict;
 import dev.twinkafka.internal.operations.WrongRequestException;
