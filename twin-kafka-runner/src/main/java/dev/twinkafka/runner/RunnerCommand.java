@@ -18,7 +18,6 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -125,7 +124,7 @@ final class RunnerCommand implements Callable<Integer> {
     @Command(description = "Is it safe to move? Exits 0 only if all is copied and every group is ready.")
     int status() {
         return launch().report(started -> StatusReport.of(
-                MoveStatus.of(started.routes(), started.clusters(), started.schemas(), Optional::empty)));
+                MoveStatus.of(started.routes(), started.clusters(), started.schemas(), started::rehearse)));
     }
 
     @Command(description = "Move the running applications of twin-kafka.switchover.name.")

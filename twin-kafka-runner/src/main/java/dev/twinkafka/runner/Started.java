@@ -2,13 +2,16 @@ package dev.twinkafka.runner;
 
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.Clusters;
+import dev.twinkafka.internal.operations.DryRun;
 import dev.twinkafka.internal.operations.Orders;
 import dev.twinkafka.internal.operations.WrongRequestException;
+import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.internal.support.Printable;
 import java.util.List;
+import java.util.Optional;
 import org.springframework.context.ApplicationContext;
 
 /** The application that a command runs in. Its routes are declared, and not running. */
@@ -24,6 +27,12 @@ record Started(ApplicationContext context) {
 
     Schemas schemas() {
         return context.getBean(Schemas.class);
+    }
+
+    Optional<DryRun> rehearse() {
+        return context.getBeanProvider(ApplicationSwitchover.class).stream()
+                .findFirst()
+                .flatMap(ApplicationSwitchover::rehearse);
     }
 
     List<Route> routes() {

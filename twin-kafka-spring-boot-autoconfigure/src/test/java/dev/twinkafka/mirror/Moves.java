@@ -8,13 +8,13 @@ import dev.twinkafka.internal.operations.Plan;
 import dev.twinkafka.internal.operations.RecordName;
 import dev.twinkafka.internal.operations.Translation;
 import dev.twinkafka.internal.operations.Verification;
+import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.internal.schema.Schemas;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
@@ -39,7 +39,13 @@ public final class Moves {
     }
 
     public static MoveStatus status(Rig.App app) {
-        return MoveStatus.of(routes(app), clusters(app), app.context().getBean(Schemas.class), Optional::empty);
+        return MoveStatus.of(
+                routes(app),
+                clusters(app),
+                app.context().getBean(Schemas.class),
+                () -> app.context().getBeanProvider(ApplicationSwitchover.class).stream()
+                        .findFirst()
+                        .flatMap(ApplicationSwitchover::rehearse));
     }
 
     public static Plan plan(Rig.App app) {

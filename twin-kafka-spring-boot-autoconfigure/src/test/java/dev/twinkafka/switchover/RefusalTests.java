@@ -13,6 +13,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.twinkafka.bridge.Rig;
 import dev.twinkafka.switchover.Moving.Billing;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -214,6 +215,27 @@ class RefusalTests {
 
         awaitRefusal(
                 app, "secondary", "The listener 'billing'", "has not come back", "raise twin-kafka.switchover.timeout");
+    }
+
+    @Test
+    void targetThatHasLostItsCopiesIsRefusedAlthoughNothingIsBehind() {
+        String orders = rig.topic(rig.a, "orders", 1);
+        rig.send(rig.a, orders, "0");
+        Rig.App routes = rig.start(ROUTES);
+        Rig.App app = member(rig, List.of(Billing.class), "twin-kafka.switchover.timeout=3s");
+        awaitPossible(app, "secondary");
+        routes.close();
+        // It stands for an instance of the route that has yet to notice.
+        Consumer<byte[], byte[]> frozen =
+                rig.closeLater(rig.consumer(rig.a, Map.of("group.id", rig.group(), "enable.auto.commit", false)));
+        frozen.subscribe(List.of(orders));
+        await().pollInSameThread()
+                .until(() -> frozen.poll(Duration.ofMillis(50)).isEmpty()
+                        && !frozen.assignment().isEmpty());
+
+        rig.recreate(rig.b, orders);
+
+        awaitRefusal(app, "secondary", orders + " was deleted or truncated on the target");
     }
 
     @Test

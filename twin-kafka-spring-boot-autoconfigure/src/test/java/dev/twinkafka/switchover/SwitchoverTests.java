@@ -9,7 +9,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.twinkafka.bridge.Rig;
+import dev.twinkafka.internal.autoconfigure.cluster.SwitchoverKeys;
 import dev.twinkafka.internal.provenance.Provenance;
+import dev.twinkafka.mirror.Moves;
 import dev.twinkafka.publish.KafkaPublisher;
 import dev.twinkafka.test.LocalCluster;
 import java.util.List;
@@ -248,6 +250,12 @@ class SwitchoverTests {
                 .contains("On the secondary cluster, " + out + "-0 has an open transaction");
         open.abortTransaction();
         awaitPossible(shop, "secondary");
+        Rig.App command = Moving.member(
+                rig, List.of(SwitchoverKeys.Observer.class), Moving.and(ROUTES, "twin-kafka.auto-startup=false"));
+        assertThat(Moves.status(command).groups())
+                .as("status has the dry run's answer, once")
+                .singleElement()
+                .matches(group -> group.ready() && group.reason().contains("by a switchover"));
 
         reader.failIn = Switchover.Phase.HOLDING_SENDS;
         assertThat(Rig.get(switchover(shop).moveTo("secondary")).reasons())

@@ -77,7 +77,7 @@ final class RouteReport {
     /** What its status has in words, less its standing orders, which the control topic tells of too. */
     List<Problem> problemsAndNotices() {
         return Stream.concat(
-                        problems(),
+                        problems().distinct().limit(MAX_PROBLEMS),
                         parts.notices().allBut(OrderFollower.STANDING).stream()
                                 .map(notice -> Problem.note(Subject.REPORTER, notice)))
                 .toList();

@@ -38,8 +38,6 @@ public final class CatchUp {
     /** The same where nothing is known to be wrong: a partition may be held by another instance, which is paused. */
     private static final int SILENT_TIMEOUTS = 10;
 
-    private static final int MAX_PROBLEMS = 10;
-
     private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     public record Row(String route, RouteStatus.Counts counts, long lag) {}
@@ -156,8 +154,6 @@ public final class CatchUp {
         engine.routes()
                 .forEach(route -> engine.problems(route.id()).stream()
                         .filter(problem -> problem.kind() != Problem.Kind.NOTE)
-                        .distinct()
-                        .limit(MAX_PROBLEMS)
                         .forEach(problem -> problems.add(problem.reportedBy(new Subject.OfRoute(route.id())))));
         if (problems.isEmpty()) {
             backlogs.values().stream()

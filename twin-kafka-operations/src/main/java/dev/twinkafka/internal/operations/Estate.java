@@ -34,22 +34,29 @@ record Estate(List<Route> routes, Clusters clusters) {
         Map<ControlTopic, ControlTopic.Access> access = new HashMap<>();
         List<Snapshot.RouteFacts> all = new ArrayList<>();
         for (Route route : routes) {
-            FleetRoute fleet = null;
-            try {
-                if (ClusterState.reachable(states, route.from())) {
-                    ControlTopic control = ControlTopic.of(clusters.get(route.from()));
-                    fleet = FleetRoute.ask(route, control, access.computeIfAbsent(control, ControlTopic::refresh));
-                }
-                all.add(
-                        survey != null && fleet != null && ClusterState.reachable(states, route.to())
-                                ? survey.ask(fleet)
-                                : new Snapshot.RouteFacts(route, fleet, null, null));
-            } catch (KafkaException e) {
-                all.add(new Snapshot.RouteFacts(route, fleet, null, clusters.describe(e)));
-                // A cluster may just have gone, and each further route would then only time out too.
-                states = ClusterState.problems(states).isEmpty() ? ClusterState.of(routes, clusters) : states;
+            Snapshot.RouteFacts facts = ClusterState.reachable(states, route.from())
+                    ? askSource(route, access)
+                    : new Snapshot.RouteFacts(route, null, null, null);
+            if (survey != null && facts.fleet() != null && ClusterState.reachable(states, route.to())) {
+                facts = survey.ask(facts.fleet());
+            }
+            all.add(facts);
+            // A cluster may just have gone, and each further route would then only time out too.
+            if (facts.failure() != null && states.stream().allMatch(ClusterState::reachable)) {
+                states = ClusterState.of(routes, clusters);
             }
         }
         return new Snapshot(states, all, null);
+    }
+
+    /** @param access of the control topics that have been read for this snapshot */
+    private Snapshot.RouteFacts askSource(Route route, Map<ControlTopic, ControlTopic.Access> access) {
+        ControlTopic control = ControlTopic.of(clusters.get(route.from()));
+        try {
+            FleetRoute fleet = FleetRoute.ask(route, control, access.computeIfAbsent(control, ControlTopic::refresh));
+            return new Snapshot.RouteFacts(route, fleet, null, null);
+        } catch (KafkaException e) {
+            return new Snapshot.RouteFacts(route, null, null, clusters.describe(e));
+        }
     }
 }

@@ -132,6 +132,7 @@ public final class EstateWatch implements Job {
     /** After an action. */
     public void expire() {
         looks.expire();
+        surveys.expire();
         letters.values().forEach(Cached::expire);
     }
 }

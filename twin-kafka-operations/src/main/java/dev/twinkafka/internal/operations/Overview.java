@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,8 +76,12 @@ public record Overview(
                         error,
                         "See the log.",
                         null)));
+        findings.addAll(findings(snapshot, routes));
+        Set<Subject> down = ClusterState.problems(snapshot.clusters()).stream()
+                .map(Problem::subject)
+                .collect(Collectors.toSet());
         ofSwitchover.stream()
-                .filter(problem -> problem.outage() == null)
+                .filter(problem -> !down.contains(problem.subject()))
                 .forEach(problem -> findings.add(new Finding(
                         Finding.Severity.WATCH,
                         List.of(),
@@ -84,7 +89,6 @@ public record Overview(
                         problem.message(),
                         "See the switchover's page.",
                         null)));
-        findings.addAll(findings(snapshot, routes, ofSwitchover));
         List<Row> rows = new ArrayList<>();
         boolean proven = trusted.isPresent();
         for (WatchedRoute watched : routes) {
@@ -111,7 +115,7 @@ public record Overview(
     }
 
     /** One for each problem, whichever routes and instances report it. */
-    private static List<Finding> findings(Snapshot snapshot, List<WatchedRoute> routes, List<Problem> ofSwitchover) {
+    private static List<Finding> findings(Snapshot snapshot, List<WatchedRoute> routes) {
         List<Problem> problems = new ArrayList<>();
         Map<Subject, Set<String>> reporters = new HashMap<>();
         for (WatchedRoute watched : routes) {
@@ -129,7 +133,7 @@ public record Overview(
                 .filter(problem ->
                         !(problem.subject() instanceof Subject.OfRecord && reporters.containsKey(problem.subject())))
                 .forEach(problems::add);
-        ofSwitchover.stream().filter(problem -> problem.outage() != null).forEach(problems::add);
+
         return Problem.merge(problems).stream()
                 .map(problem -> Finding.of(
                         problem,

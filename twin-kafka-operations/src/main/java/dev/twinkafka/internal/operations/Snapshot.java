@@ -22,8 +22,8 @@ record Snapshot(
 
     /**
      * @param fleet null unless the source told of it
-     * @param target null unless the target was asked too, and both told all
-     * @param failure why one of those is missing, if a request failed
+     * @param target null unless the target was asked too
+     * @param failure why one of those is missing or incomplete, if a request failed
      */
     record RouteFacts(
             Route route,

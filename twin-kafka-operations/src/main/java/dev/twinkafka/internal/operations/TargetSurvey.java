@@ -29,6 +29,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.MemberDescription;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.acl.AclOperation;
 
 /** Gathers the {@link TargetFacts} of one snapshot. It lists the groups of each source once. */
@@ -47,28 +48,36 @@ final class TargetSurvey {
         this.schemas = schemas;
     }
 
-    /** @throws org.apache.kafka.common.KafkaException if a cluster does not answer */
+    /** What it has found before a request fails is kept beside that failure. */
     Snapshot.RouteFacts ask(FleetRoute fleet) {
         Backlog backlog = fleet.backlog();
         Route route = backlog.route();
-        RouteClusters both = RouteClusters.of(route, clusters);
-        List<Problem> found = new ArrayList<>(both.conflicts(backlog));
-        found.addAll(backlog.lostCopies(both.source(), both.target()));
-        if (route.source().start().afterMirrorMaker()) {
-            MirrorMakerOffsets offsets = MirrorMakerOffsets.read(route, both.source(), both.target());
-            backlog = backlog.after(offsets.lastCopied());
-            addTakeover(both, backlog, offsets, found);
+        List<Problem> found = new ArrayList<>();
+        List<TargetFacts.Reader> readers = List.of();
+        WaitingLetters letters = null;
+        String failure = null;
+        try {
+            RouteClusters both = RouteClusters.of(route, clusters);
+            found.addAll(both.conflicts(backlog));
+            found.addAll(backlog.lostCopies(both.source(), both.target()));
+            if (route.source().start().afterMirrorMaker()) {
+                MirrorMakerOffsets offsets = MirrorMakerOffsets.read(route, both.source(), both.target());
+                backlog = backlog.after(offsets.lastCopied());
+                addTakeover(both, backlog, offsets, found);
+            }
+            found.addAll(backlog.obstacles(both.source().readingAdmin()));
+            readers = readers(both, backlog.view(), found);
+            if (route.failures().deadLetterTopic() != null) {
+                letters = WaitingLetters.of(route, both.source(), LETTERS_SHOWN);
+            }
+            addWeakerLevels(both, backlog.view(), found);
+            if (route.migration().syncAcls()) {
+                addAcls(both, backlog.view(), found);
+            }
+        } catch (KafkaException e) {
+            failure = clusters.describe(e);
         }
-        found.addAll(backlog.obstacles(both.source().readingAdmin()));
-        List<TargetFacts.Reader> readers = readers(both, backlog.view(), found);
-        addWeakerLevels(both, backlog.view(), found);
-        if (route.migration().syncAcls()) {
-            addAcls(both, backlog.view(), found);
-        }
-        WaitingLetters letters = route.failures().deadLetterTopic() == null
-                ? null
-                : WaitingLetters.of(route, both.source(), LETTERS_SHOWN);
-        return new Snapshot.RouteFacts(route, fleet.with(backlog), new TargetFacts(found, readers, letters), null);
+        return new Snapshot.RouteFacts(route, fleet.with(backlog), new TargetFacts(found, readers, letters), failure);
     }
 
     private static void addTakeover(

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -32,20 +31,15 @@ record WatchedRoute(
 
     static final Duration LETTERS_TRUSTED = Duration.ofSeconds(40);
 
-    private static final int MAX_PROBLEMS = 10;
     private static final String UNKNOWN = "UNKNOWN";
 
     /** A request that touches both clusters fails with either, so while one is down the other is not blamed. */
     List<Problem> problems(Snapshot snapshot) {
-        boolean explained = snapshot.isCutOff(route);
-        Predicate<Problem> notice = problem -> problem.kind() == Problem.Kind.NOTE;
-        Stream<Problem> troubles = ownProblems.stream()
-                .filter(notice.negate())
-                .filter(problem -> !explained
-                        || !(problem.kind() == Problem.Kind.OUTAGE && problem.subject() instanceof Subject.OfCluster))
-                .distinct()
-                .limit(MAX_PROBLEMS);
-        return Stream.concat(troubles, ownProblems.stream().filter(notice))
+        Predicate<Problem> explained = problem -> snapshot.isCutOff(route)
+                && problem.kind() == Problem.Kind.OUTAGE
+                && problem.subject() instanceof Subject.OfCluster;
+        return ownProblems.stream()
+                .filter(explained.negate())
                 .map(problem -> problem.reportedBy(new Subject.OfRoute(route.id())))
                 .toList();
     }

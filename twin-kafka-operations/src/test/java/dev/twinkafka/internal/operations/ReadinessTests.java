@@ -97,8 +97,7 @@ class ReadinessTests {
             if (trusted && fleet != null && target != null && reason == null) {
                 provenGroups.add(group);
             }
-            return new Snapshot.RouteFacts(
-                    route, fleet, target, target == null && random.nextBoolean() ? "It timed out." : null);
+            return new Snapshot.RouteFacts(route, fleet, target, loses() ? "It timed out." : null);
         }
     }
 

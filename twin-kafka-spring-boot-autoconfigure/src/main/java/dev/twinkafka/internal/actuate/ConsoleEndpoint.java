@@ -13,7 +13,6 @@ import dev.twinkafka.internal.operations.RecordName;
 import dev.twinkafka.internal.operations.WrongRequestException;
 import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
 import dev.twinkafka.internal.problem.Problem;
-import dev.twinkafka.internal.problem.Subject;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.internal.schema.Schemas;
@@ -90,7 +89,8 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
         this.settings = settings;
         this.engine = engine;
         this.clusters = clusters;
-        this.watch = new EstateWatch(engine, clusters, schemas, Optional::empty);
+        this.watch = new EstateWatch(
+                engine, clusters, schemas, () -> switchover == null ? Optional.empty() : switchover.rehearse());
         this.switchover = switchover;
     }
 
@@ -141,10 +141,7 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
 
     private State state() {
         Switchover.Status status = switchover == null ? null : switchover.status();
-        List<Problem> problems = Stream.ofNullable(status)
-                .flatMap(known -> known.warnings().stream())
-                .map(warning -> Problem.note(Subject.REPORTER, warning))
-                .toList();
+        List<Problem> problems = switchover == null ? List.of() : switchover.problems();
         return new State(
                 settings.application(),
                 settings.actions(),

@@ -1,5 +1,6 @@
 package dev.twinkafka.internal.switchover;
 
+import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.internal.support.Threads;
 import dev.twinkafka.internal.switchover.clients.FollowingClients;
@@ -172,6 +173,14 @@ public final class Follower implements AutoCloseable {
         }
     }
 
+    /** What its status warns of. */
+    public List<Problem> problems() {
+        return Stream.concat(
+                        presence.doubts().stream(),
+                        instance.notRestarted().stream().map(Problem::blocked))
+                .toList();
+    }
+
     public Switchover.Status status(List<String> warnings) {
         InstanceState state = state();
         InstanceState.Leased known = state.known();
@@ -205,8 +214,7 @@ public final class Follower implements AutoCloseable {
                         .map(Member::describe)
                         .toList(),
                 logs().of(side).lastCallOff(epoch),
-                Stream.of(presence.uncertainties(), instance.notRestarted(), warnings)
-                        .flatMap(List::stream)
+                Stream.concat(Problem.messages(problems()).stream(), warnings.stream())
                         .toList());
     }
 

@@ -3,12 +3,14 @@ package dev.twinkafka.internal.switchover;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.control.ControlLink;
 import dev.twinkafka.internal.control.ControlRecord;
+import dev.twinkafka.internal.problem.Problem;
+import dev.twinkafka.internal.problem.Subject;
 import dev.twinkafka.internal.switchover.protocol.MoveLog;
 import dev.twinkafka.internal.switchover.protocol.MoveLogs;
 import dev.twinkafka.internal.switchover.protocol.Participant;
 import dev.twinkafka.internal.switchover.protocol.Report;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -118,10 +120,20 @@ final class Presence implements AutoCloseable {
     }
 
     /** Why the active cluster is not confirmed. */
+    List<Problem> doubts() {
+        List<Problem> doubts = new ArrayList<>();
+        for (boolean onStandby : List.of(false, true)) {
+            Optional.ofNullable(silence(onStandby))
+                    .ifPresent(
+                            silence -> doubts.add(Problem.unknown(Subject.of(settings.cluster(onStandby)), silence)));
+        }
+        Optional.ofNullable(participant.doubt(System.nanoTime()))
+                .ifPresent(doubt -> doubts.add(Problem.unknown(Subject.REPORTER, doubt)));
+        return doubts;
+    }
+
     List<String> uncertainties() {
-        return Stream.of(silence(false), silence(true), participant.doubt(System.nanoTime()))
-                .filter(Objects::nonNull)
-                .toList();
+        return Problem.messages(doubts());
     }
 
     @Override

@@ -94,7 +94,7 @@ public final class TargetUpdate {
                         existing.containsKey(link.target()) ? settingsDue || link.shape() == null : link.mayCreate())
                 .toList();
         if (!unread.isEmpty()) {
-            sourceSettings = source.readingAdmin().settings(names(unread, TargetLink::source));
+            sourceSettings = settingsOnSource(names(unread, TargetLink::source));
             Set<String> present = names(unread, TargetLink::target);
             present.retainAll(existing.keySet());
             targetSettings = admin.settings(present);
@@ -338,5 +338,16 @@ public final class TargetUpdate {
 
     private static Set<String> names(List<TargetLink> links, Function<TargetLink, String> name) {
         return links.stream().map(name).collect(Collectors.toCollection(HashSet::new));
+    }
+
+    /** It does not throw, since whatever ends an update is taken for the target's fault. */
+    private Answers<String, TopicSettings> settingsOnSource(Set<String> topics) {
+        try {
+            return source.readingAdmin().settings(topics);
+        } catch (InterruptException e) {
+            throw e;
+        } catch (KafkaException e) {
+            return new Answers<>(Map.of(), topics.stream().collect(Collectors.toMap(Function.identity(), topic -> e)));
+        }
     }
 }

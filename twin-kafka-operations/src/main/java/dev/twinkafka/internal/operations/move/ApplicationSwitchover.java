@@ -1,5 +1,8 @@
 package dev.twinkafka.internal.operations.move;
 
+import dev.twinkafka.internal.operations.DryRun;
+import dev.twinkafka.internal.problem.Problem;
+import dev.twinkafka.internal.problem.Subject;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Threads;
 import dev.twinkafka.internal.switchover.Coordinator;
@@ -12,7 +15,9 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
@@ -49,8 +54,36 @@ public final class ApplicationSwitchover implements Switchover, MeterBinder {
 
     @Override
     public Status status() {
-        return follower.status(Stream.concat(splitGroups.warnings().stream(), lateWriters.warnings().stream())
-                .toList());
+        return follower.status(watched().toList());
+    }
+
+    private Stream<String> watched() {
+        return Stream.concat(splitGroups.warnings().stream(), lateWriters.warnings().stream());
+    }
+
+    /** What the person on call should know: its status's warnings, and that the applications do not run as usual. */
+    public List<Problem> problems() {
+        Status status = status();
+        List<Problem> problems = new ArrayList<>(follower.problems());
+        watched().map(Problem::blocked).forEach(problems::add);
+        if (status.confirmed() && status.instances().isEmpty()) {
+            problems.add(Problem.note(
+                    Subject.REPORTER, "No instance with twin-kafka.switchover.name=" + status.name() + " is running."));
+        }
+        if (isMoving(status)) {
+            problems.add(Problem.note(
+                    Subject.REPORTER, "A move to the " + status.standbyCluster() + " cluster is under way."));
+        }
+        return problems;
+    }
+
+    private static boolean isMoving(Status status) {
+        return status.phase() == Phase.STOPPING_LISTENERS || status.phase() == Phase.HOLDING_SENDS;
+    }
+
+    /** What a dry run of the move away from the active cluster would find of topics and groups. It may take some seconds. */
+    public Optional<DryRun> rehearse() {
+        return Rehearsal.of(follower, routes.get());
     }
 
     @Override
@@ -112,7 +145,7 @@ public final class ApplicationSwitchover implements Switchover, MeterBinder {
                 "moving",
                 "1 while listeners are stopped for a move, else 0",
                 Tags.empty(),
-                status -> status.phase() == Phase.STOPPING_LISTENERS || status.phase() == Phase.HOLDING_SENDS ? 1 : 0);
+                status -> isMoving(status) ? 1 : 0);
     }
 
     private void gauge(

@@ -14,6 +14,7 @@ import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.problem.Subject;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
+import dev.twinkafka.internal.switchover.MoveTasks;
 import dev.twinkafka.internal.switchover.protocol.Uses;
 import dev.twinkafka.internal.sync.group.MovePlacer;
 import java.time.Duration;
@@ -25,7 +26,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -62,19 +62,14 @@ final class MoveWork implements AutoCloseable {
 
     private Map<String, Long> lastCopies = Map.of();
 
-    /** @param ended whether the move has got an outcome meanwhile */
-    MoveWork(
-            Cluster source,
-            Cluster target,
-            List<Route> declared,
-            BiFunction<Cluster, Cluster, GroupPlacement> placement,
-            BooleanSupplier ended) {
-        this.clusters = new ClusterPair(new PinnedCluster(source), new PinnedCluster(target), List.of());
+    MoveWork(MoveTasks.Context context, List<Route> declared) {
+        this.clusters =
+                new ClusterPair(new PinnedCluster(context.source()), new PinnedCluster(context.target()), List.of());
         this.source = clusters.source();
         this.target = clusters.target();
         this.declared = declared;
-        this.ended = ended;
-        this.placement = placement.apply(this.source, this.target);
+        this.ended = context.ended();
+        this.placement = new GroupPlacement(source, target, context.move(), context.arrival(), context.recorder());
     }
 
     List<String> warnings() {

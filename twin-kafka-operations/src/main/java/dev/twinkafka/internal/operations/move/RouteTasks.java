@@ -19,13 +19,7 @@ final class RouteTasks implements MoveTasks {
 
     RouteTasks(Context context, List<Route> routes) {
         this.context = context;
-        this.planned = new MoveWork(
-                context.source(),
-                context.target(),
-                routes,
-                (left, entered) ->
-                        new GroupPlacement(left, entered, context.move(), context.arrival(), context.recorder()),
-                context.ended());
+        this.planned = new MoveWork(context, routes);
     }
 
     @Override
