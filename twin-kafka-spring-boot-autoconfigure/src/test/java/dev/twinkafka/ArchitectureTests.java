@@ -26,6 +26,7 @@ class ArchitectureTests {
 
     /** A package may import only from those after it. A package that is not listed counts as its parent. */
     private static final List<String> TOP_DOWN = List.of(
+            "autoconfigure.switchover",
             "autoconfigure.schema",
             "autoconfigure.cluster",
             "autoconfigure.route",

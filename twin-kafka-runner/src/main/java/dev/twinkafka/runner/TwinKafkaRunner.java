@@ -1,6 +1,6 @@
 package dev.twinkafka.runner;
 
-import dev.twinkafka.internal.autoconfigure.cluster.SwitchoverKeys;
+import dev.twinkafka.internal.autoconfigure.switchover.SwitchoverKeys;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.runtime.BridgeEngine;
 import org.springframework.boot.autoconfigure.SpringBootApplication;

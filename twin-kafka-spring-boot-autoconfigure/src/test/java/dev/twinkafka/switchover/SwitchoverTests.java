@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.twinkafka.bridge.Rig;
-import dev.twinkafka.internal.autoconfigure.cluster.SwitchoverKeys;
+import dev.twinkafka.internal.autoconfigure.switchover.SwitchoverKeys;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.mirror.Moves;
 import dev.twinkafka.publish.KafkaPublisher;

@@ -5,6 +5,7 @@ enum Contender {
     TWIN("twin-kafka"),
     TWIN_BATCHES("twin-kafka, copy: batches"),
     TWIN_JAR("twin-kafka, with no class archive"),
+    TWIN_BASELINE("An earlier twin-kafka, with no class archive"),
     TWIN_EXACTLY_ONCE("twin-kafka, exactly once"),
     TWIN_LISTENER("twin-kafka, @BridgeListener"),
     TWIN_TRANSLATE("twin-kafka, schema.translate"),

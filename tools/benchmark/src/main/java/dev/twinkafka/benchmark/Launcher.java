@@ -62,7 +62,7 @@ record Launcher(Options options, Path logs, List<String> registrySettings) {
                         List.of("-cp", options.mirrorMakerLib + "/*", "org.apache.kafka.connect.mirror.MirrorMaker"),
                         List.of(file.toString()));
             }
-            case TWIN, TWIN_EXACTLY_ONCE, TWIN_BATCHES, TWIN_JAR, TWIN_LISTENER, TWIN_TRANSLATE -> {
+            case TWIN, TWIN_EXACTLY_ONCE, TWIN_BATCHES, TWIN_JAR, TWIN_BASELINE, TWIN_LISTENER, TWIN_TRANSLATE -> {
                 options.runnerJvmOptions.forEach(option -> jvm.add(option.replace("{run}", job.name())));
                 yield Child.start(log, jvm, runner(contender), runnerSettings(contender, job));
             }
@@ -70,8 +70,8 @@ record Launcher(Options options, Path logs, List<String> registrySettings) {
     }
 
     private List<String> runner(Contender contender) throws IOException {
-        if (contender == Contender.TWIN_JAR) {
-            return List.of("-jar", options.runnerJar.toString());
+        if (contender == Contender.TWIN_JAR || contender == Contender.TWIN_BASELINE) {
+            return List.of("-jar", options.jarsOf(contender).orElseThrow().toString());
         }
         if (contender != Contender.TWIN_LISTENER) {
             Path archive = extracted().resolve("classes.jsa");

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The command line. Default paths are those of a build, seen from the repository's root. */
@@ -33,6 +34,13 @@ final class Options {
 
     @Option(names = "--runner-jar", description = "By default ${DEFAULT-VALUE}.")
     Path runnerJar = Path.of("twin-kafka-runner/target/twin-kafka-runner.jar");
+
+    @Option(
+            names = "--baseline-jar",
+            description =
+                    "An earlier build's runner, which twin_baseline then runs beside twin_jar in the scenario plain.")
+    @Nullable
+    Path baselineJar;
 
     @Option(
             names = "--runner-jvm-option",
@@ -91,6 +99,9 @@ final class Options {
         return scenario.contenders.stream()
                 .filter(contender -> (scenarios.isEmpty() || scenarios.contains(scenario))
                         && (contenders.isEmpty() || contenders.contains(contender)))
+                .filter(contender -> baselineJar != null
+                        || scenario != Scenario.PLAIN
+                        || (contender != Contender.TWIN_JAR && contender != Contender.TWIN_BASELINE))
                 .map(contender -> new Results.Entrant(scenario, contender))
                 .toList();
     }
@@ -98,7 +109,7 @@ final class Options {
     /** Empty for a contender that is part of this program. */
     Optional<Path> jarsOf(Contender contender) {
         if (contender.isOurs()) {
-            return Optional.of(runnerJar);
+            return Optional.ofNullable(contender == Contender.TWIN_BASELINE ? baselineJar : runnerJar);
         }
         return contender.isMirrorMaker() ? Optional.of(mirrorMakerLib) : Optional.empty();
     }

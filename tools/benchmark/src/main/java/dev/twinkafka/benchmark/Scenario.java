@@ -2,16 +2,10 @@ package dev.twinkafka.benchmark;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** A piece of work, and who is measured on it. */
 enum Scenario {
-    PLAIN(
-            "1 KiB records",
-            new Backlog("plain", 1024, 6, 12_000_000),
-            Stream.of(Contender.values())
-                    .filter(contender -> contender != Contender.TWIN_JAR)
-                    .toArray(Contender[]::new)),
+    PLAIN("1 KiB records", new Backlog("plain", 1024, 6, 12_000_000), Contender.values()),
     SMALL("100 B records", new Backlog("small", 100, 6, 36_000_000), Contender.TWIN, Contender.MM2_TUNED),
     DISTANT(
             "40 ms round trip",

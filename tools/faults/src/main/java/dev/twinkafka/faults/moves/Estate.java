@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.twinkafka.faults.lab.Brokers;
 import dev.twinkafka.faults.lab.Child;
 import dev.twinkafka.faults.lab.Time;
-import dev.twinkafka.internal.autoconfigure.cluster.SwitchoverKeys;
+import dev.twinkafka.internal.autoconfigure.switchover.SwitchoverKeys;
 import dev.twinkafka.switchover.Switchover;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -48,11 +48,11 @@ public final class ClusterBeans {
     }
 
     /** Every cluster but the primary. */
-    List<ClusterName> qualified() {
+    public List<ClusterName> qualified() {
         return qualified;
     }
 
-    ClusterName clusterOf(String name) {
+    public ClusterName clusterOf(String name) {
         Set<Object> qualifiers = new HashSet<>(Set.of(name));
         if (beans.containsBeanDefinition(name)
                 && beans.getBeanDefinition(name) instanceof AbstractBeanDefinition definition) {
@@ -78,7 +78,7 @@ public final class ClusterBeans {
     }
 
     /** The bean that injection by type would get on that cluster: the only one, the primary one, or the one that is no fallback. */
-    Optional<String> uniqueName(ClusterName clusterName, Class<?> type) {
+    public Optional<String> uniqueName(ClusterName clusterName, Class<?> type) {
         List<String> names = names(clusterName, type).stream()
                 .filter(name -> !clusterName.isPrimary()
                         || !has(
@@ -133,7 +133,7 @@ public final class ClusterBeans {
     }
 
     /** That cluster's beans that exist already. It creates none, so a bean post-processor may ask. */
-    <T> List<T> created(ClusterName clusterName, Class<T> type) {
+    public <T> List<T> created(ClusterName clusterName, Class<T> type) {
         return names(clusterName, type).stream()
                 .map(beans::getSingleton)
                 .filter(type::isInstance)
@@ -164,13 +164,13 @@ public final class ClusterBeans {
     }
 
     /** Null for what is no template, or is one that picks a factory for each topic. */
-    static @Nullable ProducerFactory<?, ?> producersOf(@Nullable Object template) {
+    public static @Nullable ProducerFactory<?, ?> producersOf(@Nullable Object template) {
         return template instanceof KafkaTemplate<?, ?> known && !(known instanceof RoutingKafkaTemplate)
                 ? known.getProducerFactory()
                 : null;
     }
 
-    static List<String> addressOf(@Nullable Object factory) {
+    public static List<String> addressOf(@Nullable Object factory) {
         if (factory instanceof DefaultKafkaProducerFactory<?, ?> producers) {
             return Addresses.in(producers.getConfigurationProperties());
         }

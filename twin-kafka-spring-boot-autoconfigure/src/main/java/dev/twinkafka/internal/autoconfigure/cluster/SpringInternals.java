@@ -40,7 +40,7 @@ import org.springframework.util.ReflectionUtils;
  * All that twin-kafka reads and writes of Spring's private fields. Where one keeps a cluster's records or credentials
  * from the other, a Spring version without it fails start-up. Where it only feeds a check, the check is left out.
  */
-final class SpringInternals {
+public final class SpringInternals {
 
     /** The classes that declare those fields, for a native image. */
     static final List<String> OWNERS = Stream.concat(
@@ -97,7 +97,7 @@ final class SpringInternals {
         return (ContainerCustomizer<K, V, C>) required(factory, "containerCustomizer");
     }
 
-    static @Nullable Object consumerFactoryOf(AbstractMessageListenerContainer<?, ?> container) {
+    public static @Nullable Object consumerFactoryOf(AbstractMessageListenerContainer<?, ?> container) {
         return required(container, "consumerFactory");
     }
 
@@ -106,7 +106,7 @@ final class SpringInternals {
         return (Predicate<NewTopic>) required(admin, "createOrModifyTopic");
     }
 
-    static Stream<NewTopic> topicsIn(KafkaAdmin.NewTopics group) {
+    public static Stream<NewTopic> topicsIn(KafkaAdmin.NewTopics group) {
         return required(group, "newTopics") instanceof Collection<?> topics
                 ? topics.stream().map(NewTopic.class::cast)
                 : Stream.empty();
@@ -127,7 +127,7 @@ final class SpringInternals {
     }
 
     /** Changes a collaborator that has no setter, if it is set. */
-    static void replace(Object holder, String field, UnaryOperator<Object> change) {
+    public static void replace(Object holder, String field, UnaryOperator<Object> change) {
         Object before = required(holder, field);
         Object after = before == null ? null : change.apply(before);
         if (after != before) {
@@ -136,7 +136,7 @@ final class SpringInternals {
     }
 
     /** Gives one factory all that was set on another, including what has no getter. */
-    static void copySettings(Object from, Object to, Class<?> type) {
+    public static void copySettings(Object from, Object to, Class<?> type) {
         ReflectionUtils.doWithFields(
                 type,
                 field -> {
@@ -157,14 +157,14 @@ final class SpringInternals {
     }
 
     /** Reads the fields of the poll loop that a container has now. */
-    static Function<String, @Nullable Object> pollLoopOf(KafkaMessageListenerContainer<?, ?> container) {
+    public static Function<String, @Nullable Object> pollLoopOf(KafkaMessageListenerContainer<?, ?> container) {
         Object loop = requireNonNull(required(container, "listenerConsumer"));
 
         return name -> ReflectionUtils.getField(requireNonNull(PollLoopFields.BY_NAME.get(name)), loop);
     }
 
     /** @throws IllegalStateException if this version of Spring Kafka keeps its poll loop in other fields */
-    static void requirePollLoop() {
+    public static void requirePollLoop() {
         Stream.of(POLL_LOOP_FIELDS)
                 .forEach(name -> Assert.state(
                         PollLoopFields.BY_NAME.containsKey(name),
@@ -183,7 +183,7 @@ final class SpringInternals {
     }
 
     /** What an object's fields of some types hold, and for a routing template its factories. */
-    static Stream<Object> heldBy(Object holder, List<Class<?>> types) {
+    public static Stream<Object> heldBy(Object holder, List<Class<?>> types) {
         List<Object> held = new ArrayList<>();
         ReflectionUtils.doWithFields(
                 holder.getClass(),
@@ -198,7 +198,7 @@ final class SpringInternals {
     }
 
     /** The templates that a container's dead letters go through, as far as that can be told before a record fails. */
-    static Stream<Object> deadLetterTemplatesOf(AbstractMessageListenerContainer<?, ?> container) {
+    public static Stream<Object> deadLetterTemplatesOf(AbstractMessageListenerContainer<?, ?> container) {
         return Stream.of(container.getCommonErrorHandler(), optional(container, "afterRollbackProcessor"))
                 .filter(FailedRecordProcessor.class::isInstance)
                 .map(handler -> optional(handler, "failureTracker.recoverer.templateResolver"))
@@ -220,7 +220,7 @@ final class SpringInternals {
         return new DirectFieldAccessor(target).getPropertyValue(field);
     }
 
-    static @Nullable Object optional(Object target, String path) {
+    public static @Nullable Object optional(Object target, String path) {
         try {
             return required(target, path);
         } catch (BeansException e) {

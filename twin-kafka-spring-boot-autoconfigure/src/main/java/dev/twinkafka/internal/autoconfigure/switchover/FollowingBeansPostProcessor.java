@@ -1,7 +1,10 @@
-package dev.twinkafka.internal.autoconfigure.cluster;
+package dev.twinkafka.internal.autoconfigure.switchover;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterBeans;
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
+import dev.twinkafka.internal.autoconfigure.cluster.SpringInternals;
 import dev.twinkafka.internal.cluster.settings.Addresses;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.cluster.settings.ClientSettings;

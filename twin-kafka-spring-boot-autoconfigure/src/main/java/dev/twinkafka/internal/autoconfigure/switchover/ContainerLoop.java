@@ -1,7 +1,8 @@
-package dev.twinkafka.internal.autoconfigure.cluster;
+package dev.twinkafka.internal.autoconfigure.switchover;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.twinkafka.internal.autoconfigure.cluster.SpringInternals;
 import dev.twinkafka.internal.switchover.clients.FollowingConsumer;
 import dev.twinkafka.internal.switchover.clients.ListenerContainer;
 import dev.twinkafka.internal.switchover.clients.ListenerLoop;

@@ -1,4 +1,4 @@
-package dev.twinkafka.internal.autoconfigure.cluster;
+package dev.twinkafka.internal.autoconfigure.switchover;
 
 import dev.twinkafka.internal.cluster.settings.Addresses;
 import dev.twinkafka.internal.switchover.Containers;

@@ -1,5 +1,7 @@
-package dev.twinkafka.internal.autoconfigure.cluster;
+package dev.twinkafka.internal.autoconfigure.switchover;
 
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterBeans;
+import dev.twinkafka.internal.autoconfigure.cluster.SpringInternals;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.factories.FollowingConsumerFactory;

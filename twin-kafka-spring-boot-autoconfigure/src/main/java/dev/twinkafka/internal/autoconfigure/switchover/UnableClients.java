@@ -1,7 +1,9 @@
-package dev.twinkafka.internal.autoconfigure.cluster;
+package dev.twinkafka.internal.autoconfigure.switchover;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterBeans;
+import dev.twinkafka.internal.autoconfigure.cluster.SpringInternals;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.factories.FollowingConsumerFactory;
 import dev.twinkafka.internal.factories.FollowingProducerFactory;

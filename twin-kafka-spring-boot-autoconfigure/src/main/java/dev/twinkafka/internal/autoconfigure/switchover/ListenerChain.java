@@ -1,5 +1,6 @@
-package dev.twinkafka.internal.autoconfigure.cluster;
+package dev.twinkafka.internal.autoconfigure.switchover;
 
+import dev.twinkafka.internal.autoconfigure.cluster.SpringInternals;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,6 @@
-package dev.twinkafka.internal.autoconfigure.cluster;
+package dev.twinkafka.internal.autoconfigure.switchover;
 
+import dev.twinkafka.internal.autoconfigure.cluster.SpringInternals;
 import dev.twinkafka.internal.switchover.clients.FollowingConsumer;
 import java.util.List;
 import org.apache.kafka.clients.consumer.Consumer;
