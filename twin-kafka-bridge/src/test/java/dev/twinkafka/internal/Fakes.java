@@ -87,12 +87,7 @@ public final class Fakes {
                 "r",
                 ClusterName.PRIMARY,
                 ClusterName.SECONDARY,
-                new Route.Source(
-                        new TopicSelection(List.of("in"), null, null, Set.of(), List.of()),
-                        List.of(),
-                        "g",
-                        start,
-                        OnGap.CONTINUE),
+                new Route.Source(TopicSelection.of(List.of("in")), List.of(), "g", start, OnGap.CONTINUE),
                 new Rules(
                         List.of(),
                         new Destination(

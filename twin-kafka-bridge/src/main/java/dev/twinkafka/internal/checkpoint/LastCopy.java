@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.checkpoint;
 
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.place.OffsetRanges.Range;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -15,25 +16,14 @@ import org.jspecify.annotations.Nullable;
  * @param lost how many offsets the target was found to have lost, while that holds the partition
  * @param runs the longest stretches of that partition that hold nothing but the source partition's copies, in order
  */
-public record LastCopy(TopicPartition partition, long topicId, long end, long lost, List<Run> runs) {
-
-    /** From one offset up to another. */
-    public record Run(long from, long to) {
-        public long length() {
-            return to - from;
-        }
-    }
+public record LastCopy(TopicPartition partition, long topicId, long end, long lost, List<Range> runs) {
 
     public LastCopy(TopicPartition partition, long topicId, long end, long lost) {
         this(partition, topicId, end, lost, List.of());
     }
 
     static LastCopy parse(String[] values) {
-        List<Run> runs = Stream.of(values)
-                .skip(5)
-                .map(run -> run.split("-"))
-                .map(ends -> new Run(Long.parseLong(ends[0]), Long.parseLong(ends[1])))
-                .toList();
+        List<Range> runs = Stream.of(values).skip(5).map(Range::parse).toList();
         return new LastCopy(
                 new TopicPartition(values[0], Integer.parseInt(values[1])),
                 Long.parseUnsignedLong(values[2], 16),
@@ -45,7 +35,7 @@ public record LastCopy(TopicPartition partition, long topicId, long end, long lo
     String format() {
         return partition.topic() + "," + partition.partition() + "," + Long.toHexString(topicId) + "," + end + ","
                 + lost
-                + runs.stream().map(run -> "," + run.from() + "-" + run.to()).collect(Collectors.joining());
+                + runs.stream().map(run -> "," + run.format()).collect(Collectors.joining());
     }
 
     /** Whether that is the very topic which it was written to, and not a later one of the same name. */

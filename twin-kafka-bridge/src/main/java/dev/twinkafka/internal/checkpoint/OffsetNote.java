@@ -102,18 +102,7 @@ public record OffsetNote(
     }
 
     public OffsetNote(Uuid topicId, @Nullable Long checkpointEpoch, Map<String, Pairing> pairings) {
-        this(topicId, checkpointEpoch, pairings, null, null, null, Set.of());
-    }
-
-    public OffsetNote(
-            Uuid topicId,
-            @Nullable Long checkpointEpoch,
-            Map<String, Pairing> pairings,
-            @Nullable TargetCluster target,
-            @Nullable LastCopy lastCopy,
-            @Nullable ReplayOwner replay,
-            Set<Integer> carried) {
-        this(topicId, checkpointEpoch, pairings, target, lastCopy, replay, carried, -1, CopyState.UNKNOWN, null);
+        this(topicId, checkpointEpoch, pairings, null, null, null, Set.of(), -1, CopyState.UNKNOWN, null);
     }
 
     /** Whether the offset is known to be one in an earlier topic of that name. */
@@ -126,8 +115,9 @@ public record OffsetNote(
         return offset == null || parse(offset.metadata()).predates(topic) ? 0 : offset.offset();
     }
 
-    public OffsetNote withReplay(ReplayOwner owner) {
-        return new OffsetNote(topicId, checkpointEpoch, pairings, target, lastCopy, owner, carried);
+    /** For an offset in a dead-letter topic. */
+    public static OffsetNote ofReplay(Uuid topicId, ReplayOwner owner) {
+        return new OffsetNote(topicId, null, Map.of(), null, null, owner, Set.of(), -1, CopyState.UNKNOWN, null);
     }
 
     public static OffsetNote parse(@Nullable String text) {

@@ -1,16 +1,18 @@
 package dev.twinkafka.internal.history;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.twinkafka.internal.place.OffsetRanges;
+import dev.twinkafka.internal.place.OffsetRanges.Range;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.Map;
-import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
+import java.util.TreeSet;
 
 /**
  * Finds the records that an application wrote among MirrorMaker's copies in one partition: those with no original. It
@@ -21,15 +23,14 @@ public final class OwnRecords {
     private static final int WINDOW = 10_000;
     private static final int LEAD_IN = 1_000;
 
-    /** Stretches that hold only copies, from an offset up to another. */
-    private final NavigableMap<Long, Long> cleared = new TreeMap<>();
+    /** The offsets that hold only copies. */
+    private final OffsetRanges cleared = new OffsetRanges();
 
-    private final Set<Long> found = new HashSet<>();
+    private final NavigableSet<Long> found = new TreeSet<>();
 
     /** The first offset from this one on that is not known to hold a copy. */
     public long clearedFrom(long offset) {
-        Map.Entry<Long, Long> stretch = cleared.floorEntry(offset);
-        return stretch == null ? offset : Math.max(offset, stretch.getValue());
+        return cleared.firstMissingFrom(offset);
     }
 
     public boolean isOwn(long offset) {
@@ -44,8 +45,8 @@ public final class OwnRecords {
      */
     public void search(Log source, boolean compacted, Log target, long from, long to) {
         for (long at = clearedFrom(from); at < to && !isOwn(at); at = clearedFrom(from)) {
-            Long next = cleared.higherKey(at);
-            long end = next == null ? to : Math.min(to, next);
+            long limit = Math.min(to, requireNonNullElse(found.ceiling(at), to));
+            long end = cleared.missingIn(new Range(at, limit)).get(0).to();
             Originals originals = new Originals(source, compacted);
             if (compacted || source.beginning() > 0) {
                 // A gap explains a record only in its place, which the copies before it show.
@@ -59,11 +60,7 @@ public final class OwnRecords {
             if (reached < end) {
                 found.add(reached);
             }
-            Map.Entry<Long, Long> before = cleared.floorEntry(at);
-            Long further = cleared.remove(reached);
-            cleared.put(
-                    before != null && before.getValue() >= at ? before.getKey() : at,
-                    further != null ? further : reached);
+            cleared.add(new Range(at, reached));
         }
     }
 

@@ -7,6 +7,7 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.GroupCalls;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.log.PartitionReader;
+import dev.twinkafka.internal.place.OffsetRanges.Range;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicLocation;
 import dev.twinkafka.internal.route.Route;
@@ -62,17 +63,17 @@ public final class ReturningCopies implements AutoCloseable {
             written = writtenFromTarget();
         }
         String targetTopic = route.fixedTarget(topic.name(), source.alias());
-        List<LastCopy.Run> runs = written.getOrDefault(partition, List.of()).stream()
+        List<Range> runs = written.getOrDefault(partition, List.of()).stream()
                 .filter(each -> each.copy().isIn(topic)
                         && HistoryLines.wouldReturn(route, true, each.originalTopic(), targetTopic))
                 .flatMap(each -> each.copy().runs().stream())
                 .filter(run -> run.to() > position)
-                .sorted(Comparator.comparingLong(LastCopy.Run::from))
+                .sorted(Comparator.comparingLong(Range::from))
                 .toList();
         long at = position;
         long end = runs.isEmpty() ? 0 : source.readingAdmin().stableEnd(partition);
         Predicate<ConsumerRecord<byte[], byte[]>> loops = record -> loops(record, targetTopic);
-        for (LastCopy.Run run : runs) {
+        for (Range run : runs) {
             // The last record shows that the log was not cut back and written again.
             if (run.to() > end
                     || run.from() - at > MAX_GAP

@@ -103,12 +103,7 @@ public record Route(
                 group,
                 from,
                 to,
-                new Source(
-                        new TopicSelection(topics, null, null, Set.of(), List.of()),
-                        List.of(),
-                        group,
-                        Start.EARLIEST,
-                        OnGap.CONTINUE),
+                new Source(TopicSelection.of(topics), List.of(), group, Start.EARLIEST, OnGap.CONTINUE),
                 new Rules(
                         List.of(),
                         new Destination(

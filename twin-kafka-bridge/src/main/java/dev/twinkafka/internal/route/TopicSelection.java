@@ -25,13 +25,8 @@ public record TopicSelection(
         List<Pattern> patternEntries,
         @Nullable Pattern doubtful) {
 
-    public TopicSelection(
-            List<String> names,
-            @Nullable Pattern pattern,
-            @Nullable Pattern exclusion,
-            Set<String> deadLetterTopics,
-            List<Pattern> patternEntries) {
-        this(names, pattern, exclusion, deadLetterTopics, patternEntries, null);
+    public static TopicSelection of(List<String> names) {
+        return new TopicSelection(names, null, null, Set.of(), List.of(), null);
     }
 
     public boolean isPattern() {

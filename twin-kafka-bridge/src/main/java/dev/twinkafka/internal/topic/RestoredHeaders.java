@@ -105,13 +105,7 @@ public final class RestoredHeaders implements PartitionReader.Restorer {
     }
 
     private TopicLocation placeOf(String topic) {
-        return places.get(
-                topic,
-                () -> TopicLocation.of(
-                        cluster.identity()
-                                .orElseThrow(() ->
-                                        new KafkaException("The " + cluster.alias() + " cluster has not told its id")),
-                        topic));
+        return places.get(topic, () -> TopicLocation.of(cluster, topic));
     }
 
     /** Returns whether the index is fresh. If not, it may not be read, and nothing shows that the record's topic has runs. */

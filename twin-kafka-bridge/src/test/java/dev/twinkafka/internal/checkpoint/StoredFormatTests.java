@@ -104,7 +104,10 @@ class StoredFormatTests {
                 new TargetCluster(-1, 0),
                 new LastCopy(new TopicPartition("orders", 2), 10, 78, 0),
                 new OffsetNote.ReplayOwner("r", 4),
-                Set.of(1, -1));
+                Set.of(1, -1),
+                -1,
+                CopyState.UNKNOWN,
+                null);
         String stored =
                 "twin1 AAAAAAAAAAMAAAAAAAAABg - orders:p:1:a __twin2:k:0:ffffffffffffffff,0:orders,2,a,78,0:r,4://///wAAAAE=";
 
@@ -143,7 +146,10 @@ class StoredFormatTests {
                     new TargetCluster(random.nextLong(), random.nextLong()),
                     new LastCopy(new TopicPartition("x".repeat(249), 1), random.nextLong(), Long.MAX_VALUE, 1),
                     null,
-                    random.ints(random.nextInt(1_000)).boxed().collect(Collectors.toSet()));
+                    random.ints(random.nextInt(1_000)).boxed().collect(Collectors.toSet()),
+                    -1,
+                    CopyState.UNKNOWN,
+                    null);
             String stored = note.format();
 
             OffsetNote read = OffsetNote.parse(stored);
@@ -158,8 +164,8 @@ class StoredFormatTests {
 
     @Test
     void positionIsForOneClusterIdAndForOneIdentityWhereBothHaveOne() {
-        Function<TargetCluster, OffsetNote> notedFor =
-                target -> new OffsetNote(TOPIC.id(), null, Map.of(), target, null, null, Set.of());
+        Function<TargetCluster, OffsetNote> notedFor = target ->
+                new OffsetNote(TOPIC.id(), null, Map.of(), target, null, null, Set.of(), -1, CopyState.UNKNOWN, null);
         Predicate<TargetCluster> adopts =
                 stored -> TargetCluster.mayAdopt(new TargetCluster(1, 5), notedFor.apply(stored));
 

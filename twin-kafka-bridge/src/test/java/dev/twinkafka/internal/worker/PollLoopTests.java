@@ -13,6 +13,7 @@ import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
 
 import dev.twinkafka.internal.Fakes;
+import dev.twinkafka.internal.checkpoint.CopyState;
 import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.checkpoint.TargetCluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
@@ -151,7 +152,17 @@ class PollLoopTests {
                 partition(0),
                 new OffsetAndMetadata(
                         40,
-                        new OffsetNote(Fakes.TOPIC.id(), null, Map.of(), new TargetCluster(1, 0), null, null, Set.of())
+                        new OffsetNote(
+                                        Fakes.TOPIC.id(),
+                                        null,
+                                        Map.of(),
+                                        new TargetCluster(1, 0),
+                                        null,
+                                        null,
+                                        Set.of(),
+                                        -1,
+                                        CopyState.UNKNOWN,
+                                        null)
                                 .format()));
 
         assertThat(assign(0)).containsExactly(-1L);

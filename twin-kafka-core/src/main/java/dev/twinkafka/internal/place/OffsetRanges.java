@@ -13,6 +13,19 @@ public final class OffsetRanges {
     /** From one offset up to another. */
     public record Range(long from, long to) {
 
+        public static Range parse(String text) {
+            String[] ends = text.split("-");
+            return new Range(Long.parseLong(ends[0]), Long.parseLong(ends[1]));
+        }
+
+        public String format() {
+            return from + "-" + to;
+        }
+
+        public long length() {
+            return to - from;
+        }
+
         public Range shift(long by) {
             return new Range(from + by, to + by);
         }
@@ -39,15 +52,18 @@ public final class OffsetRanges {
     }
 
     public boolean contains(long offset) {
+        return firstMissingFrom(offset) > offset;
+    }
+
+    public long firstMissingFrom(long offset) {
         Map.Entry<Long, Long> before = ends.floorEntry(offset);
-        return before != null && offset < before.getValue();
+        return before == null ? offset : Math.max(offset, before.getValue());
     }
 
     /** The parts of a range that are not in the set, in order. */
     public List<Range> missingIn(Range range) {
         List<Range> missing = new ArrayList<>();
-        Map.Entry<Long, Long> before = ends.floorEntry(range.from());
-        long at = before == null ? range.from() : Math.max(range.from(), before.getValue());
+        long at = firstMissingFrom(range.from());
         if (at < range.to()) {
             for (Map.Entry<Long, Long> held : ends.subMap(at, range.to()).entrySet()) {
                 missing.add(new Range(at, held.getKey()));

@@ -29,18 +29,12 @@ public record Place(long sourceOffset, long position, List<Range> skips, long ne
         return new Place(
                 Long.parseLong(parts[0]),
                 Long.parseLong(parts[1]),
-                Stream.of(parts)
-                        .skip(3)
-                        .map(range -> range.split("-"))
-                        .map(ends -> new Range(Long.parseLong(ends[0]), Long.parseLong(ends[1])))
-                        .toList(),
+                Stream.of(parts).skip(3).map(Range::parse).toList(),
                 Long.parseLong(parts[2]));
     }
 
     public String format() {
         return sourceOffset + ":" + position + ":" + newestTimestamp
-                + skips.stream()
-                        .map(range -> ":" + range.from() + "-" + range.to())
-                        .collect(Collectors.joining());
+                + skips.stream().map(range -> ":" + range.format()).collect(Collectors.joining());
     }
 }

@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -31,11 +30,7 @@ public record TopicPlaces(
     public record Incarnation(long cluster, long topicId) {
 
         public static Incarnation of(Cluster cluster, TopicInfo topic) {
-            return new Incarnation(
-                    TopicLocation.hash(cluster.identity()
-                            .orElseThrow(() ->
-                                    new KafkaException("The " + cluster.alias() + " cluster has not told its id"))),
-                    topic.shortId());
+            return new Incarnation(TopicLocation.hash(cluster), topic.shortId());
         }
 
         static Incarnation parse(String text) {

@@ -6,6 +6,7 @@ import dev.twinkafka.internal.cluster.Cluster;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import org.apache.kafka.common.KafkaException;
 
 /** A topic on a cluster, as the two 64-bit hashes that provenance stores. */
 public record TopicLocation(long cluster, long topic) {
@@ -14,13 +15,14 @@ public record TopicLocation(long cluster, long topic) {
         return new TopicLocation(hash(clusterIdentity), hash(topic));
     }
 
-    /** The cluster must have told its identity. */
     public static TopicLocation of(Cluster cluster, String topic) {
-        return of(cluster.identity().orElseThrow(), topic);
+        return new TopicLocation(hash(cluster), hash(topic));
     }
 
+    /** @throws KafkaException if the cluster has yet to tell its identity */
     public static long hash(Cluster cluster) {
-        return hash(cluster.identity().orElseThrow());
+        return hash(cluster.identity()
+                .orElseThrow(() -> new KafkaException("The " + cluster.alias() + " cluster has not told its id")));
     }
 
     /** The first eight bytes of the SHA-256 of the text. */

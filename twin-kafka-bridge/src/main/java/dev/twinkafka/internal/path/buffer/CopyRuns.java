@@ -1,6 +1,6 @@
 package dev.twinkafka.internal.path.buffer;
 
-import dev.twinkafka.internal.checkpoint.LastCopy;
+import dev.twinkafka.internal.place.OffsetRanges.Range;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -18,16 +18,16 @@ final class CopyRuns {
 
     private static final int MAX_RUNS = 8;
 
-    private final List<LastCopy.Run> earlier = new ArrayList<>();
+    private final List<Range> earlier = new ArrayList<>();
     private long from;
     private long to;
     private boolean wroteInTransaction;
     private boolean markerDue;
 
-    void beginAt(List<LastCopy.Run> stored) {
+    void beginAt(List<Range> stored) {
         earlier.clear();
         earlier.addAll(stored);
-        LastCopy.Run last = earlier.isEmpty() ? null : earlier.remove(earlier.size() - 1);
+        Range last = earlier.isEmpty() ? null : earlier.remove(earlier.size() - 1);
         from = last == null ? 0 : last.from();
         to = last == null ? 0 : last.to();
         wroteInTransaction = false;
@@ -40,10 +40,10 @@ final class CopyRuns {
         }
         if (offset != to && !(markerDue && offset == to + 1)) {
             if (to - from >= MIN_LENGTH) {
-                earlier.add(new LastCopy.Run(from, to));
+                earlier.add(new Range(from, to));
             }
             if (earlier.size() >= MAX_RUNS) {
-                earlier.remove(Collections.min(earlier, Comparator.comparingLong(LastCopy.Run::length)));
+                earlier.remove(Collections.min(earlier, Comparator.comparingLong(Range::length)));
             }
             from = offset;
         }
@@ -66,10 +66,10 @@ final class CopyRuns {
         wroteInTransaction = false;
     }
 
-    List<LastCopy.Run> all() {
+    List<Range> all() {
         return to - from < MIN_LENGTH
                 ? List.copyOf(earlier)
-                : Stream.concat(earlier.stream(), Stream.of(new LastCopy.Run(from, to)))
+                : Stream.concat(earlier.stream(), Stream.of(new Range(from, to)))
                         .toList();
     }
 }

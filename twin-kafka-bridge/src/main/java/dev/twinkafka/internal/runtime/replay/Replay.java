@@ -252,8 +252,9 @@ public final class Replay implements Job, Subscription, RecordFeed {
     /** It names no target: the route's own group decides whether the route may run. */
     @Override
     public OffsetNote noteFor(TopicPartition partition, OffsetNote usual) {
-        return new OffsetNote(usual.topicId(), null, Map.of())
-                .withReplay(new OffsetNote.ReplayOwner(route.id(), group.since().getOrDefault(partition, 0L)));
+        return OffsetNote.ofReplay(
+                usual.topicId(),
+                new OffsetNote.ReplayOwner(route.id(), group.since().getOrDefault(partition, 0L)));
     }
 
     @Override

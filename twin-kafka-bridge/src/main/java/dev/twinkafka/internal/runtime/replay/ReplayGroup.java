@@ -54,8 +54,7 @@ public record ReplayGroup(String name, Map<TopicPartition, Long> since) {
                         partition,
                         new OffsetAndMetadata(
                                 current != null ? current.offset() : Math.max(offset, kept.getOrDefault(partition, 0L)),
-                                new OffsetNote(topic.id(), null, Map.of())
-                                        .withReplay(new OffsetNote.ReplayOwner(route.id(), offset))
+                                OffsetNote.ofReplay(topic.id(), new OffsetNote.ReplayOwner(route.id(), offset))
                                         .format()));
             }
         }

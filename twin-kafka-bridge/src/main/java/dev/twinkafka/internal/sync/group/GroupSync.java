@@ -15,6 +15,7 @@ import dev.twinkafka.internal.place.TopicPlaces;
 import dev.twinkafka.internal.provenance.TopicLocation;
 import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.support.KafkaErrors;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.topic.LoopGuard;
 import dev.twinkafka.internal.topic.TargetTopics;
@@ -401,15 +402,11 @@ public final class GroupSync implements AutoCloseable {
 
     /** Before their positions, or a route back would take those for the groups' own. */
     private void storeMarks(Set<String> groups) {
-        try {
-            marks.store(groups::contains);
-            marksFailure = null;
-        } catch (InterruptException e) {
-            throw e;
-        } catch (KafkaException e) {
-            marksFailure = "positions with metadata of their own could not be marked as synced in the topic "
-                    + onTarget.name() + " on the target: " + describe(e);
-        }
+        KafkaException error = KafkaErrors.of(() -> marks.store(groups::contains));
+        marksFailure = error == null
+                ? null
+                : "positions with metadata of their own could not be marked as synced in the topic " + onTarget.name()
+                        + " on the target: " + describe(error);
     }
 
     private SyncReport report(

@@ -2,7 +2,7 @@ package dev.twinkafka.internal.path.buffer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.twinkafka.internal.checkpoint.LastCopy;
+import dev.twinkafka.internal.place.OffsetRanges.Range;
 import java.util.HashSet;
 import java.util.Random;
 import java.util.Set;
@@ -37,7 +37,7 @@ class CopyRunsTests {
                     .as("seed %d", seed)
                     .hasSizeLessThanOrEqualTo(8)
                     .noneMatch(run -> foreign.stream().anyMatch(offset -> offset >= run.from() && offset < run.to()));
-            covered += runs.all().stream().mapToLong(LastCopy.Run::length).sum();
+            covered += runs.all().stream().mapToLong(Range::length).sum();
         }
         assertThat(covered).isGreaterThan(300 * 2_000);
     }
