@@ -4,6 +4,7 @@ import dev.twinkafka.internal.path.buffer.BufferedRecord;
 import dev.twinkafka.internal.path.buffer.TargetRecord;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,7 @@ final class SendFailures {
     private final List<TargetRecord> suspects = new ArrayList<>();
 
     private volatile @Nullable Exception first;
+    private @Nullable Exception previous;
 
     /** Notes a failure that belongs to no record. */
     synchronized void failed(Exception error) {
@@ -28,7 +30,8 @@ final class SendFailures {
      * first batch to fail counts: later ones fail because of it.
      */
     synchronized void failed(TargetRecord output, Exception error) {
-        boolean aboutRecord = ProducerErrors.blames(output, error);
+        boolean aboutRecord = ProducerErrors.blames(output, error) && !isPassedOn(error);
+        previous = error;
         if (suspects.isEmpty()
                 ? aboutRecord || error instanceof TopicAuthorizationException
                 : aboutRecord
@@ -37,6 +40,15 @@ final class SendFailures {
             suspects.add(output);
         }
         failed(error);
+    }
+
+    /**
+     * A transactional producer fails all that it has yet to send with one exception, that of the refused batch, whereas
+     * each named culprit has its own. Where none is named the first batch shares it too, unless it was too large: the
+     * producer splits such a batch down to one record.
+     */
+    private boolean isPassedOn(Exception error) {
+        return error == previous && (error != first || error instanceof RecordTooLargeException);
     }
 
     @Nullable
