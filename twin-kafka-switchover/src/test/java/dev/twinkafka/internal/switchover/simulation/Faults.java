@@ -6,6 +6,7 @@ import static dev.twinkafka.internal.switchover.simulation.Scheduler.SECOND;
 import dev.twinkafka.internal.switchover.protocol.CoordinatorProtocol;
 import dev.twinkafka.internal.switchover.protocol.Step;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +30,11 @@ final class Faults {
         DELETION
     }
 
+    /** A second command brings further faults, so they could multiply. */
+    private static final int MOST = 16;
+
     private final World world;
+    private int strikes;
 
     /** Each run has only some kinds, so that those meet each other often. */
     private final List<Kind> kinds;
@@ -50,10 +55,8 @@ final class Faults {
 
     void strike() {
         Scheduler time = world.time;
-        List<Node> exposed = world.running().stream()
-                .filter(node -> time.now() >= sparedUntil.getOrDefault(node, 0L))
-                .toList();
-        if (exposed.isEmpty()) {
+        List<Node> exposed = exposed();
+        if (exposed.isEmpty() || ++strikes > MOST) {
             return;
         }
         Node node = exposed.get(time.below(exposed.size()));
@@ -108,10 +111,12 @@ final class Faults {
                         && instance.state().isSure(time.now())
                         && (instance.state().active().epoch() == epoch
                                 || instance.state().holds(Step.HOLD)))
-                .findFirst()
+                .min(Comparator.comparingLong(
+                        instance -> instance.participant.logs().active().epoch()))
                 .ifPresent(survivor -> {
                     sparedUntil.put(survivor, time.now() + LONGEST);
                     world.witness.count("deletions");
+                    aggravate(time);
                     int spared = time.below(4);
                     int kept = time.below(4);
                     Stream.of(false, true)
@@ -125,5 +130,24 @@ final class Faults {
                                 world.changed(side);
                             });
                 });
+    }
+
+    /** A deletion does most harm when those who knew the most cannot speak, or when a move follows at once. */
+    private void aggravate(Scheduler time) {
+        boolean silencing = time.oneIn(2);
+        exposed().stream().filter(node -> silencing && !time.oneIn(4)).forEach(node -> {
+            long until = time.now() + time.upTo(LONGEST);
+            cut(node, 0, until);
+            cut(node, 1, until);
+        });
+        if (time.oneIn(3)) {
+            world.giveCommand();
+        }
+    }
+
+    private List<Node> exposed() {
+        return world.running().stream()
+                .filter(node -> world.time.now() >= sparedUntil.getOrDefault(node, 0L))
+                .toList();
     }
 }

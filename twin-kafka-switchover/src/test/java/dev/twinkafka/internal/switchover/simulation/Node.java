@@ -23,12 +23,17 @@ abstract class Node {
     boolean gone;
 
     private final List<Link> links;
+
+    /** Some hear of everything later than the others. */
+    private final long distance;
+
     private long wakesAt = Long.MAX_VALUE;
 
     Node(World world, String id, boolean observer) {
         this.world = world;
         this.time = world.time;
         this.id = id;
+        this.distance = time.oneIn(3) ? 200 * MS : MS;
         this.participant = new Participant(
                 new Participant.Identity(id, "app", observer),
                 new MoveLogs("shop"),
@@ -78,7 +83,7 @@ abstract class Node {
 
     /** Runs it once the cluster can be reached. */
     void at(boolean onStandby, Runnable action) {
-        after(world.latency(), () -> {
+        after(world.latency() + time.upTo(distance), () -> {
             if (reaches(onStandby)) {
                 action.run();
             } else {

@@ -88,7 +88,7 @@ final class World {
         time.after(SECOND, this::operate);
     }
 
-    private void giveCommand() {
+    void giveCommand() {
         boolean onStandby = instances.stream()
                 .filter(instance -> !instance.gone)
                 .findFirst()
