@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -30,5 +31,68 @@ class ProtocolTests {
         logs.missingOn(true).forEach(record -> alone.standby().apply(record, false, 0));
 
         assertThat(alone.active()).isEqualTo(logs.active()).matches(MoveLogs.Active::onStandby);
+    }
+
+    @Test
+    void instanceThatHearsOnlyTheStandbyHoldsUntilThatIsActive() {
+        Participant instance = participant();
+        instance.logs().standby().established();
+
+        for (int second = 0; second < 20; second++) {
+            beat(instance, true, second);
+            assertThat(instance.decide(seconds(second)).learning()).isTrue();
+        }
+        instance.logs()
+                .standby()
+                .apply(new Activation(1, true, true, 0, Map.of(), "").toRecord("shop"), false, seconds(19));
+
+        assertThat(instance.decide(seconds(19)).learning()).isFalse();
+    }
+
+    @Test
+    void nobodyCountsAsGoneWhileALeaseFromADeletedTopicMayLast() {
+        Participant command = participant();
+        command.logs().primary().established();
+        command.logs().standby().established();
+        beat(command, false, 0);
+        beat(command, true, 0);
+        assertThat(command.heardAllUntil()).isZero();
+
+        command.logs().standby().lost();
+
+        for (int second = 1; second <= 7; second++) {
+            beat(command, false, second);
+            beat(command, true, second);
+            assertThat(command.heardAllUntil()).isEqualTo(second < 7 ? null : seconds(7));
+        }
+    }
+
+    @Test
+    void onlyACertainCallOffEndsAMoveWhoseRecordsWereDeleted() {
+        MoveLog log = new MoveLog("shop");
+        log.apply(Move.begin("shop", "a", 1, "c", TIMEOUT, false), false, 0);
+        log.lost();
+
+        log.apply(Move.callOff("shop", "a", "late", false), false, 0);
+        log.apply(Move.commit("shop", "a", 1, Map.of()), false, 0);
+        assertThat(log.move("a").ended()).isFalse();
+        log.apply(Move.callOff("shop", "a", "deleted", true), false, 0);
+
+        assertThat(log.move("a").callOff()).isEqualTo("deleted");
+        assertThat(log.highest()).isNull();
+    }
+
+    private static Participant participant() {
+        return new Participant(
+                new Participant.Identity("i", "app", false), new MoveLogs("shop"), TIMEOUT, Duration.ZERO, 0);
+    }
+
+    private static void beat(Participant member, boolean onStandby, int second) {
+        member.due(onStandby, Report.NOTHING, seconds(second))
+                .forEach(record -> member.logs().of(onStandby).apply(record, false, seconds(second)));
+    }
+
+    private static long seconds(int count) {
+        return TimeUnit.SECONDS.toNanos(count);
     }
 }

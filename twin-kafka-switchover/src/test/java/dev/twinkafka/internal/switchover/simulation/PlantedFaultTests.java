@@ -32,8 +32,6 @@ class PlantedFaultTests {
         listeners need not rest @ Stage @ case PAUSE -> new Resting(); @ case PAUSE -> new Completed(List.of()); @ NOTHING_IS_LEFT_BEHIND
         only the command calls a move off @ Participant @ move == null || learning ? null @ move == null || !learning || learning ? null @ EVERY_WAIT_ENDS
         a consumer stays through two moves @ InstanceProtocol @ if (moved || missedTwo || last == null) @ if (last == null) @ ONE_CLUSTER_TAKES_SENDS
-        an instance goes to a cluster that it has not heard @ Participant @ (here != null || identity.observer()) @ true @ ONE_CLUSTER_TAKES_SENDS
-        a new heartbeat topic is taken for whole @ Participant @ !logs.primary().hasHeardAll(one) || !logs.standby().hasHeardAll(other) @ false @ ONE_CLUSTER_TAKES_SENDS
         a call-off counts after a deleted commit @ MoveLog @ orphans.addAll(moves.keySet()); @ ; @ ONE_CLUSTER_TAKES_SENDS|NOTHING_IS_LEFT_BEHIND
         """)
     void isFound(String fault, String type, String right, String wrong, String promise, @TempDir Path classes)
