@@ -138,6 +138,8 @@ class LostCopiesTests {
                 ".delivery=exactly-once",
                 ".rules[0]=input.body(a*) -> topic://~a",
                 ".rules[1]=default -> topic://~b",
+                // A stop delivers all that the rules have seen, so only a few may have been read.
+                ".max-poll-records=2",
                 ".max-bytes-per-second=" + rate);
         List<String> forA = numbers(0, 300).stream().map(number -> "a" + number).toList();
         rig.send(rig.a, topic, "b0");
