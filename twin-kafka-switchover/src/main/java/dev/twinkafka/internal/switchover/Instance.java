@@ -23,6 +23,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,11 @@ final class Instance implements InstanceClients, AutoCloseable {
     /** One thread, so that the application hears of an outcome before its listeners start. */
     private final ScheduledExecutorService upkeep =
             Executors.newSingleThreadScheduledExecutor(Threads.daemons("twin-kafka-switchover-instance-"));
+
+    private final AtomicBoolean keepUpQueued = new AtomicBoolean();
+
+    /** The protocol's thread owns it. */
+    private CompletableFuture<Void> nextState = new CompletableFuture<>();
 
     private volatile Uses uses = Uses.NOTHING;
     private volatile boolean running;
@@ -84,7 +90,12 @@ final class Instance implements InstanceClients, AutoCloseable {
 
     /** After a consumer has opened or closed. */
     void keepUpSoon() {
-        later(this::keepUp);
+        if (keepUpQueued.compareAndSet(false, true)) {
+            later(() -> {
+                keepUpQueued.set(false);
+                keepUp();
+            });
+        }
     }
 
     private void later(Runnable work) {
@@ -98,7 +109,9 @@ final class Instance implements InstanceClients, AutoCloseable {
     private void keepUp() {
         InstanceState state = clients.gate().state();
         try {
-            if (running && state instanceof InstanceState.Leased && !state.holds(Step.PAUSE)) {
+            boolean pausing = state instanceof InstanceState.Moving moving
+                    && moving.move().step().reaches(Step.PAUSE);
+            if (running && state instanceof InstanceState.Leased && !pausing) {
                 listeners.restart();
             }
             if (!(state.known() instanceof InstanceState.Moving)) {
@@ -134,6 +147,7 @@ final class Instance implements InstanceClients, AutoCloseable {
     @Override
     public void stateChanged() {
         clients.gate().stateChanged();
+        nextState.complete(null);
     }
 
     @Override
@@ -143,7 +157,10 @@ final class Instance implements InstanceClients, AutoCloseable {
 
     @Override
     public void closeProducers(boolean onStandby) {
-        clients.detach(onStandby).forEach(tasks::execute);
+        clients.detach(onStandby)
+                .forEach(close -> Threads.daemons("twin-kafka-switchover-close-")
+                        .newThread(close)
+                        .start());
     }
 
     @Override
@@ -178,10 +195,14 @@ final class Instance implements InstanceClients, AutoCloseable {
 
     /** What has happened cannot be undone by a listener that fails. */
     private void announceOutcome(SwitchoverEvent event) {
+        // Its listeners may ask for the status, which has the outcome only with the next state.
+        CompletableFuture<Void> entered = nextState.isDone() ? new CompletableFuture<>() : nextState;
+        nextState = entered;
         later(() -> {
             try {
+                entered.join();
                 application.events().accept(event);
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | Error e) {
                 LOG.error("A listener of {} failed", event.phase(), e);
             }
         });
