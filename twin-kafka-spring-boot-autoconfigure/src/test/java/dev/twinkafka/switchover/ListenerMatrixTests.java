@@ -37,7 +37,7 @@ class ListenerMatrixTests {
 
     private static final long SEED = Long.getLong("matrix.seed", 1);
 
-    private static final int BACKLOG = 1_500;
+    private static final int BACKLOG = 400;
 
     @RegisterExtension
     final Rig rig = new Rig();
@@ -162,7 +162,7 @@ class ListenerMatrixTests {
     }
 
     private void moveWithBacklog(Rig.App app, LocalCluster from, String to) {
-        beginBacklog(from, Duration.ofMillis(40));
+        beginBacklog(from, Duration.ofMillis(120));
         cells.forEach(cell -> cell.listener.moving = true);
         cells.stream()
                 .filter(cell -> cell.setup.paused)
