@@ -80,6 +80,10 @@ public final class SwitchoverAutoConfiguration {
         return new ApplicationSwitchover(follower, () -> bridges.getObject().routes());
     }
 
+    /**
+     * It must not depend on the routes' bean. Spring would stop it in that bean's phase and count it there, and so would not
+     * wait for the listeners of that phase.
+     */
     @Bean
     SwitchoverStartup twinKafkaSwitchoverStartup(
             ConfigurableApplicationContext context,
@@ -87,16 +91,16 @@ public final class SwitchoverAutoConfiguration {
             Follower follower,
             FollowingContainers containers,
             ApplicationSwitchover switchover,
-            ManagedBridges bridges) {
+            ObjectProvider<ManagedBridges> bridges) {
         return new SwitchoverStartup(
                 context,
                 factories,
                 follower,
                 containers,
                 SingletonSupplier.of(() -> switchover.watches().stream()
-                        .map(job -> bridges.scheduler().schedule("switchover", job))
+                        .map(job -> bridges.getObject().scheduler().schedule("switchover", job))
                         .toList())::get,
-                !isObserver(context) || bridges.isAutoStartup());
+                !isObserver(context) || bridges.getObject().isAutoStartup());
     }
 
     @Configuration(proxyBeanMethods = false)

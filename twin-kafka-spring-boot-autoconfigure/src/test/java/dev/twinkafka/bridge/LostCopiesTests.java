@@ -133,28 +133,26 @@ class LostCopiesTests {
     @Test
     void targetsThatComeBackOneAfterTheOtherAreEachFilledOnce() {
         String topic = rig.topic(rig.a, "in", 1);
-        Function<Integer, Rig.App> start = rate -> rig.start(
+        Function<String, Rig.App> start = blocking -> rig.start(
                 ".topics=~in",
                 ".delivery=exactly-once",
-                ".rules[0]=input.body(a*) -> topic://~a",
-                ".rules[1]=default -> topic://~b",
-                // A stop delivers all that the rules have seen, so only a few may have been read.
-                ".max-poll-records=2",
-                ".max-bytes-per-second=" + rate);
+                ".rules[0]=input.body(" + blocking + ") -> fail",
+                ".rules[1]=input.body(a*) -> topic://~a",
+                ".rules[2]=default -> topic://~b");
         List<String> forA = numbers(0, 300).stream().map(number -> "a" + number).toList();
         rig.send(rig.a, topic, "b0");
         rig.send(rig.a, topic, 0, forA);
-        Rig.App app = start.apply(1_000_000);
+        Rig.App app = start.apply("none");
         rig.awaitCommitted(topic, 0, 301);
         app.close();
         rig.recreate(rig.b, rig.name("a"));
-        app = start.apply(20);
-        await().until(() -> rig.committed(rig.a, rig.group(), topic, 0), offset -> offset > 1 && offset < 301);
+        app = start.apply("a150");
+        await().until(() -> rig.committed(rig.a, rig.group(), topic, 0) == 151);
         app.close();
-        assertThat(rig.read(rig.b, rig.name("a")).size()).isBetween(1, 299);
+        assertThat(rig.read(rig.b, rig.name("a"))).hasSize(150);
 
         rig.recreate(rig.b, rig.name("b"));
-        app = start.apply(1_000_000);
+        app = start.apply("none");
 
         assertThat(rig.awaitValues(rig.b, rig.name("b"), 1)).containsExactly("b0");
         awaitGreen(app);

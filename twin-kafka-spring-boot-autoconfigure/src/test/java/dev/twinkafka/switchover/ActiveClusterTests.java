@@ -16,6 +16,7 @@ import dev.twinkafka.test.TwinClusters;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -39,8 +40,8 @@ class ActiveClusterTests {
     private final String control = "__" + rig.name("control");
 
     private static void awaitActive(Rig.App app, String cluster) {
-        await().until(() -> switchover(app).status().activeCluster() != null);
-        assertThat(switchover(app).status().activeCluster()).isEqualTo(cluster);
+        assertThat(await().until(() -> switchover(app).status().activeCluster(), Objects::nonNull))
+                .isEqualTo(cluster);
     }
 
     private void deleteOnBoth(Rig on, String... topics) {
@@ -152,6 +153,7 @@ class ActiveClusterTests {
             Rig.App halfBlind =
                     member(own, List.of(), "secondary.kafka.bootstrap-servers=127.0.0.1:" + LocalCluster.freePort());
             awaitActive(halfBlind, "secondary");
+            assertThat(switchover(halfBlind).status().phase()).isEqualTo(Switchover.Phase.LEARNING);
             halfBlind.close();
 
             own.start(ROUTES);

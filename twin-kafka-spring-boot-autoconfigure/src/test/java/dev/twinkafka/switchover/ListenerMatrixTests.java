@@ -37,7 +37,7 @@ class ListenerMatrixTests {
 
     private static final long SEED = Long.getLong("matrix.seed", 1);
 
-    private static final int BACKLOG = 400;
+    private static final int BACKLOG = 600;
 
     @RegisterExtension
     final Rig rig = new Rig();
@@ -146,7 +146,12 @@ class ListenerMatrixTests {
         note("a move back");
 
         beginBacklog(rig.a, Duration.ofMillis(30));
+        List<MessageListenerContainer> containers =
+                cells.stream().map(cell -> Moving.container(app, cell.name)).toList();
         app.close();
+        assertThat(containers)
+                .as("those that the shutdown did not wait for")
+                .noneMatch(MessageListenerContainer::isChildRunning);
         cells.forEach(cell -> cell.listener.pace = Duration.ZERO);
         start();
         note("a shutdown");
@@ -162,13 +167,15 @@ class ListenerMatrixTests {
     }
 
     private void moveWithBacklog(Rig.App app, LocalCluster from, String to) {
-        beginBacklog(from, Duration.ofMillis(120));
+        beginBacklog(from, Duration.ofMillis(150));
         cells.forEach(cell -> cell.listener.moving = true);
         cells.stream()
                 .filter(cell -> cell.setup.paused)
                 .forEach(cell -> Moving.container(app, cell.name).pause());
         Moving.move(app, to);
-        assertThat(cells).as("those that moved with no backlog").noneMatch(this::hasAll);
+        assertThat(cells.stream().filter(this::hasAll).map(cell -> cell.form))
+                .as("those that moved with no backlog")
+                .isEmpty();
         for (Cell cell : cells) {
             cell.listener.moving = false;
             cell.listener.pace = Duration.ZERO;

@@ -185,11 +185,16 @@ public final class Follower implements AutoCloseable {
         InstanceState state = state();
         InstanceState.Leased known = state.known();
         if (known == null) {
+            // It may have read of a move, and still be waiting for the cluster that this was to.
+            MoveLogs.Active read = logs().active();
+            boolean moved = read.activation() != null
+                    && presence.silence(read.onStandby()) != null
+                    && presence.silence(!read.onStandby()) == null;
             return new Switchover.Status(
                     settings.name(),
-                    null,
-                    null,
-                    0,
+                    moved ? settings.label(read.onStandby()) : null,
+                    moved ? settings.label(!read.onStandby()) : null,
+                    moved ? read.epoch() : 0,
                     false,
                     Switchover.Phase.LEARNING,
                     List.of(),
