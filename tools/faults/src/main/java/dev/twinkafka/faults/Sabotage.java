@@ -49,7 +49,7 @@ public enum Sabotage {
             // An unfenced instance that froze within a commit only stalls the next owner. Rare commits make that rare.
             application.setDefaultProperties(
                     Map.of("twin-kafka.routes." + Kind.EXACTLY_ONCE + ".commit-interval", "2s"));
-            replace("path.delivery.CheckpointLog", "fence", StubMethod.INSTANCE, "Delivery");
+            replace("cluster.admin.ProducerCalls", "fence", StubMethod.INSTANCE);
         }
     },
 
@@ -61,8 +61,7 @@ public enum Sabotage {
                     "path.failure.DeadLetters",
                     "write",
                     MethodCall.invoke(CompletableFuture.class.getMethod("completedFuture", Object.class))
-                            .with(new Object[] {null}),
-                    "DeadLetterFormat");
+                            .with(new Object[] {null}));
         }
     },
 
@@ -70,7 +69,7 @@ public enum Sabotage {
     GROUP_RUNS_AHEAD {
         @Override
         void apply(SpringApplication application) throws ReflectiveOperationException {
-            replace("sync.group.SourceCommit", "hasRead", FixedValue.value(true), "SyncMark");
+            replace("sync.group.SourceCommit", "hasRead", FixedValue.value(true));
         }
     },
 
@@ -78,7 +77,7 @@ public enum Sabotage {
     ALWAYS_CAUGHT_UP {
         @Override
         void apply(SpringApplication application) throws ReflectiveOperationException {
-            replace("sync.LagWatch", "lagOf", StubMethod.INSTANCE, "Job");
+            replace("status.Lag", "offsets", StubMethod.INSTANCE);
         }
     },
 
@@ -86,7 +85,7 @@ public enum Sabotage {
     NO_RUNS {
         @Override
         void apply(SpringApplication application) throws ReflectiveOperationException {
-            replace("topic.RunIndex", "runOf", StubMethod.INSTANCE, "TopicLimits");
+            replace("topic.RunIndex", "runOf", StubMethod.INSTANCE);
         }
     },
 
@@ -102,7 +101,7 @@ public enum Sabotage {
     STALE_OFFSETS {
         @Override
         void apply(SpringApplication application) throws ReflectiveOperationException {
-            replace("cluster.admin.TopicInfo", "replaces", StubMethod.INSTANCE, "Answers");
+            replace("cluster.admin.TopicInfo", "replaces", StubMethod.INSTANCE);
         }
     },
 
@@ -127,8 +126,7 @@ public enum Sabotage {
         }
     }
 
-    /** @param neighbour a class of the same package that may be loaded first */
-    private static void replace(String internalClass, String method, Implementation body, String neighbour)
+    private static void replace(String internalClass, String method, Implementation body)
             throws ReflectiveOperationException {
         ClassFileLocator classes = ClassFileLocator.ForClassLoader.ofSystemLoader();
         TypeDescription type = TypePool.Default.of(classes)
@@ -144,7 +142,7 @@ public enum Sabotage {
                 .make()
                 .getBytes();
         MethodHandles.privateLookupIn(
-                        Class.forName(ClassUtils.getPackageName(type.getName()) + "." + neighbour),
+                        Class.forName(ClassUtils.getPackageName(type.getName()) + ".package-info"),
                         MethodHandles.lookup())
                 .defineClass(patched);
     }
