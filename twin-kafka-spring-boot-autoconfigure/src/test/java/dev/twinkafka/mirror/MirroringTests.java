@@ -18,6 +18,7 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
@@ -149,6 +150,7 @@ class MirroringTests {
     }
 
     @Test
+    @Tag("slow")
     void aThousandTopicsInOneRoute() {
         Rig own = new Rig(
                 rig.closeLater(LocalCluster.builder().start()),

@@ -78,6 +78,7 @@ class ActiveClusterTests {
     }
 
     @Test
+    @Tag("slow")
     void withNoInstanceToPutTheRecordBackANewOneHoldsUntilItIsTold() {
         Rig.App first = member(rig, List.of(), OWN_CONTROL_TOPIC);
         awaitActive(first, "primary");
@@ -94,6 +95,7 @@ class ActiveClusterTests {
     }
 
     @Test
+    @Tag("slow")
     void memberThatJoinsOnTheOldClusterRaisesAnAlarmUntilItLeaves() {
         String orders = rig.topic(rig.a, "orders", 1);
         rig.start(ROUTES);

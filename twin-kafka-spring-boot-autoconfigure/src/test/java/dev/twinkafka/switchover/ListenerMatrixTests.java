@@ -7,6 +7,7 @@ import dev.twinkafka.bridge.Rig;
 import dev.twinkafka.test.LocalCluster;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -30,8 +31,7 @@ import org.springframework.kafka.support.KafkaUtils;
 
 /**
  * Every form of listener, with a backlog, against a move, a move back and an ordinary shutdown. All are in one application,
- * each with a topic and a group of its own. The quick run gives each form one group protocol, by the seed, and the slow run
- * gives it the other.
+ * each with a topic and a group of its own. A cell is a form with a group protocol, and the seed chooses the third that is quick.
  */
 class ListenerMatrixTests {
 
@@ -113,20 +113,28 @@ class ListenerMatrixTests {
     }
 
     @TestFactory
-    List<DynamicTest> eachFormWithOneProtocol() {
-        return run(false);
+    List<DynamicTest> aThirdOfTheCells() {
+        return run(0);
     }
 
     @TestFactory
     @Tag("slow")
-    List<DynamicTest> eachFormWithTheOtherProtocol() {
-        return run(true);
+    List<DynamicTest> theSecondThird() {
+        return run(1);
     }
 
-    private List<DynamicTest> run(boolean other) {
-        Random random = new Random(SEED);
-        for (ListenerForm form : ListenerForm.values()) {
-            cells.add(new Cell(form, random.nextBoolean() == other ? "classic" : "consumer", rig.name(form.name())));
+    @TestFactory
+    @Tag("slow")
+    List<DynamicTest> theLastThird() {
+        return run(2);
+    }
+
+    private List<DynamicTest> run(int third) {
+        List<ListenerForm> forms = new ArrayList<>(List.of(ListenerForm.values()));
+        Collections.shuffle(forms, new Random(SEED));
+        for (int cell = third; cell < 2 * forms.size(); cell += 3) {
+            ListenerForm form = forms.get(cell / 2);
+            cells.add(new Cell(form, cell % 2 == 0 ? "classic" : "consumer", rig.name(form.name())));
         }
         Rig.get(rig.a
                 .admin()

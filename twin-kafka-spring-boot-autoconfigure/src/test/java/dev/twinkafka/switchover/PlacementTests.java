@@ -74,6 +74,7 @@ class PlacementTests {
     }
 
     @Test
+    @Tag("slow")
     void quietPartitionIsNotReadAgainOnceTheOldClustersOffsetsAndTheNewOnesCopiesHaveExpired() {
         rig.topic(rig.a, "orders", 2);
         rig.send(rig.a, orders, 0, Rig.numbers(0, 100));
@@ -295,6 +296,7 @@ class PlacementTests {
     }
 
     @Test
+    @Tag("slow")
     void routeOfAnotherProcessThatChangesRecordsIsRefused() {
         rig.topic(rig.a, "orders", 1);
         rig.start(Moving.and(ROUTES, ".rules[0]=input.key(x) -> drop", ".rules[1]=default -> topic://{topic}"));

@@ -28,6 +28,7 @@ import org.aopalliance.intercept.MethodInterceptor;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.aop.framework.ProxyFactory;
@@ -203,6 +204,7 @@ class RefusalTests {
     }
 
     @Test
+    @Tag("slow")
     void listenerThatSleepsBetweenPollsForLongerThanAMoveMayTakeIsRefused() {
         rig.topic(rig.a, "orders", 1);
         rig.start(ROUTES);
@@ -251,6 +253,7 @@ class RefusalTests {
 
     @Test
     @SuppressWarnings("unchecked")
+    @Tag("slow")
     void threadOrFlushThatHangsCallsTheMoveOffAndAllElseWorksOn() {
         String orders = rig.topic(rig.a, "orders", 3);
         rig.start(ROUTES);

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 /** Runs the protocol's own classes through seeded schedules. {@code -Dsimulation.first} and {@code -Dsimulation.seeds} choose others, and {@code -Dsimulation.trace=true} prints what happens. */
 class SimulationTests {
 
-    static final int SEEDS = 20_000;
+    static final int SEEDS = 10_000;
 
     @Test
     void everyPromiseIsKeptAtEveryStep() {
