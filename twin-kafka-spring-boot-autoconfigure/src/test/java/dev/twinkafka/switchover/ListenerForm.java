@@ -206,6 +206,11 @@ enum ListenerForm {
         setup.factory.setApplicationEventPublisher(context);
         setup.factory.setConsumerFactory(context.getBean("kafkaConsumerFactory", ConsumerFactory.class));
         customizer.accept(setup);
+        if (setup.properties().isFixTxOffsets()) {
+            // Spring then asks for committed offsets, and at a stop that can wait out this timeout, past the
+            // shutdown's.
+            setup.consumer.put("default.api.timeout.ms", "10000");
+        }
         context.getBean(KafkaListenerEndpointRegistry.class).registerListenerContainer(setup.endpoint, setup.factory);
         return setup;
     }
