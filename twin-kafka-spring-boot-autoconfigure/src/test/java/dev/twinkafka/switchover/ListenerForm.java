@@ -86,8 +86,10 @@ enum ListenerForm {
     BATCH_RETRIED_PARTWAY("batchFailingPartway", Setup::retrying),
     MORE_THREADS_THAN_PARTITIONS("plain", setup -> setup.factory.setConcurrency(4)),
     COOPERATIVE("plain", setup -> {
-        setup.factory.setConcurrency(2);
-        if (setup.consumer.get("group.protocol").equals("classic")) {
+        // With two classic members, Kafka can refuse the commit of one while the other joins or leaves.
+        boolean classic = setup.consumer.get("group.protocol").equals("classic");
+        setup.factory.setConcurrency(classic ? 1 : 2);
+        if (classic) {
             setup.consumer.put("partition.assignment.strategy", CooperativeStickyAssignor.class.getName());
         }
     }),

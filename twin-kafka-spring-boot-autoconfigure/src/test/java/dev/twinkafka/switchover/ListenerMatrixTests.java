@@ -187,7 +187,10 @@ class ListenerMatrixTests {
         for (Cell cell : cells) {
             cell.listener.moving = false;
             cell.listener.pace = Duration.ZERO;
-            Moving.container(app, cell.name).resume();
+            // A resume wakes the consumer, which could fail a listener's own commit.
+            if (cell.setup.paused) {
+                Moving.container(app, cell.name).resume();
+            }
         }
     }
 
