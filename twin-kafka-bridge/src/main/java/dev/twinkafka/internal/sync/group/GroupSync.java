@@ -108,6 +108,9 @@ public final class GroupSync implements AutoCloseable {
             Collection<TopicInfo> topics, Set<String> read, Set<String> own, boolean last) {
         SyncedGroups groups = SyncedGroups.ask(source, target, requireNonNull(route.syncGroups()), read, marks);
         inspecting = own.isEmpty();
+        // Before the takeover's lines and the target's ends are read, so that those cover all that these offsets do.
+        Map<TopicPartition, OffsetAndMetadata> copiedUpTo =
+                source.readingAdmin().groups().committed(route.source().group());
         if (!groups.groups().isEmpty()) {
             placer.beginRound();
             placedByMoves = onTarget.entries(TopicPlaces.KIND).stream()
@@ -117,9 +120,7 @@ public final class GroupSync implements AutoCloseable {
         List<GroupProgress> progress =
                 groups.groups().stream().map(GroupProgress::new).toList();
         Map<TopicInfo, List<Reader>> readers = readersOf(topics, progress);
-        // Before the target's ends are asked for, so that all which these offsets cover lies below them.
-        Map<TopicPartition, OffsetAndMetadata> copiedUpTo =
-                source.readingAdmin().groups().committed(route.source().group());
+
         recall(readers, own, copiedUpTo);
         TargetLogs logs = new TargetLogs(
                 source,
