@@ -139,6 +139,21 @@ class TakeoverTests {
     }
 
     @Test
+    void groupThatMirrorMakerSyncedRoughlyIsPlacedExactlyAlthoughItWasSeenBeforeTheTakeover() {
+        rig.topic(rig.b, "in", 2);
+        rig.send(rig.b, Moves.stamped(topic, base, 0, 70));
+        rig.commit(rig.a, rig.name("g"), topic, 0, 50);
+        rig.commit(rig.b, rig.name("g"), topic, 0, 35);
+        rig.start(OUT)
+                .awaitStatus(status -> status.state() == RouteStatus.State.BLOCKED
+                        && !status.groups().isEmpty());
+
+        store(69);
+
+        await().until(() -> rig.committed(rig.b, rig.name("g"), topic, 0), offset -> offset == 50);
+    }
+
+    @Test
     void sharedTimestampsHoldNoRouteThatCopiesTheSameWay() {
         mirror();
         String filled = rig.topic(rig.a, "filled", 1);

@@ -48,7 +48,8 @@ public final class GroupSync implements AutoCloseable {
     private record GroupPartition(String group, TopicInfo source, TopicInfo target, int partition) {}
 
     /** With the same commit and the same start, a final placement needs no reading. */
-    private record Placed(int fingerprint, Placement placement) {}
+    /** @param copied whether all that the group had read was on the target, so that a takeover's line was known too */
+    private record Placed(int fingerprint, boolean copied, Placement placement) {}
 
     private record Reader(GroupProgress progress, SourceCommit commit) {}
 
@@ -288,6 +289,7 @@ public final class GroupSync implements AutoCloseable {
                     placements.put(commit.group(), new Placement(from, mark.passed(), Placement.Stop.AT_UNREAD));
                 } else if (before != null
                         && known != null
+                        && before.copied()
                         && before.fingerprint() == commit.fingerprint()
                         && known.stop().isFinal()
                         && !last) {
@@ -306,7 +308,10 @@ public final class GroupSync implements AutoCloseable {
                 if (placement != null) {
                     results.put(
                             new GroupPartition(commit.group(), pair.source(), pair.target(), partition.partition()),
-                            new Placed(commit.fingerprint(), placement));
+                            new Placed(
+                                    commit.fingerprint(),
+                                    commit.uncopied(copiedUpTo, route.source().partitions()) == null,
+                                    placement));
                     if (placement.position() == bounds.beginning()) {
                         reader.progress()
                                 .notReady(
