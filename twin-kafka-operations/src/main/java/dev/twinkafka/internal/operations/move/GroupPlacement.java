@@ -101,16 +101,26 @@ final class GroupPlacement implements AutoCloseable {
         if (!obstacles.isEmpty() || (commits.isEmpty() && places.equals(recorded))) {
             return obstacles;
         }
+        write();
+        return List.of(Problem.unsafe(
+                Subject.REPORTER,
+                "The groups' offsets kept changing after their listeners had stopped.",
+                "Ask again."));
+    }
+
+    /** What {@link #find} last came to. */
+    List<TopicPlaces> places() {
+        return List.copyOf(places);
+    }
+
+    /** Writes what {@link #find} last came to. */
+    void write() {
         recorder.accept(places);
         recorded = List.copyOf(places);
         commits.entrySet().stream()
                 .map(group -> target.readingAdmin().groups().commit(group.getKey(), group.getValue()))
                 .toList()
                 .forEach(AdminCalls::get);
-        return List.of(Problem.unsafe(
-                Subject.REPORTER,
-                "The groups' offsets kept changing after their listeners had stopped.",
-                "Ask again."));
     }
 
     @Override
