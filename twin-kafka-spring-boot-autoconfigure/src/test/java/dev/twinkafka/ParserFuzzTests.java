@@ -143,7 +143,7 @@ class ParserFuzzTests {
                     .filter(Objects::nonNull)
                     .forEach(each -> log.apply(each, false, 0));
             log.instances(0).forEach(member -> log.usesOf(member.id()).topics());
-            logs.leftovers(false, Long.MAX_VALUE / 2);
+            logs.missingOn(false, true);
             logs.arrival();
         });
     }

@@ -231,7 +231,7 @@ class SwitchoverTests {
     }
 
     @Test
-    void moveIsRefusedOrCalledOffWithItsReasonAndALateWriterIsReported() throws Exception {
+    void moveIsRefusedOrCalledOffWithItsReasonButNotForAnOutsideWriter() throws Exception {
         String out = rig.topic(rig.a, "out", 1);
         Rig.App shop = member(List.of(Reader.class));
         Reader reader = shop.context().getBean(Reader.class);
@@ -265,17 +265,13 @@ class SwitchoverTests {
         reader.failIn = null;
         Producer<byte[], byte[]> stranger = rig.producer(rig.a, Map.of());
         AutoCloseable load = keepSending(value -> stranger.send(Rig.record(out, 0, "k", value)));
-        Switchover.Result result = Rig.get(switchover(shop).moveTo("secondary"));
-        assertThat(result.outcome()).isEqualTo(Switchover.Outcome.CALLED_OFF);
-        assertThat(result.reasons()).anyMatch(reason -> reason.contains("A writer does not take part"));
-        load.close();
-        await().untilAsserted(() -> assertThat(reader.values).isEqualTo(Rig.numbers(0, sent.get())));
-
         move(shop, "secondary");
-        rig.send(rig.a, out, "late");
-        await().until(() -> reader.values.contains("late")
-                && switchover(shop).status().warnings().toString().contains("on the old cluster"));
-        assertThat(reader.values).doesNotHaveDuplicates();
+        int moved = sent.get();
+        await().until(() -> sent.get() > moved + 20);
+        load.close();
+
+        await().untilAsserted(() -> assertThat(reader.values).isEqualTo(Rig.numbers(0, sent.get())));
+        assertThat(switchover(shop).status().warnings()).isEmpty();
     }
 
     @Test

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -22,15 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ControlFeed {
 
-    private static final long OLD_MS = TimeUnit.MINUTES.toMillis(1);
-
     private static final long ESTABLISHED_MS = TimeUnit.SECONDS.toMillis(10);
-
-    /** However old, so that the last word of instances that have stopped is heard. */
-    private static final long LEAST_HEARTBEATS = 2_000;
-
-    /** A writer whose clock is ahead would otherwise make all of its heartbeats recent. */
-    private static final long MOST_HEARTBEATS = 100_000;
 
     private static final Duration LOOK = Duration.ofSeconds(1);
 
@@ -95,27 +88,27 @@ final class ControlFeed {
         Map<TopicPartition, Position> followed = atStart;
         consumer.assign(next.keySet());
         next.forEach(consumer::seek);
-        ControlRecord read = null;
-        ControlRecord waiting = null;
+        // By key, since a command that moves several names has a heartbeat under each.
+        Map<List<String>, ControlRecord> read = new HashMap<>();
+        List<ControlRecord> waiting = List.of();
         long waitsFor = 0;
         while (open.getAsBoolean() && followed == atStart) {
             for (ConsumerRecord<byte[], byte[]> record : consumer.poll(next.size() < 2 ? LOOK.dividedBy(10) : LOOK)) {
-                ControlRecord own = pass(record);
-                read = own != null ? own : read;
+                Optional.ofNullable(pass(record)).ifPresent(own -> read.put(own.key(), own));
             }
             next.replaceAll((partition, offset) -> consumer.position(partition, LOOK));
-            boolean vouching = read != null && waiting == null;
+            boolean vouching = !read.isEmpty() && waiting.isEmpty();
             if (vouching || next.size() < 2 || System.nanoTime() - lookedAt >= 2 * LOOK.toNanos()) {
                 Position end = look().get(facts.partition());
                 if (vouching && end != null) {
-                    waiting = read;
+                    waiting = List.copyOf(read.values());
                     waitsFor = end.offset();
-                    read = null;
+                    read.clear();
                 }
             }
-            if (waiting != null && followed == atStart && next.getOrDefault(facts.partition(), -1L) >= waitsFor) {
-                owner.read(waiting, false);
-                waiting = null;
+            if (followed == atStart && next.getOrDefault(facts.partition(), -1L) >= waitsFor) {
+                waiting.forEach(own -> owner.read(own, false));
+                waiting = List.of();
             }
             owner.catchingUp(isBehind());
             error = null;
@@ -143,7 +136,7 @@ final class ControlFeed {
         if (entry == null || owner.isOwnHeartbeat(entry)) {
             return entry;
         }
-        owner.read(entry, age > OLD_MS);
+        owner.read(entry, age > Heartbeats.OLD_MS);
         return null;
     }
 
@@ -158,11 +151,7 @@ final class ControlFeed {
         if (lost || !ends.keySet().equals(atStart.keySet())) {
             long now = System.currentTimeMillis();
             long end = ends.getOrDefault(heartbeats, Position.NONE).offset();
-            long recent = end <= LEAST_HEARTBEATS
-                    ? 0
-                    : Math.max(
-                            end - MOST_HEARTBEATS,
-                            Math.min(end - LEAST_HEARTBEATS, admin.offsetAt(heartbeats, now - OLD_MS, end)));
+            long recent = Heartbeats.firstRecent(admin, heartbeats, end);
             if (lost) {
                 next.clear();
                 owner.lost();

@@ -47,6 +47,9 @@ public final class ControlLink {
 
         /** A topic has been deleted. What remains is read again. */
         void lost();
+
+        /** Whether nothing is to connect to the cluster for now. */
+        boolean paused();
     }
 
     static final Duration AFTER_FAILURE = Duration.ofMillis(500);
@@ -86,14 +89,14 @@ public final class ControlLink {
         this.owner = owner;
         this.interval = interval;
         ThreadFactory factory = Threads.daemons("twin-kafka-control-" + cluster.alias() + "-");
-        this.threads = List.of(factory.newThread(() -> feed.run(() -> !closed)), factory.newThread(this::keepWriting));
+        this.threads = List.of(factory.newThread(this::keepReading), factory.newThread(this::keepWriting));
     }
 
     public void start() {
         try {
             // On the caller's thread, since it looks up beans that the caller may be in the middle of creating.
             facts.cluster().consumerSettings();
-            producer.set(facts.newProducer());
+            producer.set(owner.paused() ? null : facts.newProducer());
         } catch (KafkaException e) {
             writeError = facts.cluster().describe(e);
         }
@@ -147,13 +150,24 @@ public final class ControlLink {
         failed.close(Duration.ZERO);
     }
 
+    private void keepReading() {
+        while (!closed) {
+            feed.run(() -> !closed && !owner.paused());
+            LockSupport.parkNanos(closed ? 0 : AFTER_FAILURE.toNanos());
+        }
+    }
+
     private void keepWriting() {
         try {
             while (!closed) {
                 nudges.drainPermits();
                 try {
-                    open();
-                    write(owner.due());
+                    if (owner.paused()) {
+                        Optional.ofNullable(producer.get()).ifPresent(this::discard);
+                    } else {
+                        open();
+                        write(owner.due());
+                    }
                     writeError = null;
                     nudges.tryAcquire(interval.toMillis(), TimeUnit.MILLISECONDS);
                 } catch (RuntimeException e) {

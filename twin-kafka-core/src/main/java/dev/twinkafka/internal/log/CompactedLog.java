@@ -204,7 +204,7 @@ public record CompactedLog(Cluster cluster, String name, String clientId) {
                 2 * AdminCalls.READ_TIMEOUT_MS));
     }
 
-    String nextClientId() {
+    public String nextClientId() {
         return clientId + "-" + CLIENTS.incrementAndGet();
     }
 }

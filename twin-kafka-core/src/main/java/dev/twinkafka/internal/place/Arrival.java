@@ -17,6 +17,15 @@ import org.apache.kafka.common.TopicPartition;
  */
 public record Arrival(boolean forced, List<TopicPlaces> places) {
 
+    public static final Arrival NONE = new Arrival(false, List.of());
+
+    /** With that of another name. */
+    public Arrival and(Arrival other) {
+        return new Arrival(
+                forced || other.forced,
+                Stream.concat(places.stream(), other.places.stream()).toList());
+    }
+
     public Map<TopicPartition, Place> placesOf(String group) {
         Map<TopicPartition, Place> found = new HashMap<>();
         places.stream()

@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.switchover;
 
 import dev.twinkafka.internal.control.ControlRecord;
+import dev.twinkafka.internal.place.Arrival;
 import dev.twinkafka.internal.place.TopicPlaces;
 import dev.twinkafka.internal.switchover.protocol.Action;
 import dev.twinkafka.internal.switchover.protocol.CoordinatorProtocol;
@@ -8,6 +9,7 @@ import dev.twinkafka.internal.switchover.protocol.Move;
 import dev.twinkafka.internal.switchover.protocol.MoveLogs;
 import dev.twinkafka.internal.switchover.protocol.Participant;
 import dev.twinkafka.internal.switchover.protocol.Report;
+import dev.twinkafka.internal.switchover.protocol.Uses;
 import dev.twinkafka.switchover.Switchover;
 import java.time.Duration;
 import java.util.LinkedHashSet;
@@ -17,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Uuid;
@@ -35,14 +38,17 @@ public final class Coordinator implements AutoCloseable {
     private final CoordinatorProtocol.Request request;
     private final String moveId = Uuid.randomUuid().toString();
     private final Presence presence;
-    private final MoveLogs logs;
+    private final List<MoveLogs> logs;
     private final CoordinatorProtocol protocol;
     private final Function<MoveTasks.Context, MoveTasks> taskMaker;
     private final Set<String> warnings = new LinkedHashSet<>();
     private @Nullable MoveTasks tasks;
+    private Map<String, Uses> usesByName = Map.of();
 
+    /** @param names those that move as one */
     public Coordinator(
             SwitchoverSettings settings,
+            List<String> names,
             CoordinatorProtocol.Request request,
             Function<MoveTasks.Context, MoveTasks> taskMaker) {
         this.settings = settings;
@@ -51,11 +57,12 @@ public final class Coordinator implements AutoCloseable {
         Thread caller = Thread.currentThread();
         this.presence = new Presence(
                 settings,
+                names,
                 new Participant.Identity("command-" + Uuid.randomUuid(), "switchover", true),
                 () -> Report.NOTHING,
                 () -> LockSupport.unpark(caller));
-        this.logs = presence.participant().logs();
-        this.protocol = new CoordinatorProtocol(presence.participant(), request, moveId, System.nanoTime());
+        this.logs = presence.participants().stream().map(Participant::logs).toList();
+        this.protocol = new CoordinatorProtocol(presence.participants(), request, moveId, System.nanoTime());
     }
 
     /** Blocks the thread that made it until the request has an outcome. */
@@ -72,9 +79,9 @@ public final class Coordinator implements AutoCloseable {
             } else if (action instanceof Action.RollCall) {
                 presence.nudge();
             } else if (action instanceof Action.Work work) {
-                protocol.worked(attempt(work), tasks().lastCopies());
+                protocol.worked(attempt(work));
             } else if (action instanceof Action.PrepareForce force) {
-                protocol.worked(tasks().prepareForce(force.uses(), !force.staying(), request.dryRun()), Map.of());
+                protocol.worked(tasks().prepareForce(force.uses(), request.dryRun()));
             } else {
                 LockSupport.parkNanos(LOOK.toNanos());
             }
@@ -84,25 +91,31 @@ public final class Coordinator implements AutoCloseable {
     private MoveTasks tasks() {
         if (tasks == null) {
             boolean to = request.toStandby();
+            List<MoveLogs> moving = logs.stream()
+                    .filter(each -> request.force() || each.active().onStandby() != to)
+                    .toList();
             tasks = taskMaker.apply(new MoveTasks.Context(
                     settings.cluster(!to),
                     settings.cluster(to),
+                    moving.stream().map(each -> each.primary().name()).collect(Collectors.toSet()),
                     moveId,
-                    logs.arrival(),
+                    moving.stream().map(MoveLogs::arrival).reduce(Arrival.NONE, Arrival::and),
                     this::record,
-                    () -> Optional.ofNullable(logs.of(!to).move(moveId))
-                            .filter(Move::ended)
-                            .isPresent()));
+                    () -> moving.stream()
+                            .flatMap(each -> Stream.ofNullable(each.of(!to).move(moveId)))
+                            .anyMatch(Move::ended)));
         }
         return tasks;
     }
 
     private List<String> attempt(Action.Work work) {
+        usesByName = work.uses();
+        Uses uses = usesByName.values().stream().reduce(Uses.NOTHING, Uses::and);
         try {
             return switch (work.step()) {
-                case NONE, CHECK -> tasks().check(work.uses(), work.deadline());
-                case PAUSE -> tasks().placeGroups(work.uses(), work.deadline());
-                case HOLD -> tasks().drain(work.uses(), work.deadline());
+                case NONE, CHECK -> tasks().check(uses, work.deadline());
+                case PAUSE -> tasks().placeGroups(uses, work.deadline());
+                case HOLD -> tasks().drain(uses, work.deadline());
             };
         } catch (KafkaException e) {
             return List.of("A cluster did not answer, or refused: "
@@ -111,8 +124,11 @@ public final class Coordinator implements AutoCloseable {
     }
 
     private void record(List<TopicPlaces> places) {
-        List<ControlRecord> records =
-                places.stream().map(each -> each.toRecord(settings.name())).toList();
+        List<ControlRecord> records = usesByName.entrySet().stream()
+                .flatMap(name -> places.stream()
+                        .filter(each -> name.getValue().groups().containsKey(each.group()))
+                        .map(each -> each.toRecord(name.getKey())))
+                .toList();
         Stream.of(false, true).forEach(side -> presence.link(side).write(records));
     }
 

@@ -5,6 +5,7 @@ import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.internal.support.Threads;
 import dev.twinkafka.internal.switchover.clients.FollowingClients;
 import dev.twinkafka.internal.switchover.clients.Gate;
+import dev.twinkafka.internal.switchover.protocol.ActiveCluster;
 import dev.twinkafka.internal.switchover.protocol.InstanceProtocol;
 import dev.twinkafka.internal.switchover.protocol.InstanceState;
 import dev.twinkafka.internal.switchover.protocol.Member;
@@ -50,7 +51,8 @@ public final class Follower implements AutoCloseable {
         this.settings = settings;
         this.observer = application.identity().observer();
         this.decider = Threads.daemons("twin-kafka-switchover-").newThread(this::keepDeciding);
-        this.presence = new Presence(settings, application.identity(), this::report, this::wake);
+        this.presence =
+                new Presence(settings, List.of(settings.name()), application.identity(), this::report, this::wake);
         Gate gate = new Gate(
                 this::state,
                 System::nanoTime,
@@ -187,7 +189,8 @@ public final class Follower implements AutoCloseable {
         if (known == null) {
             // It may have read of a move, and still be waiting for the cluster that this was to.
             MoveLogs.Active read = logs().active();
-            boolean moved = read.activation() != null
+            boolean moved = read.epoch() > 0
+                    && read.certainty() != ActiveCluster.Certainty.ELSEWHERE
                     && presence.silence(read.onStandby()) != null
                     && presence.silence(!read.onStandby()) == null;
             return new Switchover.Status(

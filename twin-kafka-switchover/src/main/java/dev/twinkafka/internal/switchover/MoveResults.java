@@ -5,11 +5,13 @@ import dev.twinkafka.internal.switchover.protocol.CoordinatorProtocol;
 import dev.twinkafka.internal.switchover.protocol.Ending;
 import dev.twinkafka.internal.switchover.protocol.Member;
 import dev.twinkafka.internal.switchover.protocol.MoveLogs;
+import dev.twinkafka.internal.switchover.protocol.Participant;
 import dev.twinkafka.internal.switchover.protocol.Step;
 import dev.twinkafka.switchover.Switchover;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Puts the ending of a request into words. */
@@ -18,13 +20,14 @@ record MoveResults(SwitchoverSettings settings, Presence presence, boolean toSta
     private static final String UNMOVED = "Nothing was moved.";
 
     Switchover.Result of(Ending ending, Set<CoordinatorProtocol.Remark> remarks, Collection<String> warnings) {
-        MoveLogs logs = presence.participant().logs();
-        MoveLogs.Active active = logs.active();
+        List<MoveLogs> logs =
+                presence.participants().stream().map(Participant::logs).toList();
         return new Switchover.Result(
                 outcomeOf(ending),
                 settings.label(toStandby),
-                active.epoch(),
-                logs.instances(active.onStandby(), System.nanoTime()).stream()
+                logs.stream().mapToLong(each -> each.active().epoch()).max().orElse(0),
+                logs.stream()
+                        .flatMap(each -> each.instances(each.active().onStandby(), System.nanoTime()).stream())
                         .map(Member::describe)
                         .toList(),
                 reasonsFor(ending),
@@ -79,7 +82,13 @@ record MoveResults(SwitchoverSettings settings, Presence presence, boolean toSta
     private String describe(CoordinatorProtocol.Remark remark) {
         return switch (remark) {
             case NO_INSTANCE_RUNS ->
-                "No instance with twin-kafka.switchover.name=" + settings.name()
+                "No instance with twin-kafka.switchover.name="
+                        + presence.participants().stream()
+                                .map(Participant::logs)
+                                .filter(each -> each.instances(toStandby, System.nanoTime())
+                                        .isEmpty())
+                                .map(each -> each.primary().name())
+                                .collect(Collectors.joining(" or "))
                         + " is running. Those that start will follow.";
             case FORCE_IS_NOT_NEEDED ->
                 "The " + settings.cluster(!toStandby).alias()

@@ -5,7 +5,7 @@ import dev.twinkafka.internal.place.Arrival;
 import dev.twinkafka.internal.place.TopicPlaces;
 import dev.twinkafka.internal.switchover.protocol.Uses;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
@@ -15,6 +15,7 @@ public interface MoveTasks extends AutoCloseable {
     /**
      * What the tasks of one request go by.
      *
+     * @param names those that move
      * @param arrival how the applications came to the cluster that they are on
      * @param recorder writes places to both control topics
      * @param ended whether the move has got an outcome meanwhile
@@ -22,6 +23,7 @@ public interface MoveTasks extends AutoCloseable {
     record Context(
             Cluster source,
             Cluster target,
+            Set<String> names,
             String move,
             Arrival arrival,
             Consumer<List<TopicPlaces>> recorder,
@@ -33,17 +35,14 @@ public interface MoveTasks extends AutoCloseable {
     /** With every listener at rest: puts the groups on the target, so that little is left for when sends are held. */
     List<String> placeGroups(Uses uses, long deadline);
 
-    /** With every send held: waits until the target has all, and sees that the places stand and nothing else has changed. */
+    /** With every send held: waits until the target has all that was acknowledged, and sees that the places stand. */
     List<String> drain(Uses uses, long deadline);
 
-    /** @param placing whether groups are to get an offset on the target where they have none, unless it is a dry run */
-    List<String> prepareForce(Uses uses, boolean placing, boolean dryRun);
+    /** Unless it is a dry run, gives the groups an offset on the target where they have none. */
+    List<String> prepareForce(Uses uses, boolean dryRun);
 
     /** What does not stand in the way, and has to be said. */
     List<String> warnings();
-
-    /** For each topic, the sum of the target offsets after the routes' last copies. */
-    Map<String, Long> lastCopies();
 
     @Override
     void close();

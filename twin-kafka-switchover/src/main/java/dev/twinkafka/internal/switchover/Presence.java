@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.switchover;
 
 import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.ClusterIdentity;
 import dev.twinkafka.internal.control.ControlLink;
 import dev.twinkafka.internal.control.ControlRecord;
 import dev.twinkafka.internal.problem.Problem;
@@ -16,22 +17,29 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One member's links to both control topics, which read for its {@link Participant} and write what that has due. */
+/** One member's links to both control topics, which read for its {@link Participant} in each name, and write what those have due. */
 final class Presence implements AutoCloseable {
 
     private final SwitchoverSettings settings;
     private final Supplier<Report> reports;
     private final Runnable onRead;
-    private final Participant participant;
+    private final List<Participant> participants;
     private final List<ControlLink> links;
 
     /** @param onRead is called after each record, on a link's thread */
-    Presence(SwitchoverSettings settings, Participant.Identity identity, Supplier<Report> reports, Runnable onRead) {
+    Presence(
+            SwitchoverSettings settings,
+            List<String> names,
+            Participant.Identity identity,
+            Supplier<Report> reports,
+            Runnable onRead) {
         this.settings = settings;
         this.reports = reports;
         this.onRead = onRead;
-        this.participant = new Participant(
-                identity, new MoveLogs(settings.name()), settings.timeout(), settings.patience(), System.nanoTime());
+        this.participants = names.stream()
+                .map(name -> new Participant(
+                        identity, new MoveLogs(name), settings.timeout(), settings.patience(), System.nanoTime()))
+                .toList();
         this.links = Stream.of(false, true)
                 .map(side -> new ControlLink(settings.cluster(side), MoveLog.BEAT, new Side(side)))
                 .toList();
@@ -41,22 +49,30 @@ final class Presence implements AutoCloseable {
     private final class Side implements ControlLink.Owner {
 
         private final boolean onStandby;
-        private final MoveLog log;
+        private final Cluster cluster;
+        private final List<MoveLog> logs;
 
         Side(boolean onStandby) {
             this.onStandby = onStandby;
-            this.log = participant.logs().of(onStandby);
+            this.cluster = settings.cluster(onStandby);
+            this.logs =
+                    participants.stream().map(each -> each.logs().of(onStandby)).toList();
         }
 
         @Override
         public void read(ControlRecord record, boolean old) {
-            log.apply(record, old, System.nanoTime());
+            logs.forEach(log -> log.apply(record, old, System.nanoTime()));
             onRead.run();
         }
 
         @Override
         public List<ControlRecord> due() {
-            return participant.due(onStandby, reports.get(), System.nanoTime());
+            // First, so that a cluster which has returned a heartbeat is known by its identity.
+            ClusterIdentity identity = ClusterIdentity.ask(cluster);
+            logs.forEach(log -> log.identified(identity));
+            return participants.stream()
+                    .flatMap(each -> each.due(onStandby, reports.get(), System.nanoTime()).stream())
+                    .toList();
         }
 
         @Override
@@ -66,22 +82,29 @@ final class Presence implements AutoCloseable {
 
         @Override
         public boolean isOwnHeartbeat(ControlRecord record) {
-            return participant.isOwnHeartbeat(record);
+            return participants.stream().anyMatch(each -> each.isOwnHeartbeat(record));
         }
 
         @Override
         public void catchingUp(boolean behind) {
-            log.catchingUp(behind);
+            logs.forEach(log -> log.catchingUp(behind));
         }
 
         @Override
         public void established() {
-            log.established();
+            logs.forEach(MoveLog::established);
         }
 
         @Override
         public void lost() {
-            log.lost();
+            logs.forEach(MoveLog::lost);
+        }
+
+        @Override
+        public boolean paused() {
+            boolean gone = settings.isGone(onStandby);
+            logs.forEach(log -> log.gone(gone));
+            return gone;
         }
     }
 
@@ -89,8 +112,13 @@ final class Presence implements AutoCloseable {
         links.forEach(ControlLink::start);
     }
 
+    List<Participant> participants() {
+        return participants;
+    }
+
+    /** An instance has one name. */
     Participant participant() {
-        return participant;
+        return participants.get(0);
     }
 
     ControlLink link(boolean onStandby) {
@@ -106,10 +134,10 @@ final class Presence implements AutoCloseable {
     @Nullable
     String silence(boolean onStandby) {
         Cluster cluster = settings.cluster(onStandby);
-        return participant.hasAnswered(onStandby, System.nanoTime())
+        return participant().hasAnswered(onStandby, System.nanoTime()) || settings.isGone(onStandby)
                 ? null
                 : "The " + cluster.alias() + " cluster (" + cluster.bootstrapServers()
-                        + (participant.logs().of(onStandby).isCatchingUp()
+                        + (participant().logs().of(onStandby).isCatchingUp()
                                 ? ") is still being read, in"
                                 : ") does not answer on")
                         + " the topics " + cluster.settings().controlTopic() + " and "
@@ -127,8 +155,9 @@ final class Presence implements AutoCloseable {
                     .ifPresent(
                             silence -> doubts.add(Problem.unknown(Subject.of(settings.cluster(onStandby)), silence)));
         }
-        Optional.ofNullable(participant.doubt(System.nanoTime()))
-                .ifPresent(doubt -> doubts.add(Problem.unknown(Subject.REPORTER, doubt)));
+        participants.stream()
+                .flatMap(each -> Stream.ofNullable(each.doubt(System.nanoTime())))
+                .forEach(doubt -> doubts.add(Problem.unknown(Subject.REPORTER, doubt)));
         return doubts;
     }
 
@@ -138,6 +167,7 @@ final class Presence implements AutoCloseable {
 
     @Override
     public void close() {
-        links.forEach(link -> link.close(participant.farewell()));
+        links.forEach(link -> link.close(
+                participants.stream().flatMap(each -> each.farewell().stream()).toList()));
     }
 }

@@ -36,4 +36,9 @@ public record SwitchoverSettings(String name, Cluster primary, Cluster standby, 
     public Duration patience() {
         return primary.settings().health().timeout();
     }
+
+    /** Whether a cluster is retired, or its settings were dropped after a retirement. */
+    public boolean isGone(boolean onStandby) {
+        return false;
+    }
 }

@@ -21,7 +21,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
-import java.util.stream.Stream;
 
 /** The application's {@link Switchover} bean, and its meters. */
 public final class ApplicationSwitchover implements Switchover, MeterBinder {
@@ -29,7 +28,6 @@ public final class ApplicationSwitchover implements Switchover, MeterBinder {
     private final Follower follower;
     private final SwitchoverSettings settings;
     private final Supplier<List<Route>> routes;
-    private final LateWriters lateWriters;
 
     private final SplitGroups splitGroups;
 
@@ -37,13 +35,13 @@ public final class ApplicationSwitchover implements Switchover, MeterBinder {
         this.follower = follower;
         this.settings = follower.settings();
         this.routes = routes;
-        this.lateWriters = new LateWriters(follower);
+
         this.splitGroups = new SplitGroups(follower);
     }
 
     /** What is to run in the background while the application does. */
     public List<Job> watches() {
-        return List.of(lateWriters, splitGroups, new PassedPlaces(follower), new ReplicatedSends(follower));
+        return List.of(splitGroups, new PassedPlaces(follower), new ReplicatedSends(follower));
     }
 
     /** Whether the application's own work stands still, or is being done twice. */
@@ -54,18 +52,14 @@ public final class ApplicationSwitchover implements Switchover, MeterBinder {
 
     @Override
     public Status status() {
-        return follower.status(watched().toList());
-    }
-
-    private Stream<String> watched() {
-        return Stream.concat(splitGroups.warnings().stream(), lateWriters.warnings().stream());
+        return follower.status(splitGroups.warnings());
     }
 
     /** What the person on call should know: its status's warnings, and that the applications do not run as usual. */
     public List<Problem> problems() {
         Status status = status();
         List<Problem> problems = new ArrayList<>(follower.problems());
-        watched().map(Problem::blocked).forEach(problems::add);
+        splitGroups.warnings().stream().map(Problem::blocked).forEach(problems::add);
         if (status.confirmed() && status.instances().isEmpty()) {
             problems.add(Problem.note(
                     Subject.REPORTER, "No instance with twin-kafka.switchover.name=" + status.name() + " is running."));
@@ -107,8 +101,9 @@ public final class ApplicationSwitchover implements Switchover, MeterBinder {
                 () -> {
                     try (Coordinator coordinator = new Coordinator(
                             settings,
+                            List.of(settings.name()),
                             new CoordinatorProtocol.Request(toStandby, dryRun, force),
-                            context -> new RouteTasks(context, routes.get()))) {
+                            context -> new MoveWork(context, routes.get()))) {
                         return coordinator.run();
                     }
                 },

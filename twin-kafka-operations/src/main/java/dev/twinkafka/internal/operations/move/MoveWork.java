@@ -26,22 +26,19 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 
-/** The coordinator's part of each step of a planned move. Each method returns what stands in the way. */
-final class MoveWork implements AutoCloseable {
+/** The coordinator's work, for clusters that routes connect. Others may read and write the same topics meanwhile, on either cluster. */
+final class MoveWork implements MoveTasks {
 
     /** How soon the routes must reach the ends that a check sees. It allows for their longest idle fetch. */
     private static final Duration PACE = Duration.ofSeconds(8);
-
-    /** How long the source must stay still with all instances held. A writer that sends more rarely is found afterwards. */
-    private static final Duration STILLNESS = Duration.ofMillis(400);
 
     private static final Duration LOOK = Duration.ofMillis(20);
 
@@ -55,33 +52,29 @@ final class MoveWork implements AutoCloseable {
     private final Cluster source;
     private final Cluster target;
     private final List<Route> declared;
-    private final BooleanSupplier ended;
+    private final Context context;
+    private final List<String> warnings = new ArrayList<>();
     private final GroupPlacement placement;
     private Coverage coverage = new Coverage(Map.of(), List.of(), List.of());
     private Uses checked = Uses.NOTHING;
 
-    private Map<String, Long> lastCopies = Map.of();
-
-    MoveWork(MoveTasks.Context context, List<Route> declared) {
+    MoveWork(Context context, List<Route> declared) {
         this.clusters =
                 new ClusterPair(new PinnedCluster(context.source()), new PinnedCluster(context.target()), List.of());
         this.source = clusters.source();
         this.target = clusters.target();
         this.declared = declared;
-        this.ended = context.ended();
+        this.context = context;
         this.placement = new GroupPlacement(source, target, context.move(), context.arrival(), context.recorder());
     }
 
-    List<String> warnings() {
-        return coverage.warnings();
+    @Override
+    public List<String> warnings() {
+        return Stream.concat(coverage.warnings().stream(), warnings.stream()).toList();
     }
 
-    Map<String, Long> lastCopies() {
-        return lastCopies;
-    }
-
-    /** Writes nothing, so it is the same for a dry run. */
-    List<String> check(Uses uses, long deadline) {
+    @Override
+    public List<String> check(Uses uses, long deadline) {
         return Problem.messages(obstaclesTo(uses, deadline));
     }
 
@@ -110,9 +103,14 @@ final class MoveWork implements AutoCloseable {
                     target.writingAdmin(), target.writingAdmin().describe(uses.topics()).found().values().stream());
             obstacles.addAll(retry(
                     Math.min(deadline, System.nanoTime() + PACE.toNanos()),
-                    () -> Stream.of(behind(ends), missingOnTarget(), unsettledOnTarget(uses), openOnTarget(targetEnds))
+                    () -> Stream.of(
+                                    behind(ends),
+                                    missingOnTarget(),
+                                    unsettledOnTarget(uses),
+                                    openOn(target, targetEnds))
                             .flatMap(List::stream)
                             .toList()));
+            obstacles.addAll(obstacles.isEmpty() ? List.of() : openOn(source, ends));
         }
         if (obstacles.isEmpty()) {
             // The first try does the long reading, which is not counted against those that follow.
@@ -141,11 +139,11 @@ final class MoveWork implements AutoCloseable {
                         .toList());
     }
 
-    /** It would hide from committed readers all that the applications write after the move. */
-    private List<Problem> openOnTarget(Map<TopicPartition, Long> ends) {
-        return target.writingAdmin().producers().openTransactions(ends).values().stream()
+    /** It hides all that follows it: from the route on the source, and from committed readers on the target. */
+    private static List<Problem> openOn(Cluster cluster, Map<TopicPartition, Long> ends) {
+        return cluster.readingAdmin().producers().openTransactions(ends).values().stream()
                 .map(text -> Problem.unsafe(
-                        Subject.of(target), "On the " + target.alias() + " cluster, " + text + ".", HANGING))
+                        Subject.of(cluster), "On the " + cluster.alias() + " cluster, " + text + ".", HANGING))
                 .toList();
     }
 
@@ -164,8 +162,8 @@ final class MoveWork implements AutoCloseable {
         coverage = Coverage.of(source, target, declared, uses);
     }
 
-    /** With every listener at rest: puts the groups on the target, so that little is left for when sends are held. */
-    List<String> placeGroups(Uses uses, long deadline) {
+    @Override
+    public List<String> placeGroups(Uses uses, long deadline) {
         if (!checked.topics().containsAll(uses.topics())
                 || !checked.groups().keySet().containsAll(uses.groups().keySet())) {
             cover(uses);
@@ -176,44 +174,36 @@ final class MoveWork implements AutoCloseable {
                 !obstacles.isEmpty() ? obstacles : retry(deadline - MARGIN_NANOS, () -> placement.put(coverage, uses)));
     }
 
-    /** With every send held: waits until the target has all, and sees that the places stand and nothing else has changed. */
-    List<String> drain(Uses uses, long deadline) {
+    @Override
+    public List<String> drain(Uses uses, long deadline) {
         if (!checked.topics().containsAll(uses.topics())) {
             cover(uses);
         }
-        // A commit returns before its markers are written.
-        List<Problem> open = retry(
-                Math.min(deadline - MARGIN_NANOS, System.nanoTime() + TimeUnit.SECONDS.toNanos(2)),
-                () -> source.readingAdmin().producers().openTransactions(ends(Uses.NOTHING)).values().stream()
-                        .map(text ->
-                                Problem.unsafe(Subject.of(source), "A writer does not take part: " + text + ".", ""))
-                        .toList());
-        if (!open.isEmpty() || !coverage.obstacles().isEmpty()) {
-            return Problem.messages(
-                    Stream.concat(open.stream(), coverage.obstacles().stream()).toList());
+        if (!coverage.obstacles().isEmpty()) {
+            return Problem.messages(coverage.obstacles());
         }
+        // All that the instances were acknowledged for lies below these. What others write later does not matter.
         Map<TopicPartition, Long> ends = ends(uses);
-        long stillUntil = System.nanoTime() + STILLNESS.toNanos();
-        List<Problem> obstacles = new ArrayList<>(retry(deadline - MARGIN_NANOS, () -> {
-            if (!grown(ends, uses).isEmpty()) {
-                return List.of();
-            }
-            List<Problem> behind = behind(ends);
-            return behind.isEmpty() ? placement.put(coverage, uses) : behind;
-        }));
+        List<Problem> obstacles = new ArrayList<>(retry(deadline - MARGIN_NANOS, () -> behind(ends)));
+        obstacles.addAll(
+                obstacles.isEmpty()
+                        ? retry(deadline - MARGIN_NANOS, () -> placement.put(coverage, uses))
+                        : openOn(source, ends));
         obstacles.addAll(strangers(uses));
-        while (obstacles.isEmpty() && System.nanoTime() - stillUntil < 0) {
-            LockSupport.parkNanos(stillUntil - System.nanoTime());
-        }
-        List<String> grown = grown(ends, uses);
-        if (!grown.isEmpty()) {
-            obstacles.add(Problem.unsafe(
-                    Subject.of(source),
-                    "A writer does not take part: " + Printable.list(grown, ", ", 10) + " grew on the " + source.alias()
-                            + " cluster while every instance was held.",
-                    "Stop it, or give it the switchover's name."));
-        }
         return Problem.messages(obstacles);
+    }
+
+    @Override
+    public List<String> prepareForce(Uses uses, boolean dryRun) {
+        Cluster survivor = context.target();
+        warnings.addAll(Stranded.describe(context.source(), survivor, uses));
+        try {
+            warnings.addAll(UnsyncedPartitions.place(survivor, uses, context.arrival(), dryRun));
+            return List.of();
+        } catch (KafkaException e) {
+            return List.of("The groups' offsets on the " + survivor.alias() + " cluster could not be made sure of: "
+                    + survivor.describe(e));
+        }
     }
 
     /** The high watermarks, or the offset after the last acknowledged record where a follower has yet to fetch that. */
@@ -222,14 +212,6 @@ final class MoveWork implements AutoCloseable {
                 source.readingAdmin(), coverage.routes().values().stream().flatMap(List::stream));
         ends.replaceAll((partition, end) -> Math.max(end, uses.acknowledged().getOrDefault(partition, 0L)));
         return ends;
-    }
-
-    private List<String> grown(Map<TopicPartition, Long> before, Uses uses) {
-        return ends(uses).entrySet().stream()
-                .filter(end -> !end.getValue().equals(before.get(end.getKey())))
-                .map(end -> end.getKey().toString())
-                .sorted()
-                .toList();
     }
 
     /** One request serves all routes, since sends may be held meanwhile. */
@@ -241,7 +223,7 @@ final class MoveWork implements AutoCloseable {
                         .distinct()
                         .toList())
                 .all();
-        lastCopies = RouteGroups.lastCopies(offsets.values(), checked.topics());
+
         List<Problem> found = new ArrayList<>();
         Map<TopicPartition, Long> uncovered = new HashMap<>(ends);
         for (Route route : coverage.routes().keySet()) {
@@ -306,7 +288,9 @@ final class MoveWork implements AutoCloseable {
     /** Tries until nothing stands in the way, the time is up or the move has ended. */
     private List<Problem> retry(long deadline, Supplier<List<Problem>> attempt) {
         List<Problem> obstacles = obstaclesOf(attempt);
-        while (!obstacles.isEmpty() && System.nanoTime() - deadline < 0 && !ended.getAsBoolean()) {
+        while (!obstacles.isEmpty()
+                && System.nanoTime() - deadline < 0
+                && !context.ended().getAsBoolean()) {
             LockSupport.parkNanos(LOOK.toNanos());
             obstacles = obstaclesOf(attempt);
         }

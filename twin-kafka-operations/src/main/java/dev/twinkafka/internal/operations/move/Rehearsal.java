@@ -15,6 +15,7 @@ import dev.twinkafka.internal.switchover.protocol.Uses;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
@@ -40,7 +41,14 @@ final class Rehearsal {
         Cluster target = follower.settings().cluster(!active.onStandby());
         List<Problem> obstacles;
         try (MoveWork work = new MoveWork(
-                new MoveTasks.Context(source, target, "", follower.logs().arrival(), places -> {}, () -> false),
+                new MoveTasks.Context(
+                        source,
+                        target,
+                        Set.of(follower.settings().name()),
+                        "",
+                        follower.logs().arrival(),
+                        places -> {},
+                        () -> false),
                 routes)) {
             obstacles = work.obstaclesTo(
                     uses, System.nanoTime() + follower.settings().timeout().toNanos());

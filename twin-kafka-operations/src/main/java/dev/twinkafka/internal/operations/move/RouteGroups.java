@@ -1,11 +1,9 @@
 package dev.twinkafka.internal.operations.move;
 
-import dev.twinkafka.internal.checkpoint.LastCopy;
 import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.checkpoint.TargetCluster;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.sync.group.GroupSurvey;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -13,7 +11,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -75,18 +72,5 @@ record RouteGroups(Map<String, Map<TopicPartition, OffsetAndMetadata>> offsets, 
                                                 .samePartitions()))
                 .map(Map.Entry::getKey)
                 .toList();
-    }
-
-    /** For each topic, a number that grows whenever one of these groups copies a record of it. */
-    static Map<String, Long> lastCopies(Collection<Map<TopicPartition, OffsetAndMetadata>> groups, Set<String> topics) {
-        Map<TopicPartition, Long> ends = new HashMap<>();
-        groups.forEach(each -> each.forEach((partition, offset) -> {
-            LastCopy copy = OffsetNote.parse(offset.metadata()).lastCopy();
-            if (topics.contains(partition.topic())) {
-                ends.merge(partition, copy != null && copy.partition().equals(partition) ? copy.end() : 0, Math::max);
-            }
-        }));
-        return ends.entrySet().stream()
-                .collect(Collectors.toMap(end -> end.getKey().topic(), Map.Entry::getValue, Long::sum, TreeMap::new));
     }
 }

@@ -2,6 +2,7 @@ package dev.twinkafka.internal.switchover.protocol;
 
 import dev.twinkafka.internal.control.ControlRecord;
 import java.util.List;
+import java.util.Map;
 
 /** What the coordinator is to do now. */
 public sealed interface Action {
@@ -12,15 +13,19 @@ public sealed interface Action {
     /** Write a heartbeat, whose return shows that every earlier one of the instances has been read. */
     record RollCall() implements Action {}
 
-    /** Do the coordinator's part of a step, and answer with {@link CoordinatorProtocol#worked}. */
-    record Work(String move, Step step, Uses uses, long deadline) implements Action {}
+    /**
+     * Do the coordinator's part of a step, and answer with {@link CoordinatorProtocol#worked}.
+     *
+     * @param uses by name
+     */
+    record Work(String move, Step step, Map<String, Uses> uses, long deadline) implements Action {}
 
     /**
      * Find out what a forced move costs, and answer with {@link CoordinatorProtocol#worked}.
      *
-     * @param staying whether the cluster is active already, so that its groups need no offsets
+     * @param uses of the names that are not on that cluster already
      */
-    record PrepareForce(Uses uses, boolean staying) implements Action {}
+    record PrepareForce(Uses uses) implements Action {}
 
     /** Ask again soon. */
     record Wait() implements Action {}

@@ -1,25 +1,35 @@
 package dev.twinkafka.internal.switchover.protocol;
 
+import dev.twinkafka.internal.cluster.ClusterIdentity;
 import dev.twinkafka.internal.control.ControlRecord;
+import dev.twinkafka.internal.provenance.TopicLocation;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which cluster became active, as one cluster's control topic says it. It names no cluster, so that applications may
- * call them differently.
+ * Which cluster became active, as one cluster's control topic says it.
  *
+ * @param epoch 0 for the cluster on which the applications first ran
  * @param here whether it is the cluster that holds this record
  * @param time its writer's, which only settles between two forced moves that did not know of each other
- * @param copies for each topic, the sum of the target offsets after the routes' last copies when the move was made
  * @param move the planned move whose places of groups stand; empty for none
+ * @param cluster the active one; null where an earlier release wrote the record
  */
-public record Activation(long epoch, boolean here, boolean forced, long time, Map<String, Long> copies, String move) {
+public record Activation(
+        long epoch,
+        boolean here,
+        boolean forced,
+        long time,
+        String move,
+        @Nullable ClusterIdentity cluster) {
 
-    static final String KIND = "active";
+    public static final String KIND = "active";
+
+    /** It has no time, so that instances which start together write the same record, and any two that differ have an order. */
+    static Activation first(ClusterIdentity cluster) {
+        return new Activation(0, true, false, TopicLocation.hash(cluster.id()) >>> 1, "", cluster);
+    }
 
     static Optional<Activation> of(ControlRecord record) {
         return record.read((key, value) -> new Activation(
@@ -27,34 +37,36 @@ public record Activation(long epoch, boolean here, boolean forced, long time, Ma
                 value.get(0).equals("here"),
                 value.get(1).equals("forced"),
                 Long.parseLong(value.get(2)),
-                parseCopies(value.get(3)),
-                value.size() > 4 ? value.get(4) : ""));
+                value.size() > 4 ? value.get(4) : "",
+                clusterIn(value, 5)));
+    }
+
+    static @Nullable ClusterIdentity clusterIn(List<String> fields, int index) {
+        return fields.size() <= index || fields.get(index).isEmpty() ? null : ClusterIdentity.parse(fields.get(index));
+    }
+
+    static String format(@Nullable ClusterIdentity cluster) {
+        return cluster == null ? "" : cluster.format();
     }
 
     public ControlRecord toRecord(String name) {
         return ControlRecord.of(
                 KIND,
                 List.of(name, epoch, time),
-                List.of(here ? "here" : "other", forced ? "forced" : "planned", time, formatCopies(copies), move));
+                List.of(here ? "here" : "other", forced ? "forced" : "planned", time, "", move, format(cluster)));
     }
 
-    static Map<String, Long> parseCopies(String text) {
-        return Stream.of(text.split(","))
-                .filter(each -> !each.isEmpty())
-                .map(each -> each.split("="))
-                .collect(Collectors.toMap(parts -> parts[0], parts -> Long.valueOf(parts[1]), Math::max));
+    /** The same, for some cluster's control topic. */
+    Activation with(boolean isHere, @Nullable ClusterIdentity named) {
+        return new Activation(epoch, isHere, forced, time, move, named);
     }
 
-    static String formatCopies(Map<String, Long> copies) {
-        return copies.entrySet().stream().map(Object::toString).collect(Collectors.joining(","));
-    }
-
-    /** The same, for the other cluster's control topic. */
-    public Activation seenFromOther() {
-        return new Activation(epoch, !here, forced, time, copies, move);
-    }
-
-    public boolean isAfter(@Nullable Activation other) {
+    boolean isAfter(@Nullable Activation other) {
         return other == null || epoch > other.epoch || (epoch == other.epoch && time > other.time);
+    }
+
+    /** Whether it is later, or the same with the cluster that the other leaves unnamed. */
+    boolean replaces(@Nullable Activation other) {
+        return other == null || isAfter(other) || (!other.isAfter(this) && cluster != null && other.cluster == null);
     }
 }

@@ -3,16 +3,19 @@ package dev.twinkafka.internal.switchover.protocol;
 import dev.twinkafka.switchover.Switchover;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.BiPredicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One request to move, as a state machine. One thread uses it. Times are monotonic nanoseconds. */
+/** One request to move some names, as a state machine. One thread uses it. Times are monotonic nanoseconds. */
 public final class CoordinatorProtocol {
 
     /** What was asked for. */
@@ -34,9 +37,9 @@ public final class CoordinatorProtocol {
     private record Planned(MovePhases phases, long until) implements State {}
 
     private record PreparingForce(
-            long epoch, String standingMove, @Nullable List<String> obstacles) implements State {}
+            Map<MoveLogs, Activation> activations, @Nullable List<String> obstacles) implements State {}
 
-    private record Forced(Activation activation, long until) implements State {}
+    private record Forced(Map<MoveLogs, Activation> activations, long until) implements State {}
 
     private record AwaitingSends(
             Switchover.Outcome outcome, @Nullable Long heldAt, long until) implements State {}
@@ -45,34 +48,41 @@ public final class CoordinatorProtocol {
 
     private record Finished(Ending ending) implements State {}
 
-    private final Participant participant;
-    private final MoveLogs logs;
+    private final List<Participant> participants;
+    private final List<MoveLogs> logs;
     private final Request request;
     private final String moveId;
     private final Deque<Action> pending = new ArrayDeque<>();
     private final Set<Remark> remarks = EnumSet.noneOf(Remark.class);
     private State state;
 
-    /** @param moveId the name for a planned move, which no other may have */
-    public CoordinatorProtocol(Participant participant, Request request, String moveId, long now) {
-        this.participant = participant;
-        this.logs = participant.logs();
+    /**
+     * @param participants the command in each name, in the order in which they are told of a record
+     * @param moveId the name for a planned move, which no other may have
+     */
+    public CoordinatorProtocol(List<Participant> participants, Request request, String moveId, long now) {
+        this.participants = participants;
+        this.logs = participants.stream().map(Participant::logs).toList();
         this.request = request;
         this.moveId = moveId;
         this.state = new Learning(now
-                + participant.patience().plus(MoveLog.LEASE).plus(MoveLog.BEAT).toNanos());
+                + participants
+                        .get(0)
+                        .patience()
+                        .plus(MoveLog.LEASE)
+                        .plus(MoveLog.BEAT)
+                        .toNanos());
     }
 
     public Set<Remark> remarks() {
         return remarks;
     }
 
-    /** @param lastCopies what a commit is to remember of the routes */
-    public void worked(List<String> obstacles, Map<String, Long> lastCopies) {
+    public void worked(List<String> obstacles) {
         if (state instanceof Planned planned) {
-            planned.phases().worked(obstacles, lastCopies);
+            planned.phases().worked(obstacles);
         } else if (state instanceof PreparingForce force) {
-            state = new PreparingForce(force.epoch(), force.standingMove(), obstacles);
+            state = new PreparingForce(force.activations(), obstacles);
         }
     }
 
@@ -89,19 +99,24 @@ public final class CoordinatorProtocol {
 
     private State advance(long now, long wallClock) {
         if (state instanceof Learning learning) {
-            boolean waits = participant.decide(now).learning() && (now - learning.until() < 0 || logs.isCatchingUp());
-            return waits ? state : request.force() ? prepareForce(now) : plan(now);
+            boolean waits = participants.stream()
+                                    .filter(each -> each.decide(now).learning())
+                                    .count()
+                            > 0
+                    && (now - learning.until() < 0 || logs.get(0).isCatchingUp());
+            return waits ? state : request.force() ? prepareForce(now, wallClock) : plan(now);
         } else if (state instanceof Planned planned) {
             return drive(planned, now, wallClock);
         } else if (state instanceof PreparingForce force) {
-            return force(force, now, wallClock);
+            return force(force, now);
         } else if (state instanceof Forced forced) {
-            return !logs.of(request.toStandby()).lacks(forced.activation())
+            return forced.activations().entrySet().stream()
+                            .noneMatch(each ->
+                                    each.getKey().of(request.toStandby()).lacks(each.getValue()))
                     ? awaitSends(Switchover.Outcome.MOVED, null, now)
                     : now - forced.until() < 0 ? state : new Finished(new Ending.Unread(true));
         } else if (state instanceof AwaitingSends sends) {
-            long epoch = logs.active().epoch();
-            List<Member> behind = instances(now, member -> member.epoch() < epoch);
+            List<Member> behind = instances(now, (active, member) -> member.epoch() < active.epoch());
             return behind.isEmpty()
                     ? new AwaitingListeners(
                             new Ending.Arrived(
@@ -111,7 +126,9 @@ public final class CoordinatorProtocol {
                     : now - sends.until() < 0 ? state : finish(new Ending.Straggling(behind, false));
         } else if (state instanceof AwaitingListeners listeners) {
             List<Member> restarting = instances(
-                    now, member -> member.move().isEmpty() && !member.problems().isEmpty());
+                    now,
+                    (active, member) ->
+                            member.move().isEmpty() && !member.problems().isEmpty());
             return restarting.isEmpty()
                     ? finish(listeners.arrived())
                     : now - listeners.until() < 0 ? state : finish(new Ending.Straggling(restarting, true));
@@ -120,20 +137,38 @@ public final class CoordinatorProtocol {
     }
 
     private State plan(long now) {
-        if (!participant.hasAnswered(false, now)
-                || !participant.hasAnswered(true, now)
-                || participant.doubt(now) != null) {
+        if (participants.stream().anyMatch(each -> !each.isConfirmed(now) || each.doubt(now) != null)) {
             return new Finished(new Ending.Uncertain(false));
         }
-        MoveLogs.Active from = logs.active();
-        if (from.onStandby() == request.toStandby()) {
+        Map<Participant, MoveLogs.Active> from = new LinkedHashMap<>();
+        participants.forEach(each -> from.put(each, each.logs().active()));
+        from.values().removeIf(active -> active.onStandby() == request.toStandby());
+        if (from.isEmpty()) {
             remarkIfNoneRuns(now);
             return awaitSends(Switchover.Outcome.ALREADY_ACTIVE, null, now);
         }
-        Stream.of(false, true).forEach(side -> pending.add(new Action.Write(side, logs.leftovers(side, now))));
+        for (boolean side : List.of(false, true)) {
+            Set<String> recorded = logs.stream()
+                    .map(each -> each.of(side))
+                    .filter(MoveLog::hasRecordedOutcome)
+                    .map(MoveLog::name)
+                    .collect(Collectors.toSet());
+            pending.add(new Action.Write(
+                    side,
+                    logs.stream()
+                            .flatMap(each -> each.leftovers(side, recorded, now).stream())
+                            .distinct()
+                            .toList()));
+        }
         return new Planned(
-                new MovePhases(moveId, participant, from, request.dryRun()),
-                now + participant.timeout().multipliedBy(2).plus(LAST_WORD).toNanos());
+                new MovePhases(moveId, from, request.dryRun()),
+                now
+                        + participants
+                                .get(0)
+                                .timeout()
+                                .multipliedBy(2)
+                                .plus(LAST_WORD)
+                                .toNanos());
     }
 
     private State drive(Planned planned, long now, long wallClock) {
@@ -151,26 +186,51 @@ public final class CoordinatorProtocol {
         return state;
     }
 
-    private State prepareForce(long now) {
+    private State prepareForce(long now, long wallClock) {
         boolean to = request.toStandby();
-        if (!participant.hasAnswered(to, now)) {
+        if (participants.stream().anyMatch(each -> !each.hasAnswered(to, now))) {
             return new Finished(new Ending.Uncertain(true));
         }
-        MoveLogs.Active from = logs.active();
-        boolean known = participant.doubt(now) == null;
-        boolean staying = known && from.onStandby() == to;
-        if (known && participant.hasAnswered(!to, now)) {
-            if (staying) {
-                return awaitSends(Switchover.Outcome.ALREADY_ACTIVE, null, now);
+        Map<MoveLogs, Activation> activations = new LinkedHashMap<>();
+        Uses uses = Uses.NOTHING;
+        List<String> strangers = new ArrayList<>();
+        for (Participant participant : participants) {
+            MoveLogs ofName = participant.logs();
+            MoveLogs.Active from = ofName.active();
+            boolean known = participant.doubt(now) == null;
+            boolean staying = known && from.onStandby() == to;
+            if (staying && participant.isConfirmed(now)) {
+                continue;
             }
-            remarks.add(Remark.FORCE_IS_NOT_NEEDED);
+            if (participant.hasAnswered(!to, now)) {
+                ofName.strangersTo(to, now).stream()
+                        .filter(member -> !staying)
+                        .forEach(member -> strangers.add(member.doesNotKnowTarget()));
+                remarks.addAll(known ? Set.of(Remark.FORCE_IS_NOT_NEEDED) : Set.of());
+            }
+            uses = staying ? uses : uses.and(ofName.uses(to, now));
+            activations.put(
+                    ofName,
+                    new Activation(
+                            Math.max(from.epoch(), ofName.highestReported()) + 1,
+                            true,
+                            true,
+                            wallClock,
+                            staying ? from.move() : "",
+                            ofName.of(to).identity()));
+        }
+        if (activations.isEmpty()) {
+            return awaitSends(Switchover.Outcome.ALREADY_ACTIVE, null, now);
+        }
+        if (!strangers.isEmpty()) {
+            return new Finished(new Ending.Stopped(Step.CHECK, strangers));
         }
         remarkIfNoneRuns(now);
-        pending.add(new Action.PrepareForce(logs.uses(to, now), staying));
-        return new PreparingForce(from.epoch(), staying ? from.move() : "", null);
+        pending.add(new Action.PrepareForce(uses));
+        return new PreparingForce(activations, null);
     }
 
-    private State force(PreparingForce force, long now, long wallClock) {
+    private State force(PreparingForce force, long now) {
         List<String> obstacles = force.obstacles();
         if (obstacles == null) {
             return state;
@@ -178,15 +238,21 @@ public final class CoordinatorProtocol {
         if (!obstacles.isEmpty() || request.dryRun()) {
             return new Finished(obstacles.isEmpty() ? new Ending.Possible() : new Ending.Unprepared(obstacles));
         }
-        Activation forced = new Activation(
-                Math.max(force.epoch(), logs.highestReported()) + 1,
+        // A move may have been made meanwhile.
+        Map<MoveLogs, Activation> forced = new LinkedHashMap<>(force.activations());
+        forced.replaceAll((ofName, each) -> new Activation(
+                Math.max(each.epoch(), ofName.highestReported() + 1),
                 true,
                 true,
-                wallClock,
-                Map.of(),
-                force.standingMove());
+                each.time(),
+                each.move(),
+                each.cluster()));
         pending.add(new Action.Write(
-                request.toStandby(), List.of(forced.toRecord(logs.primary().name()))));
+                request.toStandby(),
+                forced.entrySet().stream()
+                        .map(each ->
+                                each.getValue().toRecord(each.getKey().primary().name()))
+                        .toList()));
         return new Forced(forced, now + LAST_WORD.toNanos());
     }
 
@@ -199,17 +265,27 @@ public final class CoordinatorProtocol {
     /** Either cluster alone is then to know the result. */
     private State finish(Ending ending) {
         Stream.of(false, true)
-                .filter(side -> !request.force() && !request.dryRun())
-                .forEach(side -> pending.add(new Action.Write(side, logs.missingOn(side))));
+                .filter(side -> !request.force()
+                        && !request.dryRun()
+                        && !logs.get(0).of(side).isGone())
+                .forEach(side -> pending.add(new Action.Write(
+                        side,
+                        logs.stream()
+                                .flatMap(each -> each.missingOn(side, false).stream())
+                                .toList())));
         return new Finished(ending);
     }
 
-    private List<Member> instances(long now, Predicate<Member> which) {
-        return logs.instances(request.toStandby(), now).stream().filter(which).toList();
+    private List<Member> instances(long now, BiPredicate<MoveLogs.Active, Member> which) {
+        return logs.stream()
+                .flatMap(each -> each.instances(request.toStandby(), now).stream()
+                        .filter(member -> which.test(each.active(), member)))
+                .toList();
     }
 
     private void remarkIfNoneRuns(long now) {
-        if (logs.instances(request.toStandby(), now).isEmpty()) {
+        if (logs.stream()
+                .anyMatch(each -> each.instances(request.toStandby(), now).isEmpty())) {
             remarks.add(Remark.NO_INSTANCE_RUNS);
         }
     }

@@ -29,7 +29,7 @@ public record Member(
 
     public static final String KIND = "member";
 
-    private static final String PROTOCOL = "2";
+    private static final int PROTOCOL = 3;
 
     static Optional<Member> of(ControlRecord record) {
         return record.read((key, value) -> new Member(
@@ -41,7 +41,7 @@ public record Member(
                 value.get(4),
                 Step.valueOf(value.get(5)),
                 value.get(6).lines().toList(),
-                value.size() < 8));
+                value.size() < 8 || Integer.parseInt(value.get(7)) < PROTOCOL));
     }
 
     public ControlRecord toRecord(String name) {
@@ -71,6 +71,11 @@ public record Member(
 
     public String label() {
         return Printable.of(application + " (" + id + ")", 200);
+    }
+
+    String doesNotKnowTarget() {
+        return label()
+                + " is not heard on the cluster that the move is to, so it does not know that cluster or cannot reach it. Give it that cluster's address, or stop it.";
     }
 
     public Switchover.Instance describe() {

@@ -3,6 +3,7 @@ package dev.twinkafka.internal.switchover.protocol;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.twinkafka.internal.cluster.ClusterIdentity;
 import dev.twinkafka.internal.control.ControlRecord;
 import dev.twinkafka.internal.place.TopicPlaces;
 import java.time.Duration;
@@ -54,6 +55,8 @@ public final class MoveLog {
     private volatile boolean catchingUp;
 
     private volatile boolean established;
+    private volatile boolean gone;
+    private volatile @Nullable ClusterIdentity identity;
 
     public MoveLog(String name) {
         this.name = name;
@@ -65,7 +68,7 @@ public final class MoveLog {
 
     /** @param old whether it is from long before its reader began */
     public synchronized void apply(ControlRecord record, boolean old, long now) {
-        if (record.key().size() < 2 || !record.key().get(0).equals(name)) {
+        if (record.key().size() < 2 || !Move.namesIn(record.key()).contains(name)) {
             return;
         }
         String id = record.key().get(1);
@@ -84,7 +87,7 @@ public final class MoveLog {
             case Uses.KIND -> uses.compute(id, (key, before) -> Uses.of(record).orElse(null));
             case Activation.KIND ->
                 Activation.of(record).ifPresent(activation -> {
-                    highestWritten = activation.isAfter(highestWritten) ? activation : highestWritten;
+                    highestWritten = activation.replaces(highestWritten) ? activation : highestWritten;
                     activate(activation);
                 });
             case Move.KIND -> applyToMove(record, id, at);
@@ -95,7 +98,7 @@ public final class MoveLog {
     }
 
     private void activate(Activation activation) {
-        highest = activation.isAfter(highest) ? activation : highest;
+        highest = activation.replaces(highest) ? activation : highest;
     }
 
     private void applyToMove(ControlRecord record, String id, long now) {
@@ -115,17 +118,7 @@ public final class MoveLog {
         record.<Optional<Move>>read((key, value) -> {
                     if (move == null) {
                         return key.get(2).equals(Step.CHECK.name())
-                                ? Optional.of(new Move(
-                                        id,
-                                        Long.parseLong(value.get(0)),
-                                        value.get(1),
-                                        Duration.ofMillis(Integer.parseInt(value.get(2))),
-                                        Boolean.parseBoolean(value.get(3)),
-                                        Step.CHECK,
-                                        now,
-                                        now,
-                                        false,
-                                        null))
+                                ? Optional.of(Move.begun(name, key, value, now))
                                 : Optional.empty();
                     }
                     if (key.get(2).equals(Move.COMMIT) && !move.ended()) {
@@ -134,8 +127,8 @@ public final class MoveLog {
                                 false,
                                 false,
                                 Long.parseLong(value.get(0)),
-                                Activation.parseCopies(value.get(1)),
-                                id));
+                                id,
+                                Activation.clusterIn(value, 2)));
                     }
                     return Optional.of(
                             switch (key.get(2)) {
@@ -164,6 +157,30 @@ public final class MoveLog {
 
     public boolean isCatchingUp() {
         return catchingUp;
+    }
+
+    public void identified(ClusterIdentity cluster) {
+        identity = cluster;
+    }
+
+    /** Null until the cluster has answered. */
+    @Nullable
+    ClusterIdentity identity() {
+        return identity;
+    }
+
+    boolean is(@Nullable ClusterIdentity cluster) {
+        ClusterIdentity own = identity;
+        return own != null && cluster != null && own.matches(cluster);
+    }
+
+    /** @param value whether the cluster is retired or dropped, so that nothing waits for it */
+    public void gone(boolean value) {
+        gone = value;
+    }
+
+    public boolean isGone() {
+        return gone;
     }
 
     public void established() {
@@ -214,7 +231,7 @@ public final class MoveLog {
 
     /** Whether the topic has no record of its own for this or a later one. */
     public synchronized boolean lacks(Activation activation) {
-        return activation.isAfter(highestWritten);
+        return activation.replaces(highestWritten);
     }
 
     public synchronized @Nullable Move move(String id) {
@@ -249,6 +266,13 @@ public final class MoveLog {
         return heard != null && now - heard.at() < LEASE.toNanos();
     }
 
+    /** Whether an instance has gone silent with no farewell, or has a clock that makes it look so. */
+    public synchronized boolean hasSilentInstance(long now) {
+        return members.values().stream()
+                .anyMatch(heard ->
+                        !heard.member().observer() && !isAlive(heard.member().id(), now));
+    }
+
     /** The living members that have clients to move. */
     public synchronized List<Member> instances(long now) {
         return members.values().stream()
@@ -262,20 +286,25 @@ public final class MoveLog {
     }
 
     /**
-     * Deletions for members that are long gone and for moves that have ended. A move's first record goes first, since the
-     * rest mean nothing without it.
+     * Deletions for members that are long gone and for moves that have ended. A move's first record goes first, since the rest mean nothing without it.
+     *
+     * @param recorded the names whose outcomes are known to have records of their own
      */
-    synchronized List<ControlRecord> leftovers(long now) {
+    synchronized List<ControlRecord> leftovers(Set<String> recorded, long now) {
         Stream<ControlRecord> ofMembers = members.values().stream()
                 .filter(heard -> now - heard.at() >= LONG_AGO.toNanos())
                 .flatMap(heard -> Member.farewell(name, heard.member().id()).stream());
         Stream<ControlRecord> ofMoves = moveKeys.stream()
+                .filter(key -> recorded.containsAll(Move.namesIn(key)))
                 .filter(key -> !moves.containsKey(key.get(1))
                         || (requireNonNull(moves.get(key.get(1))).ended()
                                 && now - requireNonNull(moves.get(key.get(1))).seenAt() >= LONG_AGO.toNanos()))
                 .map(key -> ControlRecord.of(Move.KIND, key, null));
-        return highest != null && lacks(highest)
-                ? List.of()
-                : Stream.concat(ofMembers, ofMoves).toList();
+        return Stream.concat(ofMembers, ofMoves).toList();
+    }
+
+    /** Whether the last outcome would outlive the records of its move. */
+    synchronized boolean hasRecordedOutcome() {
+        return highest == null || !lacks(highest);
     }
 }

@@ -7,32 +7,22 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /** The switchover as both clusters have it. The highest epoch on either wins. */
 public record MoveLogs(MoveLog primary, MoveLog standby) {
 
-    /** @param activation as the primary's topic would hold it; null before any move */
-    public record Active(@Nullable Activation activation) {
-
-        public long epoch() {
-            return activation == null ? 0 : activation.epoch();
-        }
-
-        /** The planned move whose places of groups stand; empty for none. */
-        public String move() {
-            return activation == null ? "" : activation.move();
-        }
-
-        public boolean onStandby() {
-            return activation != null && !activation.here();
-        }
-    }
+    /**
+     * @param time tells two forced moves of one epoch apart
+     * @param move the planned move whose places of groups stand; empty for none
+     */
+    public record Active(
+            long epoch, long time, boolean onStandby, boolean forced, String move, ActiveCluster.Certainty certainty) {}
 
     public MoveLogs(String name) {
         this(new MoveLog(name), new MoveLog(name));
@@ -42,21 +32,42 @@ public record MoveLogs(MoveLog primary, MoveLog standby) {
         return onStandby ? standby : primary;
     }
 
-    public Active active() {
-        Activation first = primary.highest();
-        Activation second = standby.highest();
-        return new Active(second != null && second.isAfter(first) ? second.seenFromOther() : first);
+    ActiveCluster find() {
+        return ActiveCluster.among(List.of(primary, standby));
     }
 
-    /** What one cluster's topic has yet to be told, so that either alone knows the active cluster and the groups' places. */
-    public List<ControlRecord> missingOn(boolean onStandby) {
-        Active active = active();
+    public Active active() {
+        ActiveCluster found = find();
+        Activation last = found.activation();
+        return last == null || last.epoch() == 0
+                ? new Active(0, 0, found.index() == 1, false, "", found.certainty())
+                : new Active(
+                        last.epoch(), last.time(), found.index() == 1, last.forced(), last.move(), found.certainty());
+    }
+
+    /**
+     * What one cluster's topic has yet to be told, so that either alone knows the active cluster and the groups' places.
+     *
+     * @param settling whether to record the cluster in use if none is, so that no change of names can change it
+     */
+    public List<ControlRecord> missingOn(boolean onStandby, boolean settling) {
+        ActiveCluster found = find();
+        MoveLog log = of(onStandby);
+        MoveLog active = of(found.index() == 1);
+        // Both addresses may lead to one cluster while settings are being changed.
+        boolean here =
+                found.certainty() == ActiveCluster.Certainty.KNOWN && (log == active || log.is(active.identity()));
+        Optional<Activation> activation = Optional.ofNullable(found.activation())
+                .or(() -> Optional.ofNullable(active.identity())
+                        .filter(identity -> settling)
+                        .map(Activation::first));
         return Stream.concat(
-                        placementsOf(active).stream().filter(of(onStandby).placements()::lacks),
-                        Stream.ofNullable(active.activation())
-                                .map(activation -> onStandby ? activation.seenFromOther() : activation)
-                                .filter(of(onStandby)::lacks)
-                                .map(activation -> activation.toRecord(primary.name())))
+                        placementsOf(active()).stream().filter(log.placements()::lacks),
+                        activation
+                                .map(each -> each.with(here, each.cluster()))
+                                .filter(log::lacks)
+                                .map(each -> each.toRecord(primary.name()))
+                                .stream())
                 .toList();
     }
 
@@ -79,7 +90,7 @@ public record MoveLogs(MoveLog primary, MoveLog standby) {
                 .map(each -> each.withoutSkipsIn(partition -> keys.contains(
                         passing(each.move(), each.group(), partition).key())))
                 .toList();
-        return new Arrival(active.activation() != null && active.activation().forced(), places);
+        return new Arrival(active.forced(), places);
     }
 
     /** Notes, for both topics to be told, that a group is to skip nothing more in a partition. */
@@ -94,12 +105,16 @@ public record MoveLogs(MoveLog primary, MoveLog standby) {
                 List.of(""));
     }
 
-    /** Deletions for what one cluster's topics no longer need. */
-    public List<ControlRecord> leftovers(boolean onStandby, long now) {
+    /**
+     * Deletions for what one cluster's topics no longer need.
+     *
+     * @param recorded the names whose last outcomes have records of their own there
+     */
+    List<ControlRecord> leftovers(boolean onStandby, Set<String> recorded, long now) {
         Active active = active();
         Move open = of(active.onStandby()).open(active.epoch());
         return Stream.of(
-                        of(onStandby).leftovers(now),
+                        of(onStandby).leftovers(recorded, now),
                         of(onStandby)
                                 .placements()
                                 .leftovers(
@@ -137,5 +152,12 @@ public record MoveLogs(MoveLog primary, MoveLog standby) {
         Stream.of(of(!preferStandby), of(preferStandby))
                 .forEach(log -> log.instances(now).forEach(member -> all.put(member.id(), member)));
         return List.copyOf(all.values());
+    }
+
+    /** The instances that have been heard on the cluster that a move would leave, and not on the one that it is to. */
+    List<Member> strangersTo(boolean onStandby, long now) {
+        return of(!onStandby).instances(now).stream()
+                .filter(member -> !of(onStandby).isAlive(member.id(), now))
+                .toList();
     }
 }

@@ -1,18 +1,23 @@
 package dev.twinkafka.internal.switchover.protocol;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.twinkafka.internal.control.ControlRecord;
 import dev.twinkafka.internal.support.Printable;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Drives one planned move: each step is ordered, every instance completes it, and then the coordinator does its own part.
+ * Drives one planned move, of one name or of several as one: each step is ordered, every instance completes it, and then the coordinator does its own part.
  * One thread uses it. Times are monotonic nanoseconds.
  */
 final class MovePhases {
@@ -24,12 +29,27 @@ final class MovePhases {
 
     private static final String DRY_RUN = "It was a dry run.";
 
-    private final String id;
-    private final MoveLogs logs;
+    /** One name's part in the move. */
+    private record Part(Participant coordinator, MoveLogs.Active from) {
 
-    private final Participant coordinator;
-    private final MoveLogs.Active from;
-    private final MoveLog source;
+        MoveLogs logs() {
+            return coordinator.logs();
+        }
+
+        MoveLog source() {
+            return logs().of(from.onStandby());
+        }
+    }
+
+    /** An instance, and its name's part. */
+    private record Taking(Part part, Member member) {}
+
+    private final String id;
+    private final List<Part> parts;
+    private final String names;
+    /** Every name's log holds the move. This one is told of each record last. */
+    private final Part last;
+
     private final ControlRecord beginning;
     private final Set<String> takingPart = new TreeSet<>();
     private final Set<String> reasons = new LinkedHashSet<>();
@@ -38,27 +58,33 @@ final class MovePhases {
     private long orderedAt;
     private Step worked = Step.NONE;
 
-    private Uses usedEarlier = Uses.NOTHING;
-    private Map<String, Long> copies = Map.of();
+    private final Map<String, Uses> usedEarlier = new HashMap<>();
     private String appended = "";
     private long appendedAt;
     private boolean committing;
     private @Nullable Long heldAt;
 
-    MovePhases(String id, Participant coordinator, MoveLogs.Active from, boolean dryRun) {
+    /** @param from where each name is, which is the same cluster for all */
+    MovePhases(String id, Map<Participant, MoveLogs.Active> from, boolean dryRun) {
         this.id = id;
-        this.logs = coordinator.logs();
-        this.coordinator = coordinator;
-        this.from = from;
-        this.source = logs.of(from.onStandby());
-        this.beginning =
-                Move.begin(source.name(), id, from.epoch() + 1, coordinator.id(), coordinator.timeout(), dryRun);
+        this.parts = from.entrySet().stream()
+                .map(each -> new Part(each.getKey(), each.getValue()))
+                .toList();
+        this.names = parts.stream().map(part -> part.source().name()).collect(Collectors.joining(","));
+        this.last = parts.get(parts.size() - 1);
+        this.beginning = Move.begin(
+                names,
+                id,
+                parts.stream().map(part -> part.from().epoch() + 1).toList(),
+                last.coordinator().id(),
+                last.coordinator().timeout(),
+                dryRun);
     }
 
     /** The move once the source's topic has an outcome; null before. */
     @Nullable
     Move outcome() {
-        Move move = source.move(id);
+        Move move = last.source().move(id);
         return move != null && move.ended() ? move : null;
     }
 
@@ -79,36 +105,42 @@ final class MovePhases {
         return heldAt;
     }
 
-    /** @param lastCopies what the commit is to remember, after the last step */
-    void worked(List<String> obstacles, Map<String, Long> lastCopies) {
+    void worked(List<String> obstacles) {
         worked = ordered;
-        copies = lastCopies;
         reasons.addAll(obstacles);
     }
 
     /** @param wallClock milliseconds since 1970 */
     Action next(long now, long wallClock) {
-        Move move = source.move(id);
+        Move move = last.source().move(id);
         if (move == null) {
             return append("begin", beginning, now);
         }
-        if (move.ended()) {
-            return new Action.Wait();
-        }
-        Move open = source.open(from.epoch());
-        if (open != null && !open.id().equals(id) && !source.isAlive(open.coordinator(), now)) {
-            return append(
-                    "clear " + open.id(),
-                    Move.callOff(
-                            source.name(), open.id(), "The command that began it has stopped or gone silent.", false),
-                    now);
-        }
-        if (source.isOrphan(move)) {
-            reasons.add(Move.LOST);
-        }
-        if (reasons.isEmpty()
-                && (!logs.active().equals(from) || open == null || !open.id().equals(id))) {
-            reasons.add("Another move is under way, or has just been made. Wait for it, and ask again.");
+        for (Part part : parts) {
+            Move open = part.source().open(part.from().epoch());
+            Move own = part.source().move(id);
+            if (own == null || own.ended()) {
+                return new Action.Wait();
+            }
+            if (open != null && !open.id().equals(id) && !part.source().isAlive(open.coordinator(), now)) {
+                return append(
+                        "clear " + open.id(),
+                        Move.callOff(
+                                open.names(),
+                                open.id(),
+                                "The command that began it has stopped or gone silent.",
+                                false),
+                        now);
+            }
+            if (part.source().isOrphan(move)) {
+                reasons.add(Move.LOST);
+            }
+            if (reasons.isEmpty()
+                    && (!part.logs().active().equals(part.from())
+                            || open == null
+                            || !open.id().equals(id))) {
+                reasons.add("Another move is under way, or has just been made. Wait for it, and ask again.");
+            }
         }
         Action next = reasons.isEmpty() ? advance(move, now, wallClock) : null;
         return next != null
@@ -116,10 +148,7 @@ final class MovePhases {
                 : append(
                         "off",
                         Move.callOff(
-                                source.name(),
-                                id,
-                                reasons.isEmpty() ? DRY_RUN : Printable.list(reasons, " ", 5),
-                                !committing),
+                                names, id, reasons.isEmpty() ? DRY_RUN : Printable.list(reasons, " ", 5), !committing),
                         now);
     }
 
@@ -132,30 +161,89 @@ final class MovePhases {
             return new Action.RollCall();
         }
         // An instance counts as gone only by heartbeats that are known to have been read.
-        Long heardAll = coordinator.heardAllUntil();
-        long asOf = heardAll != null ? heardAll : orderedAt - 1;
-        List<Member> instances = logs.instances(from.onStandby(), asOf);
-        instances.stream()
-                .filter(Member::outdated)
-                .forEach(member -> reasons.add(member.label()
-                        + " runs an older release, which may lose or repeat records in a move. Upgrade it."));
-        instances.stream().filter(member -> member.move().equals(id)).forEach(member -> takingPart.add(member.id()));
-        List<Member> behind =
-                instances.stream().filter(member -> !hasCompleted(member, step)).toList();
-        takingPart.stream()
-                .map(source::member)
-                .filter(Objects::nonNull)
-                .filter(member -> !source.isAlive(member.id(), asOf))
-                .forEach(
-                        member -> reasons.add(
-                                member.label()
-                                        + " has gone silent: it was killed, is frozen or is cut off. Ask again once it is back or gone."));
+        long asOf = parts.stream()
+                .map(part -> requireNonNullElse(part.coordinator().heardAllUntil(), orderedAt - 1))
+                .reduce((one, other) -> one - other < 0 ? one : other)
+                .orElseThrow();
+        List<Taking> instances = parts.stream()
+                .flatMap(part -> part.logs().instances(part.from().onStandby(), asOf).stream()
+                        .map(member -> new Taking(part, member)))
+                .toList();
         long deadline = step == Step.CHECK
                 ? move.seenAt() + move.timeout().plus(MoveLog.LEASE).toNanos()
                 : move.pausedAt() + move.timeout().toNanos();
         boolean late = now - deadline >= 0;
+        boolean answered = hear(move, instances, asOf, late);
+        List<Member> strangers = parts.stream()
+                .flatMap(part -> part.logs().strangersTo(!part.from().onStandby(), asOf).stream())
+                .toList();
+        // One that has just started may be heard on one cluster a moment before the other.
+        if (step == Step.CHECK && answered && now - move.seenAt() >= MoveLog.BEAT.toNanos()) {
+            strangers.forEach(member -> reasons.add(member.doesNotKnowTarget()));
+        }
+        boolean awaitsStrangers = !strangers.isEmpty()
+                && !late
+                && (reasons.isEmpty() || (step == Step.CHECK && now - move.seenAt() < MoveLog.BEAT.toNanos()));
+        if (awaitsStrangers
+                || (reasons.isEmpty()
+                        && (!answered
+                                || asOf - orderedAt < 0
+                                || (step == Step.CHECK && now - move.seenAt() < ROLL_CALL_NANOS)))) {
+            return new Action.Wait();
+        }
+        if (reasons.isEmpty()) {
+            parts.stream()
+                    .filter(part -> instances.stream().noneMatch(each -> each.part() == part))
+                    .forEach(part -> reasons.add("No instance with twin-kafka.switchover.name="
+                            + part.source().name() + " is running. Check the name."));
+        }
+        // The checks are made even so, since a refusal is to name all that stands in the way.
+        if (!worked.reaches(step) && !instances.isEmpty() && (reasons.isEmpty() || (step == Step.CHECK && !late))) {
+            return new Action.Work(id, step, usesOf(instances), deadline);
+        }
+        if (!reasons.isEmpty() || move.dryRun()) {
+            return null;
+        }
+        heldAt = heldAt == null && step == Step.PAUSE ? Long.valueOf(now) : heldAt;
+        committing = step == Step.HOLD;
+        return committing
+                ? append(
+                        "commit",
+                        Move.commit(
+                                names,
+                                id,
+                                wallClock,
+                                last.logs().of(!last.from().onStandby()).identity()),
+                        now)
+                : append("after " + step, Move.order(names, id, step.next()), now);
+    }
+
+    /** Notes what the instances have against the move, and returns whether all have completed its step. */
+    private boolean hear(Move move, List<Taking> instances, long asOf, boolean late) {
+        Step step = move.step();
+        List<Member> members = instances.stream().map(Taking::member).toList();
+        members.stream()
+                .filter(Member::outdated)
+                .forEach(member -> reasons.add(member.label()
+                        + " runs an older release, which may lose or repeat records in a move. Upgrade it."));
+        members.stream().filter(member -> member.move().equals(id)).forEach(member -> takingPart.add(member.id()));
+        List<Member> behind = instances.stream()
+                .filter(each -> !hasCompleted(each, step))
+                .map(Taking::member)
+                .toList();
+        parts.stream()
+                .map(Part::source)
+                .forEach(
+                        source -> takingPart.stream()
+                                .map(source::member)
+                                .filter(Objects::nonNull)
+                                .filter(member -> !source.isAlive(member.id(), asOf))
+                                .forEach(
+                                        member -> reasons.add(
+                                                member.label()
+                                                        + " has gone silent: it was killed, is frozen or is cut off. Ask again once it is back or gone.")));
         if (behind.isEmpty() || late || step != Step.CHECK) {
-            instances.stream()
+            members.stream()
                     .filter(member -> member.move().equals(id))
                     .forEach(member ->
                             member.problems().forEach(problem -> reasons.add(member.label() + ": " + problem)));
@@ -168,38 +256,23 @@ final class MovePhases {
                             : Printable.list(behind.stream().map(Member::label).toList(), ", ", 10)
                                     + " did not complete the phase " + step.phase() + " in time.");
         }
-        if (reasons.isEmpty()
-                && (!behind.isEmpty()
-                        || asOf - orderedAt < 0
-                        || (step == Step.CHECK && now - move.seenAt() < ROLL_CALL_NANOS))) {
-            return new Action.Wait();
-        }
-        if (instances.isEmpty() && reasons.isEmpty()) {
-            reasons.add(
-                    "No instance with twin-kafka.switchover.name=" + source.name() + " is running. Check the name.");
-        }
+        return behind.isEmpty();
+    }
 
-        // The checks are made even so, since a refusal is to name all that stands in the way.
-        if (!worked.reaches(step) && !instances.isEmpty() && (reasons.isEmpty() || (step == Step.CHECK && !late))) {
-            // One that has stopped since the check may still have written, but is no member of a group.
-            Uses uses =
-                    instances.stream().map(member -> source.usesOf(member.id())).reduce(usedEarlier, Uses::and);
-            usedEarlier = uses.withoutMembers();
-            return new Action.Work(id, step, uses, deadline);
+    /** One that has stopped since the check may still have written, but is no member of a group. */
+    private Map<String, Uses> usesOf(List<Taking> instances) {
+        Map<String, Uses> uses = new TreeMap<>(usedEarlier);
+        for (Taking each : instances) {
+            MoveLog source = each.part().source();
+            uses.merge(source.name(), source.usesOf(each.member().id()), Uses::and);
         }
-        if (!reasons.isEmpty() || move.dryRun()) {
-            return null;
-        }
-        heldAt = heldAt == null && step == Step.PAUSE ? Long.valueOf(now) : heldAt;
-        committing = step == Step.HOLD;
-        return committing
-                ? append("commit", Move.commit(source.name(), id, wallClock, copies), now)
-                : append("after " + step, Move.order(source.name(), id, step.next()), now);
+        uses.forEach((name, its) -> usedEarlier.put(name, its.withoutMembers()));
+        return uses;
     }
 
     /** Only what the source holds counts, since only there does a report come after the order. */
-    private boolean hasCompleted(Member member, Step step) {
-        Member onSource = source.member(member.id());
+    private boolean hasCompleted(Taking instance, Step step) {
+        Member onSource = instance.part().source().member(instance.member().id());
         return onSource != null && onSource.hasCompleted(id, step);
     }
 
@@ -209,6 +282,6 @@ final class MovePhases {
         }
         appended = what;
         appendedAt = now;
-        return new Action.Write(from.onStandby(), List.of(record));
+        return new Action.Write(last.from().onStandby(), List.of(record));
     }
 }

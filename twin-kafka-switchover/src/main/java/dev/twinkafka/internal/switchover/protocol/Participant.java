@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -99,7 +100,8 @@ public final class Participant {
     public synchronized List<ControlRecord> due(boolean onStandby, Report report, long now) {
         MoveLog log = logs.of(onStandby);
         int side = onStandby ? 1 : 0;
-        List<ControlRecord> records = new ArrayList<>(logs.missingOn(onStandby));
+        List<ControlRecord> records =
+                new ArrayList<>(logs.missingOn(onStandby, !identity.observer() && !learning && isConfirmed(now)));
         if (!identity.observer()
                 && (!report.uses().equals(log.usesOf(id())) || now - usesSentAt[side] >= USES_AGAIN.toNanos())) {
             usesSentAt[side] = now;
@@ -108,17 +110,17 @@ public final class Participant {
         completed = report.step();
         Move move = log.move(report.move());
         if (move != null && !move.ended() && log.isOrphan(move) && !learning && !mayBeCommitted(move, now)) {
-            records.add(Move.callOff(log.name(), move.id(), Move.LOST, true));
+            records.add(Move.callOff(move.names(), move.id(), Move.LOST, true));
         } else if (move != null && report.callOff() != null) {
             records.add(Move.callOff(
-                    log.name(),
+                    move.names(),
                     move.id(),
                     report.callOff() + " " + identity.application() + " (" + id() + ") called it off in the phase "
                             + move.step().phase() + ".",
                     false));
         }
         log.lostCallOffs(now)
-                .forEach(off -> records.add(Move.callOff(log.name(), off.id(), requireNonNull(off.callOff()), true)));
+                .forEach(off -> records.add(Move.callOff(off.names(), off.id(), requireNonNull(off.callOff()), true)));
         records.add(new Member(
                         id(),
                         nextBeat(now),
@@ -176,7 +178,7 @@ public final class Participant {
                 ? decide(now)
                 : new Orders(
                         learning,
-                        new InstanceState.Lease(active, hasAnswered(false, now) && hasAnswered(true, now), validUntil),
+                        new InstanceState.Lease(active, isConfirmed(now), validUntil),
                         move,
                         move == null || learning ? null : overdue(move, source, now));
     }
@@ -195,10 +197,11 @@ public final class Participant {
         Long here = proof(active.onStandby(), now);
         Long there = proof(!active.onStandby(), now);
         // Only the cluster that a planned move has left is sure to know of it, so no client goes there unheard.
-        boolean enoughAnswer = (here != null && there != null)
-                || ((here != null || identity.observer())
-                        && now - requireNonNull(oneAnsweredAt) >= patience
-                        && !logs.isCatchingUp());
+        boolean enoughAnswer =
+                (here != null && (there != null || logs.of(!active.onStandby()).isGone()))
+                        || ((here != null || identity.observer())
+                                && now - requireNonNull(oneAnsweredAt) >= patience
+                                && !logs.isCatchingUp());
         // New topics may be ones that were deleted, which running instances are about to fill again.
         return enoughAnswer
                 && (here == null || logs.of(active.onStandby()).hasHeardAll(now))
@@ -209,6 +212,16 @@ public final class Participant {
     public synchronized @Nullable String doubt(long now) {
         MoveLogs.Active active = logs.active();
         MoveLog source = logs.of(active.onStandby());
+        if (source.isGone()
+                || active.certainty() == ActiveCluster.Certainty.ELSEWHERE
+                || (active.certainty() == ActiveCluster.Certainty.UNHEARD && !identity.observer())) {
+            return "The active cluster"
+                    + Optional.ofNullable(logs.find().activation())
+                            .map(Activation::cluster)
+                            .map(cluster -> ", " + cluster + ",")
+                            .orElse("")
+                    + " is none of those that this application can use. Give it that cluster's address, or name another with switchover --force --to <cluster>.";
+        }
         Move move = source.open(active.epoch());
         String unknown = logs.highestReported() > active.epoch()
                 ? "An instance has reported epoch " + logs.highestReported()
@@ -251,6 +264,12 @@ public final class Participant {
                         || !logs.standby().hasHeardAll(other)
                 ? null
                 : one - other < 0 ? one : other;
+    }
+
+    /** Whether no later move can be unknown. */
+    boolean isConfirmed(long now) {
+        return (hasAnswered(false, now) || logs.primary().isGone())
+                && (hasAnswered(true, now) || logs.standby().isGone());
     }
 
     public boolean hasAnswered(boolean standby, long now) {

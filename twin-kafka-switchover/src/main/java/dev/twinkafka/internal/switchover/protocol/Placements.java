@@ -7,9 +7,9 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /** One control topic's records of where moves put groups, and of which of those places the groups have left behind. */
-final class Placements {
+public final class Placements {
 
-    static final String PASSED = "passed";
+    public static final String PASSED = "passed";
 
     private record Entry(ControlRecord record, long seenAt, boolean written) {}
 

@@ -3,7 +3,7 @@ package dev.twinkafka.internal.switchover.protocol;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
-import java.util.Map;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -16,19 +16,19 @@ class ProtocolTests {
     void firstOutcomeWinsAndEitherClusterAloneKnowsTheResult() {
         MoveLogs logs = new MoveLogs("shop");
         Stream.of(
-                        Move.begin("shop", "a", 1, "c", TIMEOUT, false),
+                        Move.begin("shop", "a", List.of(1L), "c", TIMEOUT, false),
                         Move.callOff("shop", "a", "late", false),
-                        Move.commit("shop", "a", 1, Map.of()))
+                        Move.commit("shop", "a", 1, null))
                 .forEach(record -> logs.primary().apply(record, false, 0));
         assertThat(logs.active().epoch()).isZero();
 
         Stream.of(
-                        Move.begin("shop", "b", 1, "c", TIMEOUT, false),
-                        Move.commit("shop", "b", 2, Map.of("t", 5L)),
+                        Move.begin("shop", "b", List.of(1L), "c", TIMEOUT, false),
+                        Move.commit("shop", "b", 2, null),
                         Move.callOff("shop", "b", "late", false))
                 .forEach(record -> logs.primary().apply(record, false, 0));
         MoveLogs alone = new MoveLogs("shop");
-        logs.missingOn(true).forEach(record -> alone.standby().apply(record, false, 0));
+        logs.missingOn(true, false).forEach(record -> alone.standby().apply(record, false, 0));
 
         assertThat(alone.active()).isEqualTo(logs.active()).matches(MoveLogs.Active::onStandby);
     }
@@ -44,7 +44,7 @@ class ProtocolTests {
         }
         instance.logs()
                 .standby()
-                .apply(new Activation(1, true, true, 0, Map.of(), "").toRecord("shop"), false, seconds(19));
+                .apply(new Activation(1, true, true, 0, "", null).toRecord("shop"), false, seconds(19));
 
         assertThat(instance.decide(seconds(19)).learning()).isFalse();
     }
@@ -70,11 +70,11 @@ class ProtocolTests {
     @Test
     void onlyACertainCallOffEndsAMoveWhoseRecordsWereDeleted() {
         MoveLog log = new MoveLog("shop");
-        log.apply(Move.begin("shop", "a", 1, "c", TIMEOUT, false), false, 0);
+        log.apply(Move.begin("shop", "a", List.of(1L), "c", TIMEOUT, false), false, 0);
         log.lost();
 
         log.apply(Move.callOff("shop", "a", "late", false), false, 0);
-        log.apply(Move.commit("shop", "a", 1, Map.of()), false, 0);
+        log.apply(Move.commit("shop", "a", 1, null), false, 0);
         assertThat(log.move("a").ended()).isFalse();
         log.apply(Move.callOff("shop", "a", "deleted", true), false, 0);
 

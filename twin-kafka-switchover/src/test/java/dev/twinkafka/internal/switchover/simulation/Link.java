@@ -3,6 +3,7 @@ package dev.twinkafka.internal.switchover.simulation;
 import static dev.twinkafka.internal.switchover.simulation.Scheduler.MS;
 import static dev.twinkafka.internal.switchover.simulation.Scheduler.SECOND;
 
+import dev.twinkafka.internal.cluster.ClusterIdentity;
 import dev.twinkafka.internal.control.ControlRecord;
 import dev.twinkafka.internal.switchover.protocol.MoveLog;
 import java.util.List;
@@ -112,6 +113,9 @@ final class Link {
     private void writeWhatIsDue() {
         nudged = false;
         long round = ++rounds;
+        if (node.reaches(onStandby)) {
+            log.identified(new ClusterIdentity("standby=" + onStandby, ""));
+        }
         write(node.participant.due(onStandby, node.report(), time.now()), written -> {
             writing = false;
             node.after(!written ? 500 * MS : nudged ? 0 : MoveLog.BEAT.toNanos(), () -> {

@@ -7,7 +7,6 @@ import dev.twinkafka.internal.switchover.protocol.CoordinatorProtocol;
 import dev.twinkafka.internal.switchover.protocol.Report;
 import dev.twinkafka.internal.switchover.protocol.Step;
 import java.util.List;
-import java.util.Map;
 
 /** The real {@link CoordinatorProtocol}, whose work on topics and groups is done on the simulated clusters. */
 final class SimulatedCommand extends Node {
@@ -20,7 +19,7 @@ final class SimulatedCommand extends Node {
     SimulatedCommand(World world, String id, CoordinatorProtocol.Request request) {
         super(world, id, true);
         this.request = request;
-        this.protocol = new CoordinatorProtocol(participant, request, "move-" + id, time.now());
+        this.protocol = new CoordinatorProtocol(List.of(participant), request, "move-" + id, time.now());
     }
 
     @Override
@@ -77,7 +76,7 @@ final class SimulatedCommand extends Node {
     }
 
     private void worked(List<String> obstacles) {
-        protocol.worked(obstacles, Map.of());
+        protocol.worked(obstacles);
         goOn(0);
     }
 }

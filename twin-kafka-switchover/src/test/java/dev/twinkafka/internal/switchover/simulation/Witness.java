@@ -91,7 +91,7 @@ final class Witness {
     }
 
     private void actsOn(String who, MoveLogs.Active active) {
-        if (active.epoch() > plannedEpoch && !active.activation().forced() && active.epoch() > forcedEpoch) {
+        if (active.epoch() > plannedEpoch && !active.forced() && active.epoch() > forcedEpoch) {
             plannedEpoch = active.epoch();
             SimulatedCluster left = world.cluster(!active.onStandby());
             count("planned moves");
