@@ -1,5 +1,6 @@
 package dev.twinkafka.runner;
 
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.operations.CatchUp;
 import dev.twinkafka.internal.runtime.BridgeEngine;
@@ -76,6 +77,7 @@ final class Launch {
         return start(true, context -> {
             Started started = new Started(context);
             try (context) {
+                context.getBean(ClusterWiring.class).retirements().learn();
                 return print(outcome(command, started));
             }
         });

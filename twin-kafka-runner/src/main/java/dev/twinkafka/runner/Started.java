@@ -49,6 +49,11 @@ record Started(ApplicationContext context) {
     }
 
     Route route(String id) {
+        if (routes().stream().map(Route::id).noneMatch(id::equals)
+                && engine().declare().stream().map(Route::id).anyMatch(id::equals)) {
+            throw new WrongRequestException(
+                    "The route " + Printable.quoted(id) + " has ended, since a cluster was retired.");
+        }
         return routes().stream()
                 .filter(route -> route.id().equals(id))
                 .findFirst()

@@ -37,7 +37,7 @@ public class TwinKafkaRunner {
     @Bean
     ApplicationListener<ContextRefreshedEvent> requireRoutes(BridgeEngine engine, Environment environment) {
         return event -> {
-            if (engine.routes().isEmpty() && !environment.containsProperty(Launch.NEEDS_NO_ROUTES)) {
+            if (engine.declare().isEmpty() && !environment.containsProperty(Launch.NEEDS_NO_ROUTES)) {
                 throw InvalidSettingException.of(
                         "twin-kafka.routes",
                         null,

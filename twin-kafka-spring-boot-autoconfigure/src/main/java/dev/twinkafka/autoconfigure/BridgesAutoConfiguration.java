@@ -34,7 +34,8 @@ import org.springframework.context.annotation.Configuration;
 public final class BridgesAutoConfiguration {
 
     @Bean
-    ManagedBridges twinKafkaBridges(ConfigurableApplicationContext context, Clusters clusters, Schemas schemas) {
+    ManagedBridges twinKafkaBridges(
+            ConfigurableApplicationContext context, Clusters clusters, Schemas schemas, ClusterWiring wiring) {
         SettingReader settings = new SettingReader(context.getEnvironment());
         return new ManagedBridges(
                 new DeclaredRoutes(context, clusters, schemas)::gather,
@@ -44,6 +45,8 @@ public final class BridgesAutoConfiguration {
                         context.getBeanProvider(MeterRegistry.class).getIfUnique(CompositeMeterRegistry::new),
                         tracing(context),
                         instanceId(settings)),
+                clusters,
+                wiring.retirements(),
                 settings.flag("twin-kafka.auto-startup").orElse(true));
     }
 

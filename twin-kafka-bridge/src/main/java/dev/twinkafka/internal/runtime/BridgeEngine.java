@@ -1,5 +1,7 @@
 package dev.twinkafka.internal.runtime;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.bridge.RouteStatus;
 import dev.twinkafka.internal.cluster.ClusterPair;
@@ -10,8 +12,10 @@ import dev.twinkafka.internal.path.intake.IdleIntervals;
 import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.replay.Replay;
+import dev.twinkafka.internal.support.Lazy;
 import dev.twinkafka.internal.support.Printable;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +24,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
@@ -38,6 +43,8 @@ public class BridgeEngine implements Bridges, AutoCloseable {
 
     private final JobScheduler scheduler = new JobScheduler();
 
+    private final Lazy<List<Route>> all = new Lazy<>(this::gather);
+    private final Map<ClusterName, PinnedCluster> pinned = new HashMap<>();
     private volatile Map<String, ManagedRoute> routes = Map.of();
 
     private volatile boolean running;
@@ -46,20 +53,49 @@ public class BridgeEngine implements Bridges, AutoCloseable {
     /** Neither supplier is asked before {@link #declare}, since what declares a bridge may itself need this engine. */
     public BridgeEngine(Supplier<List<Route>> declared, Supplier<BridgeServices> services) {
         this.declared = declared;
-        this.services = services;
+        this.services = new Lazy<>(services);
     }
 
-    /** Asks for the routes, and opens nothing yet. */
-    public void declare() {
-        Map<String, ManagedRoute> byId = new TreeMap<>();
-        List<Route> all = declared.get();
-        if (!all.isEmpty()) {
+    /** Asks for the routes once, and opens nothing yet. Those of a retired cluster are among them. */
+    public List<Route> declare() {
+        return all.get();
+    }
+
+    private List<Route> gather() {
+        List<Route> found = declared.get();
+        if (!found.isEmpty()) {
             NativeLz4.load();
-            BridgeServices shared = services.get();
-            IdleIntervals idleIntervals = IdleIntervals.forRoutes(all.size());
-            all.forEach(route -> byId.put(route.id(), new ManagedRoute(route, shared, idleIntervals)));
         }
-        routes = byId;
+        routes = managed(found, route -> true);
+        return found;
+    }
+
+    private Map<String, ManagedRoute> managed(List<Route> found, Predicate<Route> wanted) {
+        Map<String, ManagedRoute> byId = new TreeMap<>();
+        IdleIntervals idleIntervals = IdleIntervals.forRoutes(found.size());
+        found.stream()
+                .filter(wanted)
+                .forEach(route -> byId.put(
+                        route.id(),
+                        requireNonNullElseGet(
+                                routes.get(route.id()), () -> new ManagedRoute(route, services.get(), idleIntervals))));
+        return byId;
+    }
+
+    /** Stops and forgets the routes that are over, and takes up again those that no longer are. The rest run on. */
+    public synchronized void passOver(Predicate<Route> over) {
+        Map<String, ManagedRoute> before = routes;
+        routes = managed(declare(), over.negate());
+        if (!routes.equals(before)) {
+            List<ManagedRoute> ended = before.values().stream()
+                    .filter(managed -> !routes.containsValue(managed))
+                    .toList();
+            stop(ended);
+            ended.forEach(ManagedRoute::removeMeters);
+            if (running) {
+                startStopped();
+            }
+        }
     }
 
     public JobScheduler scheduler() {
@@ -149,24 +185,20 @@ public class BridgeEngine implements Bridges, AutoCloseable {
         return route;
     }
 
-    private List<RunningRoute> runs() {
-        return routes.values().stream()
-                .map(ManagedRoute::run)
-                .filter(Objects::nonNull)
-                .toList();
-    }
-
     public synchronized void start() {
         if (!running) {
             running = true;
-            Map<ClusterName, PinnedCluster> pinned = new HashMap<>();
-            routes().stream()
-                    .flatMap(route -> Stream.of(route.from(), route.to()))
-                    .forEach(name -> pinned.computeIfAbsent(
-                            name,
-                            key -> new PinnedCluster(services.get().clusters().get(name))));
+            startStopped();
+        }
+    }
 
-            for (ManagedRoute managed : routes.values()) {
+    private void startStopped() {
+        routes().stream()
+                .flatMap(route -> Stream.of(route.from(), route.to()))
+                .forEach(name -> pinned.computeIfAbsent(
+                        name, key -> new PinnedCluster(services.get().clusters().get(name))));
+        for (ManagedRoute managed : routes.values()) {
+            if (managed.run() == null) {
                 Map<ClusterName, PinnedCluster> others = new HashMap<>(pinned);
                 PinnedCluster source =
                         Objects.requireNonNull(others.remove(managed.route().from()));
@@ -175,8 +207,8 @@ public class BridgeEngine implements Bridges, AutoCloseable {
                 managed.start(new Surroundings(
                         new ClusterPair(source, target, List.copyOf(others.values())), routes(), scheduler));
             }
-            pinned.forEach((name, cluster) -> watchOrders(name, ControlTopic.of(cluster)));
         }
+        pinned.forEach((name, cluster) -> watchOrders(name, ControlTopic.of(cluster)));
     }
 
     private void watchOrders(ClusterName cluster, ControlTopic control) {
@@ -194,13 +226,20 @@ public class BridgeEngine implements Bridges, AutoCloseable {
     }
 
     public synchronized void stop() {
+        stop(routes.values());
+        pinned.clear();
+        running = false;
+    }
+
+    /** Also ends the watch for orders. */
+    private void stop(Collection<ManagedRoute> some) {
         onStop.forEach(Runnable::run);
         onStop.clear();
-        List<RunningRoute> runs = runs();
+        List<RunningRoute> runs =
+                some.stream().map(ManagedRoute::run).filter(Objects::nonNull).toList();
         runs.forEach(RunningRoute::requestStop);
         runs.forEach(RunningRoute::awaitStop);
-        routes.values().forEach(ManagedRoute::stopped);
-        running = false;
+        some.forEach(ManagedRoute::stopped);
     }
 
     @Override

@@ -71,6 +71,10 @@ final class ManagedRoute {
         run = null;
     }
 
+    void removeMeters() {
+        metrics.remove();
+    }
+
     void paused(boolean value) {
         throttle.pause(value);
     }

@@ -6,6 +6,7 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.search.Search;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
@@ -72,6 +73,15 @@ public final class RouteMetrics {
 
     public void gauge(String name, String description, Supplier<Number> value) {
         Gauge.builder(PREFIX + name, value).description(description).tags(tags).register(registry);
+    }
+
+    /** Takes all of the route's meters out of the registry. */
+    public void remove() {
+        Search.in(registry)
+                .name(name -> name.startsWith(PREFIX))
+                .tags(tags)
+                .meters()
+                .forEach(registry::remove);
     }
 
     public void handled(long nanos) {

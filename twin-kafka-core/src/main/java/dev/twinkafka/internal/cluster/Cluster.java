@@ -55,6 +55,33 @@ public interface Cluster {
     /** Asks the cluster whether it answers, and waits for as long as the health timeout. It needs no ACL. */
     Reachability probe();
 
+    /** Present while the cluster is known to be retired. It then gives out no client. Never blocks. */
+    Optional<Retirement> retirement();
+
+    /** Whether this is a secondary that no setting mentions, while the primary holds some retirement. */
+    boolean isDropped();
+
+    /** Whether it is retired or dropped, so that nothing is to connect to it, wait for it or speak of it. */
+    default boolean isGone() {
+        return retirement().isPresent() || isDropped();
+    }
+
+    /** Empty unless it is retired or dropped. */
+    default Optional<String> whyGone() {
+        return isDropped()
+                ? Optional.of(
+                        "A cluster was retired, and no setting mentions the secondary any more. To use another, set "
+                                + clusterName().key("kafka.bootstrap-servers"))
+                : retirement().map(known -> known.reason(clusterName()));
+    }
+
+    /** @throws RetiredClusterException if it is retired or dropped */
+    default void requireInService() {
+        if (isGone()) {
+            throw new RetiredClusterException(whyGone().orElse("The " + clusterName() + " cluster was retired"));
+        }
+    }
+
     /** False where topics are provisioned by other means than Kafka's admin client. */
     boolean createsTopics();
 

@@ -174,4 +174,14 @@ public final class PinnedCluster implements Cluster {
     public <T> T shared(Class<T> type, Function<Cluster, T> maker) {
         return type.cast(shared.computeIfAbsent(type, key -> maker.apply(this)));
     }
+
+    @Override
+    public Optional<Retirement> retirement() {
+        return cluster.retirement();
+    }
+
+    @Override
+    public boolean isDropped() {
+        return cluster.isDropped();
+    }
 }

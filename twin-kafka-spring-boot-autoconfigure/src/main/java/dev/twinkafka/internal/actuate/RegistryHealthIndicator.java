@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
@@ -26,6 +27,7 @@ public final class RegistryHealthIndicator implements HealthIndicator {
     private final boolean required;
 
     private final BooleanSupplier standingBy;
+    private final Supplier<Optional<String>> retired;
     private final long graceEnds;
 
     private final SimpleAsyncTaskExecutor threads = new SimpleAsyncTaskExecutor("twin-kafka-registry-probe-");
@@ -34,9 +36,16 @@ public final class RegistryHealthIndicator implements HealthIndicator {
 
     private volatile boolean everAnswered;
 
-    /** @param cluster the health settings of the registry's cluster */
+    /**
+     * @param cluster the health settings of the registry's cluster
+     * @param retired why nothing uses the registry any more
+     */
     public RegistryHealthIndicator(
-            List<RestRegistryClient> identities, HealthSettings cluster, BooleanSupplier standingBy) {
+            List<RestRegistryClient> identities,
+            HealthSettings cluster,
+            BooleanSupplier standingBy,
+            Supplier<Optional<String>> retired) {
+        this.retired = retired;
         this.standingBy = standingBy;
         this.identities = identities;
         this.timeout = cluster.timeout();
@@ -49,7 +58,11 @@ public final class RegistryHealthIndicator implements HealthIndicator {
     public Health health() {
         Health.Builder health =
                 Health.up().withDetail("href", identities.get(0).settings().href());
-        error().ifPresent(error -> health.status(failing()).withDetail("error", error));
+        retired.get()
+                .ifPresentOrElse(
+                        reason -> health.unknown().withDetail("retired", reason),
+                        () -> error().ifPresent(
+                                        error -> health.status(failing()).withDetail("error", error)));
         return health.build();
     }
 

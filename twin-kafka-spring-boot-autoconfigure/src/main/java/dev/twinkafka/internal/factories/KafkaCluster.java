@@ -1,6 +1,9 @@
 package dev.twinkafka.internal.factories;
 
 import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.ClusterIdentity;
+import dev.twinkafka.internal.cluster.RetiredClusterException;
+import dev.twinkafka.internal.cluster.Retirement;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.client.ClientLogs;
 import dev.twinkafka.internal.cluster.client.ClusterProbe;
@@ -64,6 +67,11 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
     private final long createdAt = System.nanoTime();
     private volatile @Nullable Long firstUsedAt;
     private volatile BooleanSupplier standingBy = () -> false;
+    private volatile @Nullable Retirement retirement;
+    private volatile boolean dropped;
+
+    /** Why it gives out no client. That begins a moment after it is gone, so that its routes can stop in good order. */
+    private volatile @Nullable String refusal;
 
     public KafkaCluster(ClusterConfiguration configuration, ClientFactories factories) {
         this.configuration = configuration;
@@ -96,6 +104,11 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
                 .collect(Collectors.joining(","));
     }
 
+    /** Whether one of these brokers is among those that its clients start from. */
+    public boolean isAt(List<String> addresses) {
+        return !Collections.disjoint(addresses, List.of(bootstrapServers().split(",")));
+    }
+
     /** Where {@link #bootstrapServers()} came from. */
     public String addressOrigin() {
         return Stream.of(ClientRole.values())
@@ -114,7 +127,7 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
         return firstUsedAt == null && startsDormant();
     }
 
-    private boolean startsDormant() {
+    boolean startsDormant() {
         return !clusterName().isPrimary()
                 && !settings.mentioned()
                 && addressOrigin().equals(ClusterSettings.BUILT_IN)
@@ -130,6 +143,7 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
 
     /** The application has built such a client, so health must try its login. */
     void use(ClientRole role) {
+        requireInService();
         used.add(role);
         wake();
     }
@@ -176,7 +190,64 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
 
     @Override
     public Reachability probe() {
-        return probe.check();
+        return whyGone().map(reason -> new Reachability(reason, null, true)).orElseGet(probe::check);
+    }
+
+    @Override
+    public Optional<Retirement> retirement() {
+        return Optional.ofNullable(retirement);
+    }
+
+    @Override
+    public boolean isDropped() {
+        return dropped;
+    }
+
+    void judged(@Nullable Retirement retired, boolean isDropped) {
+        if (retired == null && !isDropped) {
+            refusal = null;
+        }
+        retirement = retired;
+        dropped = isDropped;
+        probe.suspended(isGone());
+    }
+
+    /** If it is gone, gives out no more clients and closes those that it shares. */
+    void disconnectIfGone() {
+        refusal = whyGone().orElse(null);
+        if (refusal != null) {
+            admins.release();
+        }
+    }
+
+    /** Null until it has answered. This asks nothing. */
+    @Nullable
+    ClusterIdentity knownIdentity() {
+        return probe.knowsId() ? ClusterIdentity.of(this).orElse(null) : null;
+    }
+
+    /** Whether its topics can be read with a login that is in use. Where nothing listens, no client is built to find out. */
+    boolean isReadable() {
+        return consumerEnabled()
+                && logins().contains(reading())
+                && (probe.knowsId()
+                        || (probe.listens(Addresses.in(reading()))
+                                && !isGone()
+                                && probe.check().answered()));
+    }
+
+    /** Looks up the beans that its clients need. Another thread could not, while this one is creating beans. */
+    void findBeans() {
+        logins();
+        factories.meterRegistry();
+    }
+
+    private void connecting() {
+        String reason = refusal;
+        if (reason != null) {
+            throw new RetiredClusterException(reason);
+        }
+        wake();
     }
 
     /** Probes with a client of its own that is closed afterwards, so health and the cluster's id are untouched. */
@@ -222,13 +293,13 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
 
     @Override
     public AdminCalls readingAdmin() {
-        wake();
+        connecting();
         return new AdminCalls(admins.get(reading()));
     }
 
     @Override
     public AdminCalls writingAdmin() {
-        wake();
+        connecting();
         return new AdminCalls(admins.get(writing()));
     }
 
@@ -245,7 +316,7 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
 
     private Map<String, Object> owned(ClientRole role, Map<String, Object> overrides) {
         settings.require(role, role == ClientRole.PRODUCER ? "Sending a record" : "Reading records");
-        wake();
+        connecting();
         Map<String, Object> values = new HashMap<>(effective(role));
         values.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
         values.remove(ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG);

@@ -12,6 +12,8 @@ import dev.twinkafka.publish.Publication;
 import dev.twinkafka.schema.SchemaRegistryClient;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -54,6 +56,13 @@ public final class ClusterPublisher implements KafkaPublisher, Draft.Sink, AutoC
         return producer;
     }
 
+    /** Closes the producer of a cluster that is retired, which gives out no other. */
+    public void releaseIfGone() {
+        if (cluster.isGone()) {
+            Optional.ofNullable(producer.detach()).ifPresent(open -> open.close(Duration.ZERO));
+        }
+    }
+
     /** Waits for what has been sent to be acknowledged, for a bounded time. */
     @Override
     public void close() {
@@ -63,6 +72,7 @@ public final class ClusterPublisher implements KafkaPublisher, Draft.Sink, AutoC
     @Override
     public CompletableFuture<RecordMetadata> publish(Draft draft, @Nullable Object value) {
         cluster.settings().require(ClientRole.PRODUCER, "a KafkaPublisher");
+        cluster.requireInService();
         Headers headers = new RecordHeaders(draft.headerList().toArray(Header[]::new));
         byte[] body = body(draft, headers, value);
         Observation observation = ContextPropagation.stamp(cluster, draft.topic(), headers, observations.get());

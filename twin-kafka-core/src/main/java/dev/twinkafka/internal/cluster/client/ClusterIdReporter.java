@@ -23,16 +23,22 @@ public final class ClusterIdReporter
     /** Adds a listener to a client's overrides, and this reporter behind those that its settings name. */
     public static void addTo(
             Map<String, Object> overrides, Map<String, Object> settings, ClusterResourceListener listener) {
-        String key = CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG;
-        Object named = settings.getOrDefault(
-                key, ProducerConfig.configDef().defaultValues().get(key));
-        List<Object> reporters = new ArrayList<>((List<?>) ConfigDef.parseType(key, named, ConfigDef.Type.LIST));
-        reporters.add(ClusterIdReporter.class.getName());
-        overrides.put(key, reporters);
+        overrides.put(
+                CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG, reportersWith(ClusterIdReporter.class, settings));
         overrides.merge(LISTENER, listener, (earlier, added) -> (ClusterResourceListener) cluster -> {
             ((ClusterResourceListener) earlier).onUpdate(cluster);
             listener.onUpdate(cluster);
         });
+    }
+
+    /** The reporters that a client's settings name, and one more. */
+    public static List<Object> reportersWith(Class<?> reporter, Map<String, Object> settings) {
+        String key = CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG;
+        Object named = settings.getOrDefault(
+                key, ProducerConfig.configDef().defaultValues().get(key));
+        List<Object> reporters = new ArrayList<>((List<?>) ConfigDef.parseType(key, named, ConfigDef.Type.LIST));
+        reporters.add(reporter.getName());
+        return reporters;
     }
 
     @Override

@@ -4,11 +4,18 @@ import dev.twinkafka.internal.cluster.settings.Addresses;
 import dev.twinkafka.internal.cluster.settings.ConnectionKeys;
 import dev.twinkafka.internal.config.Secrets;
 import dev.twinkafka.internal.support.Threads;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
+import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
@@ -23,6 +30,7 @@ import org.apache.kafka.clients.admin.DescribeFeaturesOptions;
 import org.apache.kafka.clients.admin.FinalizedVersionRange;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +66,7 @@ public final class ClusterProbe implements AutoCloseable {
     private volatile @Nullable String clusterId;
 
     private volatile boolean everAnswered;
+    private volatile boolean suspended;
 
     private volatile Reachability last = Reachability.ANSWERED;
 
@@ -103,6 +112,43 @@ public final class ClusterProbe implements AutoCloseable {
         return everAnswered;
     }
 
+    /** While it is suspended, it starts no attempt and logs nothing. */
+    public void suspended(boolean value) {
+        suspended = value;
+    }
+
+    /** Whether the id is known, which asks nothing. */
+    public boolean knowsId() {
+        return clusterId != null;
+    }
+
+    /** Whether any of the addresses accepts a connection in time. Unlike a client, this soon gives up, and logs nothing. */
+    public boolean listens(List<String> addresses) {
+        List<Callable<Boolean>> tries = addresses.stream()
+                .<Callable<Boolean>>map(address -> () -> connect(address))
+                .toList();
+        try {
+            return threads.invokeAny(tries, timeout.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (ExecutionException | TimeoutException none) {
+            return false;
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+    }
+
+    private boolean connect(String address) throws IOException {
+        IOException failure = new UnknownHostException(address);
+        for (InetAddress host : InetAddress.getAllByName(Addresses.host(address))) {
+            try (Socket socket = new Socket(Proxy.NO_PROXY)) {
+                socket.connect(new InetSocketAddress(host, Addresses.port(address)), (int) timeout.toMillis() / 2 + 1);
+                return true;
+            } catch (IOException e) {
+                failure = e;
+            }
+        }
+        throw failure;
+    }
+
     /** Never blocks. While the id is unknown, asking starts an attempt, at most once a second. */
     public Optional<String> clusterId() {
         if (clusterId == null) {
@@ -129,7 +175,7 @@ public final class ClusterProbe implements AutoCloseable {
     }
 
     private synchronized CompletableFuture<Reachability> start() {
-        if (attempt.isDone() && !threads.isShutdown()) {
+        if (attempt.isDone() && !suspended && !threads.isShutdown()) {
             attemptStarted = System.nanoTime();
             attempt = CompletableFuture.supplyAsync(this::askAll, threads);
         }
@@ -145,7 +191,7 @@ public final class ClusterProbe implements AutoCloseable {
                 .findFirst()
                 .orElse(Reachability.ANSWERED);
         everAnswered |= result.answered();
-        if (result.answered() != last.answered() && !threads.isShutdown()) {
+        if (result.answered() != last.answered() && !suspended && !threads.isShutdown()) {
             if (result.answered()) {
                 LOG.info("Cluster '{}' answers again", alias);
             } else {

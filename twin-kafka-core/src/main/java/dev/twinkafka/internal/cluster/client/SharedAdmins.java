@@ -4,6 +4,7 @@ import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.cluster.settings.ConnectionKeys;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.CommonClientConfigs;
@@ -54,7 +55,15 @@ public final class SharedAdmins implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
+        release();
+    }
+
+    /** Closes those that exist. */
+    public void release() {
         // With any longer wait, calls to a cluster that is down would hold up the shutdown.
-        byConnection.values().forEach(admin -> admin.close(Duration.ofMillis(1)));
+        byConnection
+                .keySet()
+                .forEach(connection -> Optional.ofNullable(byConnection.remove(connection))
+                        .ifPresent(admin -> admin.close(Duration.ofMillis(1))));
     }
 }

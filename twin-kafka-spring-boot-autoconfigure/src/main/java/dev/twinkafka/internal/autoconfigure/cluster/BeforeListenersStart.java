@@ -1,18 +1,20 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
-import java.util.stream.Stream;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.context.ApplicationListener;
 import org.springframework.context.SmartLifecycle;
+import org.springframework.context.event.ContextRefreshedEvent;
 import org.springframework.kafka.config.AbstractKafkaListenerContainerFactory;
-import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
-import org.springframework.kafka.listener.MessageListenerContainer;
 
 /** What must happen once every listener has its container, and before any starts. */
-public final class BeforeListenersStart implements SmartLifecycle {
+public final class BeforeListenersStart implements SmartLifecycle, ApplicationListener<ContextRefreshedEvent> {
 
     private final ListableBeanFactory beans;
     private final ClusterIsolationPostProcessor isolation;
     private volatile boolean done;
+    private @Nullable RetiredBeans retired;
 
     public BeforeListenersStart(ListableBeanFactory beans, ClusterIsolationPostProcessor isolation) {
         this.beans = beans;
@@ -26,16 +28,21 @@ public final class BeforeListenersStart implements SmartLifecycle {
         for (String name : beans.getBeanNamesForType(AbstractKafkaListenerContainerFactory.class, false, false)) {
             isolation.giveListenerAnAdmin(beans.getBean(name), name);
         }
-        Stream.concat(
-                        beans.getBeansOfType(KafkaListenerEndpointRegistry.class, false, false).values().stream()
-                                .flatMap(registry -> registry.getListenerContainers().stream()),
-                        beans.getBeansOfType(MessageListenerContainer.class, false, false).values().stream())
-                .forEach(container -> {
-                    isolation.giveListenerAnAdmin(container, "");
-                    DisabledClientCheck.check(container);
-                    beans.getBean(ClusterWiring.class).mixedClusters().requireErrorHandler(container);
-                });
+        RetiredBeans.containers(beans).forEach(container -> {
+            isolation.giveListenerAnAdmin(container, "");
+            DisabledClientCheck.check(container);
+            beans.getBean(ClusterWiring.class).mixedClusters().requireErrorHandler(container);
+        });
+        if (retired == null) {
+            retired = new RetiredBeans(beans, beans.getBean(ClusterWiring.class));
+            retired.start();
+        }
         done = true;
+    }
+
+    @Override
+    public void onApplicationEvent(ContextRefreshedEvent event) {
+        Optional.ofNullable(retired).ifPresent(RetiredBeans::listenersStarted);
     }
 
     @Override

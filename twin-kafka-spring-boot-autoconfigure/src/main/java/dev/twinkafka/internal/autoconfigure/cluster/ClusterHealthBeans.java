@@ -27,7 +27,7 @@ import org.springframework.core.type.AnnotationMetadata;
 public final class ClusterHealthBeans {
 
     static ClusterHealthIndicator indicator(String cluster, ClusterWiring wiring) {
-        return new ClusterHealthIndicator(wiring.cluster(new ClusterName(cluster)));
+        return new ClusterHealthIndicator(wiring.cluster(new ClusterName(cluster)), wiring.retirements());
     }
 
     /** Boot ignores a status that its order does not list. An order that the user set is left as it is. */

@@ -1,8 +1,10 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
+import dev.twinkafka.internal.cluster.settings.Addresses;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.TokenEndpoints;
 import dev.twinkafka.internal.environment.BootVersions;
+import dev.twinkafka.internal.factories.ClusterAdmin;
 import dev.twinkafka.internal.factories.KafkaCluster;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -106,8 +108,20 @@ public final class ClusterIsolationPostProcessor implements BeanPostProcessor {
 
     private void keepToOwnTopics(KafkaAdmin admin, ClusterName clusterName) {
         Predicate<NewTopic> declared = SpringInternals.topicFilterOf(admin);
-        admin.setCreateOrModifyTopic(
-                topic -> clusterOf(topic).equals(clusterName) && (declared == null || declared.test(topic)));
+        admin.setCreateOrModifyTopic(topic -> clusterOf(topic).equals(clusterName)
+                && (declared == null || declared.test(topic))
+                && (admin instanceof ClusterAdmin || !isRetired(admin)));
+    }
+
+    /** An admin that the application declared would wait for its cluster at start-up. */
+    private boolean isRetired(KafkaAdmin admin) {
+        ClusterWiring wiring = beans.getBean(ClusterWiring.class);
+        if (Stream.of(beans.getBeanDefinitionNames()).noneMatch(beans::isCurrentlyInCreation)) {
+            wiring.retirements().learnIfWanted();
+        }
+        return wiring.clusters().stream()
+                .anyMatch(
+                        cluster -> cluster.isGone() && cluster.isAt(Addresses.in(admin.getConfigurationProperties())));
     }
 
     /** By identity, since several clusters may declare equal topics. */
@@ -146,10 +160,13 @@ public final class ClusterIsolationPostProcessor implements BeanPostProcessor {
 
         @Override
         public @Nullable String clusterId() {
-            return declared.get()
-                    .map(KafkaAdmin::getClusterId)
-                    .or(cluster::clusterId)
-                    .orElse(null);
+            KafkaAdmin admin = declared.get().orElse(null);
+            return admin instanceof ClusterAdmin plain && plain.follows()
+                    ? plain.clusterId()
+                    : Optional.ofNullable(admin)
+                            .map(KafkaAdmin::getClusterId)
+                            .or(cluster::clusterId)
+                            .orElse(null);
         }
     }
 }

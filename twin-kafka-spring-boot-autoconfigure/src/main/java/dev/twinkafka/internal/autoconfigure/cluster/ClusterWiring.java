@@ -16,6 +16,7 @@ import dev.twinkafka.internal.factories.ClusterAdmin;
 import dev.twinkafka.internal.factories.ClusterConsumerFactory;
 import dev.twinkafka.internal.factories.ClusterProducerFactory;
 import dev.twinkafka.internal.factories.KafkaCluster;
+import dev.twinkafka.internal.factories.RetirementWatch;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Collections;
 import java.util.HashMap;
@@ -55,6 +56,7 @@ public final class ClusterWiring implements AutoCloseable {
     private final ClientMeters clientMeters;
 
     private final Map<ClusterName, KafkaCluster> clusters = new LinkedHashMap<>();
+    private final RetirementWatch retirements;
 
     public ClusterWiring(KafkaProperties primaryProperties, ConfigurableApplicationContext context) {
         UnquotedTextCheck.run(context.getEnvironment());
@@ -74,6 +76,11 @@ public final class ClusterWiring implements AutoCloseable {
                             context));
         }
         ClusterSetCheck.run(clusters().stream().map(KafkaCluster::configuration).toList(), beans);
+        this.retirements = new RetirementWatch(clusters());
+    }
+
+    public RetirementWatch retirements() {
+        return retirements;
     }
 
     public Set<ClusterName> names() {
@@ -119,7 +126,7 @@ public final class ClusterWiring implements AutoCloseable {
     }
 
     /** Whether one of these brokers is among those that the cluster's settings name. */
-    boolean isAt(ClusterName clusterName, List<String> address) {
+    public boolean isAt(ClusterName clusterName, List<String> address) {
         return Stream.of(ClientRole.values())
                 .map(cluster(clusterName).settings()::client)
                 .anyMatch(client -> !Collections.disjoint(address, Addresses.in(client.values())));
@@ -159,11 +166,12 @@ public final class ClusterWiring implements AutoCloseable {
     }
 
     public ClusterAdmin admin(ClusterName clusterName) {
-        return new ClusterAdmin(cluster(clusterName), properties(clusterName));
+        return new ClusterAdmin(cluster(clusterName), retirements, properties(clusterName));
     }
 
     @Override
     public void close() {
+        retirements.close();
         clusters.values().forEach(KafkaCluster::close);
     }
 

@@ -28,6 +28,7 @@ final class LibraryHints implements RuntimeHintsRegistrar {
     /** What Kafka builds by name for our clients, and what we call by name. */
     private static final List<String> BY_NAME = List.of(
             "dev.twinkafka.internal.cluster.client.ClusterIdReporter",
+            "dev.twinkafka.internal.factories.RetiredReporter",
             "dev.twinkafka.internal.path.intake.PinnedAssignor",
             "dev.twinkafka.internal.log.PollBudget$BoundedDeserializer",
             "org.apache.kafka.clients.consumer.CooperativeStickyAssignor",

@@ -106,6 +106,12 @@ public final class SpringInternals {
         return (Predicate<NewTopic>) required(admin, "createOrModifyTopic");
     }
 
+    /** The map that it makes each client from. */
+    @SuppressWarnings("unchecked")
+    static Map<String, Object> settingsOf(KafkaAdmin admin) {
+        return (Map<String, Object>) requireNonNull(required(admin, "configs"));
+    }
+
     public static Stream<NewTopic> topicsIn(KafkaAdmin.NewTopics group) {
         return required(group, "newTopics") instanceof Collection<?> topics
                 ? topics.stream().map(NewTopic.class::cast)

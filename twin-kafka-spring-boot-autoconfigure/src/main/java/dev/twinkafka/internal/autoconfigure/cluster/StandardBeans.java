@@ -249,6 +249,6 @@ public final class StandardBeans {
 
     private Optional<KafkaAdmin> adminOf(Object templateOrListener) {
         return BootVersions.withAdminOf(templateOrListener, properties)
-                .map(own -> new ClusterAdmin(wiring.cluster(cluster), own));
+                .map(own -> new ClusterAdmin(wiring.cluster(cluster), wiring.retirements(), own));
     }
 }

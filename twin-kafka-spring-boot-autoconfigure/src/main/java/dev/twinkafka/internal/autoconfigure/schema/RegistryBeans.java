@@ -6,6 +6,7 @@ import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.environment.ClusterNames;
+import dev.twinkafka.internal.factories.KafkaCluster;
 import dev.twinkafka.schema.SchemaRegistryClient;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
@@ -37,7 +38,20 @@ public final class RegistryBeans {
                             .distinct()
                             .toList(),
                     wiring.cluster(name).settings().health(),
-                    wiring.cluster(name)::standingBy);
+                    wiring.cluster(name)::standingBy,
+                    () -> wiring.cluster(name)
+                            .whyGone()
+                            .filter(reason -> !isShared(wiring.cluster(name), registries, wiring)));
+        }
+
+        /** Under a switchover, a standby that has no registry uses the primary's. */
+        private static boolean isShared(KafkaCluster owner, ClusterRegistries registries, ClusterWiring wiring) {
+            return wiring.clusters().stream()
+                    .filter(other -> !other.isGone() && !other.dormant())
+                    .map(KafkaCluster::clusterName)
+                    .anyMatch(other -> registries.hasRegistry(other)
+                            ? !registries.registriesDiffer(owner.clusterName(), other)
+                            : owner.clusterName().isPrimary() && owner.standingBy());
         }
     }
 

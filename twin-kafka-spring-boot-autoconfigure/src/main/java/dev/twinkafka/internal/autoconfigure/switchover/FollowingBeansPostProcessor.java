@@ -10,6 +10,7 @@ import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.cluster.settings.ClientSettings;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.factories.ClusterAdmin;
 import dev.twinkafka.internal.factories.ClusterConsumerFactory;
 import dev.twinkafka.internal.factories.ClusterProducerFactory;
 import dev.twinkafka.internal.factories.FollowingConsumerFactory;
@@ -27,6 +28,7 @@ import org.springframework.kafka.config.AbstractKafkaListenerContainerFactory;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
+import org.springframework.kafka.core.KafkaAdmin;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.core.ProducerFactory;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
@@ -56,7 +58,8 @@ public final class FollowingBeansPostProcessor implements DestructionAwareBeanPo
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
-        boolean holdsClients = bean instanceof ProducerFactory
+        boolean holdsClients = bean instanceof KafkaAdmin
+                || bean instanceof ProducerFactory
                 || bean instanceof ConsumerFactory
                 || bean instanceof KafkaTemplate
                 || bean instanceof KafkaTransactionManager
@@ -70,13 +73,16 @@ public final class FollowingBeansPostProcessor implements DestructionAwareBeanPo
         if (bean instanceof ProducerFactory || bean instanceof ConsumerFactory) {
             return following(bean, name, true);
         }
+        if (bean instanceof KafkaAdmin) {
+            return followingAdmin(bean);
+        }
         follow(bean, name);
         return bean;
     }
 
     @Override
     public boolean requiresDestruction(Object bean) {
-        return bean instanceof ProducerFactory;
+        return bean instanceof ProducerFactory || bean instanceof KafkaAdmin;
     }
 
     /** Spring destroys the bean that it made, and not the one that took its place. */
@@ -84,6 +90,8 @@ public final class FollowingBeansPostProcessor implements DestructionAwareBeanPo
     public void postProcessBeforeDestruction(Object bean, String name) {
         if (replacements.get(bean) instanceof FollowingProducerFactory following) {
             following.destroy();
+        } else if (replacements.get(bean) instanceof ClusterAdmin admin) {
+            admin.close();
         }
     }
 
@@ -92,6 +100,39 @@ public final class FollowingBeansPostProcessor implements DestructionAwareBeanPo
         boolean produces = holder instanceof KafkaTemplate || holder instanceof KafkaTransactionManager;
         SpringInternals.replace(
                 holder, produces ? "producerFactory" : "consumerFactory", factory -> following(factory, name, false));
+        if (!(holder instanceof KafkaTransactionManager) && SpringInternals.optional(holder, "kafkaAdmin") != null) {
+            SpringInternals.replace(holder, "kafkaAdmin", this::followingAdmin);
+        }
+    }
+
+    /** An admin of a class of the application's own, or with another address than the primary's, stays where it is. */
+    private Object followingAdmin(Object admin) {
+        ClusterWiring wiring = beans.getBean(ClusterWiring.class);
+        Object following = replacements.getOrDefault(admin, admin);
+        if (following.getClass() == KafkaAdmin.class
+                && SpringInternals.optional(admin, "bootstrapServersSupplier") == null
+                && isAtPrimary((KafkaAdmin) admin, wiring)) {
+            following = new ClusterAdmin(
+                    wiring.cluster(ClusterName.PRIMARY),
+                    wiring.retirements(),
+                    ((KafkaAdmin) admin).getConfigurationProperties(),
+                    !Boolean.FALSE.equals(SpringInternals.optional(admin, "autoCreate")),
+                    Boolean.TRUE.equals(SpringInternals.optional(admin, "fatalIfBrokerNotAvailable")));
+            SpringInternals.copySettings(admin, following, KafkaAdmin.class);
+            replacements.put(admin, following);
+        }
+        if (following instanceof ClusterAdmin ours) {
+            ours.follow(beans.getBean(Follower.class).clients());
+        }
+        return following;
+    }
+
+    /** Where no setting gives the primary's address, whatever is no other cluster's is taken for it. */
+    private boolean isAtPrimary(KafkaAdmin admin, ClusterWiring wiring) {
+        List<String> address = Addresses.in(admin.getConfigurationProperties());
+        return wiring.isAt(ClusterName.PRIMARY, address)
+                || (wiring.cluster(ClusterName.PRIMARY).settings().producer().addressIsDefault()
+                        && clusterBeans.qualified().stream().noneMatch(cluster -> wiring.isAt(cluster, address)));
     }
 
     @SuppressWarnings("unchecked")

@@ -51,6 +51,7 @@ public final class SwitchoverKeys implements org.springframework.context.annotat
                         "Set it to one of these."));
         KafkaCluster primary = wiring.cluster(ClusterName.PRIMARY);
         for (KafkaCluster cluster : List.of(primary, standby)) {
+            wiring.retirements().uses(cluster.clusterName());
             for (ClientRole role : ClientRole.values()) {
                 cluster.settings().require(role, CHECKS.prefix() + ".name=" + name);
             }

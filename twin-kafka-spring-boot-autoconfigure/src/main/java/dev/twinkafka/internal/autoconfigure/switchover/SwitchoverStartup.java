@@ -1,11 +1,13 @@
 package dev.twinkafka.internal.autoconfigure.switchover;
 
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterBeans;
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
 import dev.twinkafka.internal.autoconfigure.cluster.SpringInternals;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.factories.FollowingConsumerFactory;
 import dev.twinkafka.internal.factories.FollowingProducerFactory;
+import dev.twinkafka.internal.factories.RetirementWatch;
 import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.internal.switchover.Follower;
 import dev.twinkafka.internal.switchover.SwitchoverSettings;
@@ -33,6 +35,7 @@ public final class SwitchoverStartup implements SmartLifecycle, SmartApplication
     private final FollowingBeansPostProcessor factories;
     private final Follower follower;
     private final FollowingContainers containers;
+    private final RetirementWatch retirements;
     private final Runnable watch;
     private final boolean autoStartup;
     private volatile boolean running;
@@ -51,6 +54,8 @@ public final class SwitchoverStartup implements SmartLifecycle, SmartApplication
         this.containers = containers;
         this.watch = watch;
         this.autoStartup = autoStartup;
+        this.retirements = context.getBean(ClusterWiring.class).retirements();
+        retirements.wantedAtStartIf(() -> autoStartup);
     }
 
     @Override
@@ -70,6 +75,9 @@ public final class SwitchoverStartup implements SmartLifecycle, SmartApplication
                 throw FollowingBeansPostProcessor.elsewhere(name, ClusterBeans.addressOf(factory));
             }
         });
+
+        retirements.learn();
+        retirements.keepLooking();
         follower.running(true);
         follower.start();
         if (!containers.following().isEmpty()) {
