@@ -63,7 +63,8 @@ public final class SwitchoverAutoConfiguration {
                                 isObserver(context)),
                         containers,
                         context.getBeanProvider(Schemas.class)::getObject,
-                        context::publishEvent));
+                        context::publishEvent,
+                        wiring.retirements()::learn));
         Stream.of(false, true)
                 .forEach(
                         side -> wiring.cluster(follower.settings().cluster(side).clusterName())

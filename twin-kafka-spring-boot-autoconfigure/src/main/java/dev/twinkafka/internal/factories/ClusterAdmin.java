@@ -95,7 +95,7 @@ public final class ClusterAdmin extends KafkaAdmin implements AutoCloseable {
     private @Nullable KafkaCluster awaitCurrent() {
         FollowingClients clients = following;
         if (clients != null && current() == null) {
-            retirements.learn();
+
             clients.gate().awaitListening();
         }
         return current();

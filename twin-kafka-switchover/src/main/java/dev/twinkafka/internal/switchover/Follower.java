@@ -33,12 +33,14 @@ public final class Follower implements AutoCloseable {
             Participant.Identity identity,
             Containers containers,
             Supplier<Schemas> schemas,
-            Consumer<SwitchoverEvent> events) {}
+            Consumer<SwitchoverEvent> events,
+            Runnable learnRetirements) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(Switchover.class);
 
     private final SwitchoverSettings settings;
     private final boolean observer;
+    private final Runnable learnRetirements;
     private final FollowingClients clients;
     private final Presence presence;
     private final Instance instance;
@@ -49,6 +51,7 @@ public final class Follower implements AutoCloseable {
 
     public Follower(SwitchoverSettings settings, Application application) {
         this.settings = settings;
+        this.learnRetirements = application.learnRetirements();
         this.observer = application.identity().observer();
         this.decider = Threads.daemons("twin-kafka-switchover-").newThread(this::keepDeciding);
         this.presence =
@@ -103,6 +106,7 @@ public final class Follower implements AutoCloseable {
     /** The first client to be used calls this, if that is before the application has started. */
     public void start() {
         if (started.compareAndSet(false, true)) {
+            learnRetirements.run();
             presence.start();
             instance.start();
             decider.start();

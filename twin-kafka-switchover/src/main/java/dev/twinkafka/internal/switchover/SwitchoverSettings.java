@@ -39,6 +39,6 @@ public record SwitchoverSettings(String name, Cluster primary, Cluster standby, 
 
     /** Whether a cluster is retired, or its settings were dropped after a retirement. */
     public boolean isGone(boolean onStandby) {
-        return false;
+        return cluster(onStandby).isGone();
     }
 }

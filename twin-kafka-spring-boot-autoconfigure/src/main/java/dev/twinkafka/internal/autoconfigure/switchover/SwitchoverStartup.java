@@ -76,10 +76,9 @@ public final class SwitchoverStartup implements SmartLifecycle, SmartApplication
             }
         });
 
-        retirements.learn();
-        retirements.keepLooking();
         follower.running(true);
         follower.start();
+        retirements.keepLooking();
         if (!containers.following().isEmpty()) {
             follower.clients().gate().awaitListening();
         }
