@@ -46,6 +46,29 @@ final class LocalClusters {
 
     private static void start(ProgramOptions options) {
         options.ports().values().forEach(Ports::requireFree);
+        String only = options.only();
+        if (only == null) {
+            startAll(options);
+        } else {
+            startOne(options, only);
+        }
+        System.out.println("Data:               " + requireNonNullElse(options.dataDirectory(), "deleted on exit"));
+        System.out.println("Ready. Press Ctrl-C to stop.");
+    }
+
+    private static void startOne(ProgramOptions options, String name) {
+        LocalCluster cluster = cluster(options, "--" + name + "-port", name).start();
+        Runtime.getRuntime().addShutdownHook(new Thread(cluster::close, "twin-clusters-shutdown"));
+        System.out.println("Cluster:            " + cluster.bootstrapServers());
+        if (options.registries()) {
+            int firstId = name.equals("primary") ? 1 : TwinClusters.FIRST_SECONDARY_ID;
+            System.out.println("Registry:           "
+                    + registry(options, options.port("--" + name + "-registry-port"), name, firstId)
+                            .url());
+        }
+    }
+
+    private static void startAll(ProgramOptions options) {
         TwinClusters clusters = TwinClusters.start(
                 cluster(options, ProgramOptions.PRIMARY_PORT, "primary"),
                 cluster(options, ProgramOptions.SECONDARY_PORT, "secondary"));
@@ -73,8 +96,6 @@ final class LocalClusters {
                                     + registry(options, 0, name, firstId).url()
                             : ""));
         }
-        System.out.println("Data:               " + requireNonNullElse(options.dataDirectory(), "deleted on exit"));
-        System.out.println("Ready. Press Ctrl-C to stop.");
     }
 
     private static LocalRegistry registry(ProgramOptions options, int port, String folder, int firstId) {

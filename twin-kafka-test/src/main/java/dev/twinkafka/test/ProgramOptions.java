@@ -12,7 +12,12 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The command line of {@link LocalClusters}. A port of 0 means a free one. */
-record ProgramOptions(Map<String, Integer> ports, @Nullable Path dataDirectory, boolean verbose, boolean help) {
+record ProgramOptions(
+        Map<String, Integer> ports,
+        @Nullable String only,
+        @Nullable Path dataDirectory,
+        boolean verbose,
+        boolean help) {
 
     static final String PRIMARY_PORT = "--primary-port";
 
@@ -33,6 +38,7 @@ record ProgramOptions(Map<String, Integer> ports, @Nullable Path dataDirectory, 
               --primary-registry-port N     default 9081
               --secondary-registry-port N   default 8081
               --cluster NAME:PORT           one more cluster, with its registry on a free port; repeatable
+              --only primary|secondary      start just that one, so that it can be stopped alone
               --no-registries               start the clusters alone
               --data-dir DIR                keep the data in DIR/primary and DIR/secondary (default: deleted on exit)
               --verbose                     show the brokers' logs
@@ -46,6 +52,7 @@ record ProgramOptions(Map<String, Integer> ports, @Nullable Path dataDirectory, 
         ports.put(PRIMARY_REGISTRY_PORT, 9081);
         ports.put(SECONDARY_REGISTRY_PORT, 8081);
         boolean registries = true;
+        String only = null;
         Path dataDirectory = null;
         boolean verbose = false;
         boolean help = false;
@@ -63,6 +70,7 @@ record ProgramOptions(Map<String, Integer> ports, @Nullable Path dataDirectory, 
                     }
                     ports.put(CLUSTER + cluster[0], port(option[0], cluster[1]));
                 }
+                case "--only" -> only = value(option, words);
                 case "--data-dir" -> dataDirectory = Path.of(value(option, words));
                 default -> {
                     if (!ports.containsKey(option[0])) {
@@ -72,6 +80,14 @@ record ProgramOptions(Map<String, Integer> ports, @Nullable Path dataDirectory, 
                 }
             }
         }
+        if (only != null) {
+            if (!Set.of("primary", "secondary").contains(only)
+                    || ports.keySet().stream().anyMatch(flag -> flag.startsWith(CLUSTER))) {
+                throw new IllegalArgumentException(
+                        "--only is '" + only + "': it takes primary or secondary, and does not go with --cluster.");
+            }
+            ports.keySet().retainAll(Set.of("--" + only + "-port", "--" + only + "-registry-port"));
+        }
         if (!registries) {
             ports.keySet().removeAll(Set.of(PRIMARY_REGISTRY_PORT, SECONDARY_REGISTRY_PORT));
         }
@@ -80,7 +96,7 @@ record ProgramOptions(Map<String, Integer> ports, @Nullable Path dataDirectory, 
                 throw new IllegalArgumentException(flag + " is " + port + ", and so is another port.");
             }
         });
-        return new ProgramOptions(ports, dataDirectory, verbose, help);
+        return new ProgramOptions(ports, only, dataDirectory, verbose, help);
     }
 
     List<String> namedClusters() {
@@ -91,7 +107,7 @@ record ProgramOptions(Map<String, Integer> ports, @Nullable Path dataDirectory, 
     }
 
     boolean registries() {
-        return ports.containsKey(PRIMARY_REGISTRY_PORT);
+        return ports.containsKey(PRIMARY_REGISTRY_PORT) || ports.containsKey(SECONDARY_REGISTRY_PORT);
     }
 
     int port(String flag) {

@@ -59,12 +59,18 @@ class LocalClustersTests {
                 .containsEntry("--secondary-port", 8092);
     }
 
+    @Test
+    void oneClusterAloneTakesOnlyItsOwnPorts() {
+        assertThat(ProgramOptions.parse("--only", "secondary").ports().values()).containsExactly(8092, 8081);
+    }
+
     @ParameterizedTest
     @CsvSource({
         "--port=1,Unknown option '--port'",
         "--primary-port=x,a port is a number",
         "--primary-port=70000,a port is a number",
         "--data-dir,needs a value",
+        "--only=third,takes primary or secondary",
         "--primary-port=8092,so is another port"
     })
     void refusesABadCommandLine(String argument, String message) {
