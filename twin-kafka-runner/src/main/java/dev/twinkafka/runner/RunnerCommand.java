@@ -13,7 +13,9 @@ import dev.twinkafka.internal.operations.RecordName;
 import dev.twinkafka.internal.operations.Translation;
 import dev.twinkafka.internal.operations.Verification;
 import dev.twinkafka.internal.operations.WrongRequestException;
+import dev.twinkafka.internal.operations.move.HandoverRequest;
 import dev.twinkafka.internal.support.Printable;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
@@ -23,6 +25,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.convert.DurationStyle;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -96,6 +99,7 @@ final class RunnerCommand implements Callable<Integer> {
                 .setSubcommandsCaseInsensitive(true)
                 .registerConverter(RecordName.class, RunnerCommand::recordName)
                 .registerConverter(Instant.class, RunnerCommand::instant)
+                .registerConverter(Duration.class, RunnerCommand::duration)
                 .setParameterExceptionHandler(new UsageErrors())
                 .setExecutionExceptionHandler((error, line, parsed) -> {
                     if (error instanceof WrongRequestException || error instanceof InvalidSettingException) {
@@ -133,6 +137,25 @@ final class RunnerCommand implements Callable<Integer> {
             @Option(names = "--dry-run", description = DRY_RUN) boolean dryRun,
             @Option(names = "--force", description = "Move without the active cluster, which is dead.") boolean force) {
         return launch().needingNoRoutes().report(started -> SwitchoverReport.run(started, to, dryRun, force));
+    }
+
+    @Command(description = "Place a consumer group that does not have the starter on another cluster.")
+    int handover(
+            @Parameters(paramLabel = "GROUP") String group,
+            @Option(names = "--to", paramLabel = "CLUSTER", required = true) String to,
+            @Option(names = "--dry-run", description = DRY_RUN) boolean dryRun,
+            @Option(names = "--accept-repeats", description = "Even if it would read some records again.")
+                    boolean acceptRepeats,
+            @Option(
+                            names = "--wait",
+                            paramLabel = "DURATION",
+                            defaultValue = "10m",
+                            description = "For its members to stop and for the route; ${DEFAULT-VALUE} by default.")
+                    Duration wait) {
+        HandoverReport report =
+                new HandoverReport(requireNonNull(spec).commandLine().getErr());
+        return launch().needingNoRoutes()
+                .report(started -> report.run(started, new HandoverRequest(group, to, dryRun, acceptRepeats, wait)));
     }
 
     @Command(description = "Compare each topic with its copy.")
@@ -233,6 +256,14 @@ final class RunnerCommand implements Callable<Integer> {
         } catch (WrongRequestException e) {
             throw new CommandLine.TypeConversionException(e.getMessage());
         }
+    }
+
+    private static Duration duration(String text) {
+        if (!text.matches("\\d{1,4}(ms|s|m|h|d)|0")) {
+            throw new CommandLine.TypeConversionException(
+                    Printable.quoted(text) + " is not a duration. Write it as 30s, 5m or 1h.");
+        }
+        return DurationStyle.SIMPLE.parse(text);
     }
 
     private static Instant instant(String text) {

@@ -22,12 +22,13 @@ class CommandLineTests {
             --json                              ; --json goes with a command
             --until-caught-up status            ; does not go with a command
             status --until-caught-up            ; does not go with a command
-            status --dry-run                    ; --dry-run goes after replay or switchover
+            status --dry-run                    ; --dry-run goes after handover or replay or
             --force switchover --to secondary   ; --force goes after switchover
             --some.password hunter2 plan        ; Unknown option: '--some.password'
             show orders --some.password hunter2 ; Unknown option: '--some.password'
             status hunter2                      ; status has too many arguments
             switchover                          ; --to
+            handover mail --to b --wait soon    ; 'soon' is not a duration
             show orders                         ; RECORD
             show orders 42                      ; '42' does not name a record
             replay orders --only                ; --only

@@ -75,7 +75,7 @@ final class Runner implements AutoCloseable {
     /** Waits for it to exit. */
     Result result() throws Exception {
         assertThat(process.waitFor(2, TimeUnit.MINUTES)).as("it exits").isTrue();
-        return new Result(process.exitValue(), log(), Files.readString(err));
+        return new Result(process.exitValue(), log(), errors());
     }
 
     static void configure(Path folder, TwinClusters clusters, String yaml) throws IOException {
@@ -87,6 +87,10 @@ final class Runner implements AutoCloseable {
 
     String log() throws IOException {
         return Files.readString(out);
+    }
+
+    String errors() throws IOException {
+        return Files.readString(err);
     }
 
     /** Waits until it listens. */

@@ -20,6 +20,11 @@ public record Place(long sourceOffset, long position, List<Range> skips, long ne
         return skips.isEmpty() ? position : skips.get(skips.size() - 1).to();
     }
 
+    /** How many offsets a consumer has to skip; 0 where the place is one offset. */
+    public long skipped() {
+        return skips.stream().mapToLong(range -> range.to() - range.from()).sum();
+    }
+
     public Place withoutSkips() {
         return new Place(sourceOffset, position, List.of(), newestTimestamp);
     }
