@@ -131,12 +131,21 @@ final class RunnerCommand implements Callable<Integer> {
                 MoveStatus.of(started.routes(), started.clusters(), started.schemas(), started::rehearse)));
     }
 
-    @Command(description = "Move the running applications of twin-kafka.switchover.name.")
+    @Command(description = "Move running applications to a cluster.")
     int switchover(
+            @Option(
+                            names = "--name",
+                            paramLabel = "NAME",
+                            split = ",",
+                            description = "Theirs, if it is not twin-kafka.switchover.name. Several move as one.")
+                    @Nullable
+                    List<String> names,
             @Option(names = "--to", paramLabel = "CLUSTER", required = true) String to,
             @Option(names = "--dry-run", description = DRY_RUN) boolean dryRun,
             @Option(names = "--force", description = "Move without the active cluster, which is dead.") boolean force) {
-        return launch().needingNoRoutes().report(started -> SwitchoverReport.run(started, to, dryRun, force));
+        return launch().needingNoRoutes()
+                .report(started ->
+                        SwitchoverReport.run(started, requireNonNullElse(names, List.of()), to, dryRun, force));
     }
 
     @Command(description = "Place a consumer group that does not have the starter on another cluster.")

@@ -5,7 +5,7 @@ import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.operations.DryRun;
 import dev.twinkafka.internal.operations.Orders;
 import dev.twinkafka.internal.operations.WrongRequestException;
-import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
+import dev.twinkafka.internal.operations.move.Rehearsal;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.internal.schema.Schemas;
@@ -30,9 +30,7 @@ record Started(ApplicationContext context) {
     }
 
     Optional<DryRun> rehearse() {
-        return context.getBeanProvider(ApplicationSwitchover.class).stream()
-                .findFirst()
-                .flatMap(ApplicationSwitchover::rehearse);
+        return Rehearsal.of(clusters(), routes());
     }
 
     List<Route> routes() {

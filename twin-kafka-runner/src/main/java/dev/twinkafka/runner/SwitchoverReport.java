@@ -1,32 +1,23 @@
 package dev.twinkafka.runner;
 
-import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
+import dev.twinkafka.internal.autoconfigure.switchover.SwitchoverKeys;
 import dev.twinkafka.internal.operations.Verdict;
-import dev.twinkafka.internal.operations.WrongRequestException;
-import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
+import dev.twinkafka.internal.operations.move.MoveRequests;
+import dev.twinkafka.internal.switchover.SwitchoverSettings;
 import dev.twinkafka.switchover.Switchover;
 import java.time.Duration;
+import java.util.List;
 
 /** Runs a switchover, and shows what became of it. */
 final class SwitchoverReport {
 
     private SwitchoverReport() {}
 
-    static Report run(Started started, String to, boolean dryRun, boolean force) {
-        ApplicationSwitchover switchover = started.context()
-                .getBeanProvider(ApplicationSwitchover.class)
-                .getIfAvailable(() -> {
-                    throw InvalidSettingException.of(
-                            "twin-kafka.switchover.name",
-                            null,
-                            "the command does not know which applications to move",
-                            "Set it to the name that they have.");
-                });
-        try {
-            return of(switchover.request(to, dryRun, force).join());
-        } catch (IllegalArgumentException e) {
-            throw new WrongRequestException("--to: " + e.getMessage());
-        }
+    static Report run(Started started, List<String> names, String to, boolean dryRun, boolean force) {
+        SwitchoverSettings settings = SwitchoverKeys.read(
+                started.context().getEnvironment(), started.context().getBean(ClusterWiring.class));
+        return of(new MoveRequests(settings, started.clusters(), started::routes).run(names, to, dryRun, force));
     }
 
     private static Report of(Switchover.Result result) {

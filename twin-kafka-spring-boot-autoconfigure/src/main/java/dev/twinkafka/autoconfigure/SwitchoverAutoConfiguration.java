@@ -8,6 +8,7 @@ import dev.twinkafka.internal.autoconfigure.switchover.FollowingBeansPostProcess
 import dev.twinkafka.internal.autoconfigure.switchover.FollowingContainers;
 import dev.twinkafka.internal.autoconfigure.switchover.SwitchoverKeys;
 import dev.twinkafka.internal.autoconfigure.switchover.SwitchoverStartup;
+import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.environment.SettingReader;
 import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
 import dev.twinkafka.internal.runtime.BridgeEngine;
@@ -77,8 +78,10 @@ public final class SwitchoverAutoConfiguration {
     }
 
     @Bean
-    ApplicationSwitchover twinKafkaSwitchover(Follower follower, ObjectProvider<BridgeEngine> bridges) {
-        return new ApplicationSwitchover(follower, () -> bridges.getObject().routes());
+    ApplicationSwitchover twinKafkaSwitchover(
+            Follower follower, Clusters clusters, ObjectProvider<BridgeEngine> bridges) {
+        return new ApplicationSwitchover(
+                follower, clusters, () -> bridges.getObject().routes());
     }
 
     /**

@@ -8,7 +8,7 @@ import dev.twinkafka.internal.operations.Plan;
 import dev.twinkafka.internal.operations.RecordName;
 import dev.twinkafka.internal.operations.Translation;
 import dev.twinkafka.internal.operations.Verification;
-import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
+import dev.twinkafka.internal.operations.move.Rehearsal;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.internal.schema.Schemas;
@@ -43,9 +43,7 @@ public final class Moves {
                 routes(app),
                 clusters(app),
                 app.context().getBean(Schemas.class),
-                () -> app.context().getBeanProvider(ApplicationSwitchover.class).stream()
-                        .findFirst()
-                        .flatMap(ApplicationSwitchover::rehearse));
+                () -> Rehearsal.of(clusters(app), routes(app)));
     }
 
     public static Plan plan(Rig.App app) {

@@ -45,7 +45,7 @@ public record GroupReadiness(
         }
         if (switches) {
             return requireNonNull(dryRun)
-                    .obstacleOf(group.id())
+                    .obstacleOf(group.id(), route.from(), route.to())
                     .map(obstacle -> of(
                             route, reader, State.NOT_READY, obstacle.message().replaceFirst("\\.$", "")))
                     .orElseGet(() -> of(

@@ -143,7 +143,8 @@ class ReadinessTests {
                 List.of(
                         caughtUp(OUT, reader("shop", true, false, MOVING), reader("other", true, false, MOVING)),
                         caughtUp(BACK, reader("shop", false, true, null))),
-                new DryRun(ClusterName.PRIMARY, ClusterName.SECONDARY, Set.of("shop"), obstacles));
+                new DryRun(List.of(new DryRun.Check(
+                        "shop", ClusterName.PRIMARY, ClusterName.SECONDARY, Set.of("shop"), obstacles))));
         return Readiness.of(new Aged<>(snapshot, 0, null), TRUSTED);
     }
 

@@ -12,6 +12,7 @@ import dev.twinkafka.internal.operations.RecordContent;
 import dev.twinkafka.internal.operations.RecordName;
 import dev.twinkafka.internal.operations.WrongRequestException;
 import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
+import dev.twinkafka.internal.operations.move.Rehearsal;
 import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.BridgeEngine;
@@ -89,8 +90,7 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
         this.settings = settings;
         this.engine = engine;
         this.clusters = clusters;
-        this.watch = new EstateWatch(
-                engine, clusters, schemas, () -> switchover == null ? Optional.empty() : switchover.rehearse());
+        this.watch = new EstateWatch(engine, clusters, schemas, () -> Rehearsal.of(clusters, engine.routes()));
         this.switchover = switchover;
     }
 
@@ -204,7 +204,7 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
             throw new WrongRequestException(
                     "Moves are off. Set management.endpoint.switchover.access to unrestricted.");
         }
-        return switchover.request(to, dryRun, force).join();
+        return switchover.requests().submit(List.of(), to, dryRun, force).join();
     }
 
     private Route route(@Nullable String id) {

@@ -1,8 +1,10 @@
 package dev.twinkafka.internal.actuate;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.twinkafka.internal.operations.WrongRequestException;
 import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
 import dev.twinkafka.switchover.Switchover;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
@@ -32,14 +34,22 @@ public final class SwitchoverEndpoint {
         return new Descriptor(switchover.status());
     }
 
-    /** Answers once the move has an outcome. */
+    /**
+     * Answers once the move has an outcome.
+     *
+     * @param name one, or several with commas between them; null for the application's own
+     */
     @WriteOperation
-    public ResultDescriptor move(String to, @Nullable Boolean dryRun, @Nullable Boolean force) {
+    public ResultDescriptor move(String to, @Nullable String name, @Nullable Boolean dryRun, @Nullable Boolean force) {
         try {
             return new ResultDescriptor(switchover
-                    .request(to, Boolean.TRUE.equals(dryRun), Boolean.TRUE.equals(force))
-                    .join());
-        } catch (IllegalArgumentException e) {
+                    .requests()
+                    .run(
+                            name == null ? List.of() : List.of(name.strip().split("\\s*,\\s*", -1)),
+                            to,
+                            Boolean.TRUE.equals(dryRun),
+                            Boolean.TRUE.equals(force)));
+        } catch (WrongRequestException e) {
             String reason = String.valueOf(e.getMessage());
             throw new InvalidEndpointRequestException(reason, reason);
         }

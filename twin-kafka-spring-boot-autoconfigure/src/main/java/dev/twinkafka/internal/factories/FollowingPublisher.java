@@ -55,7 +55,8 @@ public final class FollowingPublisher implements KafkaPublisher, Draft.Sink, Sen
         clients.gate().enter();
         try {
             boolean onStandby = clients.gate().onStandby();
-            CompletableFuture<RecordMetadata> sent = on(onStandby).publish(draft, value);
+            CompletableFuture<RecordMetadata> sent =
+                    clients.noteSent(on(onStandby).publish(draft, value));
             if (acknowledgesEarly.obtain()) {
                 sent.thenAccept(record -> clients.noteAcknowledged(record, onStandby));
             }

@@ -5,6 +5,7 @@ import dev.twinkafka.internal.support.Threads;
 import dev.twinkafka.internal.switchover.clients.FollowingClients;
 import dev.twinkafka.internal.switchover.protocol.InstanceClients;
 import dev.twinkafka.internal.switchover.protocol.InstanceState;
+import dev.twinkafka.internal.switchover.protocol.Sample;
 import dev.twinkafka.internal.switchover.protocol.Step;
 import dev.twinkafka.internal.switchover.protocol.Uses;
 import dev.twinkafka.switchover.Switchover;
@@ -55,6 +56,9 @@ final class Instance implements InstanceClients, AutoCloseable {
     private CompletableFuture<Void> nextState = new CompletableFuture<>();
 
     private volatile Uses uses = Uses.NOTHING;
+    /** From the check of a move until they have been reported. */
+    private volatile Map<TopicPartition, Sample> samples = Map.of();
+
     private volatile boolean running;
     private volatile boolean started;
 
@@ -115,6 +119,7 @@ final class Instance implements InstanceClients, AutoCloseable {
                 listeners.restart();
             }
             if (!(state.known() instanceof InstanceState.Moving)) {
+                samples = Map.of();
                 look(Map.of());
             }
         } catch (RuntimeException | Error e) {
@@ -128,10 +133,15 @@ final class Instance implements InstanceClients, AutoCloseable {
 
     private synchronized Uses look(Map<TopicPartition, Long> acknowledged) {
         Set<String> written = clients.written();
-        written.addAll(application.containers().declaredTopics());
+        Map<String, Uses.Group> groups = listeners.groups();
+        // One that it declares and reads is taken for an input until it is written.
+        application.containers().declaredTopics().stream()
+                .filter(topic -> groups.values().stream()
+                        .noneMatch(group -> group.topics().contains(topic)))
+                .forEach(written::add);
         uses = new Uses(
                 written,
-                listeners.groups(),
+                groups,
                 started
                         && clients.usesRegistry()
                         && application
@@ -140,7 +150,8 @@ final class Instance implements InstanceClients, AutoCloseable {
                                 .registriesDiffer(
                                         settings.primary().clusterName(),
                                         settings.standby().clusterName()),
-                acknowledged);
+                acknowledged,
+                samples);
         return uses;
     }
 
@@ -221,12 +232,18 @@ final class Instance implements InstanceClients, AutoCloseable {
             }
             listeners.matchPatterns(() -> settings.cluster(fromStandby).readingAdmin());
             List<String> problems = new ArrayList<>(listeners.obstacles(limit));
-            problems.addAll(StandbyCheck.run(
-                    settings.cluster(!fromStandby),
-                    !fromStandby,
-                    look(clients.acknowledged()),
-                    clients,
-                    application.schemas().get()));
+            samples = Map.of();
+            Uses used = look(clients.acknowledged());
+            try (SendSampler sampler = new SendSampler(clients, fromStandby)) {
+                sampler.begin(used.written());
+                problems.addAll(StandbyCheck.run(
+                        settings.cluster(!fromStandby),
+                        !fromStandby,
+                        used,
+                        clients,
+                        application.schemas().get()));
+                samples = sampler.finish();
+            }
             return problems;
         });
     }
@@ -250,6 +267,7 @@ final class Instance implements InstanceClients, AutoCloseable {
 
     @Override
     public Task flush(boolean onStandby) {
+        samples = Map.of();
         return task(() -> {
             clients.flush(onStandby);
             return List.of();

@@ -14,6 +14,7 @@ import dev.twinkafka.internal.place.TopicPlaces;
 import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.internal.route.Route;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -38,7 +39,7 @@ public final class MovePlacer implements AutoCloseable {
     public record Group(String id, Set<String> topics, boolean fromBeginning, boolean running) {}
 
     /**
-     * @param commits what to commit on the target for each group, where it does not have that already
+     * @param commits what each group is to have on the target
      * @param obstacles why some have no place
      */
     public record Result(
@@ -59,6 +60,8 @@ public final class MovePlacer implements AutoCloseable {
         }
     }
 
+    private static final Duration FOR_TRANSACTIONS = Duration.ofSeconds(2);
+
     private record Key(String group, TopicPair pair, int partition) {}
 
     /** What the clusters answered for one round. */
@@ -66,7 +69,8 @@ public final class MovePlacer implements AutoCloseable {
             Offsets offsets,
             Map<TopicPartition, OffsetAndMetadata> copiedUpTo,
             Map<TopicPartition, Long> beginnings,
-            TargetLogs logs) {}
+            TargetLogs logs,
+            Map<TopicPartition, Long> returning) {}
 
     private final Route route;
 
@@ -95,9 +99,11 @@ public final class MovePlacer implements AutoCloseable {
     /**
      * Writes nothing.
      *
+     * @param returning the offsets of the running routes back
      * @throws org.apache.kafka.common.KafkaException if a cluster does not answer
      */
-    public Result place(List<Group> groups, List<TopicInfo> topics, Offsets offsets) {
+    public Result place(
+            List<Group> groups, List<TopicInfo> topics, Offsets offsets, Map<TopicPartition, Long> returning) {
         // In this order, so that all which the route's offsets cover lies below the target's ends.
         Answered answered = new Answered(
                 offsets,
@@ -110,7 +116,9 @@ public final class MovePlacer implements AutoCloseable {
                 new TargetLogs(
                         source,
                         target,
-                        topics.stream().collect(Collectors.toMap(Function.identity(), topic -> Set.of(topic.name())))));
+                        topics.stream().collect(Collectors.toMap(Function.identity(), topic -> Set.of(topic.name())))),
+                returning);
+        answered.logs().awaitTransactions(target.readingAdmin(), FOR_TRANSACTIONS);
         Result result = new Result(new ArrayList<>(), new TreeMap<>(), new ArrayList<>());
         for (Group group : groups) {
             for (TopicInfo topic : topics) {
@@ -163,13 +171,7 @@ public final class MovePlacer implements AutoCloseable {
                                     Map.of(partition.partition(), facts.commit()))
                             .at(position)
                     : position.withNote(own);
-            if (stands == null
-                    || stands.offset() != wanted.offset()
-                    || !stands.metadata().equals(wanted.metadata())) {
-                result.commits()
-                        .computeIfAbsent(group.id(), id -> new HashMap<>())
-                        .put(partition, wanted);
-            }
+            result.commits().computeIfAbsent(group.id(), id -> new HashMap<>()).put(partition, wanted);
         }
         return new TopicPlaces(
                 move,
@@ -216,6 +218,7 @@ public final class MovePlacer implements AutoCloseable {
                         .orElse(cameFrom),
                 Math.max(beginning, OffsetNote.copiedUpTo(copied, pair.source())),
                 answered.logs().boundsOf(partition),
+                answered.returning().getOrDefault(partition, Long.MAX_VALUE),
                 arrival.forced());
     }
 

@@ -35,6 +35,7 @@ final class PartitionPlacer {
      * @param earlier where the last move put the group on the source, if that still stands
      * @param passedOnTarget where the group stood on the target when it left; 0 if it never did
      * @param copiedUpTo the route's offset, asked before the bounds were
+     * @param returnsFrom the target offset from which a running route has yet to bring records back; the highest if none runs
      * @param afterForce whether the group's own commit on the target may be past records that it has not got on the source
      */
     record Facts(
@@ -44,7 +45,14 @@ final class PartitionPlacer {
             long passedOnTarget,
             long copiedUpTo,
             TargetLogs.Bounds bounds,
-            boolean afterForce) {}
+            long returnsFrom,
+            boolean afterForce) {
+
+        /** The earlier place, unless the group has been sent back before it. */
+        Optional<Place> standing() {
+            return Optional.ofNullable(earlier).filter(place -> commit >= place.position());
+        }
+    }
 
     /** The group has no exact place now. The message says why, with the cure. */
     static final class NoPlaceException extends Exception {
@@ -115,9 +123,14 @@ final class PartitionPlacer {
     /** @param compacted asked only if the target lacks a record. A login that may not ask gets the stricter answer */
     Place place(Facts facts, BooleanSupplier compacted) throws NoPlaceException {
         long commit = facts.commit();
-        if (facts.copiedUpTo() < commit) {
-            throw new NoPlaceException("It has read " + partition + " up to offset " + commit
+        long had = Math.max(commit, facts.standing().map(Place::copiesBelow).orElse(0L));
+        if (facts.copiedUpTo() < had) {
+            throw new NoPlaceException("It has read " + partition + " up to offset " + had
                     + ", and the copy has only reached " + facts.copiedUpTo() + ". Wait for the route");
+        }
+        if (facts.bounds().endsEarly()) {
+            throw new NoPlaceException("An open transaction on the target hides what follows "
+                    + at(facts.bounds().end()) + ". Wait until it ends");
         }
         if (commit < lastCommit || isInHistory(lastCommit) || facts.bounds().end() < targetRead.to()) {
             begin(commit, walk(facts));
@@ -195,10 +208,14 @@ final class PartitionPlacer {
                 target);
         targetRead = new Range(
                 targetRead.from(), Math.max(targetRead.to(), facts.bounds().end()));
+        // Up to there, only a record's own header says whether the group skips it.
+        long whole = Math.max(
+                sourceRead.to(), facts.standing().map(Place::copiesBelow).orElse(0L));
         read(
                 placer.sourceReader(),
-                target.copiesOf(source).missingIn(new Range(sourceRead.to(), facts.copiedUpTo())),
+                whole == sourceRead.to() ? List.of() : List.of(new Range(sourceRead.to(), whole)),
                 source);
+        read(placer.sourceReader(), target.copiesOf(source).missingIn(new Range(whole, facts.copiedUpTo())), source);
         sourceRead = new Range(sourceRead.from(), Math.max(sourceRead.to(), facts.copiedUpTo()));
         long oldest = target.oldestNotFrom(source).orElse(Long.MAX_VALUE);
         if (oldest < searchedSince) {
@@ -216,12 +233,11 @@ final class PartitionPlacer {
                         .mapToLong(Range::from)
                         .findFirst()
                         .orElse(0);
-        Place earlier = facts.earlier();
         return new Reconciliation(
                 source,
                 target,
                 facts.commit(),
-                earlier == null || facts.commit() < earlier.position() ? List.of() : earlier.skips(),
+                facts.standing().map(source::skippedBy).orElse(List.of()),
                 Math.max(facts.passedOnTarget(), beforeFirstCopy));
     }
 
@@ -261,15 +277,14 @@ final class PartitionPlacer {
                 .findFirst();
         if (lacking.isPresent() && (place.position() == beginning || !compacted.getAsBoolean())) {
             throw new NoPlaceException("It has yet to read " + at(lacking.get().from())
-                    + (facts.bounds().endsEarly()
-                            ? ", and an open transaction on the target hides what follows " + at(targetRead.to())
-                                    + ". Wait for the route"
-                            : ", which the target does not have: it was left out, dead-lettered or deleted there. "
-                                    + READ_PAST));
+                    + ", which the target does not have: it was left out, dead-lettered or deleted there. "
+                    + READ_PAST);
         }
         long stranger = isInHistory(facts.commit()) ? -1 : both.firstStranger().orElse(-1);
         boolean placedByHand = facts.onTarget() != null && SyncMark.of(facts.onTarget()) == null;
+        // The group would get one that is on its way back even if it stayed.
         if (stranger >= 0
+                && stranger < facts.returnsFrom()
                 && (both.hasProcessedAfter(stranger)
                         || (stranger == beginning && facts.commit() > 0 && !placedByHand))) {
             throw new NoPlaceException("On the target it would get " + at(stranger)

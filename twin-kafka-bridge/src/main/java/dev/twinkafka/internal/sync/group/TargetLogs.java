@@ -6,11 +6,14 @@ import dev.twinkafka.internal.cluster.admin.Answers;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.provenance.TopicPair;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.LeaderNotAvailableException;
@@ -57,6 +60,21 @@ final class TargetLogs {
         // which was open all along leaves them lower.
         this.ends = admin.ends(beginnings.found().keySet());
         this.stableEnds = admin.stableEnds(ends.found().keySet());
+    }
+
+    /** Waits a while for the transactions that were open when the ends were asked for. Later ones do not matter. */
+    void awaitTransactions(AdminCalls admin, Duration limit) {
+        long until = System.nanoTime() + limit.toNanos();
+        for (List<TopicPartition> open = hidden(); !open.isEmpty() && System.nanoTime() - until < 0; open = hidden()) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+            stableEnds.found().putAll(admin.stableEnds(open).all());
+        }
+    }
+
+    private List<TopicPartition> hidden() {
+        return stableEnds.found().keySet().stream()
+                .filter(partition -> boundsOf(partition).endsEarly())
+                .toList();
     }
 
     List<TopicPair> pairsOf(TopicInfo topic) {

@@ -2,6 +2,7 @@ package dev.twinkafka.internal.sync.place;
 
 import dev.twinkafka.internal.place.OffsetRanges;
 import dev.twinkafka.internal.place.OffsetRanges.Range;
+import dev.twinkafka.internal.place.Place;
 import dev.twinkafka.internal.provenance.Provenance;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,13 +12,27 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 /** Says where each record of a partition came from. An unbroken stretch from one log takes one entry, however long it is. */
 public final class LogIndex {
 
+    /** What a consumer, which cannot check a header, sees of a record's origin. */
+    enum Mark {
+        COPY,
+        NONE,
+        /** Its header is inherited, or may have been restored for a forwarded batch. */
+        UNRELIABLE
+    }
+
     /**
      * Records that follow each other both here and in the log that they came from, which is this one for originals.
      *
      * @param shift what to add to an offset here to get that in the origin
      */
     record Stretch(
-            Range at, Provenance.Log origin, long shift, int leaderEpoch, long firstTimestamp, long newestTimestamp) {
+            Range at,
+            Provenance.Log origin,
+            long shift,
+            Mark mark,
+            int leaderEpoch,
+            long firstTimestamp,
+            long newestTimestamp) {
 
         Range inOrigin() {
             return at.shift(shift);
@@ -50,16 +65,20 @@ public final class LogIndex {
                 record.offset(),
                 copy == null ? log : copy.log(),
                 copy == null ? record.offset() : copy.offset(),
+                copy != null && !copy.isBesideRuns()
+                        ? Mark.COPY
+                        : record.headers().lastHeader(Provenance.HEADER) == null ? Mark.NONE : Mark.UNRELIABLE,
                 record.leaderEpoch().orElse(-1),
                 record.timestamp());
     }
 
-    void add(long offset, Provenance.Log origin, long originOffset, int leaderEpoch, long timestamp) {
+    void add(long offset, Provenance.Log origin, long originOffset, Mark mark, int leaderEpoch, long timestamp) {
         Stretch last = stretches.isEmpty() ? null : stretches.get(stretches.size() - 1);
         long shift = originOffset - offset;
         if (last != null
                 && last.at().to() == offset
                 && last.shift() == shift
+                && last.mark() == mark
                 && last.leaderEpoch() == leaderEpoch
                 && last.origin().equals(origin)) {
             stretches.set(
@@ -68,13 +87,26 @@ public final class LogIndex {
                             new Range(last.at().from(), offset + 1),
                             last.origin(),
                             shift,
+                            mark,
                             leaderEpoch,
                             last.firstTimestamp(),
                             Math.max(last.newestTimestamp(), timestamp)));
         } else {
             Provenance.Log shared = last != null && last.origin().equals(origin) ? last.origin() : origin;
-            stretches.add(new Stretch(new Range(offset, offset + 1), shared, shift, leaderEpoch, timestamp, timestamp));
+            stretches.add(
+                    new Stretch(new Range(offset, offset + 1), shared, shift, mark, leaderEpoch, timestamp, timestamp));
         }
+    }
+
+    /** The offsets that a place in this log has its group skip. The index must hold all that lie between its two ends. */
+    public List<Range> skippedBy(Place place) {
+        OffsetRanges skipped = OffsetRanges.of(place.skips());
+        stretches.stream()
+                .filter(stretch -> stretch.mark() == Mark.COPY && stretch.firstTimestamp() <= place.newestTimestamp())
+                .forEach(stretch -> skipped.add(new Range(
+                        Math.max(stretch.at().from(), place.position()),
+                        Math.min(stretch.at().to(), place.copiesBelow()))));
+        return skipped.ranges();
     }
 
     /** The offsets of another log that have a copy here. */

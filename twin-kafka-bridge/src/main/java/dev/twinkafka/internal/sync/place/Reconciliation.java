@@ -41,6 +41,10 @@ public final class Reconciliation {
 
     private final OffsetRanges dropped = new OffsetRanges();
 
+    /** Those of them that a consumer cannot tell by a header. */
+    private final OffsetRanges droppedUnmarked = new OffsetRanges();
+
+    private long firstKeptWithHeader = Long.MAX_VALUE;
     private long newestDropped = NONE;
 
     private long firstStranger = NONE;
@@ -96,10 +100,16 @@ public final class Reconciliation {
         }
         for (Range range : left) {
             dropped.add(range.shift(-stretch.shift()));
+            if (stretch.mark() != LogIndex.Mark.COPY) {
+                droppedUnmarked.add(range.shift(-stretch.shift()));
+            }
             newestDropped = Math.max(newestDropped, stretch.newestTimestamp());
         }
         for (Range range : in(closed, origin).missingIn(stretch.inOrigin())) {
             kept.add(range.shift(-stretch.shift()));
+            if (stretch.mark() != LogIndex.Mark.NONE) {
+                firstKeptWithHeader = Math.min(firstKeptWithHeader, range.from() - stretch.shift());
+            }
             in(given, origin).add(range);
             List<Range> strangers = copied ? List.of() : in(wanted, origin).missingIn(range);
             if (!strangers.isEmpty() && firstStranger == NONE) {
@@ -117,10 +127,25 @@ public final class Reconciliation {
     public Place place(long end) {
         List<Range> ahead = kept.ranges();
         long position = ahead.isEmpty() ? end : ahead.get(0).from();
+        List<Range> behind = dropped.heldIn(new Range(position, end));
+        long copiesBelow = behind.stream()
+                .filter(range -> range.to() <= firstKeptWithHeader
+                        && !droppedUnmarked.missingIn(range).isEmpty())
+                .mapToLong(Range::to)
+                .max()
+                .orElse(0);
         List<Range> skips = kept.missingIn(new Range(position, end)).stream()
-                .filter(gap -> !dropped.heldIn(gap).isEmpty())
+                .filter(gap -> !droppedUnmarked.heldIn(gap).isEmpty()
+                        || !dropped.heldIn(new Range(Math.max(gap.from(), copiesBelow), gap.to()))
+                                .isEmpty())
                 .toList();
-        return new Place(commit, position, skips, skips.isEmpty() ? NONE : newestDropped);
+        return new Place(
+                commit,
+                position,
+                copiesBelow,
+                skips,
+                behind.isEmpty() ? NONE : newestDropped,
+                behind.stream().mapToLong(Range::length).sum());
     }
 
     /**

@@ -10,9 +10,15 @@ import dev.twinkafka.internal.provenance.TopicLocation;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.record.TimestampType;
 import org.junit.jupiter.api.Test;
 
 class ReconciliationTests {
@@ -36,14 +42,41 @@ class ReconciliationTests {
 
         final List<Entry> processed = new ArrayList<>();
 
-        List<Range> skips = List.of();
+        /** Whether some copies are forwarded with no header, and some originals inherit one. */
+        final boolean untidy;
 
+        Place place = new Place(0, 0, 0, List.of(), -1, 0);
         int active;
 
         long clock;
 
         World(long seed) {
             random = new Random(seed);
+            untidy = seed % 2 == 0;
+        }
+
+        /** The same for a record wherever it is asked. */
+        boolean isOdd(Entry entry) {
+            return untidy && entry.timestamp() % 5 == 0;
+        }
+
+        ConsumerRecord<Object, Object> asRead(Entry entry) {
+            Headers headers = new RecordHeaders();
+            if ((entry.origin() != active) != isOdd(entry)) {
+                headers.add(Provenance.HEADER, new byte[0]);
+            }
+            return new ConsumerRecord<>(
+                    "t",
+                    0,
+                    commits[active],
+                    entry.timestamp(),
+                    TimestampType.CREATE_TIME,
+                    0,
+                    0,
+                    null,
+                    null,
+                    headers,
+                    Optional.empty());
         }
 
         void write(int side) {
@@ -64,10 +97,10 @@ class ReconciliationTests {
         }
 
         void read(int most) {
-            OffsetRanges skipped = OffsetRanges.of(skips);
+
             for (int i = 0; i < most && commits[active] < logs.get(active).size(); i++) {
                 Entry entry = logs.get(active).get((int) commits[active]);
-                if (entry != null && !skipped.contains(commits[active])) {
+                if (entry != null && !place.filter().test(asRead(entry))) {
                     processed.add(entry);
                 }
                 commits[active]++;
@@ -79,7 +112,15 @@ class ReconciliationTests {
             for (int at = (int) from; at < logs.get(side).size(); at++) {
                 Entry entry = logs.get(side).get(at);
                 if (entry != null) {
-                    index.add(at, LOGS.get(entry.origin()), entry.offset(), 0, entry.timestamp());
+                    index.add(
+                            at,
+                            LOGS.get(entry.origin()),
+                            entry.offset(),
+                            isOdd(entry)
+                                    ? LogIndex.Mark.UNRELIABLE
+                                    : entry.origin() == side ? LogIndex.Mark.NONE : LogIndex.Mark.COPY,
+                            0,
+                            entry.timestamp());
                 }
             }
             return index;
@@ -90,13 +131,17 @@ class ReconciliationTests {
             copy(active, Integer.MAX_VALUE);
             int target = 1 - active;
             long from = random.nextBoolean() ? 0 : commits[target];
-            Reconciliation both = new Reconciliation(index(active, 0), index(target, from), commits[active], skips, 0);
+            Reconciliation both = new Reconciliation(
+                    index(active, 0),
+                    index(target, from),
+                    commits[active],
+                    index(active, 0).skippedBy(place),
+                    0);
             assertThat(both.lacking(new Range(0, from)).ranges()).isEmpty();
             assertThat(both.firstReused()).isEmpty();
-            Place place = Place.parse(both.place(logs.get(target).size()).format());
+            place = Place.parse(both.place(logs.get(target).size()).format());
             active = target;
             commits[target] = place.position();
-            skips = place.skips();
         }
     }
 
@@ -116,7 +161,7 @@ class ReconciliationTests {
                         world.copied[world.active] = Math.max(0, world.copied[world.active] - world.random.nextInt(10));
                     default -> {
                         world.move();
-                        skipping += world.skips.isEmpty() ? 0 : 1;
+                        skipping += world.place.skipsAny() ? 1 : 0;
                     }
                 }
             }
@@ -136,17 +181,37 @@ class ReconciliationTests {
         assertThat(skipping).isGreaterThan(2_000);
     }
 
+    @Test
+    void writersThatTakeTurnsOnBothClustersCostOneNumberHoweverManyRecords() {
+        World world = new World(1);
+        for (int i = 0; i < 20_000; i++) {
+            world.write(0);
+            world.copy(0, 1);
+            world.write(1);
+        }
+        world.read(Integer.MAX_VALUE);
+        int processed = world.processed.size();
+
+        world.move();
+        world.read(Integer.MAX_VALUE);
+
+        assertThat(world.place.skips()).isEmpty();
+        assertThat(world.place.skipped()).isBetween(processed - 10L, (long) processed);
+        assertThat(world.processed).doesNotHaveDuplicates().hasSize((int)
+                world.logs.get(1).stream().filter(Objects::nonNull).count());
+    }
+
     private static LogIndex copies(long... offsets) {
         LogIndex index = new LogIndex(LOGS.get(1));
         for (int at = 0; at < offsets.length; at++) {
-            index.add(at, LOGS.get(0), offsets[at], 0, offsets[at]);
+            index.add(at, LOGS.get(0), offsets[at], LogIndex.Mark.COPY, 0, offsets[at]);
         }
         return index;
     }
 
     private static LogIndex originals(int count) {
         LogIndex index = new LogIndex(LOGS.get(0));
-        IntStream.range(0, count).forEach(at -> index.add(at, LOGS.get(0), at, 0, at));
+        IntStream.range(0, count).forEach(at -> index.add(at, LOGS.get(0), at, LogIndex.Mark.NONE, 0, at));
         return index;
     }
 
@@ -154,7 +219,7 @@ class ReconciliationTests {
     void oldOffsetThatComesLateForTheFirstTimeIsKept() {
         Place place = new Reconciliation(originals(6), copies(0, 1, 4, 5, 2, 3, 4, 5), 1, List.of(), 0).place(8);
 
-        assertThat(place).isEqualTo(new Place(1, 1, List.of(new Range(6, 8)), 5));
+        assertThat(place).isEqualTo(new Place(1, 1, 0, List.of(new Range(6, 8)), 5, 2));
     }
 
     @Test
@@ -167,7 +232,7 @@ class ReconciliationTests {
     @Test
     void offsetThatATruncatedSourceUsedAgainIsNoRepeat() {
         LogIndex target = copies(0, 1, 2);
-        target.add(3, LOGS.get(0), 2, 0, 99);
+        target.add(3, LOGS.get(0), 2, LogIndex.Mark.COPY, 0, 99);
 
         assertThat(new Reconciliation(originals(3), target, 1, List.of(), 0).firstReused())
                 .hasValue(3);

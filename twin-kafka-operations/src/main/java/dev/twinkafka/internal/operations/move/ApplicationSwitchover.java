@@ -1,14 +1,11 @@
 package dev.twinkafka.internal.operations.move;
 
-import dev.twinkafka.internal.operations.DryRun;
+import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.problem.Subject;
 import dev.twinkafka.internal.route.Route;
-import dev.twinkafka.internal.support.Threads;
-import dev.twinkafka.internal.switchover.Coordinator;
 import dev.twinkafka.internal.switchover.Follower;
 import dev.twinkafka.internal.switchover.SwitchoverSettings;
-import dev.twinkafka.internal.switchover.protocol.CoordinatorProtocol;
 import dev.twinkafka.internal.sync.Job;
 import dev.twinkafka.switchover.Switchover;
 import io.micrometer.core.instrument.Gauge;
@@ -17,7 +14,6 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
@@ -27,14 +23,14 @@ public final class ApplicationSwitchover implements Switchover, MeterBinder {
 
     private final Follower follower;
     private final SwitchoverSettings settings;
-    private final Supplier<List<Route>> routes;
+    private final MoveRequests requests;
 
     private final SplitGroups splitGroups;
 
-    public ApplicationSwitchover(Follower follower, Supplier<List<Route>> routes) {
+    public ApplicationSwitchover(Follower follower, Clusters clusters, Supplier<List<Route>> routes) {
         this.follower = follower;
         this.settings = follower.settings();
-        this.routes = routes;
+        this.requests = new MoveRequests(settings, clusters, routes);
 
         this.splitGroups = new SplitGroups(follower);
     }
@@ -75,41 +71,23 @@ public final class ApplicationSwitchover implements Switchover, MeterBinder {
         return status.phase() == Phase.STOPPING_LISTENERS || status.phase() == Phase.HOLDING_SENDS;
     }
 
-    /** What a dry run of the move away from the active cluster would find of topics and groups. It may take some seconds. */
-    public Optional<DryRun> rehearse() {
-        return Rehearsal.of(follower, routes.get());
-    }
-
     @Override
     public CompletableFuture<Result> moveTo(String cluster) {
-        return request(cluster, false, false);
+        return requests.submit(List.of(), cluster, false, false);
     }
 
     @Override
     public CompletableFuture<Result> dryRun(String cluster) {
-        return request(cluster, true, false);
+        return requests.submit(List.of(), cluster, true, false);
     }
 
     @Override
     public CompletableFuture<Result> force(String cluster) {
-        return request(cluster, false, true);
+        return requests.submit(List.of(), cluster, false, true);
     }
 
-    public CompletableFuture<Result> request(String cluster, boolean dryRun, boolean force) {
-        boolean toStandby = settings.isStandby(cluster);
-        return CompletableFuture.supplyAsync(
-                () -> {
-                    try (Coordinator coordinator = new Coordinator(
-                            settings,
-                            List.of(settings.name()),
-                            new CoordinatorProtocol.Request(toStandby, dryRun, force),
-                            context -> new MoveWork(context, routes.get()))) {
-                        return coordinator.run();
-                    }
-                },
-                task -> Threads.daemons("twin-kafka-coordinator-")
-                        .newThread(task)
-                        .start());
+    public MoveRequests requests() {
+        return requests;
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.problem.Subject;
+import dev.twinkafka.internal.provenance.TopicLocation;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.switchover.protocol.Uses;
@@ -29,13 +30,18 @@ import org.apache.kafka.common.TopicPartition;
  * Which routes carry the topics and groups of a move.
  *
  * @param routes each with the topics that it carries, as they are on the source
+ * @param returning the offset of a running route back, in each partition on the target that has one
  * @param obstacles what is not carried
  */
-record Coverage(Map<Route, List<TopicInfo>> routes, List<Problem> obstacles, List<String> warnings) {
+record Coverage(
+        Map<Route, List<TopicInfo>> routes,
+        Map<TopicPartition, Long> returning,
+        List<Problem> obstacles,
+        List<String> warnings) {
 
     /** @param declared this application's routes, which can be named by their keys */
     static Coverage of(Cluster source, Cluster target, List<Route> declared, Uses uses) {
-        Coverage coverage = new Coverage(new LinkedHashMap<>(), new ArrayList<>(), new ArrayList<>());
+        Coverage coverage = new Coverage(new LinkedHashMap<>(), new HashMap<>(), new ArrayList<>(), new ArrayList<>());
         GroupSurvey survey = GroupSurvey.of(source, group -> true);
         coverage.warnings.addAll(survey.failures());
         RouteGroups groups = RouteGroups.in(survey, target);
@@ -97,7 +103,7 @@ record Coverage(Map<Route, List<TopicInfo>> routes, List<Problem> obstacles, Lis
             }
         }
         coverage.checkThoseWhoStay(source, target, survey, topics.keySet(), uses);
-        return new Coverage(coverage.routes, Problem.merge(coverage.obstacles), coverage.warnings);
+        return new Coverage(coverage.routes, coverage.returning, Problem.merge(coverage.obstacles), coverage.warnings);
     }
 
     private void check(Route route, TopicInfo topic, Uses uses, RouteGroups groups) {
@@ -151,9 +157,12 @@ record Coverage(Map<Route, List<TopicInfo>> routes, List<Problem> obstacles, Lis
         }
     }
 
-    /** Readers that do not move get their records by a route back. */
+    /** Those who read what the applications write, and do not move, get their records by a route back. */
     private void checkThoseWhoStay(Cluster source, Cluster target, GroupSurvey survey, Set<String> topics, Uses uses) {
         RouteGroups back = RouteGroups.find(target, source);
+        topics.forEach(topic -> back.copying(topic)
+                .forEach(group -> requireNonNull(back.offsets().get(group))
+                        .forEach((partition, offset) -> returning.merge(partition, offset.offset(), Math::min))));
         Set<String> oneWay = topics.stream()
                 .filter(topic -> back.copying(topic).isEmpty())
                 .collect(Collectors.toCollection(TreeSet::new));
@@ -161,21 +170,26 @@ record Coverage(Map<Route, List<TopicInfo>> routes, List<Problem> obstacles, Lis
             warnings.add(
                     "No running route copies " + Printable.list(oneWay, ", ", 10) + " back. A roll-back needs one.");
         }
-        for (GroupSurvey.Group group : survey.readersOf(topics)) {
+        List<String> staying = new ArrayList<>();
+        for (GroupSurvey.Group group : survey.readersOf(uses.written())) {
             if (uses.groups().containsKey(group.id())
                     || routes.keySet().stream()
                             .anyMatch(route -> route.migration().ignores(group.id()))) {
                 continue;
             }
-            if (group.live() && group.topics().stream().anyMatch(oneWay::contains)) {
+            if (group.live()
+                    && group.topics().stream().filter(uses.written()::contains).anyMatch(oneWay::contains)) {
                 obstacles.add(Problem.ofGroup(
                         group.id(),
                         "does not take part, and would get no more records.",
                         "Give its application the switchover's name, run a route back, or add it to ignore-groups."));
-            } else if (group.live() || routes.keySet().stream().noneMatch(route -> route.syncs(group.id()))) {
-                warnings.add("The group " + Printable.quoted(group.id()) + " reads these topics too, and stays on the "
-                        + source.alias() + " cluster.");
+            } else if (!group.onlyCarriedFrom(TopicLocation.hash(target), topics)) {
+                staying.add(Printable.quoted(group.id()));
             }
+        }
+        if (!staying.isEmpty()) {
+            warnings.add("These groups read what the applications write, and stay on the " + source.alias()
+                    + " cluster: " + Printable.list(staying, ", ", 10) + ".");
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.twinkafka.internal.operations.move;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
@@ -19,8 +21,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Puts the groups of one planned move on the target. Each method returns what stands in the way. */
 final class GroupPlacement implements AutoCloseable {
@@ -37,11 +42,17 @@ final class GroupPlacement implements AutoCloseable {
 
     private final Map<Route, MovePlacer> placers = new HashMap<>();
 
-    private final List<TopicPlaces> places = new ArrayList<>();
+    private Found found = new Found(List.of(), Map.of(), List.of());
+    private @Nullable Basis recordedFor;
 
-    private final Map<String, Map<TopicPartition, OffsetAndMetadata>> commits = new TreeMap<>();
+    private record Found(
+            List<TopicPlaces> places,
+            Map<String, Map<TopicPartition, OffsetAndMetadata>> commits,
+            List<Problem> obstacles) {}
 
-    private List<TopicPlaces> recorded = List.of();
+    /** All that places depend on. What is written after they were found lies after them, and changes none. */
+    private record Basis(
+            Map<String, Map<TopicPartition, OffsetAndMetadata>> onSource, Map<String, Uses.Group> groups) {}
 
     /** @param recorder writes places to both control topics */
     GroupPlacement(Cluster source, Cluster target, String move, Arrival arrival, Consumer<List<TopicPlaces>> recorder) {
@@ -52,14 +63,32 @@ final class GroupPlacement implements AutoCloseable {
         this.arrival = arrival;
     }
 
+    /** Those that were last worked out. */
+    List<TopicPlaces> places() {
+        return found.places();
+    }
+
     MovePlacer.Offsets offsets(Uses uses) {
         return MovePlacer.Offsets.ask(source, target, uses.groups().keySet());
     }
 
     /** Works the places out, and writes nothing. */
     List<Problem> find(Coverage coverage, Uses uses, MovePlacer.Offsets offsets) {
-        places.clear();
-        commits.clear();
+        recordedFor = null;
+        found = look(coverage, uses, offsets, uses.read());
+        return found.obstacles();
+    }
+
+    /** Whether the target has what the applications wrote for their own listeners since those came to rest. */
+    List<Problem> findOwnRecords(Coverage coverage, Uses uses) {
+        Set<String> both = uses.read().stream().filter(uses.written()::contains).collect(Collectors.toSet());
+        return both.isEmpty()
+                ? List.of()
+                : look(coverage, uses, offsets(uses), both).obstacles();
+    }
+
+    private Found look(Coverage coverage, Uses uses, MovePlacer.Offsets offsets, Set<String> read) {
+        Map<String, Map<TopicPartition, OffsetAndMetadata>> commits = new TreeMap<>();
         List<MovePlacer.Group> groups = uses.groups().entrySet().stream()
                 .map(group -> new MovePlacer.Group(
                         group.getKey(),
@@ -67,7 +96,7 @@ final class GroupPlacement implements AutoCloseable {
                         group.getValue().fromBeginning(),
                         group.getValue().running()))
                 .toList();
-        Set<String> read = uses.read();
+
         List<Problem> obstacles = new ArrayList<>();
         Map<List<String>, TopicPlaces> byTopic = new LinkedHashMap<>();
         coverage.routes().forEach((route, all) -> {
@@ -78,7 +107,7 @@ final class GroupPlacement implements AutoCloseable {
                                 route,
                                 key -> new MovePlacer(
                                         route, ControlTopic.of(source), ControlTopic.of(target), move, arrival))
-                        .place(groups, topics, offsets);
+                        .place(groups, topics, offsets, coverage.returning());
                 obstacles.addAll(result.obstacles());
                 // Routes may share a topic's partitions between them.
                 result.places()
@@ -88,8 +117,7 @@ final class GroupPlacement implements AutoCloseable {
                                 .putAll(wanted));
             }
         });
-        places.addAll(byTopic.values());
-        return obstacles;
+        return new Found(List.copyOf(byTopic.values()), commits, obstacles);
     }
 
     /**
@@ -97,30 +125,49 @@ final class GroupPlacement implements AutoCloseable {
      * look finds all as it should be.
      */
     List<Problem> put(Coverage coverage, Uses uses) {
-        List<Problem> obstacles = find(coverage, uses, offsets(uses));
-        if (!obstacles.isEmpty() || (commits.isEmpty() && places.equals(recorded))) {
-            return obstacles;
+        MovePlacer.Offsets offsets = offsets(uses);
+        Basis basis = new Basis(offsets.onSource(), uses.withoutMembers().groups());
+        boolean recorded = basis.equals(recordedFor);
+        if (!recorded) {
+            if (!find(coverage, uses, offsets).isEmpty()) {
+                return found.obstacles();
+            }
+            recorder.accept(found.places());
+            recordedFor = basis;
         }
-        write();
+        List<KafkaFuture<Void>> writes = new ArrayList<>();
+        found.commits().forEach((group, wanted) -> {
+            Map<TopicPartition, OffsetAndMetadata> due = new HashMap<>(wanted);
+            due.entrySet()
+                    .removeIf(each -> isSame(
+                            each.getValue(),
+                            requireNonNull(offsets.onTarget().get(group)).get(each.getKey())));
+            if (!due.isEmpty()) {
+                writes.add(target.readingAdmin().groups().commit(group, due));
+            }
+        });
+        if (recorded && writes.isEmpty()) {
+            return List.of();
+        }
+        writes.forEach(AdminCalls::get);
         return List.of(Problem.unsafe(
                 Subject.REPORTER,
                 "The groups' offsets kept changing after their listeners had stopped.",
                 "Ask again."));
     }
 
-    /** What {@link #find} last came to. */
-    List<TopicPlaces> places() {
-        return List.copyOf(places);
-    }
-
-    /** Writes what {@link #find} last came to. */
+    /** Commits what {@link #find} last came to, for groups that skip nothing and so need no record of their places. */
     void write() {
-        recorder.accept(places);
-        recorded = List.copyOf(places);
-        commits.entrySet().stream()
+        found.commits().entrySet().stream()
                 .map(group -> target.readingAdmin().groups().commit(group.getKey(), group.getValue()))
                 .toList()
                 .forEach(AdminCalls::get);
+    }
+
+    private static boolean isSame(OffsetAndMetadata wanted, @Nullable OffsetAndMetadata stands) {
+        return stands != null
+                && stands.offset() == wanted.offset()
+                && stands.metadata().equals(wanted.metadata());
     }
 
     @Override

@@ -6,19 +6,23 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.cluster.PinnedCluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.Answers;
 import dev.twinkafka.internal.cluster.admin.GroupCalls;
 import dev.twinkafka.internal.cluster.admin.Rights;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.cluster.admin.TopicSettings;
 import dev.twinkafka.internal.operations.Backlog;
 import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.problem.Subject;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
+import dev.twinkafka.internal.switchover.Census;
 import dev.twinkafka.internal.switchover.MoveTasks;
 import dev.twinkafka.internal.switchover.protocol.Uses;
 import dev.twinkafka.internal.sync.group.MovePlacer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,12 +31,14 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** The coordinator's work, for clusters that routes connect. Others may read and write the same topics meanwhile, on either cluster. */
 final class MoveWork implements MoveTasks {
@@ -55,7 +61,8 @@ final class MoveWork implements MoveTasks {
     private final Context context;
     private final List<String> warnings = new ArrayList<>();
     private final GroupPlacement placement;
-    private Coverage coverage = new Coverage(Map.of(), List.of(), List.of());
+    private Coverage coverage = new Coverage(Map.of(), Map.of(), List.of(), List.of());
+    private Set<String> sharedGroups = Set.of();
     private Uses checked = Uses.NOTHING;
 
     MoveWork(Context context, List<Route> declared) {
@@ -75,11 +82,17 @@ final class MoveWork implements MoveTasks {
 
     @Override
     public List<String> check(Uses uses, long deadline) {
-        return Problem.messages(obstaclesTo(uses, deadline));
+        return Problem.messages(obstaclesTo(
+                uses,
+                Census.take(Stream.of(context.source(), context.target())
+                        .sorted(Comparator.comparing(
+                                cluster -> !cluster.clusterName().isPrimary()))
+                        .toList()),
+                deadline));
     }
 
     /** The check, as {@code status} and the console take it too. */
-    List<Problem> obstaclesTo(Uses uses, long deadline) {
+    List<Problem> obstaclesTo(Uses uses, Census census, long deadline) {
         source.readingAdmin();
         target.writingAdmin();
         if (!clusters.distinct()) {
@@ -87,6 +100,7 @@ final class MoveWork implements MoveTasks {
         }
         cover(uses);
         List<Problem> obstacles = new ArrayList<>(coverage.obstacles());
+        obstacles.addAll(inseparable(uses, census));
         obstacles.addAll(strangers(uses));
         new Rights(target.readingAdmin())
                 .unreadableGroups(uses.groups().keySet())
@@ -120,6 +134,35 @@ final class MoveWork implements MoveTasks {
                     () -> placement.find(coverage, uses, offsets)));
         }
         return obstacles;
+    }
+
+    /** What cannot be on one cluster while the other names, and clients without a name, are on the other. */
+    private List<Problem> inseparable(Uses uses, Census census) {
+        Sharing sharing = new Sharing(
+                context.names(),
+                uses,
+                census.names().stream()
+                        .filter(other -> !context.names().contains(other.name())
+                                && !context.target().equals(other.active()))
+                        .collect(Collectors.toMap(Census.Name::name, Census.Name::uses)),
+                OutsideWriters.in(source, coverage, uses.samples()));
+        sharedGroups = sharing.sharedGroups();
+        Answers<String, TopicSettings> settings = source.readingAdmin().settings(sharing.sharedTopics());
+        Set<String> compacted = settings.found().keySet().stream()
+                .filter(topic -> settings.get(topic).compacted())
+                .collect(Collectors.toSet());
+        warnings.addAll(sharing.warnings(compacted));
+        List<Problem> found = new ArrayList<>(sharing.obstacles(compacted));
+        settings.failed().forEach((topic, error) -> {
+            if (uses.written().contains(topic) && !(error instanceof UnknownTopicOrPartitionException)) {
+                found.add(Problem.unsafe(
+                        new Subject.OfTopic(topic),
+                        topic + " has other writers, and it is not known whether it is compacted: "
+                                + source.describe(error),
+                        "Grant the command's login DescribeConfigs on it."));
+            }
+        });
+        return found;
     }
 
     /** Where the routes' offsets stand for more than the target has, so that no lag shows it. */
@@ -186,9 +229,12 @@ final class MoveWork implements MoveTasks {
         Map<TopicPartition, Long> ends = ends(uses);
         List<Problem> obstacles = new ArrayList<>(retry(deadline - MARGIN_NANOS, () -> behind(ends)));
         obstacles.addAll(
-                obstacles.isEmpty()
-                        ? retry(deadline - MARGIN_NANOS, () -> placement.put(coverage, uses))
-                        : openOn(source, ends));
+                !obstacles.isEmpty()
+                        ? openOn(source, ends)
+                        : retry(deadline - MARGIN_NANOS, () -> {
+                            List<Problem> unplaced = placement.put(coverage, uses);
+                            return unplaced.isEmpty() ? placement.findOwnRecords(coverage, uses) : unplaced;
+                        }));
         obstacles.addAll(strangers(uses));
         return Problem.messages(obstacles);
     }
@@ -271,7 +317,7 @@ final class MoveWork implements MoveTasks {
                 .forEach((group, members) -> {
                     // By their number, since one that has just joined may not have reported its id.
                     Set<String> ours = requireNonNull(uses.groups().get(group)).members();
-                    if (members.size() > ours.size()) {
+                    if (members.size() > ours.size() && !sharedGroups.contains(group)) {
                         List<MemberDescription> others = members.stream()
                                 .filter(member -> !ours.contains(member.consumerId()))
                                 .toList();

@@ -2,6 +2,7 @@ package dev.twinkafka.internal.operations.move;
 
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.place.Place;
 import dev.twinkafka.internal.place.SyncMark;
 import dev.twinkafka.internal.place.TopicPlaces;
 import dev.twinkafka.internal.switchover.Follower;
@@ -25,8 +26,7 @@ record PassedPlaces(Follower follower) implements Job {
         Cluster cluster = follower.settings().cluster(active.onStandby());
         for (TopicPlaces places : follower.logs().arrival().places()) {
             if (places.move().equals(active.move())
-                    && places.partitions().values().stream()
-                            .anyMatch(place -> !place.skips().isEmpty())) {
+                    && places.partitions().values().stream().anyMatch(Place::skipsAny)) {
                 look(cluster, places);
             }
         }
@@ -42,7 +42,7 @@ record PassedPlaces(Follower follower) implements Job {
         places.partitions().forEach((number, place) -> {
             TopicPartition partition = new TopicPartition(places.topic(), number);
             OffsetAndMetadata commit = committed.get(partition);
-            if (!place.skips().isEmpty()
+            if (place.skipsAny()
                     && (gone || (commit != null && SyncMark.of(commit) == null && commit.offset() >= place.end()))) {
                 follower.logs().pass(places.move(), places.group(), partition, System.nanoTime());
             }

@@ -1,82 +1,89 @@
 package dev.twinkafka.internal.operations.move;
 
 import dev.twinkafka.internal.cluster.Cluster;
-import dev.twinkafka.internal.control.ControlTopic;
+import dev.twinkafka.internal.cluster.Clusters;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.operations.DryRun;
 import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.problem.Subject;
 import dev.twinkafka.internal.route.Route;
-import dev.twinkafka.internal.switchover.Follower;
+import dev.twinkafka.internal.support.Threads;
+import dev.twinkafka.internal.switchover.Census;
 import dev.twinkafka.internal.switchover.MoveTasks;
-import dev.twinkafka.internal.switchover.SwitchoverSettings;
-import dev.twinkafka.internal.switchover.protocol.MoveLog;
-import dev.twinkafka.internal.switchover.protocol.MoveLogs;
-import dev.twinkafka.internal.switchover.protocol.Uses;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.apache.kafka.common.KafkaException;
 
-/** Runs the check of a move for {@code status} and the console. Unlike a dry run it opens no move, so it is in nobody's way. */
-final class Rehearsal {
+/** Runs the check of each name's move for {@code status} and the console. Unlike a dry run it opens no move, so it is in nobody's way. */
+public final class Rehearsal {
 
-    private static final Duration LOOK = Duration.ofMillis(20);
+    private static final Duration LIMIT = Duration.ofSeconds(30);
+    /** Most of a check is waiting for routes. */
+    private static final int AT_ONCE = 8;
 
     private Rehearsal() {}
 
     /** Empty where no running application has a group, or it is not known which have. */
-    static Optional<DryRun> of(Follower follower, List<Route> routes) {
-        MoveLogs.Active active = hasLearned(follower) ? follower.active() : null;
-        if (active == null) {
+    public static Optional<DryRun> of(Clusters clusters, List<Route> routes) {
+        Census census;
+        try {
+            census = Census.take(clusters.all().stream()
+                    .filter(cluster -> routes.stream()
+                            .anyMatch(route -> List.of(route.from(), route.to()).contains(cluster.clusterName())))
+                    .map(Cluster.class::cast)
+                    .toList());
+        } catch (KafkaException unanswered) {
+            // Their groups are then judged as any other, which is stricter.
             return Optional.empty();
         }
-        Uses uses = follower.logs().uses(active.onStandby(), System.nanoTime());
-        if (uses.groups().isEmpty()) {
-            return Optional.empty();
+        ExecutorService threads = Executors.newFixedThreadPool(AT_ONCE, Threads.daemons("twin-kafka-rehearsal-"));
+        try {
+            List<Future<DryRun.Check>> checks = new ArrayList<>();
+            for (Census.Name name : census.names()) {
+                Cluster source = name.active();
+                if (source != null && !name.uses().groups().isEmpty()) {
+                    routes.stream()
+                            .filter(route -> route.from().equals(source.clusterName())
+                                    && name.uses().read().stream()
+                                            .anyMatch(route.source().topics()::includes))
+                            .map(Route::to)
+                            .distinct()
+                            .forEach(to -> checks.add(
+                                    threads.submit(() -> check(name, census, source, clusters.get(to), routes))));
+                }
+            }
+            return checks.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(
+                            new DryRun(checks.stream().map(AdminCalls::get).toList()));
+        } finally {
+            threads.shutdownNow();
         }
-        Cluster source = follower.settings().cluster(active.onStandby());
-        Cluster target = follower.settings().cluster(!active.onStandby());
+    }
+
+    private static DryRun.Check check(
+            Census.Name name, Census census, Cluster source, Cluster target, List<Route> routes) {
         List<Problem> obstacles;
         try (MoveWork work = new MoveWork(
                 new MoveTasks.Context(
-                        source,
-                        target,
-                        Set.of(follower.settings().name()),
-                        "",
-                        follower.logs().arrival(),
-                        places -> {},
-                        () -> false),
+                        source, target, Set.of(name.name()), "", name.arrival(), places -> {}, () -> false),
                 routes)) {
-            obstacles = work.obstaclesTo(
-                    uses, System.nanoTime() + follower.settings().timeout().toNanos());
+            obstacles = work.obstaclesTo(name.uses().withoutSamples(), census, System.nanoTime() + LIMIT.toNanos());
         } catch (KafkaException e) {
             obstacles = List.of(
                     Problem.unknown(Subject.REPORTER, "A move could not be checked: " + source.describe(e, target)));
         }
-        return Optional.of(new DryRun(
-                source.clusterName(), target.clusterName(), uses.groups().keySet(), obstacles));
-    }
-
-    /** A command's follower has yet to start. It would make the control topics, which no application has used if they are missing. */
-    private static boolean hasLearned(Follower follower) {
-        SwitchoverSettings settings = follower.settings();
-        try {
-            if (!Stream.of(settings.primary(), settings.standby())
-                    .allMatch(cluster -> ControlTopic.of(cluster).refresh() == ControlTopic.Access.READ)) {
-                return false;
-            }
-        } catch (KafkaException unanswered) {
-            // Its groups are then judged as any other, which is stricter.
-            return false;
-        }
-        follower.start();
-        long until = System.nanoTime() + settings.patience().plus(MoveLog.LEASE).toNanos();
-        while (!follower.status(List.of()).confirmed() && System.nanoTime() - until < 0) {
-            LockSupport.parkNanos(LOOK.toNanos());
-        }
-        return follower.status(List.of()).confirmed();
+        return new DryRun.Check(
+                name.name(),
+                source.clusterName(),
+                target.clusterName(),
+                name.uses().groups().keySet(),
+                obstacles);
     }
 }

@@ -30,11 +30,12 @@ public final class SwitchoverKeys implements org.springframework.context.annotat
                 .isPresent();
     }
 
+    /** The name is empty where none is set, as it may be for a command. */
     public static SwitchoverSettings read(Environment environment, ClusterWiring wiring) {
         SettingReader reader = new SettingReader(environment);
         String name = requireNonNullElse(
                 CHECKS.text("name", reader.text(CHECKS.prefix() + ".name").orElse(null)), "");
-        if (!name.matches("[A-Za-z0-9._-]{1,100}")) {
+        if (!name.matches("[A-Za-z0-9._-]{0,100}")) {
             throw CHECKS.wrong(
                     "name", name, "it is not a plain name", "Use up to 100 letters, digits, '.', '_' and '-'.");
         }
@@ -53,7 +54,7 @@ public final class SwitchoverKeys implements org.springframework.context.annotat
         for (KafkaCluster cluster : List.of(primary, standby)) {
             wiring.retirements().uses(cluster.clusterName());
             for (ClientRole role : ClientRole.values()) {
-                cluster.settings().require(role, CHECKS.prefix() + ".name=" + name);
+                cluster.settings().require(role, name.isEmpty() ? "A switchover" : CHECKS.prefix() + ".name=" + name);
             }
         }
         return new SwitchoverSettings(name, primary, standby, timeout(reader));

@@ -7,9 +7,12 @@ import dev.twinkafka.internal.switchover.protocol.MoveLogs;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -33,6 +36,7 @@ public final class FollowingClients {
     private final MoveLogs logs;
 
     private final Runnable onProgress;
+    private final AtomicReference<@Nullable Queue<Future<RecordMetadata>>> sampled = new AtomicReference<>();
     private volatile boolean usesRegistry;
 
     /**
@@ -112,6 +116,23 @@ public final class FollowingClients {
         if (!written.contains(topic)) {
             written.add(topic);
         }
+    }
+
+    /** Once the record is in a producer's buffer, so that a flush covers any send that is not noted. */
+    public <F extends Future<RecordMetadata>> F noteSent(F send) {
+        Queue<Future<RecordMetadata>> sends = sampled.get();
+        if (sends != null) {
+            sends.add(send);
+        }
+        return send;
+    }
+
+    public void noteSendsIn(Queue<Future<RecordMetadata>> sends) {
+        sampled.set(sends);
+    }
+
+    public void stopNotingSendsIn(Queue<Future<RecordMetadata>> sends) {
+        sampled.compareAndSet(sends, null);
     }
 
     public Set<String> written() {

@@ -105,12 +105,13 @@ public final class FollowingProducer implements InvocationHandler, Sender {
         Producer<Object, Object> open = inTransaction;
         if (open != null) {
             gate.awaitKnown();
-            return open.send(record, callback);
+            return clients.noteSent(open.send(record, callback));
         }
         gate.enter();
         try {
             boolean onStandby = gate.onStandby();
-            return on(onStandby).send(record, acknowledgesEarly ? noting(callback, onStandby) : callback);
+            return clients.noteSent(
+                    on(onStandby).send(record, acknowledgesEarly ? noting(callback, onStandby) : callback));
         } finally {
             gate.exit();
         }

@@ -3,7 +3,6 @@ package dev.twinkafka.internal.switchover.clients;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.twinkafka.internal.place.OffsetRanges;
 import dev.twinkafka.switchover.Switchover;
 import java.time.Duration;
 import java.util.Collection;
@@ -295,7 +294,7 @@ final class Polling implements PolledRecords.Taker {
 
     /** Only once the container has committed all before them, so that no commit of its own can come later and be lower. */
     private void commitTrailingSkips(ListenerLoop own) {
-        Map<TopicPartition, OffsetRanges.Range> trailing = skipped == null ? Map.of() : skipped.trailing();
+        Map<TopicPartition, Long> trailing = skipped == null ? Map.of() : skipped.trailing();
         if (trailing.isEmpty()
                 || System.nanoTime() - trailingTriedAt < TimeUnit.SECONDS.toNanos(1)
                 || !hasFinished(own)) {
@@ -310,9 +309,7 @@ final class Polling implements PolledRecords.Taker {
                             own,
                             keptBack,
                             (partition, offset) -> trailing.containsKey(partition)
-                                    && offset
-                                            >= requireNonNull(trailing.get(partition))
-                                                    .from()));
+                                    && offset >= requireNonNull(trailing.get(partition))));
         } catch (RetriableException | RebalanceInProgressException | CommitFailedException e) {
             LoggerFactory.getLogger(Switchover.class)
                     .debug("The group {} is yet to commit past skipped records: {}", group, clients.describe(e));

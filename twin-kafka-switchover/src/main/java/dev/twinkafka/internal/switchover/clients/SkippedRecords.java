@@ -2,8 +2,6 @@ package dev.twinkafka.internal.switchover.clients;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.twinkafka.internal.place.OffsetRanges;
-import dev.twinkafka.internal.place.OffsetRanges.Range;
 import dev.twinkafka.internal.place.Place;
 import dev.twinkafka.internal.place.SyncMark;
 import java.util.HashMap;
@@ -11,7 +9,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -28,7 +25,9 @@ final class SkippedRecords {
 
     private final Set<TopicPartition> begun = new HashSet<>();
 
-    private final Map<TopicPartition, Range> trailing = new HashMap<>();
+    private final Map<TopicPartition, Long> trailing = new HashMap<>();
+    /** The offset after the last record that was let through. */
+    private final Map<TopicPartition, Long> given = new HashMap<>();
 
     /** @param onPassed is told of a partition in which the group wants all records again */
     SkippedRecords(Map<TopicPartition, Place> places, java.util.function.Consumer<TopicPartition> onPassed) {
@@ -38,7 +37,9 @@ final class SkippedRecords {
 
     /** @throws org.apache.kafka.common.KafkaException if the group's offsets are needed and cannot be read. The records are then still to be given back */
     ConsumerRecords<Object, Object> filter(ConsumerRecords<Object, Object> records, Consumer<Object, Object> consumer) {
-        if (places.isEmpty() || records.partitions().stream().noneMatch(places::containsKey)) {
+        if (places.isEmpty()
+                || records.partitions().stream().allMatch(partition -> isPastItsPlace(partition, records))) {
+            trailing.keySet().removeAll(trailing.isEmpty() ? Set.of() : records.partitions());
             return records;
         }
         Map<TopicPartition, List<ConsumerRecord<Object, Object>>> kept = PolledRecords.byPartition(records);
@@ -66,6 +67,13 @@ final class SkippedRecords {
         return new ConsumerRecords<>(kept, next);
     }
 
+    private boolean isPastItsPlace(TopicPartition partition, ConsumerRecords<Object, Object> records) {
+        Place place = places.get(partition);
+        return place == null
+                || (begun.contains(partition)
+                        && records.records(partition).get(0).offset() >= place.end());
+    }
+
     private Place placeOf(TopicPartition partition) {
         return requireNonNull(places.get(partition));
     }
@@ -74,29 +82,30 @@ final class SkippedRecords {
             TopicPartition partition, List<ConsumerRecord<Object, Object>> records) {
         trailing.remove(partition);
         Place place = places.get(partition);
-        if (place == null
-                || records.get(0).offset() < place.position()
-                || place.skips().isEmpty()) {
+        if (place == null || records.get(0).offset() < place.position() || !place.skipsAny()) {
             // A listener that has sought back, or an operator who has reset the group, wants every record again.
-            if (places.remove(partition) != null
-                    && place != null
-                    && !place.skips().isEmpty()) {
+            if (places.remove(partition) != null && place != null && place.skipsAny()) {
                 onPassed.accept(partition);
             }
             return records;
         }
-        OffsetRanges skips = OffsetRanges.of(place.skips());
-        Predicate<ConsumerRecord<Object, Object>> skipped =
-                record -> skips.contains(record.offset()) && record.timestamp() <= place.newestTimestamp();
-        ConsumerRecord<Object, Object> last = records.get(records.size() - 1);
-        place.skips().stream()
-                .filter(range -> skipped.test(last) && range.from() <= last.offset() && last.offset() < range.to())
-                .forEach(range -> trailing.put(partition, range));
-        return records.stream().filter(skipped.negate()).toList();
+        List<ConsumerRecord<Object, Object>> kept =
+                records.stream().filter(place.filter().negate()).toList();
+        if (!kept.isEmpty()) {
+            given.put(partition, kept.get(kept.size() - 1).offset() + 1);
+        }
+        long after = given.getOrDefault(partition, 0L);
+        if (after <= records.get(records.size() - 1).offset()) {
+            trailing.put(partition, after);
+        }
+        return kept;
     }
 
-    /** The partitions whose last records were skipped, which no commit of the container will cover until more come. */
-    Map<TopicPartition, Range> trailing() {
+    /**
+     * The partitions whose last records were skipped, which no commit of the container will cover until more come. Each
+     * has the offset that the container's own commits will reach.
+     */
+    Map<TopicPartition, Long> trailing() {
         return trailing;
     }
 }

@@ -19,9 +19,14 @@ import org.apache.kafka.common.TopicPartition;
  * @param groups of its listeners, whether or not they run
  * @param ownSchemaIds whether it serializes with a registry, and the two clusters have different ones
  * @param acknowledged the offset after its last record in each partition, where that may be past the high watermark
+ * @param samples of the partitions that it writes, taken in the check of a move
  */
 public record Uses(
-        Set<String> written, Map<String, Group> groups, boolean ownSchemaIds, Map<TopicPartition, Long> acknowledged) {
+        Set<String> written,
+        Map<String, Group> groups,
+        boolean ownSchemaIds,
+        Map<TopicPartition, Long> acknowledged,
+        Map<TopicPartition, Sample> samples) {
 
     /**
      * @param members the member id of each consumer that subscribes, or a stand-in until it has one
@@ -38,16 +43,22 @@ public record Uses(
         }
     }
 
-    public static final Uses NOTHING = new Uses(Set.of(), Map.of(), false, Map.of());
+    public static final Uses NOTHING = new Uses(Set.of(), Map.of(), false, Map.of(), Map.of());
 
     public static final String KIND = "clients";
 
     static Optional<Uses> of(ControlRecord record) {
         return record.read((key, value) -> {
             Map<TopicPartition, Long> acknowledged = new HashMap<>();
+            Map<TopicPartition, Sample> samples = new HashMap<>();
             for (String each : split(value.get(2))) {
-                String[] parts = each.split(":");
-                acknowledged.put(new TopicPartition(parts[0], Integer.parseInt(parts[1])), Long.valueOf(parts[2]));
+                List<String> parts = List.of(each.split(":"));
+                TopicPartition partition = new TopicPartition(parts.get(0), Integer.parseInt(parts.get(1)));
+                if (parts.size() > 3) {
+                    samples.put(partition, Sample.parse(parts.subList(3, parts.size())));
+                } else {
+                    acknowledged.put(partition, Long.valueOf(parts.get(2)));
+                }
             }
             Map<String, Group> groups = new TreeMap<>();
             for (int i = 3; i < value.size(); i += 5) {
@@ -59,7 +70,7 @@ public record Uses(
                                 Boolean.parseBoolean(value.get(i + 3)),
                                 Boolean.parseBoolean(value.get(i + 4))));
             }
-            return new Uses(split(value.get(0)), groups, Boolean.parseBoolean(value.get(1)), acknowledged);
+            return new Uses(split(value.get(0)), groups, Boolean.parseBoolean(value.get(1)), acknowledged, samples);
         });
     }
 
@@ -67,8 +78,12 @@ public record Uses(
         List<Object> fields = new ArrayList<>(List.of(
                 String.join(",", written),
                 ownSchemaIds,
-                acknowledged.entrySet().stream()
-                        .map(end -> end.getKey().topic() + ":" + end.getKey().partition() + ":" + end.getValue())
+                Stream.concat(
+                                samples.entrySet().stream()
+                                        .map(sample -> format(
+                                                sample.getKey(),
+                                                "0:" + sample.getValue().format())),
+                                acknowledged.entrySet().stream().map(end -> format(end.getKey(), end.getValue())))
                         .collect(Collectors.joining(","))));
         groups.forEach((group, its) -> fields.addAll(List.of(
                 group,
@@ -77,6 +92,10 @@ public record Uses(
                 its.running(),
                 its.fromBeginning())));
         return ControlRecord.of(KIND, List.of(name, id), fields);
+    }
+
+    private static String format(TopicPartition partition, Object rest) {
+        return partition.topic() + ":" + partition.partition() + ":" + rest;
     }
 
     private static Set<String> split(String names) {
@@ -95,10 +114,15 @@ public record Uses(
         return union(written, read());
     }
 
-    Uses withoutMembers() {
+    /** For one who has not asked all instances for theirs at one time. */
+    public Uses withoutSamples() {
+        return new Uses(written, groups, ownSchemaIds, acknowledged, Map.of());
+    }
+
+    public Uses withoutMembers() {
         Map<String, Group> idle = new TreeMap<>(groups);
         idle.replaceAll((id, group) -> new Group(group.topics(), Set.of(), false, group.fromBeginning()));
-        return new Uses(written, idle, ownSchemaIds, acknowledged);
+        return new Uses(written, idle, ownSchemaIds, acknowledged, Map.of());
     }
 
     public Uses and(Uses other) {
@@ -106,7 +130,9 @@ public record Uses(
         other.groups.forEach((id, group) -> all.merge(id, group, Group::and));
         Map<TopicPartition, Long> ends = new HashMap<>(acknowledged);
         other.acknowledged.forEach((partition, end) -> ends.merge(partition, end, Math::max));
-        return new Uses(union(written, other.written), all, ownSchemaIds || other.ownSchemaIds, ends);
+        Map<TopicPartition, Sample> sampled = new HashMap<>(samples);
+        other.samples.forEach((partition, sample) -> sampled.merge(partition, sample, Sample::and));
+        return new Uses(union(written, other.written), all, ownSchemaIds || other.ownSchemaIds, ends, sampled);
     }
 
     private static Set<String> union(Set<String> one, Set<String> other) {

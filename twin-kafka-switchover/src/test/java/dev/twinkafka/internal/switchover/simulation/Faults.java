@@ -4,12 +4,14 @@ import static dev.twinkafka.internal.switchover.simulation.Scheduler.MS;
 import static dev.twinkafka.internal.switchover.simulation.Scheduler.SECOND;
 
 import dev.twinkafka.internal.switchover.protocol.CoordinatorProtocol;
+import dev.twinkafka.internal.switchover.protocol.Participant;
 import dev.twinkafka.internal.switchover.protocol.Step;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -79,13 +81,14 @@ final class Faults {
                 exposed.forEach(each -> cut(each, time.oneIn(4) ? 1 - side : side, until));
             }
             case NEW_INSTANCE -> {
-                Node started = world.startInstance();
+                Node started = world.startInstance(world.someNames().get(0));
                 if (time.oneIn(2)) {
                     cut(started, time.below(2), until);
                 }
             }
             case SECOND_COMMAND -> {
-                world.startCommand(new CoordinatorProtocol.Request(time.oneIn(2), false, time.oneIn(8)));
+                world.startCommand(
+                        world.someNames(), new CoordinatorProtocol.Request(time.oneIn(2), false, time.oneIn(8)));
                 world.witness.count("second commands");
             }
             case DELETION -> delete(time);
@@ -100,36 +103,44 @@ final class Faults {
         world.trace(() -> node.id + " is cut off from standby=" + (side == 1));
     }
 
-    private void delete(Scheduler time) {
+    private Optional<SimulatedInstance> survivorOf(String name, Scheduler time) {
         long epoch = world.running().stream()
-                .mapToLong(node -> node.participant.logs().active().epoch())
+                .flatMap(node -> node.participants.stream())
+                .map(Participant::logs)
+                .filter(logs -> logs.primary().name().equals(name))
+                .mapToLong(logs -> logs.active().epoch())
                 .max()
                 .orElse(0);
-        world.instances.stream()
-                .filter(instance -> !instance.gone
+        return world.instances.stream()
+                .filter(instance -> instance.name.equals(name)
+                        && !instance.gone
                         && time.now() >= instance.troubledUntil()
                         && instance.state().isSure(time.now())
                         && (instance.state().active().epoch() == epoch
                                 || instance.state().holds(Step.HOLD)))
                 .min(Comparator.comparingLong(
-                        instance -> instance.participant.logs().active().epoch()))
-                .ifPresent(survivor -> {
-                    sparedUntil.put(survivor, time.now() + LONGEST);
-                    world.witness.count("deletions");
-                    aggravate(time);
-                    int spared = time.below(4);
-                    int kept = time.below(4);
-                    Stream.of(false, true)
-                            .filter(side -> spared != (side ? 1 : 0))
-                            .forEach(side -> {
-                                SimulatedCluster cluster = world.cluster(side);
-                                cluster.facts = kept == 0 ? cluster.facts : new ArrayList<>();
-                                cluster.heartbeats = kept == 1 ? cluster.heartbeats : new ArrayList<>();
-                                world.trace(() -> "deleted on standby=" + side + ": facts=" + (kept != 0)
-                                        + ", heartbeats=" + (kept != 1));
-                                world.changed(side);
-                            });
-                });
+                        instance -> instance.participant.logs().active().epoch()));
+    }
+
+    private void delete(Scheduler time) {
+        List<SimulatedInstance> survivors = world.names.stream()
+                .flatMap(name -> survivorOf(name, time).stream())
+                .toList();
+        if (survivors.size() == world.names.size()) {
+            survivors.forEach(survivor -> sparedUntil.put(survivor, time.now() + LONGEST));
+            world.witness.count("deletions");
+            aggravate(time);
+            int spared = time.below(4);
+            int kept = time.below(4);
+            Stream.of(false, true).filter(side -> spared != (side ? 1 : 0)).forEach(side -> {
+                SimulatedCluster cluster = world.cluster(side);
+                cluster.facts = kept == 0 ? cluster.facts : new ArrayList<>();
+                cluster.heartbeats = kept == 1 ? cluster.heartbeats : new ArrayList<>();
+                world.trace(
+                        () -> "deleted on standby=" + side + ": facts=" + (kept != 0) + ", heartbeats=" + (kept != 1));
+                world.changed(side);
+            });
+        }
     }
 
     /** A deletion does most harm when those who knew the most cannot speak, or when a move follows at once. */

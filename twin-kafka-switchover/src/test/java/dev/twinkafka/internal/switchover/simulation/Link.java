@@ -6,7 +6,9 @@ import static dev.twinkafka.internal.switchover.simulation.Scheduler.SECOND;
 import dev.twinkafka.internal.cluster.ClusterIdentity;
 import dev.twinkafka.internal.control.ControlRecord;
 import dev.twinkafka.internal.switchover.protocol.MoveLog;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** Keeps the promises of a {@code ControlLink} and no others: it reads the two topics at different paces, and its writes are late or lost. */
@@ -19,14 +21,14 @@ final class Link {
     private final Scheduler time;
     private final boolean onStandby;
     private final SimulatedCluster cluster;
-    private final MoveLog log;
+    private final List<MoveLog> logs;
 
     private List<SimulatedCluster.Entry> facts;
     private List<SimulatedCluster.Entry> heartbeats;
     private int nextFact;
     private int nextHeartbeat;
     private long began;
-    private ControlRecord ownHeartbeat;
+    private final Map<List<String>, ControlRecord> ownHeartbeats = new LinkedHashMap<>();
     private int vouchesFor;
     private boolean fetching;
 
@@ -40,7 +42,9 @@ final class Link {
         this.time = node.time;
         this.onStandby = onStandby;
         this.cluster = world.cluster(onStandby);
-        this.log = node.participant.logs().of(onStandby);
+        this.logs = node.participants.stream()
+                .map(each -> each.logs().of(onStandby))
+                .toList();
     }
 
     void start() {
@@ -62,14 +66,14 @@ final class Link {
         }
         int lagging = world.isTroubled() ? time.below(6) : 2;
         for (; lagging != 0 && nextFact < facts.size(); nextFact++) {
-            log.apply(facts.get(nextFact).record(), false, time.now());
+            apply(facts.get(nextFact).record(), false);
         }
         for (; lagging != 1 && nextHeartbeat < heartbeats.size(); nextHeartbeat++) {
             readHeartbeat(heartbeats.get(nextHeartbeat));
         }
-        if (ownHeartbeat != null && nextFact >= vouchesFor) {
-            log.apply(ownHeartbeat, false, time.now());
-            ownHeartbeat = null;
+        if (nextFact >= vouchesFor) {
+            ownHeartbeats.values().forEach(own -> apply(own, false));
+            ownHeartbeats.clear();
         }
         if (nextFact < facts.size() || nextHeartbeat < heartbeats.size()) {
             fetchSoon();
@@ -77,28 +81,32 @@ final class Link {
         node.wakeWithin(time.upTo(MS));
     }
 
+    private void apply(ControlRecord record, boolean old) {
+        logs.forEach(log -> log.apply(record, old, time.now()));
+    }
+
     private void beginAgain() {
         if (facts != null) {
-            log.lost();
+            logs.forEach(MoveLog::lost);
             nudge();
         }
         facts = cluster.facts;
         heartbeats = cluster.heartbeats;
         nextFact = 0;
         nextHeartbeat = 0;
-        ownHeartbeat = null;
+        ownHeartbeats.clear();
         began = time.now();
     }
 
     private void readHeartbeat(SimulatedCluster.Entry entry) {
         if (began - entry.time() > 10 * SECOND) {
-            log.established();
+            logs.forEach(MoveLog::established);
         }
-        if (node.participant.isOwnHeartbeat(entry.record())) {
-            ownHeartbeat = entry.record();
+        if (node.participants.stream().anyMatch(each -> each.isOwnHeartbeat(entry.record()))) {
+            ownHeartbeats.put(entry.record().key(), entry.record());
             vouchesFor = facts.size();
         } else {
-            log.apply(entry.record(), began - entry.time() > 60 * SECOND, time.now());
+            apply(entry.record(), began - entry.time() > 60 * SECOND);
         }
     }
 
@@ -114,16 +122,20 @@ final class Link {
         nudged = false;
         long round = ++rounds;
         if (node.reaches(onStandby)) {
-            log.identified(new ClusterIdentity("standby=" + onStandby, ""));
+            logs.forEach(log -> log.identified(new ClusterIdentity("standby=" + onStandby, "")));
         }
-        write(node.participant.due(onStandby, node.report(), time.now()), written -> {
-            writing = false;
-            node.after(!written ? 500 * MS : nudged ? 0 : MoveLog.BEAT.toNanos(), () -> {
-                if (round == rounds) {
-                    nudge();
-                }
-            });
-        });
+        write(
+                node.participants.stream()
+                        .flatMap(each -> each.due(onStandby, node.report(), time.now()).stream())
+                        .toList(),
+                written -> {
+                    writing = false;
+                    node.after(!written ? 500 * MS : nudged ? 0 : MoveLog.BEAT.toNanos(), () -> {
+                        if (round == rounds) {
+                            nudge();
+                        }
+                    });
+                });
     }
 
     /** In order, each after the one before was acknowledged. One that fails may have been written, or may be later. */

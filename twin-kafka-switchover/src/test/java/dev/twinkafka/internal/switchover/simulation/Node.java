@@ -16,7 +16,9 @@ abstract class Node {
 
     final World world;
     final Scheduler time;
-    final Participant participant;
+    /** One for each of its names. An instance has one. */
+    final List<Participant> participants;
+
     final String id;
     final long[] cutUntil = new long[2];
     long frozenUntil;
@@ -29,17 +31,19 @@ abstract class Node {
 
     private long wakesAt = Long.MAX_VALUE;
 
-    Node(World world, String id, boolean observer) {
+    Node(World world, String id, List<String> names, boolean observer) {
         this.world = world;
         this.time = world.time;
         this.id = id;
         this.distance = time.oneIn(3) ? 200 * MS : MS;
-        this.participant = new Participant(
-                new Participant.Identity(id, "app", observer),
-                new MoveLogs("shop"),
-                TIMEOUT,
-                Duration.ofSeconds(5),
-                time.now());
+        this.participants = names.stream()
+                .map(name -> new Participant(
+                        new Participant.Identity(id, "app", observer),
+                        new MoveLogs(name),
+                        TIMEOUT,
+                        Duration.ofSeconds(5),
+                        time.now()))
+                .toList();
         this.links = List.of(new Link(this, false), new Link(this, true));
     }
 
@@ -109,7 +113,9 @@ abstract class Node {
     void stop() {
         Stream.of(false, true)
                 .filter(this::reaches)
-                .forEach(side -> participant.farewell().forEach(record -> world.append(side, record)));
+                .forEach(side -> participants.stream()
+                        .flatMap(each -> each.farewell().stream())
+                        .forEach(record -> world.append(side, record)));
         gone = true;
     }
 }

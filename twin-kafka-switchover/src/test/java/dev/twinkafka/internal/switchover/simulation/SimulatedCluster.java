@@ -4,7 +4,7 @@ import dev.twinkafka.internal.control.ControlRecord;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One cluster: its two control topics, and the name's records with the route that copies them away. */
+/** One cluster: its two control topics, and the records of all names and of others, with the route that copies them away. */
 final class SimulatedCluster {
 
     record Entry(ControlRecord record, long time) {}
@@ -17,11 +17,5 @@ final class SimulatedCluster {
     /** How many records it has acknowledged. */
     long end;
 
-    /** The end after the last record whose sender had not been given up. */
-    long promisedEnd;
-
     long copied;
-
-    /** How many records its listeners have processed, less those of instances that had been given up. */
-    long processed;
 }

@@ -16,10 +16,10 @@ final class SimulatedCommand extends Node {
     private final CoordinatorProtocol protocol;
     private boolean busy;
 
-    SimulatedCommand(World world, String id, CoordinatorProtocol.Request request) {
-        super(world, id, true);
+    SimulatedCommand(World world, String id, List<String> names, CoordinatorProtocol.Request request) {
+        super(world, id, names, true);
         this.request = request;
-        this.protocol = new CoordinatorProtocol(List.of(participant), request, "move-" + id, time.now());
+        this.protocol = new CoordinatorProtocol(participants, request, "move-" + id, time.now());
     }
 
     @Override
@@ -69,7 +69,7 @@ final class SimulatedCommand extends Node {
             after(50 * MS, () -> work(work, end));
         } else {
             if (work.step() == Step.HOLD) {
-                world.witness.placed(work.move(), source);
+                world.witness.placed(work.move(), work.uses().keySet(), !request.toStandby());
             }
             worked(List.of());
         }

@@ -7,6 +7,7 @@ import dev.twinkafka.internal.switchover.clients.Gate;
 import dev.twinkafka.internal.switchover.protocol.InstanceClients;
 import dev.twinkafka.internal.switchover.protocol.InstanceProtocol;
 import dev.twinkafka.internal.switchover.protocol.InstanceState;
+import dev.twinkafka.internal.switchover.protocol.Participant;
 import dev.twinkafka.internal.switchover.protocol.Report;
 import dev.twinkafka.internal.switchover.protocol.Step;
 import dev.twinkafka.internal.switchover.protocol.Uses;
@@ -23,6 +24,8 @@ final class SimulatedInstance extends Node implements InstanceClients {
     /** A record in a producer's buffer. */
     private record Send(boolean onStandby, long epoch, long admittedAt, boolean sendsAgain) {}
 
+    final String name;
+    final Participant participant = participants.get(0);
     final InstanceProtocol protocol = new InstanceProtocol(participant, this);
     private final Gate gate = new Gate(protocol::state, time::now, Duration.ZERO, Duration.ZERO, () -> {});
     private final List<Send> unacknowledged = new ArrayList<>();
@@ -37,8 +40,9 @@ final class SimulatedInstance extends Node implements InstanceClients {
     private Send inHand;
     private String restsIn = "";
 
-    SimulatedInstance(World world, String id) {
-        super(world, id, false);
+    SimulatedInstance(World world, String id, String name) {
+        super(world, id, List.of(name), false);
+        this.name = name;
         startedAt = time.now() + time.upTo(2 * SECOND);
     }
 
@@ -138,7 +142,7 @@ final class SimulatedInstance extends Node implements InstanceClients {
     private void acknowledge(Send send) {
         if (unacknowledged.remove(send)) {
             boolean givenUp = mayBeGivenUpSince(send);
-            world.witness.acknowledged(id, send.onStandby(), send.epoch(), givenUp);
+            world.witness.acknowledged(this, send.onStandby(), send.epoch(), givenUp);
             world.copySoon(send.onStandby());
             if (send.sendsAgain() && !givenUp) {
                 sendFromCallback();
@@ -165,7 +169,7 @@ final class SimulatedInstance extends Node implements InstanceClients {
             inHand = record;
             world.witness.listens(id, listensOn, state());
             after(time.upTo(world.isTroubled() && time.oneIn(50) ? 8 * SECOND : 300 * MS), () -> {
-                world.witness.processed(id, record.onStandby(), record.epoch(), mayBeGivenUpSince(record));
+                world.witness.processed(this, record.onStandby(), record.epoch(), mayBeGivenUpSince(record));
                 inHand = null;
                 restIfHeld();
             });
@@ -194,7 +198,7 @@ final class SimulatedInstance extends Node implements InstanceClients {
     public void closeProducers(boolean onStandby) {
         unacknowledged.stream()
                 .filter(send -> send.onStandby() == onStandby && !mayBeGivenUpSince(send))
-                .forEach(send -> world.witness.failed(id, send.epoch()));
+                .forEach(send -> world.witness.failed(this, send.epoch()));
         unacknowledged.removeIf(send -> send.onStandby() == onStandby);
     }
 
@@ -211,6 +215,7 @@ final class SimulatedInstance extends Node implements InstanceClients {
     @Override
     public void announceCalledOff(boolean onStandby, String reason) {
         world.witness.count("instances called off");
+        world.witness.calledOff(this);
     }
 
     @Override

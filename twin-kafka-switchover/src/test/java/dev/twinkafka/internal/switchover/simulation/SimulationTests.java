@@ -28,6 +28,7 @@ class SimulationTests {
         System.out.println(seeds + " seeds: " + counts);
         assertThat(List.of(
                         "planned moves",
+                        "names that moved as one",
                         "forced moves",
                         "instances called off",
                         "crashes",

@@ -9,6 +9,7 @@ import dev.twinkafka.internal.switchover.protocol.InstanceState;
 import dev.twinkafka.internal.switchover.protocol.MoveLogs;
 import dev.twinkafka.internal.switchover.protocol.Participant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -21,6 +22,9 @@ final class World {
 
     final long seed;
     final Scheduler time;
+    /** Half of the runs have two, which move alone or as one while the other works on. */
+    final List<String> names;
+
     final Witness witness = new Witness(this);
     final List<SimulatedInstance> instances = new ArrayList<>();
     final List<SimulatedCommand> commands = new ArrayList<>();
@@ -35,6 +39,7 @@ final class World {
     World(long seed) {
         this.seed = seed;
         this.time = new Scheduler(seed);
+        this.names = time.oneIn(2) ? List.of("shop") : List.of("billing", "shop");
         this.faults = new Faults(this);
         this.troubledUntil = troubledFrom + 4 * SECOND + time.upTo(16 * SECOND);
         this.calmSince = troubledUntil;
@@ -42,7 +47,8 @@ final class World {
 
     /** Returns how often each thing happened. */
     Map<String, Integer> run() {
-        IntStream.range(0, 2 + time.below(2)).forEach(number -> startInstance());
+        IntStream.range(0, 2 + time.below(2)).forEach(number -> startInstance(names.get(number % names.size())));
+        keepWritingAsOthers();
         for (int number = 1 + time.below(3); number > 0; number--) {
             time.after(troubledFrom + time.upTo(troubledUntil - troubledFrom), this::giveCommand);
         }
@@ -57,15 +63,23 @@ final class World {
         return witness.counts();
     }
 
+    /** Clients without a name write on both clusters, whatever moves. */
+    private void keepWritingAsOthers() {
+        boolean onStandby = time.oneIn(2);
+        cluster(onStandby).end++;
+        copySoon(onStandby);
+        time.after(time.upTo(SECOND), this::keepWritingAsOthers);
+    }
+
     private boolean isAtRest() {
-        MoveLogs.Active agreed = null;
+        Map<String, MoveLogs.Active> agreed = new HashMap<>();
         for (SimulatedInstance instance : instances) {
             if (!instance.gone) {
-                agreed = agreed == null ? instance.state().active() : agreed;
+                agreed.putIfAbsent(instance.name, instance.state().active());
                 if (!(instance.state() instanceof InstanceState.Working working
                         && working.lease().confirmed()
                         && instance.maySend()
-                        && working.lease().active().equals(agreed))) {
+                        && working.lease().active().equals(agreed.get(instance.name)))) {
                     return false;
                 }
             }
@@ -83,26 +97,33 @@ final class World {
                 && instances.stream()
                         .anyMatch(instance -> !instance.gone && instance.participant.doubt(time.now()) != null)) {
             witness.count("forces asked for");
-            startCommand(new CoordinatorProtocol.Request(time.oneIn(2), false, true));
+            startCommand(names, new CoordinatorProtocol.Request(time.oneIn(2), false, true));
         }
         time.after(SECOND, this::operate);
     }
 
+    /** One of them, or all. */
+    List<String> someNames() {
+        return time.oneIn(2) ? names : List.of(names.get(time.below(names.size())));
+    }
+
     void giveCommand() {
+        List<String> moving = someNames();
         boolean onStandby = instances.stream()
-                .filter(instance -> !instance.gone)
+                .filter(instance -> !instance.gone && moving.contains(instance.name))
                 .findFirst()
                 .map(instance -> instance.state().onStandby())
                 .orElse(false);
-        startCommand(new CoordinatorProtocol.Request(time.oneIn(10) == onStandby, time.oneIn(12), time.oneIn(12)));
+        startCommand(
+                moving, new CoordinatorProtocol.Request(time.oneIn(10) == onStandby, time.oneIn(12), time.oneIn(12)));
     }
 
-    void startCommand(CoordinatorProtocol.Request request) {
-        commands.add(start(new SimulatedCommand(this, "command" + nodes.size(), request)));
+    void startCommand(List<String> moving, CoordinatorProtocol.Request request) {
+        commands.add(start(new SimulatedCommand(this, "command" + nodes.size(), moving, request)));
     }
 
-    SimulatedInstance startInstance() {
-        SimulatedInstance instance = start(new SimulatedInstance(this, "instance" + nodes.size()));
+    SimulatedInstance startInstance(String name) {
+        SimulatedInstance instance = start(new SimulatedInstance(this, "instance" + nodes.size(), name));
         instances.add(instance);
         return instance;
     }
