@@ -43,9 +43,7 @@ public record MoveRequests(SwitchoverSettings settings, Clusters clusters, Suppl
                                 pair.label(toStandby),
                                 0,
                                 List.of(),
-                                List.of("The " + target.alias()
-                                        + " cluster is retired, or has no address. To use a retired cluster again, run: retire "
-                                        + target.clusterName() + " --undo"),
+                                target.whyGone().stream().toList(),
                                 List.of(),
                                 null);
                     }
