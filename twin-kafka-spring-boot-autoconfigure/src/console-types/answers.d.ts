@@ -68,7 +68,7 @@ interface MoveStatus {
   groups: {
     route: string;
     group: string;
-    state: "NOT_READY" | "READY" | "ON_TARGET" | "IGNORED";
+    state: "NOT_READY" | "RUNNING" | "READY" | "ON_TARGET" | "IGNORED";
     topics: string[];
     reason?: string;
   }[];

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import static picocli.CommandLine.ScopeType.INHERIT;
 
 import dev.twinkafka.internal.config.InvalidSettingException;
-import dev.twinkafka.internal.operations.MoveStatus;
 import dev.twinkafka.internal.operations.OrderResult;
 import dev.twinkafka.internal.operations.Orders;
 import dev.twinkafka.internal.operations.Plan;
 import dev.twinkafka.internal.operations.RecordName;
+import dev.twinkafka.internal.operations.Retiring;
 import dev.twinkafka.internal.operations.Translation;
 import dev.twinkafka.internal.operations.Verification;
 import dev.twinkafka.internal.operations.WrongRequestException;
@@ -20,7 +20,9 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -125,10 +127,9 @@ final class RunnerCommand implements Callable<Integer> {
         return launch().report(started -> PlanReport.of(Plan.of(started.routes(), started.clusters())));
     }
 
-    @Command(description = "Is it safe to move? Exits 0 only if all is copied and every group is ready.")
+    @Command(description = "Show what is on which cluster, and what is left to do. Exits 0 only if it is safe to move.")
     int status() {
-        return launch().report(started -> StatusReport.of(
-                MoveStatus.of(started.routes(), started.clusters(), started.schemas(), started::rehearse)));
+        return launch().needingNoRoutes().report(StatusReport::run);
     }
 
     @Command(description = "Move running applications to a cluster.")
@@ -165,6 +166,44 @@ final class RunnerCommand implements Callable<Integer> {
                 new HandoverReport(requireNonNull(spec).commandLine().getErr());
         return launch().needingNoRoutes()
                 .report(started -> report.run(started, new HandoverRequest(group, to, dryRun, acceptRepeats, wait)));
+    }
+
+    @Command(description = "End a migration, once nothing uses the cluster. Nothing connects to it afterwards.")
+    int retire(
+            @Parameters(paramLabel = "CLUSTER") String cluster,
+            @Option(
+                            names = "--quiet",
+                            paramLabel = "TIME",
+                            defaultValue = "5m",
+                            description = "For how long it watches for clients. The default is 5m.")
+                    String quiet,
+            @Option(
+                            names = "--leave",
+                            paramLabel = "TOPIC",
+                            split = ",",
+                            description = "Give up a topic that no route copies.")
+                    @Nullable
+                    Set<String> leave,
+            @Option(names = "--dry-run", description = DRY_RUN) boolean dryRun,
+            @Option(names = "--force", description = "Retire a cluster that is dead.") boolean force,
+            @Option(names = "--undo", description = "Lift a retirement.") boolean undo) {
+        Duration watched = RetireReport.quiet(quiet);
+        if (undo && force) {
+            throw new WrongRequestException("--undo does not go with --force. Give one of them.");
+        }
+        Consumer<Duration> progress =
+                RetireReport.progress(requireNonNull(spec).commandLine().getErr());
+        return launch().needingNoRoutes().report(started -> {
+            Retiring retiring = new Retiring(started.routes(), started.clusters(), cluster, Started.user(), dryRun);
+            return RetireReport.of(
+                    undo
+                            ? retiring.undo()
+                            : force
+                                    ? retiring.force()
+                                    : retiring.retire(
+                                            started.schemas(), watched, requireNonNullElse(leave, Set.of()), progress),
+                    undo);
+        });
     }
 
     @Command(description = "Compare each topic with its copy.")

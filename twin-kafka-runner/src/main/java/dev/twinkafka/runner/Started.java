@@ -42,8 +42,7 @@ record Started(ApplicationContext context) {
     }
 
     Orders orders(String route) {
-        return new Orders(
-                route(route), sourceOf(route(route)), System.getProperty("user.name", "someone"), Orders.TIMEOUT);
+        return new Orders(route(route), sourceOf(route(route)), user(), Orders.TIMEOUT);
     }
 
     Route route(String id) {
@@ -58,5 +57,10 @@ record Started(ApplicationContext context) {
                 .orElseThrow(() -> new WrongRequestException("There is no route " + Printable.quoted(id)
                         + ". The routes are "
                         + Printable.list(routes().stream().map(Route::id).toList(), ", ", 20) + "."));
+    }
+
+    /** Whom an order or a retirement is recorded under. */
+    static String user() {
+        return System.getProperty("user.name", "someone");
     }
 }

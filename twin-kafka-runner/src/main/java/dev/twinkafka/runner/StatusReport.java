@@ -2,6 +2,7 @@ package dev.twinkafka.runner;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.operations.GroupReadiness;
 import dev.twinkafka.internal.operations.MoveStatus;
 import dev.twinkafka.internal.support.Printable;
@@ -12,6 +13,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Shows whether it is safe to move: the answer, then the problems, and the rest summed up. */
 final class StatusReport {
@@ -20,7 +23,25 @@ final class StatusReport {
 
     private StatusReport() {}
 
-    static Report of(MoveStatus status) {
+    /** With no route and no retirement the configuration is most likely not the right one, and "safe" would mislead. */
+    static Report run(Started started) {
+        List<? extends Cluster> all = started.clusters().all();
+        if (started.engine().declare().isEmpty() && all.stream().noneMatch(Cluster::isGone)) {
+            throw TwinKafkaRunner.noRoutes();
+        }
+        return of(
+                MoveStatus.withWhereabouts(started.routes(), started.clusters(), started.schemas(), started::rehearse),
+                all.stream()
+                        .flatMap(cluster ->
+                                cluster
+                                        .retirement()
+                                        .map(retirement -> retirement.reason(cluster.clusterName()))
+                                        .stream())
+                        .toList());
+    }
+
+    /** @param retired a line for each such cluster */
+    static Report of(MoveStatus status, List<String> retired) {
         Table routes = new Table("ROUTE", "FROM > TO", "TOPICS", "LAG", "BEHIND");
         status.routes().stream()
                 .sorted(Comparator.comparingLong(MoveStatus.Row::lag).reversed())
@@ -38,8 +59,16 @@ final class StatusReport {
                                 ", ",
                                 3)));
         String answer = switch (status.verdict()) {
-            case OK -> "Safe to move: all is copied, and every group is ready or ignored.";
-            case DATA_PROBLEM -> "Not safe to move.";
+            case OK ->
+                status.routes().isEmpty()
+                        ? "No route is left, and there is nothing to move."
+                        : "Safe to move: all is copied, and every group is ready, ignored or has moved.";
+            case DATA_PROBLEM ->
+                status.problems().isEmpty()
+                                && status.groups().stream()
+                                        .noneMatch(group -> group.state() == GroupReadiness.State.NOT_READY)
+                        ? "Not safe to move all at once, only because records or positions are still on their way."
+                        : "Not safe to move.";
             case INCOMPLETE -> "Not known to be safe: the answer is incomplete.";
         };
         List<String> behind = status.routes().stream()
@@ -47,11 +76,16 @@ final class StatusReport {
                 .map(row -> "Route " + row.route() + " has " + row.lag()
                         + " offsets left to copy. Stop the producers, and wait for it or run --until-caught-up.")
                 .toList();
+        ObjectNode json = JsonMapper.shared().valueToTree(status);
+        json.setAll((ObjectNode) json.remove("whereabouts"));
+        retired.forEach(json.putArray("retired")::add);
         return Report.of(
-                status,
-                answer + "\n" + remarks(status.errors()) + remarks(status.problems()) + remarks(behind)
+                json,
+                answer + "\n" + remarks(retired) + remarks(status.errors()) + remarks(status.problems())
+                        + remarks(behind)
                         + groups(status.groups(), true) + remarks(deadLetters(status)) + remarks(status.warnings())
-                        + "\n" + routes + groups(status.groups(), false),
+                        + (status.routes().isEmpty() ? "" : "\n" + routes) + groups(status.groups(), false)
+                        + WhereaboutsReport.of(status.whereabouts(), status.errors()),
                 status.verdict());
     }
 
@@ -99,6 +133,7 @@ final class StatusReport {
     private static String label(GroupReadiness.State state) {
         return switch (state) {
             case NOT_READY -> "NOT READY";
+            case RUNNING -> "Running";
             case READY -> "Ready";
             case ON_TARGET -> "Ready, and running on the target";
             case IGNORED -> "Ignored";

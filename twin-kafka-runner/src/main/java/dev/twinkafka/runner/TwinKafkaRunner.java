@@ -38,12 +38,16 @@ public class TwinKafkaRunner {
     ApplicationListener<ContextRefreshedEvent> requireRoutes(BridgeEngine engine, Environment environment) {
         return event -> {
             if (engine.declare().isEmpty() && !environment.containsProperty(Launch.NEEDS_NO_ROUTES)) {
-                throw InvalidSettingException.of(
-                        "twin-kafka.routes",
-                        null,
-                        "there is nothing to run",
-                        "Declare a route in application.yaml, name a file with --spring.config.additional-location, or see --help.");
+                throw noRoutes();
             }
         };
+    }
+
+    static InvalidSettingException noRoutes() {
+        return InvalidSettingException.of(
+                "twin-kafka.routes",
+                null,
+                "there is nothing to run",
+                "Declare a route in application.yaml, name a file with --spring.config.additional-location, or see --help.");
     }
 }

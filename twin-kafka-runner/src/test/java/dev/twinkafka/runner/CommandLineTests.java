@@ -22,8 +22,8 @@ class CommandLineTests {
             --json                              ; --json goes with a command
             --until-caught-up status            ; does not go with a command
             status --until-caught-up            ; does not go with a command
-            status --dry-run                    ; --dry-run goes after handover or replay or
-            --force switchover --to secondary   ; --force goes after switchover
+            status --dry-run                    ; --dry-run goes after handover or replay or retire or switchover
+            --force switchover --to secondary   ; --force goes after retire or switchover
             --some.password hunter2 plan        ; Unknown option: '--some.password'
             show orders --some.password hunter2 ; Unknown option: '--some.password'
             status hunter2                      ; status has too many arguments
@@ -35,6 +35,11 @@ class CommandLineTests {
             replay orders --only 42             ; '42' does not name a record
             throttle orders 0                   ; 10MB
             verify --since yesterday            ; is not an instant with its time zone
+            retire                              ; CLUSTER
+            retire primary --quiet soon         ; 'soon' is not a time
+            retire primary --quiet 300          ; with its unit
+            retire primary --quiet=-1s          ; '-1s' is not a time
+            retire primary --undo --force       ; --undo does not go with --force
             convert                             ; convert --mm2.config <file>
             """)
     void wrongLineIsRefused(String arguments, String expected) {

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 @Tag("slow")
@@ -67,6 +68,44 @@ class CommandTests {
             Runner.Result afterwards = Runner.run(folder, "plan", "--kafka.health.timeout=1s");
             assertThat(afterwards.out()).contains("The primary cluster", "does not answer");
             assertThat(afterwards.exitCode()).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void retirement() throws Exception {
+        try (TwinClusters clusters = TwinClusters.start()) {
+            clusters.primary().createTopic("shop.orders", 1);
+            Runner.fill(clusters.primary(), "shop.orders", 1, 0, 10);
+            Runner.consume(clusters.primary(), "billing", "shop.orders", 10);
+            Runner.configure(folder, clusters, "twin-kafka.routes.shop: {topics: shop.orders, sync-groups: billing}");
+
+            Runner.Result before = Runner.run(folder, "status");
+            assertThat(before.out())
+                    .contains("Idle, last ran on primary (1): billing", "Left to do, to leave the primary cluster");
+            Runner.Result unknown = Runner.run(folder, "retire", "old");
+            assertThat(unknown.err()).contains("The clusters are primary, secondary.");
+            Runner.Result refused = Runner.run(folder, "retire", "primary", "--json");
+            assertThat(JsonMapper.shared()
+                            .readTree(refused.out())
+                            .get("inUseBy")
+                            .findValuesAsString("kind"))
+                    .contains("IDLE_GROUP", "ROUTE");
+            assertThat(List.of(before.exitCode(), unknown.exitCode(), refused.exitCode()))
+                    .containsExactly(1, 2, 1);
+
+            Runner.run(folder, "--until-caught-up");
+            Runner.Result retired = Runner.run(folder, "retire", "primary", "--quiet", "1s");
+            assertThat(retired.out()).startsWith("The primary cluster is retired.");
+            assertThat(retired.err()).contains("Watching for clients");
+            clusters.primary().stop();
+
+            Runner.configure(folder, clusters, "");
+            Runner.Result after = Runner.run(folder, "status", "--json");
+            JsonNode status = JsonMapper.shared().readTree(after.out());
+            assertThat(status.at("/retired/0").asString()).startsWith("The primary cluster was retired");
+            assertThat(status.at("/topics/0/topic").asString()).isEqualTo("shop.orders");
+            assertThat(List.of(retired.exitCode(), after.exitCode(), after.err()))
+                    .containsExactly(0, 0, "");
         }
     }
 

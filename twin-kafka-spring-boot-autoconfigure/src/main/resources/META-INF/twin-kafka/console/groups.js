@@ -4,6 +4,7 @@ import { age, badge, empty, matches, routeLink, searchBox, table } from "./parts
 
 const STATES = {
   NOT_READY: ["Not ready", "bad"],
+  RUNNING: ["Running", "plain"],
   READY: ["Ready", "good"],
   ON_TARGET: ["On the target", "good"],
   IGNORED: ["Ignored", "plain"],

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.twinkafka.internal.operations.Retiring;
+import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.mirror.Moves;
 import dev.twinkafka.test.LocalCluster;
 import dev.twinkafka.test.TwinClusters;
@@ -11,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
@@ -41,8 +44,8 @@ class LeastRightsTests {
 
     private static final String RUNS = "__twin-runs";
 
-    private static final List<String> USERS =
-            List.of("forwarder", "creator", "renamer", "replayer", "late", "first", "middle", "forgotten", "plain");
+    private static final List<String> USERS = List.of(
+            "forwarder", "creator", "renamer", "replayer", "late", "first", "middle", "forgotten", "plain", "retirer");
 
     private static TwinClusters clusters;
 
@@ -73,6 +76,21 @@ class LeastRightsTests {
     @AfterAll
     static void stop() {
         clusters.close();
+    }
+
+    @Test
+    void retirementIsIncompleteForALoginThatMayNotListAll() {
+        Stream.of(rig.a, rig.b)
+                .forEach(cluster ->
+                        grant(cluster, "retirer", "ALL TOPIC __twin-control", "ALL TOPIC __twin-control-heartbeats"));
+
+        Rig.App app = start("retirer");
+        Retiring.Result result = new Retiring(List.of(), Moves.clusters(app), "primary", "test", true)
+                .retire(app.context().getBean(Schemas.class), Duration.ZERO, Set.of(), left -> {});
+
+        assertThat(result.outcome()).isEqualTo(Retiring.Outcome.INCOMPLETE);
+        assertThat(String.join(" ", result.errors()))
+                .contains("list of topics may be incomplete", "list of groups may be incomplete");
     }
 
     @Test

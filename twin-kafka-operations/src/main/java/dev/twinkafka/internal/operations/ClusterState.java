@@ -21,10 +21,22 @@ public record ClusterState(
     /** Of the clusters that these routes read or write. */
     static List<ClusterState> of(List<Route> routes, Clusters clusters) {
         return clusters.all().stream()
-                .filter(cluster -> routes.stream()
-                        .anyMatch(route -> List.of(route.from(), route.to()).contains(cluster.clusterName())))
+                .filter(cluster -> isOnAny(routes, cluster))
                 .map(ClusterState::of)
                 .toList();
+    }
+
+    /** Those that a route or a setting names, and that are not retired. */
+    static List<Cluster> inService(List<Route> routes, Clusters clusters) {
+        return clusters.all().stream()
+                .filter(cluster -> !cluster.isGone() && (cluster.settings().mentioned() || isOnAny(routes, cluster)))
+                .map(Cluster.class::cast)
+                .toList();
+    }
+
+    private static boolean isOnAny(List<Route> routes, Cluster cluster) {
+        return routes.stream()
+                .anyMatch(route -> List.of(route.from(), route.to()).contains(cluster.clusterName()));
     }
 
     boolean serves(Route route) {
@@ -35,7 +47,7 @@ public record ClusterState(
         return states.stream().anyMatch(state -> state.side().equals(cluster.label()) && state.reachable());
     }
 
-    private static ClusterState of(Cluster cluster) {
+    static ClusterState of(Cluster cluster) {
         Reachability result = cluster.probe();
         String error = result.answered()
                 ? null

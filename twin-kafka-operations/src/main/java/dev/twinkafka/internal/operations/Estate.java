@@ -4,6 +4,7 @@ import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.schema.Schemas;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -16,21 +17,37 @@ import org.jspecify.annotations.Nullable;
 /** Asks the clusters about some routes. It changes nothing. */
 record Estate(List<Route> routes, Clusters clusters) {
 
+    /** Short, so that a writer that has moved is soon forgotten. */
+    private static final Duration WRITTEN_LATELY = Duration.ofSeconds(20);
+
     /** What the sources tell, which takes a few requests for each route. */
     Snapshot look() {
-        return gather(null);
+        return gather(ClusterState.of(routes, clusters), null);
     }
 
     /** Also what the targets hold, and every group that reads the routes' topics. That may read records. */
     Snapshot survey(Schemas schemas, Supplier<Optional<DryRun>> dryRun) {
-        Snapshot facts = gather(new TargetSurvey(routes, clusters, schemas));
+        return survey(ClusterState.of(routes, clusters), schemas, dryRun);
+    }
+
+    /** Also who uses which cluster. Where no route is left, the clusters are those that remain. */
+    Snapshot surveyWithUsage(Schemas schemas, Supplier<Optional<DryRun>> dryRun) {
+        UsageWatch watch = new UsageWatch(routes, ClusterState.inService(routes, clusters), cluster -> true);
+        List<ClusterState> states = watch.states().stream()
+                .filter(state -> routes.isEmpty() || routes.stream().anyMatch(state::serves))
+                .toList();
+        return survey(states, schemas, dryRun).with(watch.look(WRITTEN_LATELY));
+    }
+
+    private Snapshot survey(List<ClusterState> states, Schemas schemas, Supplier<Optional<DryRun>> dryRun) {
+        Snapshot facts = gather(states, new TargetSurvey(routes, clusters, schemas));
         boolean answered = routes.stream().anyMatch(route -> !facts.isCutOff(route));
         return new Snapshot(
                 facts.clusters(), facts.routes(), answered ? dryRun.get().orElse(null) : null);
     }
 
-    private Snapshot gather(@Nullable TargetSurvey survey) {
-        List<ClusterState> states = ClusterState.of(routes, clusters);
+    private Snapshot gather(List<ClusterState> atFirst, @Nullable TargetSurvey survey) {
+        List<ClusterState> states = atFirst;
         Map<ControlTopic, ControlTopic.Access> access = new HashMap<>();
         List<Snapshot.RouteFacts> all = new ArrayList<>();
         for (Route route : routes) {

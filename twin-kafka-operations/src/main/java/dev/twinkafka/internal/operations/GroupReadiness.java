@@ -24,9 +24,14 @@ public record GroupReadiness(
         List<String> topics,
         @Nullable String reason) {
 
+    private static final String FINE =
+            "It is fine where it runs, and a switchover or a handover will place it. As things stand: ";
+
     /** Problems first. */
     public enum State {
         NOT_READY,
+        /** It is fine where it runs. Its position on the target is not exact until it is stopped, or moved. */
+        RUNNING,
         READY,
         ON_TARGET,
         IGNORED
@@ -56,12 +61,28 @@ public record GroupReadiness(
         }
         String obstacle = split
                 ? "It has members on both clusters, so records are processed twice. Stop those on one"
-                : !route.syncs(group.id()) && reader.cameFromTarget()
-                        ? null
-                        : obstacle(route, group, reader.topics(), reader.positions());
-        return obstacle == null
-                ? of(route, reader, State.READY, remark(reader))
+                : !route.syncs(group.id()) && reader.cameFromTarget() ? null : obstacle(route, reader);
+        if (obstacle == null) {
+            return of(route, reader, State.READY, remark(reader));
+        }
+        boolean follows = group.live() && !split && route.syncs(group.id()) && !group.isRoute() && !group.shares();
+        return follows
+                ? of(route, reader, State.RUNNING, FINE + obstacle)
                 : of(route, reader, State.NOT_READY, obstacle);
+    }
+
+    /** For a group that runs on the source of a route back: what keeps it from going back is no fault. */
+    GroupReadiness asMoved() {
+        return state == State.NOT_READY || state == State.RUNNING
+                ? new GroupReadiness(
+                        route,
+                        group,
+                        State.RUNNING,
+                        false,
+                        topics,
+                        "It has moved, and is fine where it runs. Only for a move back: "
+                                + requireNonNull(reason).replace(FINE, ""))
+                : this;
     }
 
     private static GroupReadiness of(Route route, TargetFacts.Reader reader, State state, @Nullable String reason) {
@@ -74,8 +95,9 @@ public record GroupReadiness(
                 reason);
     }
 
-    private static @Nullable String obstacle(
-            Route route, GroupSurvey.Group group, List<String> topics, List<GroupPosition> positions) {
+    private static @Nullable String obstacle(Route route, TargetFacts.Reader reader) {
+        GroupSurvey.Group group = reader.group();
+        List<GroupPosition> positions = reader.positions();
         String ignore = "add it to " + route.key("ignore-groups");
         if (group.isRoute()) {
             return "It is a route to a third cluster, which would get no more records. Run a route back or one from the target, and "
@@ -93,8 +115,9 @@ public record GroupReadiness(
                 .map(GroupPosition::reason)
                 .filter(Objects::nonNull)
                 .findFirst()
-                .or(() -> topics.stream()
-                        .filter(topic -> !placed.contains(topic))
+                .or(() -> reader.topics().stream()
+                        .filter(topic ->
+                                !placed.contains(topic) && !reader.emptyTopics().contains(topic))
                         .findFirst()
                         .map(topic -> "It reads " + topic
                                 + ", and has no offset there that could be synced. Let it commit, or " + ignore))

@@ -19,6 +19,7 @@ import java.util.stream.Stream;
  *
  * @param problems what makes a move unsafe, beside lags and groups
  * @param errors why the answer is not complete
+ * @param whereabouts empty unless they were asked for
  */
 public record MoveStatus(
         List<ClusterState> clusters,
@@ -28,6 +29,7 @@ public record MoveStatus(
         List<String> problems,
         List<String> warnings,
         List<String> errors,
+        Whereabouts whereabouts,
         Verdict verdict) {
 
     /** A command answers as soon as it has its facts, of which a large estate's first may be minutes old by then. */
@@ -40,6 +42,12 @@ public record MoveStatus(
     public static MoveStatus of(
             List<Route> routes, Clusters clusters, Schemas schemas, Supplier<Optional<DryRun>> dryRun) {
         return of(Aged.ask(() -> new Estate(routes, clusters).survey(schemas, dryRun)), TRUSTED);
+    }
+
+    /** The same with the whereabouts, for which it reads the latest records of every topic. */
+    public static MoveStatus withWhereabouts(
+            List<Route> routes, Clusters clusters, Schemas schemas, Supplier<Optional<DryRun>> dryRun) {
+        return of(Aged.ask(() -> new Estate(routes, clusters).surveyWithUsage(schemas, dryRun)), TRUSTED);
     }
 
     static MoveStatus of(Aged<Snapshot> answer, Duration trusted) {
@@ -62,6 +70,7 @@ public record MoveStatus(
                         problem -> Set.of(Problem.Kind.PAUSED, Problem.Kind.THROTTLED, Problem.Kind.NOTE)
                                 .contains(problem.kind())),
                 words(readiness, Readiness::isGap),
+                Whereabouts.of(snapshot, readiness.groups()),
                 readiness.verdict());
     }
 

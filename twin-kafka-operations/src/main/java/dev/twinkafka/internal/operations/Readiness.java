@@ -14,8 +14,9 @@ import java.util.List;
  * What is ready to move to the routes' targets, and why the rest is not.
  *
  * @param groups those that are not ready first. One that could not be judged is not among them
+ * @param unplaced whether a group that has yet to move runs, and has no exact position on the target
  */
-record Readiness(List<Problem> problems, List<GroupReadiness> groups) {
+record Readiness(List<Problem> problems, List<GroupReadiness> groups, boolean unplaced) {
 
     /** It does no I/O. Facts that are older than the given time count as unknown. */
     static Readiness of(Aged<Snapshot> answer, Duration trusted) {
@@ -28,13 +29,15 @@ record Readiness(List<Problem> problems, List<GroupReadiness> groups) {
                                         answer.error(),
                                         "The clusters have given no answer that is less than " + trusted.toSeconds()
                                                 + " s old."))),
-                        List.of()));
+                        List.of(),
+                        false));
     }
 
     private static Readiness of(Snapshot snapshot) {
         List<Problem> problems = new ArrayList<>(snapshot.problems());
         List<GroupReadiness> groups = new ArrayList<>();
         DryRun dryRun = snapshot.dryRun();
+        boolean unplaced = false;
 
         for (Snapshot.RouteFacts facts : snapshot.routes()) {
             Route route = facts.route();
@@ -52,8 +55,13 @@ record Readiness(List<Problem> problems, List<GroupReadiness> groups) {
                 boolean trace = group.state() == GroupReadiness.State.ON_TARGET
                         && dryRun != null
                         && dryRun.moves(group.group(), route.to(), route.from());
+                boolean moved = snapshot.leadsBack(route)
+                        && reader.group().live()
+                        && !reader.liveOnTarget()
+                        && !reader.group().isRoute();
+                unplaced |= !moved && group.state() == GroupReadiness.State.RUNNING;
                 if (!trace) {
-                    groups.add(group);
+                    groups.add(moved ? group.asMoved() : group);
                 }
             }
         }
@@ -61,7 +69,7 @@ record Readiness(List<Problem> problems, List<GroupReadiness> groups) {
             dryRun.obstacles().stream().filter(Readiness::isGap).forEach(problems::add);
         }
         groups.sort(Comparator.comparing(GroupReadiness::state).thenComparing(GroupReadiness::group));
-        return new Readiness(Problem.merge(problems), groups);
+        return new Readiness(Problem.merge(problems), groups, unplaced);
     }
 
     /** Whether it leaves the answer incomplete. */
@@ -77,9 +85,9 @@ record Readiness(List<Problem> problems, List<GroupReadiness> groups) {
         if (problems.stream().anyMatch(Readiness::isGap)) {
             return Verdict.INCOMPLETE;
         }
-        boolean unsafe =
-                problems.stream().anyMatch(problem -> problem.needsPerson() || problem.kind() == Problem.Kind.BEHIND)
-                        || groups.stream().anyMatch(group -> group.state() == GroupReadiness.State.NOT_READY);
+        boolean unsafe = unplaced
+                || problems.stream().anyMatch(problem -> problem.needsPerson() || problem.kind() == Problem.Kind.BEHIND)
+                || groups.stream().anyMatch(group -> group.state() == GroupReadiness.State.NOT_READY);
         return Verdict.of(unsafe, false);
     }
 }

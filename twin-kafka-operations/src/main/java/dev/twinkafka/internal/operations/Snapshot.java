@@ -6,6 +6,7 @@ import dev.twinkafka.internal.route.Route;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,9 +17,19 @@ import org.jspecify.annotations.Nullable;
 record Snapshot(
         List<ClusterState> clusters,
         List<RouteFacts> routes,
-        @Nullable DryRun dryRun) {
+        @Nullable DryRun dryRun,
+        Usage usage) {
 
     static final Snapshot NONE = new Snapshot(List.of(), List.of(), null);
+
+    /** Of the routes alone. */
+    Snapshot(List<ClusterState> clusters, List<RouteFacts> routes, @Nullable DryRun dryRun) {
+        this(clusters, routes, dryRun, Usage.NONE);
+    }
+
+    Snapshot with(Usage found) {
+        return new Snapshot(clusters, routes, dryRun, found);
+    }
 
     /**
      * @param fleet null unless the source told of it
@@ -29,11 +40,28 @@ record Snapshot(
             Route route,
             @Nullable FleetRoute fleet,
             @Nullable TargetFacts target,
-            @Nullable String failure) {}
+            @Nullable String failure) {
+
+        Stream<Problem> problems() {
+            return Stream.concat(
+                    Stream.ofNullable(fleet).flatMap(known -> known.problems().stream()),
+                    Stream.ofNullable(target).flatMap(known -> known.problems().stream()));
+        }
+    }
 
     /** Whether one of its clusters is known to be down. */
     boolean isCutOff(Route route) {
         return clusters.stream().anyMatch(state -> !state.reachable() && state.serves(route));
+    }
+
+    /** Of two routes that run against each other, the one to the cluster that the configuration has first. */
+    boolean leadsBack(Route route) {
+        List<String> order = clusters.stream().map(ClusterState::side).toList();
+        return order.indexOf(route.to().label()) < order.indexOf(route.from().label())
+                && routes.stream()
+                        .map(RouteFacts::route)
+                        .anyMatch(other ->
+                                other.from().equals(route.to()) && other.to().equals(route.from()));
     }
 
     String aliasOf(ClusterName cluster) {
@@ -55,8 +83,8 @@ record Snapshot(
     List<Problem> problems() {
         List<Problem> found = new ArrayList<>(ClusterState.problems(clusters));
         for (RouteFacts facts : routes) {
-            Optional.ofNullable(facts.fleet()).map(FleetRoute::problems).ifPresent(found::addAll);
-            Optional.ofNullable(facts.target()).map(TargetFacts::problems).ifPresent(found::addAll);
+            found.addAll(usage.splitTopics(facts.route()));
+            facts.problems().forEach(found::add);
             Optional.ofNullable(facts.failure())
                     .filter(failure -> !isCutOff(facts.route()))
                     .ifPresent(failure ->

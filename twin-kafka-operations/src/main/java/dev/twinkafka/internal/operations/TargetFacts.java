@@ -4,6 +4,7 @@ import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.sync.group.GroupSurvey;
 import dev.twinkafka.mirror.GroupPosition;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,7 @@ record TargetFacts(
 
     /**
      * @param topics those of the route that it reads
+     * @param emptyTopics those of the route that hold no record, and in which it so needs no position
      * @param liveOnTarget whether it has members there
      * @param cameFromTarget whether it has no position of its own, only such as group sync brought from there
      * @param positions as group sync would leave them
@@ -26,6 +28,7 @@ record TargetFacts(
     record Reader(
             GroupSurvey.Group group,
             List<String> topics,
+            Set<String> emptyTopics,
             boolean liveOnTarget,
             boolean cameFromTarget,
             List<GroupPosition> positions) {}

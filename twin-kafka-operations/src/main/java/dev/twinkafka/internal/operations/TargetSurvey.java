@@ -2,6 +2,7 @@ package dev.twinkafka.internal.operations;
 
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.Clusters;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.history.HistoryLines;
 import dev.twinkafka.internal.history.MirrorMakerOffsets;
@@ -22,14 +23,17 @@ import dev.twinkafka.schema.RegistryUnavailableException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AclOperation;
 
 /** Gathers the {@link TargetFacts} of one snapshot. It lists the groups of each source once. */
@@ -96,7 +100,8 @@ final class TargetSurvey {
 
     private List<TargetFacts.Reader> readers(RouteClusters both, SourceView view, List<Problem> found) {
         Route route = both.route();
-        GroupSurvey survey = surveys.computeIfAbsent(route.from(), name -> survey(both.source()));
+        GroupSurvey survey = surveys.computeIfAbsent(
+                route.from(), name -> survey(both.source(), group -> !routeGroups.contains(group)));
         survey.failures().forEach(failure -> found.add(Problem.unknown(Subject.of(both.source()), failure)));
         SyncReport report = inspect(both, view);
         report.warnings().forEach(warning -> found.add(both.problem(Problem.Kind.NOTE, warning)));
@@ -114,18 +119,21 @@ final class TargetSurvey {
                 .members(groups.stream().map(GroupSurvey.Group::id).toList())
                 .found();
         long targetCluster = TopicLocation.hash(both.target().identity().orElseThrow());
+        Set<String> empty = groups.isEmpty() ? Set.of() : emptyOf(both.source().readingAdmin(), view);
         return groups.stream()
                 .map(group -> new TargetFacts.Reader(
                         group,
                         group.topics().stream().filter(topics::contains).toList(),
+                        empty,
                         !onTarget.getOrDefault(group.id(), List.of()).isEmpty(),
                         group.onlyCarriedFrom(targetCluster, topics),
                         positions.getOrDefault(group.id(), List.of())))
                 .toList();
     }
 
-    private GroupSurvey survey(Cluster source) {
-        GroupSurvey survey = GroupSurvey.of(source, group -> !routeGroups.contains(group));
+    /** A login that may not list every group is among its failures. */
+    static GroupSurvey survey(Cluster source, Predicate<String> wanted) {
+        GroupSurvey survey = GroupSurvey.of(source, wanted);
         List<String> failures = new ArrayList<>(survey.failures());
         if (!source.readingAdmin().clusterRights().contains(AclOperation.DESCRIBE)) {
             failures.add(
@@ -133,6 +141,18 @@ final class TargetSurvey {
                             + " cluster hides those that this login may not describe. Grant it Describe on the cluster and on all groups.");
         }
         return new GroupSurvey(survey.groups(), failures);
+    }
+
+    private static Set<String> emptyOf(AdminCalls source, SourceView view) {
+        Map<TopicPartition, Long> beginnings =
+                source.beginnings(view.partitions(List.of())).all();
+        Set<String> empty = new HashSet<>(view.topics().keySet());
+        Backlog.endsOf(source, beginnings.keySet()).forEach((partition, end) -> {
+            if (!end.equals(beginnings.get(partition))) {
+                empty.remove(partition.topic());
+            }
+        });
+        return empty;
     }
 
     private static SyncReport inspect(RouteClusters both, SourceView view) {

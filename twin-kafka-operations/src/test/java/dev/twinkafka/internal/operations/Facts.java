@@ -51,6 +51,7 @@ final class Facts {
         return new TargetFacts.Reader(
                 new GroupSurvey.Group(id, Set.of("in"), Map.of(), live, false),
                 List.of("in"),
+                Set.of(),
                 liveOnTarget,
                 false,
                 List.of(new GroupPosition(id, "in", "in", 0, 5L, 5L, null, reason == null, reason)));

@@ -16,11 +16,14 @@ import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.problem.Subject;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.Lag;
+import dev.twinkafka.internal.sync.group.GroupSurvey;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 class ReadinessTests {
@@ -93,7 +96,10 @@ class ReadinessTests {
             problems.add(Problem.note(Subject.REPORTER, "It stops nothing."));
             TargetFacts target = loses()
                     ? null
-                    : new TargetFacts(problems, List.of(reader(group, random.nextBoolean(), false, reason)), null);
+                    : new TargetFacts(
+                            problems,
+                            List.of(reader(group, random.nextBoolean() && route == OUT, false, reason)),
+                            null);
             if (trusted && fleet != null && target != null && reason == null) {
                 provenGroups.add(group);
             }
@@ -117,16 +123,16 @@ class ReadinessTests {
         assertThat(withDryRun(List.of()).groups())
                 .extracting(GroupReadiness::group, GroupReadiness::state)
                 .containsExactly(
-                        tuple("other", GroupReadiness.State.NOT_READY), tuple("shop", GroupReadiness.State.READY));
+                        tuple("other", GroupReadiness.State.RUNNING), tuple("shop", GroupReadiness.State.READY));
 
         Problem ofRoute = Problem.ofRoute("out", Problem.Kind.UNSAFE, "it is not running.", "Start it.");
         assertThat(withDryRun(List.of(ofRoute)).groups())
                 .extracting(GroupReadiness::reason)
-                .containsExactly(MOVING, "Route out: it is not running. Start it");
+                .contains("Route out: it is not running. Start it");
         assertThat(withDryRun(List.of(ofRoute, Problem.ofGroup("shop", "is not synced.", "")))
                         .groups())
                 .extracting(GroupReadiness::reason)
-                .containsExactly(MOVING, "The group 'shop' is not synced");
+                .contains("The group 'shop' is not synced");
     }
 
     @Test
@@ -154,5 +160,76 @@ class ReadinessTests {
 
         assertThat(readiness.verdict()).isEqualTo(Verdict.DATA_PROBLEM);
         assertThat(readiness.groups().get(0).reason()).contains("processed twice");
+    }
+
+    @Test
+    void groupThatRunsIsNoFaultAndOnlyOneThatHasYetToMoveHoldsUpTheVerdict() {
+        Readiness waiting = Readiness.of(fresh(BOTH_UP, caughtUp(OUT, reader("shop", true, false, MOVING))), TRUSTED);
+        Readiness moved = Readiness.of(
+                fresh(
+                        BOTH_UP,
+                        caughtUp(OUT, reader("shop", false, true, null)),
+                        caughtUp(BACK, reader("shop", true, false, MOVING))),
+                TRUSTED);
+
+        assertThat(waiting.groups()).extracting(GroupReadiness::state).containsExactly(GroupReadiness.State.RUNNING);
+        assertThat(waiting.verdict()).isEqualTo(Verdict.DATA_PROBLEM);
+        assertThat(moved.groups())
+                .extracting(GroupReadiness::state)
+                .containsExactly(GroupReadiness.State.RUNNING, GroupReadiness.State.ON_TARGET);
+        assertThat(moved.verdict()).isEqualTo(Verdict.OK);
+    }
+
+    @Test
+    void groupNeedsNoPositionInATopicThatIsEmpty() {
+        Function<Set<String>, GroupReadiness.State> stateWithEmpty = empty -> GroupReadiness.of(
+                        OUT,
+                        new TargetFacts.Reader(
+                                new GroupSurvey.Group("dlt", Set.of("in"), Map.of(), true, false),
+                                List.of("in"),
+                                empty,
+                                false,
+                                false,
+                                List.of()),
+                        null)
+                .state();
+
+        assertThat(stateWithEmpty.apply(Set.of("in"))).isEqualTo(GroupReadiness.State.READY);
+        assertThat(stateWithEmpty.apply(Set.of())).isEqualTo(GroupReadiness.State.RUNNING);
+    }
+
+    @Test
+    void onlyACompactedTopicMayNotBeWrittenOnBothClusters() {
+        WriterWatch.Writes written = new WriterWatch.Writes(Set.of("in"), Map.of());
+
+        assertThat(withWrites(written, Set.of("in")).problems())
+                .singleElement()
+                .asString()
+                .contains("compacted topic in");
+        assertThat(withWrites(written, Set.of("in")).verdict()).isEqualTo(Verdict.DATA_PROBLEM);
+        assertThat(withWrites(written, Set.of()).verdict()).isEqualTo(Verdict.OK);
+        assertThat(withWrites(new WriterWatch.Writes(Set.of(), Map.of()), Set.of("in"))
+                        .verdict())
+                .isEqualTo(Verdict.OK);
+        assertThat(withWrites(new WriterWatch.Writes(Set.of(), Map.of("in", "No right")), Set.of("in"))
+                        .verdict())
+                .isEqualTo(Verdict.INCOMPLETE);
+    }
+
+    /** Clients write the topic on the primary. */
+    private static MoveStatus withWrites(WriterWatch.Writes onSecondary, Set<String> compacted) {
+        List<Usage.Site> sites = List.of(
+                new Usage.Site(
+                        ClusterName.PRIMARY,
+                        "primary",
+                        List.of(),
+                        Set.of("in"),
+                        Set.of(),
+                        new WriterWatch.Writes(Set.of("in"), Map.of())),
+                new Usage.Site(ClusterName.SECONDARY, "secondary", List.of(), Set.of("in"), Set.of(), onSecondary));
+        return MoveStatus.of(
+                fresh(BOTH_UP, caughtUp(OUT), caughtUp(BACK))
+                        .map(snapshot -> snapshot.with(new Usage(List.of(), sites, compacted, List.of()))),
+                TRUSTED);
     }
 }

@@ -17,7 +17,7 @@ import org.apache.kafka.common.TopicPartition;
  * Keeps the marks of positions whose metadata is the application's own, in the control topic of the cluster that they were
  * written to. The rest of group sync sees such a position with its mark in front of that metadata.
  */
-final class DetachedMarks {
+public final class DetachedMarks {
 
     private static final String KIND = "synced";
 
@@ -41,7 +41,8 @@ final class DetachedMarks {
         attach(groups, onTarget, unwritten.values());
     }
 
-    private static void attach(
+    /** Puts its mark in front of each position that has one in the topic, or among the later entries. */
+    public static void attach(
             Map<String, Map<TopicPartition, OffsetAndMetadata>> groups,
             ControlTopic topic,
             Collection<ControlRecord> later) {
