@@ -19,7 +19,7 @@ public final class Retirements {
      * Records on the clusters that remain that one is retired.
      *
      * @param advertised its brokers' own addresses, as far as they are known
-     * @throws KafkaException unless all have stored it
+     * @throws org.apache.kafka.common.KafkaException unless all have stored it
      */
     public static Retirement retire(
             Cluster cluster, List<String> advertised, String by, List<? extends Cluster> remaining) {
@@ -35,7 +35,7 @@ public final class Retirements {
                 remaining);
     }
 
-    /** @throws KafkaException unless all have stored that it is undone */
+    /** @throws org.apache.kafka.common.KafkaException unless all have stored that it is undone */
     public static Retirement undo(Retirement retirement, String by, List<? extends Cluster> remaining) {
         return store(
                 new Retirement(

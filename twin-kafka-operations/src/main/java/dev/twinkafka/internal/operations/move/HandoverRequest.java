@@ -42,9 +42,19 @@ public record HandoverRequest(String group, String to, boolean dryRun, boolean a
                                         ", ",
                                         20)
                                 + "."));
-        return new Handover(
-                        this, sourceAmong(sourcesOf(target, clusters, declared), target), target, declared, progress)
-                .run();
+        target.whyGone().ifPresent(why -> {
+            throw new WrongRequestException("--to: " + why + ".");
+        });
+        List<Cluster> sources = sourcesOf(
+                target,
+                new Clusters(
+                        clusters.all().stream().filter(each -> !each.isGone()).toList()),
+                declared);
+        if (sources.isEmpty()) {
+            throw new WrongRequestException("The " + target.alias()
+                    + " cluster is the only one in service, so there is none to hand a group over from.");
+        }
+        return new Handover(this, sourceAmong(sources, target), target, declared, progress).run();
     }
 
     /** Where no route to the target is declared here, one may run elsewhere. */
@@ -54,7 +64,7 @@ public record HandoverRequest(String group, String to, boolean dryRun, boolean a
                         route.to().equals(target.clusterName()) && !route.from().equals(route.to()))
                 .map(Route::from)
                 .distinct()
-                .map(clusters::get)
+                .flatMap(name -> clusters.find(name.label()).stream())
                 .toList();
         return !routed.isEmpty()
                 ? routed
