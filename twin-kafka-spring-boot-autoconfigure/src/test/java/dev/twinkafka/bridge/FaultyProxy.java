@@ -43,6 +43,7 @@ public final class FaultyProxy implements AutoCloseable {
     private final Map<ApiKeys, AtomicInteger> requests = new ConcurrentHashMap<>();
 
     private volatile Errors refusal;
+    private volatile boolean storesRefused;
 
     private volatile ApiKeys unanswered;
 
@@ -69,6 +70,16 @@ public final class FaultyProxy implements AutoCloseable {
 
     /** The next writes are not stored, and get this error. */
     public void refuseWrites(Errors error, int count) {
+        refuse(error, count, false);
+    }
+
+    /** The next writes are stored, and get this error all the same. */
+    public void storeAndRefuseWrites(Errors error, int count) {
+        refuse(error, count, true);
+    }
+
+    private void refuse(Errors error, int count, boolean stored) {
+        storesRefused = stored;
         refusal = error;
         refusals.set(0);
         refusalsLeft.set(count);
@@ -131,7 +142,7 @@ public final class FaultyProxy implements AutoCloseable {
                                                             partition.records())
                                                     .buffer()
                                                     .slice(),
-                                            refuses));
+                                            refuses && !storesRefused));
                 }
                 write(broker, request);
             }

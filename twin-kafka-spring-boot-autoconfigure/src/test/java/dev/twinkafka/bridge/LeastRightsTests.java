@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -45,7 +46,17 @@ class LeastRightsTests {
     private static final String RUNS = "__twin-runs";
 
     private static final List<String> USERS = List.of(
-            "forwarder", "creator", "renamer", "replayer", "late", "first", "middle", "forgotten", "plain", "retirer");
+            "forwarder",
+            "creator",
+            "renamer",
+            "replayer",
+            "late",
+            "first",
+            "middle",
+            "forgotten",
+            "plain",
+            "retirer",
+            "killed");
 
     private static TwinClusters clusters;
 
@@ -84,7 +95,7 @@ class LeastRightsTests {
                 .forEach(cluster ->
                         grant(cluster, "retirer", "ALL TOPIC __twin-control", "ALL TOPIC __twin-control-heartbeats"));
 
-        Rig.App app = start("retirer");
+        Rig.App app = start("retirer", "killed");
         Retiring.Result result = new Retiring(List.of(), Moves.clusters(app), "primary", "test", true)
                 .retire(app.context().getBean(Schemas.class), Duration.ZERO, Set.of(), left -> {});
 
@@ -222,6 +233,27 @@ class LeastRightsTests {
         app.awaitStatus(status ->
                 status.state() == RouteStatus.State.RUNNING && status.counts().copied() == 2);
         assertThat(valuesIn(rig.b, topic)).containsExactlyInAnyOrder("old", "new");
+    }
+
+    @Test
+    void killedRouteThatMayNotReadItsTargetCopiesAgainUntilItMay() {
+        String topic = rig.topic(rig.a, "in", 1);
+        rig.topic(rig.b, "in", 1, "cleanup.policy=delete");
+        rig.a.send(topic, "k", "first");
+        grant(rig.a, "killed", "READ TOPIC " + topic, "READ GROUP " + rig.group());
+        grant(rig.b, "killed", "WRITE TOPIC " + topic);
+        IntFunction<List<String>> run = copies -> {
+            Rig.App app = start("killed", ".topics=~in", ".sync-groups=~readers", ".commit-interval=1h");
+            List<String> notices =
+                    app.awaitStatus(status -> status.counts().copied() == 1).notices();
+            KilledRouteTests.kill(rig, app, topic);
+            assertThat(rig.b.awaitValues(topic, copies)).hasSize(copies);
+            return notices;
+        };
+        run.apply(1);
+        assertThat(run.apply(2)).anyMatch(notice -> notice.contains("copied twice"));
+        grant(rig.b, "killed", "READ TOPIC " + topic);
+        assertThat(run.apply(2)).noneMatch(notice -> notice.contains("copied twice"));
     }
 
     private Rig.App startWithLetters(String user, String topic) {

@@ -17,9 +17,20 @@ public record CopyState(
         long from,
         @Nullable Gap gap,
         @Nullable Refill refill,
-        @Nullable RecordMark mark) {
+        @Nullable RecordMark mark,
+        Beyond beyond) {
 
-    public static final CopyState UNKNOWN = new CopyState(-1, null, null, null);
+    public static final CopyState UNKNOWN = new CopyState(-1, null, null, null, Beyond.UNKNOWN);
+
+    /** What the target has of the records from the offset on. */
+    public enum Beyond {
+        /** The owner may have sent some, which then lie after the last copy. */
+        UNKNOWN,
+        /** None has been sent. */
+        NOTHING,
+        /** They are to be copied again, whatever is there. */
+        DISREGARDED
+    }
 
     /** The source offsets, from one up to another, among which records are missing on the target. */
     public record Gap(long from, long to) {}
@@ -52,25 +63,25 @@ public record CopyState(
     }
 
     public CopyState withFrom(long offset) {
-        return new CopyState(offset, gap, refill, mark);
+        return new CopyState(offset, gap, refill, mark, beyond);
     }
 
     /** Widens the gap to take in these offsets. */
     public CopyState withGap(long first, long end) {
         Gap wider = gap == null ? new Gap(first, end) : new Gap(Math.min(first, gap.from), Math.max(end, gap.to));
-        return new CopyState(from, wider, refill, mark);
+        return new CopyState(from, wider, refill, mark, beyond);
     }
 
     public CopyState withoutGap() {
-        return new CopyState(from, null, refill, mark);
+        return new CopyState(from, null, refill, mark, beyond);
     }
 
     public CopyState withRefill(@Nullable Refill value) {
-        return new CopyState(from, gap, value, mark);
+        return new CopyState(from, gap, value, mark, beyond);
     }
 
     public CopyState withMark(@Nullable RecordMark value) {
-        return new CopyState(from, gap, refill, value);
+        return new CopyState(from, gap, refill, value, beyond);
     }
 
     /** From this offset on, the source's log may hold other records than those that were read. */
@@ -79,6 +90,11 @@ public record CopyState(
                 Math.min(from, offset),
                 gap,
                 refill == null ? null : new Refill(Math.min(refill.upTo, offset), refill.targets),
-                mark != null && mark.offset() < offset ? mark : null);
+                mark != null && mark.offset() < offset ? mark : null,
+                beyond);
+    }
+
+    public CopyState withBeyond(Beyond value) {
+        return new CopyState(from, gap, refill, mark, value);
     }
 }

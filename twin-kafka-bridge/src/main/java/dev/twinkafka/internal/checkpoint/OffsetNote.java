@@ -158,7 +158,15 @@ public record OffsetNote(
                                     9,
                                     values -> new CopyState.Gap(Long.parseLong(values[0]), Long.parseLong(values[1]))),
                             part(added, 10, OffsetNote::parseRefill),
-                            part(added, 11, RecordMark::parse)),
+                            part(added, 11, RecordMark::parse),
+                            requireNonNullElse(
+                                    part(
+                                            added,
+                                            13,
+                                            values -> values[0].equals("n")
+                                                    ? CopyState.Beyond.NOTHING
+                                                    : CopyState.Beyond.DISREGARDED),
+                                    CopyState.Beyond.UNKNOWN)),
                     part(added, 12, values -> new Traits(values[0].equals("1"), values[1].equals("1"))));
         } catch (IllegalArgumentException | IndexOutOfBoundsException damaged) {
             return NONE;
@@ -202,14 +210,18 @@ public record OffsetNote(
         CopyState.Gap gap = state.gap();
         CopyState.Refill refill = state.refill();
         RecordMark mark = state.mark();
+        String beyond = switch (state.beyond()) {
+            case UNKNOWN -> ABSENT;
+            case NOTHING -> "n";
+            case DISREGARDED -> "d";
+        };
         return (":" + (blockedAt < 0 ? ABSENT : blockedAt)
                         + ":" + (state.from() < 0 ? ABSENT : state.from())
                         + ":" + (gap == null ? ABSENT : gap.from() + "," + gap.to())
                         + ":" + (refill == null ? ABSENT : format(refill))
                         + ":" + (mark == null ? ABSENT : mark.format()) + ":"
-                        + (traits == null
-                                ? ABSENT
-                                : (traits.plain() ? "1," : "0,") + (traits.translates() ? "1" : "0")))
+                        + (traits == null ? ABSENT : (traits.plain() ? "1," : "0,") + (traits.translates() ? "1" : "0"))
+                        + ":" + beyond)
                 .replaceFirst("(:-)+$", "");
     }
 

@@ -40,6 +40,7 @@ public final class RecordSender implements AutoCloseable {
     private final RouteProducers producers;
     private final Delivery delivery;
     private final FailureHandling failures;
+    private final TailSearch tails;
     private final Clock clock;
     private final @Nullable ExecutorService handlerThreads;
 
@@ -51,6 +52,7 @@ public final class RecordSender implements AutoCloseable {
             RouteProducers producers,
             Delivery delivery,
             FailureHandling failures,
+            TailSearch tails,
             String name,
             Clock clock) {
         this.ttl = route.failures().ttl();
@@ -60,6 +62,7 @@ public final class RecordSender implements AutoCloseable {
         this.producers = producers;
         this.delivery = delivery;
         this.failures = failures;
+        this.tails = tails;
         this.clock = clock;
         this.handlerThreads = route.mayBlock()
                 ? new ThreadPoolExecutor(
@@ -159,6 +162,12 @@ public final class RecordSender implements AutoCloseable {
             }
             bytes += output.payloadBytes();
         }
+        if (!buffered.replayed && !isChecked(lane, outputs.get(0))) {
+            return false;
+        }
+        if (outputs.get(0).found()) {
+            return true;
+        }
         if ((buffered.alone && lane.records().oldestSent() != null)
                 || (!lane.revoked() && throttle.exhausted(now))
                 || !mayDeliver(lane, buffered)) {
@@ -172,6 +181,15 @@ public final class RecordSender implements AutoCloseable {
         return true;
     }
 
+    /** A route that looks for its copies has no handler, and so one output at most. */
+    private boolean isChecked(Lane lane, TargetRecord output) {
+        try {
+            return lane.unsettled().check(output, tails);
+        } catch (KafkaException e) {
+            throw new Delivery.TargetUnavailableException(e);
+        }
+    }
+
     private boolean mayDeliver(Lane lane, BufferedRecord buffered) {
         try {
             return feed.mayDeliver(lane, buffered);
@@ -183,6 +201,7 @@ public final class RecordSender implements AutoCloseable {
     @Override
     public void close() {
         feed.release();
+        tails.close();
         if (handlerThreads != null) {
             handlerThreads.shutdownNow();
         }

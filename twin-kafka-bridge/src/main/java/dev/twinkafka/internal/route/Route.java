@@ -163,6 +163,11 @@ public record Route(
                         || (only.partitioning() == Partitioning.AUTO && samePartitions && only.key() == null));
     }
 
+    /** Whether it looks on the target before it sends a record that may be there. Syncing groups gives it the right to. */
+    public boolean avoidsRepeats() {
+        return syncGroups != null && delivery == DeliveryMode.AT_LEAST_ONCE && keepsRecordsInPlace(true);
+    }
+
     /** The one target of a source topic; null where records decide it or the name would be illegal. */
     public @Nullable String fixedTarget(String sourceTopic, String sourceAlias) {
         Destination only = fixedDestination();

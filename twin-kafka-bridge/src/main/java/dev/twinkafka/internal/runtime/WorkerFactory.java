@@ -4,6 +4,7 @@ import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.path.PartitionPath;
 import dev.twinkafka.internal.path.RecordPath;
 import dev.twinkafka.internal.path.RecordSender;
+import dev.twinkafka.internal.path.TailSearch;
 import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.path.delivery.AtLeastOnceDelivery;
 import dev.twinkafka.internal.path.delivery.Delivery;
@@ -213,6 +214,7 @@ final class WorkerFactory {
                 producers,
                 delivery,
                 parts.failures(),
+                new TailSearch(route, clusters, parts.notices(), slot.name()),
                 slot.name(),
                 CLOCK);
         PositionGuard guard = new PositionGuard(

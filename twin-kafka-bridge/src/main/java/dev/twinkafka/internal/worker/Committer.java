@@ -149,7 +149,16 @@ public final class Committer {
         long deadline = clock.monotonicTime() + timeout.toNanos();
         while (true) {
             try {
-                commitNow(leaving.stream().filter(this::needsLastCommit).toList(), Map.of());
+                List<Lane> due = leaving.stream()
+                        .filter(this::mayCommit)
+                        .filter(lane -> lane.unsettled().end() || needsLastCommit(lane))
+                        .toList();
+                if (due.stream().anyMatch(this::needsLastCommit)) {
+                    commitNow(due, Map.of());
+                } else if (!due.isEmpty() && clusters.source().replacement() == null) {
+                    // This only spares the next owner a look at the target, which is not worth waiting for.
+                    consumer.commitAsync(offsetsOf(due), (ignored, error) -> {});
+                }
                 return;
             } catch (KafkaException e) {
                 if (!(e instanceof RebalanceInProgressException) || clock.monotonicTime() - deadline >= 0) {
@@ -165,14 +174,17 @@ public final class Committer {
         }
     }
 
-    private boolean needsLastCommit(Lane lane) {
+    private boolean mayCommit(Lane lane) {
         SourceView view = subscription.view();
         return lane.positioned()
                 && lane.state() != Lane.State.RECREATED
-                && (lane.committed() != lane.settled()
-                        || !lane.note().isCommitted()
-                        || !revision().equals(noted))
                 && (view == null || view.topics().containsKey(lane.partition().topic()));
+    }
+
+    private boolean needsLastCommit(Lane lane) {
+        return lane.committed() != lane.settled()
+                || !lane.note().isCommitted()
+                || !revision().equals(noted);
     }
 
     private Revision revision() {
@@ -202,7 +214,7 @@ public final class Committer {
                                 null,
                                 Set.of(),
                                 -1,
-                                CopyState.UNKNOWN.withFrom(offset),
+                                CopyState.UNKNOWN.withFrom(offset).withBeyond(CopyState.Beyond.NOTHING),
                                 OffsetNote.Traits.of(route)))
                 .format();
     }
@@ -232,7 +244,7 @@ public final class Committer {
                                 null,
                                 carried,
                                 lane.blockedAt(),
-                                lane.note().state(),
+                                lane.note().state().withBeyond(lane.unsettled().toStore()),
                                 OffsetNote.Traits.of(route)))
                 .format();
     }

@@ -2,6 +2,7 @@ package dev.twinkafka.internal.worker;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.twinkafka.internal.checkpoint.CopyState;
 import dev.twinkafka.internal.checkpoint.OffsetNote;
 import dev.twinkafka.internal.checkpoint.TargetCluster;
 import dev.twinkafka.internal.cluster.Cluster;
@@ -170,6 +171,7 @@ public final class Positioner {
     private void rewind(Map<Lane, LogPosition> positions) {
         positions.forEach((lane, position) ->
                 lane.setGroupOffset(lane.topic(), position, path.checkpointEpochAfter(OffsetNote.NONE)));
+        positions.keySet().forEach(lane -> lane.unsettled().disregard());
         committer.commitNow(List.copyOf(positions.keySet()), Map.of());
         positions.forEach(path::open);
     }
@@ -226,7 +228,11 @@ public final class Positioner {
             OffsetNote note = OffsetNote.parse(offset == null ? null : offset.metadata());
             StartingPoint point = points.get(lane.partition());
             long from = point == null ? position.offset() : point.copiedFrom();
-            recovery.recall(lane, note, offset == null ? note.state().withFrom(from) : note.state(), position.offset());
+            recovery.recall(
+                    lane,
+                    note,
+                    offset == null ? note.state().withFrom(from).withBeyond(CopyState.Beyond.NOTHING) : note.state(),
+                    position.offset());
         });
         present.forEach(lane -> move(lane, points.get(lane.partition()), positions));
         Map<Lane, LogPosition> checked = checked(positions);
@@ -302,6 +308,7 @@ public final class Positioner {
                 offset = admin.beginning(lane.partition());
                 losses.sourceTruncated(lane.partition(), position.offset(), offset, false);
                 lane.note().state(lane.note().state().cutAt(offset));
+                lane.unsettled().disregard();
             }
             lane.validated(verdict != PositionCheck.Verdict.TO_VALIDATE);
             // The leader's own epoch will show a later truncation just as well as the last record's.

@@ -116,6 +116,10 @@ public final class TargetRecovery {
     /** Gives a lane what its group's note says, and keeps a truncation that it has found and not yet stored. */
     void recall(Lane lane, OffsetNote note, CopyState state, long offset) {
         lane.note().beginAt(onGap == OnGap.CONTINUE ? state.withoutGap() : state, note.targetIds(fixedTarget(lane)));
+        // Whoever reset the offset wants the records again, and what exactly-once has left may yet be aborted.
+        boolean again = state.beyond() != CopyState.Beyond.NOTHING
+                && (note == OffsetNote.NONE || note.checkpointEpoch() != null);
+        lane.unsettled().beginAt(again ? CopyState.Beyond.DISREGARDED : state.beyond(), route.avoidsRepeats());
         TargetLoss.Found found = lane.targetLoss().found();
         lane.targetLoss()
                 .beginAt(found != null ? found.copy() : note.lastCopy(), found != null ? found.sourceOffset() : offset);

@@ -121,11 +121,20 @@ class StoredFormatTests {
     @Test
     void offsetNoteWithItsLaterParts() {
         CopyState state = new CopyState(
-                5, new CopyState.Gap(7, 9), new CopyState.Refill(80, Map.of(1, 0L, 2, 30L)), new RecordMark(60, -2));
+                5,
+                new CopyState.Gap(7, 9),
+                new CopyState.Refill(80, Map.of(1, 0L, 2, 30L)),
+                new RecordMark(60, -2),
+                CopyState.Beyond.UNKNOWN);
         OffsetNote note = new OffsetNote(
                 TOPIC.id(), null, Map.of(), null, null, null, Set.of(), -1, state, new OffsetNote.Traits(true, false));
         String stored =
                 "twin1 AAAAAAAAAAMAAAAAAAAABg - __twin2:k:0:-:-:-:-:-:5:7,9:80,0,AAAAAQ==,30,AAAAAg==:60,fffffffe:1,0";
+        Map.of(":n", CopyState.Beyond.NOTHING, ":d", CopyState.Beyond.DISREGARDED)
+                .forEach((part, beyond) -> {
+                    assertThat(OffsetNote.parse(stored + part).state()).isEqualTo(state.withBeyond(beyond));
+                    assertThat(OffsetNote.parse(stored + part).format()).isEqualTo(stored + part);
+                });
 
         assertThat(note.format()).isEqualTo(stored);
         assertThat(OffsetNote.parse(stored)).isEqualTo(note);

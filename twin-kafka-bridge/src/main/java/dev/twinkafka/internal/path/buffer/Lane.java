@@ -40,6 +40,7 @@ public final class Lane {
     private final Clock clock;
     private final TargetLoss targetLoss = new TargetLoss();
     private final LaneNote note = new LaneNote();
+    private final UnsettledCopies unsettled = new UnsettledCopies(this);
     private final RecordBuffer records;
     private final Backoff positioning;
 
@@ -85,6 +86,7 @@ public final class Lane {
     public void truncatedTo(LogPosition position) {
         state = State.TRUNCATED;
         cut = position;
+        unsettled.disregard();
         note.state(note.state().cutAt(position.offset()));
         validated = false;
     }
@@ -135,6 +137,7 @@ public final class Lane {
     public void reset() {
         state = State.UNPOSITIONED;
         records.clear();
+        unsettled.forget();
         held = false;
         validated = false;
         sourceProblem = null;
@@ -312,5 +315,9 @@ public final class Lane {
     /** Spaces out the tries to position it. */
     public Backoff positioning() {
         return positioning;
+    }
+
+    public UnsettledCopies unsettled() {
+        return unsettled;
     }
 }

@@ -29,6 +29,7 @@ public final class TargetLoss {
     private int partition;
 
     private long end;
+    private long writes;
 
     public synchronized void beginAt(@Nullable LastCopy stored, long sourceOffset) {
         beginnings++;
@@ -56,6 +57,19 @@ public final class TargetLoss {
         partition = toPartition;
         end = offset + 1;
         runs.written(offset);
+        writes++;
+    }
+
+    /** The same for a copy that was there already, and so may lie before the last. */
+    void found(long sourceOffset, String inTopic, long inTopicId, int inPartition, long offset) {
+        if (offset >= end) {
+            written(sourceOffset, inTopic, inTopicId, inPartition, offset);
+        }
+    }
+
+    /** Grows with each copy. */
+    long writes() {
+        return writes;
     }
 
     /** The same for a whole batch. */

@@ -6,6 +6,7 @@ import dev.twinkafka.internal.log.PollBudget;
 import dev.twinkafka.internal.route.Partitioning;
 import dev.twinkafka.internal.route.RecordFault;
 import dev.twinkafka.internal.topic.TargetLink;
+import dev.twinkafka.internal.topic.TopicLimits;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.kafka.clients.producer.Callback;
@@ -13,6 +14,9 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.UnknownServerException;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +66,13 @@ public final class TargetRecord implements Callback {
 
     private @Nullable FailureListener listener;
 
+    private @Nullable UnsettledCopies unsettled;
     private boolean sent;
+
+    /** Whether a producer took it, and did not fail at once. */
+    private boolean taken;
+
+    private boolean found;
 
     private volatile boolean acknowledged;
 
@@ -139,6 +149,30 @@ public final class TargetRecord implements Callback {
                         content.headers()),
                 this);
         sent = true;
+        taken = failure == null;
+    }
+
+    /** The target has it from an earlier send. */
+    void foundAt(long offset) {
+        writtenPartition = partition;
+        writtenOffset = offset;
+        found = true;
+        sent = true;
+        acknowledged = true;
+    }
+
+    /** Says whom to tell if a send leaves open whether it arrived. */
+    void onDoubt(UnsettledCopies ofLane) {
+        unsettled = ofLane;
+    }
+
+    boolean mayBeCompacted() {
+        TargetLink.Shape shape = link.shape();
+        return shape == null || shape.limits().needsKey() || shape.limits() == TopicLimits.ASSUMED;
+    }
+
+    public Content content() {
+        return content;
     }
 
     @Override
@@ -165,7 +199,9 @@ public final class TargetRecord implements Callback {
 
     /** Says where the target put it. */
     void reportOffsetTo(TargetLoss loss) {
-        if (acknowledged && addressedTo != null) {
+        if (found && addressedTo != null) {
+            loss.found(buffered.offset, link.target(), addressedTo, writtenPartition, writtenOffset);
+        } else if (acknowledged && addressedTo != null) {
             loss.written(buffered.offset, link.target(), addressedTo, writtenPartition, writtenOffset);
         }
     }
@@ -186,6 +222,12 @@ public final class TargetRecord implements Callback {
     }
 
     public void reset() {
+        boolean refused = failure instanceof ApiException
+                && !(failure instanceof RetriableException || failure instanceof UnknownServerException);
+        if (taken && !refused && unsettled != null) {
+            unsettled.suspect();
+        }
+        taken = false;
         sent = false;
         acknowledged = false;
         failure = null;
@@ -193,6 +235,11 @@ public final class TargetRecord implements Callback {
 
     public boolean sent() {
         return sent;
+    }
+
+    /** Whether it needs no sending, since the target had it. */
+    public boolean found() {
+        return found;
     }
 
     public boolean acknowledged() {

@@ -123,6 +123,9 @@ final class BatchLane {
 
     /** Ends the run. The record path reads on from the first offset that is not settled. */
     void enterRecords(long now) {
+        if (window.hasTravelled()) {
+            lane.unsettled().suspect();
+        }
         mode = Mode.RECORDS;
         limit = Long.MAX_VALUE;
         window = new BatchWindow();

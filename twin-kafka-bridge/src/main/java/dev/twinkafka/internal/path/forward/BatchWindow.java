@@ -175,6 +175,12 @@ final class BatchWindow {
         return awaited > 0;
     }
 
+    /** Whether the target may have a batch that is not settled. */
+    boolean hasTravelled() {
+        Entry oldest = oldest();
+        return oldest != null && oldest.firstSentAt != null;
+    }
+
     boolean hasUnsent() {
         return !unsent.isEmpty();
     }

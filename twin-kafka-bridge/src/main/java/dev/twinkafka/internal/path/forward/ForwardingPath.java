@@ -144,14 +144,14 @@ public final class ForwardingPath implements PartitionPath {
         BatchLane own = new BatchLane(lane, clock);
         own.mustAnnounce = parts.route().writesRuns();
         lanes.put(lane.partition(), own);
-        if (hasTopicId(lane)) {
+        if (mayForward(lane)) {
             own.leaveRecordsAt(position.offset());
         }
     }
 
-    /** Without one, only the record path can tell that the topic was made again. */
-    private static boolean hasTopicId(Lane lane) {
-        return lane.topic().shortId() != 0;
+    /** Only the record path can tell that a topic with no id was made again, or leave out what the target has. */
+    private static boolean mayForward(Lane lane) {
+        return lane.topic().shortId() != 0 && !lane.unsettled().mayLieAhead();
     }
 
     @Override
@@ -196,11 +196,12 @@ public final class ForwardingPath implements PartitionPath {
         for (BatchLane own : lanes.values()) {
             Lane lane = own.lane;
             if (own.mode() == BatchLane.Mode.RECORDS
-                    && hasTopicId(lane)
+                    && mayForward(lane)
                     && lane.records().problem() == null
                     && own.choice.shouldTryBatches(now, lane.settled())) {
                 own.leaveRecordsAt(lane.records().readUpTo());
             }
+
             boolean mayRead = lane.mayFetch(now) && lane.validated() && !lane.revoked();
             if (own.mode() == BatchLane.Mode.LEAVING_RECORDS
                     && mayRead
@@ -277,6 +278,7 @@ public final class ForwardingPath implements PartitionPath {
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
             sender.collect(now);
         }
+        leaving.forEach(lane -> lane.lane.batchesInMemory(!lane.window().isEmpty()));
         leaving.forEach(BatchLane::giveUp);
         records.drain(revoked);
     }
