@@ -186,3 +186,111 @@ tests:
         eval_time: 25m
         exp_samples:
           - {labels: '{alertname="TwinKafkaFallingBehind"}', value: 1}
+  - name: a group on both clusters alerts at once, whoever sees it, and clears
+    interval: 1m
+    input_series:
+      - series: 'twin_kafka_bridge_running{job="a",instance="one",route="r"}'
+        values: 1x60
+      - series: 'twin_kafka_bridge_split{job="a",instance="one",route="r"}'
+        values: 0x9 1x9 0x20
+      - series: 'twin_kafka_switchover_split{job="shop",instance="one",name="shop"}'
+        values: 0x14 1x9 0x20
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 9m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{alertname="TwinKafkaGroupOnBothClusters"}', value: 1}
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{alertname="TwinKafkaGroupOnBothClusters"}', value: 2}
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 25m
+        exp_samples: []
+  - name: a short move is quiet, and one that a single instance is stuck in alerts
+    interval: 1m
+    input_series:
+      - series: 'twin_kafka_bridge_running{job="a",instance="one",route="r"}'
+        values: 1x60
+      - series: 'twin_kafka_switchover_moving{job="shop",instance="one",name="shop"}'
+        values: 0x4 1 0x30
+      - series: 'twin_kafka_switchover_moving{job="shop",instance="two",name="shop"}'
+        values: 0x4 1 0x3 1x9 0x10
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 7m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 11m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 12m
+        exp_samples:
+          - {labels: '{alertname="TwinKafkaMoveStuck"}', value: 1}
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples: []
+  - name: an active cluster that one instance cannot confirm alerts, but not at its start
+    interval: 1m
+    input_series:
+      - series: 'twin_kafka_bridge_running{job="a",instance="one",route="r"}'
+        values: 1x60
+      - series: 'twin_kafka_switchover_confirmed{job="shop",instance="one",name="shop"}'
+        values: 1x40
+      - series: 'twin_kafka_switchover_confirmed{job="shop",instance="two",name="shop"}'
+        values: 0 1x8 0x9 1x10
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 2m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 12m
+        exp_samples:
+          - {labels: '{alertname="TwinKafkaActiveClusterUnconfirmed"}', value: 1}
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples: []
+  - name: the routes of a retired cluster are quiet, also once their runner is stopped
+    interval: 1m
+    input_series:
+      - series: 'twin_kafka_bridge_running{job="a",instance="one",route="r"}'
+        values: 1x9 stale
+      - series: 'twin_kafka_bridge_lag{job="a",instance="one",route="r"}'
+        values: 0x9 stale
+      - series: 'twin_kafka_bridge_retired{job="a",instance="one"}'
+        values: 0x9 1x19 stale
+      - series: 'up{job="a",instance="one"}'
+        values: 1x29 0x30
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 13m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 40m
+        exp_samples: []
+  - name: a route that outlives a retirement still alerts when its runner dies
+    interval: 1m
+    input_series:
+      - series: 'twin_kafka_bridge_running{job="a",instance="one",route="r"}'
+        values: 1x9 stale
+      - series: 'twin_kafka_bridge_running{job="a",instance="one",route="third"}'
+        values: 1x29 stale
+      - series: 'twin_kafka_bridge_retired{job="a",instance="one"}'
+        values: 0x9 1x19 stale
+      - series: 'up{job="a",instance="one"}'
+        values: 1x29 0x30
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 33m
+        exp_samples:
+          - {labels: '{alertname="TwinKafkaInstanceDown"}', value: 1}
+          - {labels: '{alertname="TwinKafkaRouteGone"}', value: 1}

@@ -3,29 +3,38 @@
 groups:
   - name: twin-kafka
     rules:
+      # The routes of a retired cluster lose their meters. This tells them from those of a dead runner.
+      - record: twin_kafka:route_retired
+        expr: |
+          (count by (job, route) (last_over_time(twin_kafka_bridge_running[1d]))
+            unless count by (job, route) (twin_kafka_bridge_running))
+          and on (job) twin_kafka_bridge_retired > 0
       - alert: TwinKafkaRouteGone
         expr: |
           count by (job, route) (last_over_time(twin_kafka_bridge_running[1d]))
           unless count by (job, route) (twin_kafka_bridge_running)
+          unless last_over_time(twin_kafka:route_retired[1d])
         for: 2m
         labels:
           severity: critical
         annotations:
           summary: No instance of {{ $labels.job }} reports route {{ $labels.route }}. If it was removed on purpose, silence this for a day.
       - alert: TwinKafkaInstanceDown
-        expr: up == 0 and on (job, instance) last_over_time(twin_kafka_bridge_running[1d])
+        expr: |
+          up == 0 and on (job, instance) (last_over_time(twin_kafka_bridge_running[1d])
+            unless on (job, route) last_over_time(twin_kafka:route_retired[1d]))
         for: 2m
         labels:
           severity: warning
         annotations:
           summary: Instance {{ $labels.instance }} ran routes and cannot be scraped.
       - alert: TwinKafkaNoRoutes
-        expr: absent(twin_kafka_bridge_running)
+        expr: absent(twin_kafka_bridge_running) unless on () max_over_time(twin_kafka_bridge_retired[1d]) > 0
         for: 5m
         labels:
           severity: critical
         annotations:
-          summary: Prometheus sees no route at all.
+          summary: Prometheus sees no route at all. If the last one was removed on purpose, remove this rule.
       - alert: TwinKafkaBlocked
         expr: sum by (route) (twin_kafka_bridge_blocked) > 0
         for: 2m
@@ -95,3 +104,24 @@ groups:
           severity: warning
         annotations:
           summary: Route {{ $labels.route }} has skipped records that it could not deliver.
+      # The route has seen it for 10 s already.
+      - alert: TwinKafkaGroupOnBothClusters
+        expr: max by (route) (twin_kafka_bridge_split) > 0 or max by (name) (twin_kafka_switchover_split) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: A group of {{ $labels.route }}{{ $labels.name }} has members on both clusters, so records are processed twice. /actuator/health names it.
+      - alert: TwinKafkaMoveStuck
+        expr: max by (name) (twin_kafka_switchover_moving) == 1
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: The listeners of {{ $labels.name }} have been stopped for a move for two minutes. /actuator/switchover shows each instance's phase.
+      - alert: TwinKafkaActiveClusterUnconfirmed
+        expr: min by (name) (twin_kafka_switchover_confirmed) == 0
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: An instance of {{ $labels.name }} cannot confirm which cluster is active, and may miss a move. /actuator/switchover says why.
