@@ -134,7 +134,7 @@ class ArchitectureTests {
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching(
-                        ".*\\.path\\.(?!PartitionPath$|buffer\\.Lane(\\$.*)?$|buffer\\.(LaneNote|TargetLoss(\\$.*)?)$).*")
+                        ".*\\.path\\.(?!PartitionPath$|buffer\\.Lane(\\$.*)?$|buffer\\.(LaneNote|UnsettledCopies|TargetLoss(\\$.*)?)$).*")
                 .check(LIBRARY);
     }
 

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param fromCluster the name of the cluster that it reads
  * @param toCluster the name of the cluster that it writes
  * @param waitingForClusters the names of the clusters whose outage is among the problems
+ * @param groupsOnBothClusters the synced groups that have members on both, and so process records twice
  */
 public record RouteStatus(
         String id,
@@ -38,7 +39,8 @@ public record RouteStatus(
         @Nullable Duration lagAge,
         String fromCluster,
         String toCluster,
-        Set<String> waitingForClusters) {
+        Set<String> waitingForClusters,
+        List<String> groupsOnBothClusters) {
 
     /** Whether a route moves, and if not, who can change that. */
     public enum State {

@@ -73,7 +73,8 @@ class RunningTests {
                 .distinct()
                 .toList();
 
-        try (Runner runner = new Runner(folder, "--twin-kafka.routes.orders.group=watcher")) {
+        try (Runner runner = new Runner(
+                folder, "--twin-kafka.routes.orders.group=watcher", "--twin-kafka.switchover.name=watched")) {
             awaitCopies(runner, 10);
 
             String scrape = runner.get("/actuator/prometheus");

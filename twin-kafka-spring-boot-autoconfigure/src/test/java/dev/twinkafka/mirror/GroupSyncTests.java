@@ -6,9 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.twinkafka.bridge.Rig;
+import dev.twinkafka.bridge.RouteStatus;
+import dev.twinkafka.internal.actuate.BridgesHealthIndicator;
 import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.listener.BridgeListener;
 import dev.twinkafka.test.LocalCluster;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -18,6 +22,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
@@ -128,6 +133,50 @@ class GroupSyncTests {
                         && group.targetOffset() == 20
                         && !group.ready()
                         && group.reason().contains("is ahead")));
+    }
+
+    @Test
+    @Tag("slow")
+    void groupOnBothClustersIsAnAlarmUntilItRunsOnOneAndAShortOverlapIsNone() {
+        String topic = rig.topic(rig.a, "in", 1);
+        rig.topic(rig.b, "in", 1);
+        String other = rig.topic(rig.a, "other", 1);
+        Rig.App app = rig.start(List.of(Rig.Full.class), ".topics=~in", SYNC);
+        app.awaitState(RouteStatus.State.RUNNING);
+        Gauge gauge = app.context()
+                .getBean(MeterRegistry.class)
+                .get("twin.kafka.bridge.split")
+                .gauge();
+        member(rig.a, "unrelated", other);
+        member(rig.b, "unrelated", topic);
+        Consumer<byte[], byte[]> moving = member(rig.a, "moving", topic);
+        member(rig.b, "moving", topic);
+        Consumer<byte[], byte[]> forgotten = member(rig.a, "both", topic);
+        member(rig.b, "both", topic);
+        await().during(Duration.ofSeconds(4)).until(() -> app.health().equals("UP"));
+        moving.close();
+
+        await().atMost(Duration.ofSeconds(25)).until(() -> gauge.value() > 0);
+        assertThat(app.status().groupsOnBothClusters()).containsExactly(rig.name("both"));
+        assertThat(app.health()).isEqualTo("DEGRADED");
+        assertThat(app.context()
+                        .getBean(BridgesHealthIndicator.class)
+                        .health()
+                        .getDetails()
+                        .toString())
+                .contains(rig.name("both"));
+
+        forgotten.close();
+        await().until(() -> gauge.value() == 0 && app.health().equals("UP"));
+    }
+
+    private Consumer<byte[], byte[]> member(LocalCluster cluster, String group, String topic) {
+        Consumer<byte[], byte[]> member = rig.closeLater(rig.consumer(cluster, Map.of("group.id", rig.name(group))));
+        member.subscribe(List.of(topic));
+        await().pollInSameThread()
+                .until(() -> member.poll(Duration.ofMillis(50)).isEmpty()
+                        && !member.assignment().isEmpty());
+        return member;
     }
 
     @Test

@@ -12,6 +12,7 @@ import dev.twinkafka.internal.path.intake.IdleIntervals;
 import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.replay.Replay;
+import dev.twinkafka.internal.status.RouteMetrics;
 import dev.twinkafka.internal.support.Lazy;
 import dev.twinkafka.internal.support.Printable;
 import java.util.ArrayList;
@@ -47,6 +48,7 @@ public class BridgeEngine implements Bridges, AutoCloseable {
     private final Map<ClusterName, PinnedCluster> pinned = new HashMap<>();
     private volatile Map<String, ManagedRoute> routes = Map.of();
 
+    private volatile int retired;
     private volatile boolean running;
     private final List<Runnable> onStop = new ArrayList<>();
 
@@ -65,6 +67,7 @@ public class BridgeEngine implements Bridges, AutoCloseable {
         List<Route> found = declared.get();
         if (!found.isEmpty()) {
             NativeLz4.load();
+            RouteMetrics.countRetired(services.get().meters(), () -> retired);
         }
         routes = managed(found, route -> true);
         return found;
@@ -86,6 +89,7 @@ public class BridgeEngine implements Bridges, AutoCloseable {
     public synchronized void passOver(Predicate<Route> over) {
         Map<String, ManagedRoute> before = routes;
         routes = managed(declare(), over.negate());
+        retired = declare().size() - routes.size();
         if (!routes.equals(before)) {
             List<ManagedRoute> ended = before.values().stream()
                     .filter(managed -> !routes.containsValue(managed))

@@ -41,6 +41,10 @@ final class ManagedRoute {
                 "Partitions held by something that a person must put right",
                 () -> measure(RouteReport::blockedPartitions, 0));
         metrics.gauge(
+                "split",
+                "Synced groups that have members on both clusters",
+                () -> measure(RouteReport::splitGroups, 0));
+        metrics.gauge(
                 "running",
                 "1 while the route moves, else 0",
                 () -> measure(current -> current.state() == RouteStatus.State.RUNNING ? 1 : 0, 0));
@@ -99,6 +103,7 @@ final class ManagedRoute {
                         null,
                         route.from().label(),
                         route.to().label(),
-                        Set.of());
+                        Set.of(),
+                        List.of());
     }
 }

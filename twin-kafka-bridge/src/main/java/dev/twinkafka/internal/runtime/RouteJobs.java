@@ -8,6 +8,7 @@ import dev.twinkafka.internal.sync.Job;
 import dev.twinkafka.internal.sync.LagWatch;
 import dev.twinkafka.internal.sync.MirrorMakerJob;
 import dev.twinkafka.internal.sync.SourceWatch;
+import dev.twinkafka.internal.sync.SplitGroupsJob;
 import dev.twinkafka.internal.sync.TopicSync;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +26,7 @@ final class RouteJobs {
     private static final List<Class<? extends Job>> REPORTING = List.of(
             LagWatch.class,
             GroupSyncJob.class,
+            SplitGroupsJob.class,
             AclSyncJob.class,
             MirrorMakerJob.class,
             LetterKeeper.class,

@@ -96,6 +96,10 @@ final class RouteReport {
                 .count();
     }
 
+    long splitGroups() {
+        return sync.splitGroups().size();
+    }
+
     RouteStatus status() {
         Route route = parts.route();
         SourceView view = source.view();
@@ -130,6 +134,7 @@ final class RouteReport {
                 behind < 0 ? null : lag.age(),
                 route.from().label(),
                 route.to().label(),
-                outages.stream().map(ClusterName::label).collect(Collectors.toSet()));
+                outages.stream().map(ClusterName::label).collect(Collectors.toSet()),
+                sync.splitGroups());
     }
 }

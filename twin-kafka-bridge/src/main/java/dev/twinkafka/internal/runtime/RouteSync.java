@@ -9,6 +9,7 @@ import dev.twinkafka.internal.sync.GroupSyncJob;
 import dev.twinkafka.internal.sync.Job;
 import dev.twinkafka.internal.sync.MirrorMakerJob;
 import dev.twinkafka.internal.sync.SourceWatch;
+import dev.twinkafka.internal.sync.SplitGroupsJob;
 import dev.twinkafka.internal.sync.TopicSync;
 import dev.twinkafka.internal.sync.acl.AclSync;
 import dev.twinkafka.internal.sync.group.GroupSync;
@@ -35,6 +36,7 @@ final class RouteSync implements AutoCloseable {
     private final TargetTopics targets;
     private final TopicSync topics;
     private final @Nullable GroupSyncJob groups;
+    private final @Nullable SplitGroupsJob split;
     private final @Nullable AclSyncJob acls;
     private final @Nullable MirrorMakerJob mirrorMaker;
 
@@ -56,6 +58,7 @@ final class RouteSync implements AutoCloseable {
         this.groups = route.syncGroups() == null
                 ? null
                 : new GroupSyncJob(new GroupSync(route, onSource, onTarget, targets), source, workers, parts.notices());
+        this.split = groups == null ? null : new SplitGroupsJob(route, clusters, source);
         this.acls = route.migration().syncAcls()
                 ? new AclSyncJob(route.id(), new AclSync(route, onSource, onTarget), source, clusters, parts.notices())
                 : null;
@@ -63,7 +66,7 @@ final class RouteSync implements AutoCloseable {
     }
 
     Stream<Job> jobs() {
-        return Stream.<Job>of(topics, groups, acls, mirrorMaker).filter(Objects::nonNull);
+        return Stream.<Job>of(topics, groups, split, acls, mirrorMaker).filter(Objects::nonNull);
     }
 
     /** See {@link TopicSync#checked}. */
@@ -73,6 +76,10 @@ final class RouteSync implements AutoCloseable {
 
     List<GroupPosition> groupPositions() {
         return groups == null ? List.of() : groups.positions();
+    }
+
+    List<String> splitGroups() {
+        return split == null ? List.of() : split.groups();
     }
 
     /** One last round for every topic, whichever instance holds it. */

@@ -75,6 +75,13 @@ public final class RouteMetrics {
         Gauge.builder(PREFIX + name, value).description(description).tags(tags).register(registry);
     }
 
+    /** Such routes have no meters, and this tells an alert why. */
+    public static void countRetired(MeterRegistry registry, Supplier<Number> routes) {
+        Gauge.builder(PREFIX + "retired", routes)
+                .description("Routes that have ended because one of their clusters is retired")
+                .register(registry);
+    }
+
     /** Takes all of the route's meters out of the registry. */
     public void remove() {
         Search.in(registry)

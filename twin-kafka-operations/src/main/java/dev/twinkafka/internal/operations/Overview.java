@@ -6,6 +6,7 @@ import dev.twinkafka.bridge.RouteStatus;
 import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.problem.Subject;
 import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.sync.SplitGroupsJob;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -77,6 +79,7 @@ public record Overview(
                         "See the log.",
                         null)));
         findings.addAll(findings(snapshot, routes));
+        findings.addAll(splitGroups(routes));
         Set<Subject> down = ClusterState.problems(snapshot.clusters()).stream()
                 .map(Problem::subject)
                 .collect(Collectors.toSet());
@@ -146,6 +149,26 @@ public record Overview(
                                 .map(Route::id)
                                 .toList()))
                 .toList();
+    }
+
+    /** The routes each way report the same group. */
+    private static List<Finding> splitGroups(List<WatchedRoute> routes) {
+        Map<String, List<Route>> reporters = new TreeMap<>();
+        routes.forEach(watched -> watched.own()
+                .groupsOnBothClusters()
+                .forEach(group -> reporters
+                        .computeIfAbsent(group, key -> new ArrayList<>())
+                        .add(watched.route())));
+        List<Finding> findings = new ArrayList<>();
+        reporters.forEach((group, seen) -> findings.add(new Finding(
+                Finding.Severity.ACT,
+                seen.stream().map(Route::id).toList(),
+                "A group runs on both clusters",
+                SplitGroupsJob.inWords(
+                        group, seen.get(0).from().label(), seen.get(0).to().label()),
+                "Stop its members on one of them.",
+                null)));
+        return findings;
     }
 
     private static boolean concerns(Problem problem, Route route) {

@@ -26,6 +26,10 @@ class OverviewTests {
     private static final long SECOND = 1_000_000_000L;
 
     private static WatchedRoute watched(Route route, Movement movement, Problem... problems) {
+        return watched(route, movement, List.of(), problems);
+    }
+
+    private static WatchedRoute watched(Route route, Movement movement, List<String> split, Problem... problems) {
         RouteStatus.State state = problems.length == 0 ? RouteStatus.State.RUNNING : RouteStatus.State.WAITING;
         RouteStatus own = new RouteStatus(
                 route.id(),
@@ -43,7 +47,8 @@ class OverviewTests {
                 null,
                 route.from().label(),
                 route.to().label(),
-                Set.of());
+                Set.of(),
+                split);
         return new WatchedRoute(route, own, List.of(problems), movement, null, new Trend());
     }
 
@@ -64,6 +69,20 @@ class OverviewTests {
         assertThat(overview.findings())
                 .extracting(Finding::title, Finding::routes)
                 .containsExactly(tuple("The secondary cluster does not answer", List.of("out", "back")));
+    }
+
+    @Test
+    void groupOnBothClustersIsOneFindingToActOn() {
+        List<WatchedRoute> routes =
+                List.of(watched(OUT, null, List.of("billing")), watched(BACK, null, List.of("billing")));
+
+        Overview overview = Overview.of(fresh(BOTH_UP, caughtUp(OUT), caughtUp(BACK)), routes, List.of());
+
+        assertThat(overview.health()).isEqualTo(Overview.Health.ACT);
+        assertThat(overview.findings()).singleElement().satisfies(finding -> {
+            assertThat(finding.cause()).contains("billing", "processed twice");
+            assertThat(finding.routes()).containsExactly("out", "back");
+        });
     }
 
     @Test

@@ -33,7 +33,10 @@ public final class BridgesHealthIndicator implements HealthIndicator {
     @Override
     public Health health() {
         List<RouteStatus> routes = bridges.statuses();
-        Health.Builder health = Health.status(worst(routes.stream().map(this::statusOf)));
+        Health.Builder health = Health.status(worst(routes.stream()
+                .flatMap(route -> Stream.of(
+                        statusOf(route),
+                        route.groupsOnBothClusters().isEmpty() ? Status.UP : ClusterHealthIndicator.DEGRADED))));
         for (RouteStatus route : routes) {
             Map<String, Object> details = new LinkedHashMap<>();
             details.put("state", route.state());
@@ -51,6 +54,9 @@ public final class BridgesHealthIndicator implements HealthIndicator {
                     .count();
             if (notReady > 0) {
                 details.put("groupsNotReady", notReady);
+            }
+            if (!route.groupsOnBothClusters().isEmpty()) {
+                details.put("groupsOnBothClusters", route.groupsOnBothClusters());
             }
             if (!route.notices().isEmpty()) {
                 details.put("notices", route.notices());

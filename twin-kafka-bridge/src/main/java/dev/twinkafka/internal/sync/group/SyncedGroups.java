@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param listed every group on the source
  * @param listFailure why some may be missing from that
  */
-record SyncedGroups(
+public record SyncedGroups(
         List<Group> groups,
         Map<String, String> failures,
         Set<String> listed,
@@ -95,7 +95,7 @@ record SyncedGroups(
     }
 
     /** A bridge's own position must never become that of a bridge the other way. */
-    static boolean isBridge(Map<TopicPartition, OffsetAndMetadata> offsets) {
+    public static boolean isBridge(Map<TopicPartition, OffsetAndMetadata> offsets) {
         return offsets.values().stream().anyMatch(offset -> OffsetNote.parse(offset.metadata()) != OffsetNote.NONE);
     }
 
