@@ -14,6 +14,8 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.json.JsonMapper;
 
 @Tag("slow")
@@ -54,6 +56,31 @@ class RunningTests {
                         .skip(soFar.size())
                         .toList())
                 .isEqualTo(Runner.numbers(next, 30_000));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"records", "batches"})
+    void killedTwiceMidCopyItRepeatsNothingIfItSyncsGroups(String copy) throws Exception {
+        String topic = "synced-" + copy;
+        clusters.primary().createTopic(topic, 3);
+        Runner.fill(clusters.primary(), topic, 3, 0, 60_000);
+        Runner.configure(
+                folder,
+                clusters,
+                "twin-kafka.routes.orders: {topics: %s, group: %s, sync-groups: readers, copy: %s}"
+                        .formatted(topic, topic, copy));
+        String instance = "--twin-kafka.instance-id=pod-0";
+
+        for (int copies : List.of(5_000, 15_000)) {
+            try (Runner killed = new Runner(folder, "--twin-kafka.routes.orders.max-bytes-per-second=60KB", instance)) {
+                awaitCopies(killed, copies);
+            }
+        }
+        assertThat(Runner.readAll(clusters.secondary(), topic)).hasSizeLessThan(60_000);
+
+        assertThat(Runner.run(folder, "--until-caught-up", instance).exitCode()).isZero();
+        assertThat(Runner.readAll(clusters.secondary(), topic).stream().sorted().toList())
+                .isEqualTo(Runner.numbers(0, 60_000));
     }
 
     @Test
