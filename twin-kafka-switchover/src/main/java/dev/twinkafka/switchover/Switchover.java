@@ -50,7 +50,7 @@ public interface Switchover {
      * @param confirmed whether both clusters have answered lately, so that no later move can be unknown
      * @param instances those of all applications with this name that have been heard lately
      * @param lastCallOff why the latest move was called off, if it was
-     * @param warnings a cluster that does not answer, or a writer that still uses the old one
+     * @param warnings a cluster that does not answer, or a group that runs on both
      */
     record Status(
             String name,

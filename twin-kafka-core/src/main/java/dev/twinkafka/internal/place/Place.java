@@ -41,11 +41,6 @@ public record Place(
                         || (record.offset() < copiesBelow && record.headers().lastHeader(Provenance.HEADER) != null));
     }
 
-    /** How many offsets a consumer has to skip; 0 where the place is one offset. */
-    public long skipped() {
-        return skips.stream().mapToLong(range -> range.to() - range.from()).sum();
-    }
-
     public Place withoutSkips() {
         return new Place(sourceOffset, position, 0, List.of(), newestTimestamp, 0);
     }

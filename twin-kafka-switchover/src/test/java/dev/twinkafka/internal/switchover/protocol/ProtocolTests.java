@@ -2,6 +2,10 @@ package dev.twinkafka.internal.switchover.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.twinkafka.internal.cluster.ClusterIdentity;
+import dev.twinkafka.internal.control.ControlRecord;
+import dev.twinkafka.internal.place.OffsetRanges;
+import dev.twinkafka.internal.place.Place;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -80,6 +84,74 @@ class ProtocolTests {
 
         assertThat(log.move("a").callOff()).isEqualTo("deleted");
         assertThat(log.highest()).isNull();
+    }
+
+    private static MoveLogs logsOf(String primary, String standby) {
+        MoveLogs logs = new MoveLogs("shop");
+        logs.primary().identified(new ClusterIdentity(primary, ""));
+        logs.standby().identified(new ClusterIdentity(standby, ""));
+        return logs;
+    }
+
+    @Test
+    void instanceWithYesterdaysClustersDoesNotTakeTheDeadOneForTheThird() {
+        MoveLogs redeployed = logsOf("new", "third");
+        redeployed
+                .standby()
+                .apply(
+                        new Activation(2, true, true, 9, "", new ClusterIdentity("third", "")).toRecord("shop"),
+                        false,
+                        0);
+        MoveLogs yesterdays = logsOf("old", "new");
+
+        redeployed
+                .missingOn(false, false)
+                .forEach(record -> yesterdays.standby().apply(record, false, 0));
+
+        assertThat(yesterdays.active().certainty()).isEqualTo(ActiveCluster.Certainty.ELSEWHERE);
+        assertThat(yesterdays.missingOn(false, true))
+                .singleElement()
+                .matches(record -> record.value().get(0).equals("other"));
+    }
+
+    @Test
+    void recordOfTheLastReleaseOpensAndIsGivenItsCluster() {
+        MoveLogs logs = logsOf("old", "new");
+        logs.primary().apply(stored("twin1 active shop 1 6", "other planned 6 t%3D5 m"), false, 0);
+        logs.standby().apply(stored("twin1 active shop 1 6", "here planned 6 t%3D5 m"), false, 0);
+        logs.standby().apply(stored("twin1 place shop m g t", "1f%3A3 2e%3A4 0 5%3A7%3A9%3A10-12"), false, 0);
+        MoveLogs.Active before = logs.active();
+        MoveLogs renamed = logsOf("third", "old");
+
+        logs.missingOn(false, false)
+                .forEach(record ->
+                        Stream.of(logs.primary(), renamed.standby()).forEach(log -> log.apply(record, false, 0)));
+
+        assertThat(logs.active())
+                .isEqualTo(before)
+                .isEqualTo(new MoveLogs.Active(1, 6, true, false, "m", ActiveCluster.Certainty.KNOWN));
+        assertThat(logs.arrival().placesOf("g").values())
+                .containsExactly(new Place(5, 7, 0, List.of(new OffsetRanges.Range(10, 12)), 9, 2));
+        assertThat(logs.missingOn(false, false)).isEmpty();
+        assertThat(renamed.active().certainty()).isEqualTo(ActiveCluster.Certainty.ELSEWHERE);
+    }
+
+    @Test
+    void twoAddressesOfOneClusterBothSayHere() {
+        MoveLogs logs = logsOf("new", "new");
+
+        assertThat(logs.missingOn(true, true)).isNotEmpty().isEqualTo(logs.missingOn(false, true));
+    }
+
+    @Test
+    void instanceOfTheLastReleaseIsOutdated() {
+        assertThat(Member.of(stored("twin1 member shop i", "1 app instance 0  NONE  2")))
+                .get()
+                .matches(Member::outdated);
+    }
+
+    private static ControlRecord stored(String key, String value) {
+        return ControlRecord.parse(key.getBytes(UTF_8), value.getBytes(UTF_8), 0);
     }
 
     private static Participant participant() {

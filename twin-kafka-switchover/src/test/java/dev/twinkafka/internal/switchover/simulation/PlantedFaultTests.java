@@ -32,6 +32,7 @@ class PlantedFaultTests {
         listeners need not rest @ Stage @ case PAUSE -> new Resting(); @ case PAUSE -> new Completed(List.of()); @ NOTHING_IS_LEFT_BEHIND
         only the command calls a move off @ Participant @ move == null || learning ? null @ move == null || !learning || learning ? null @ EVERY_WAIT_ENDS
         a consumer stays through two moves @ InstanceProtocol @ if (moved || missedTwo || last == null) @ if (last == null) @ ONE_CLUSTER_TAKES_SENDS
+        a call-off is for one name of several @ Participant @ move.names(), move.id(), report.callOff() @ log.name(), move.id(), report.callOff() @ A_MOVE_IS_WHOLE
         a call-off counts after a deleted commit @ MoveLog @ orphans.addAll(moves.keySet()); @ ; @ ONE_CLUSTER_TAKES_SENDS|NOTHING_IS_LEFT_BEHIND
         """)
     void isFound(String fault, String type, String right, String wrong, String promise, @TempDir Path classes)
