@@ -1,5 +1,6 @@
 package dev.twinkafka.internal.switchover.protocol;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.twinkafka.internal.cluster.ClusterIdentity;
