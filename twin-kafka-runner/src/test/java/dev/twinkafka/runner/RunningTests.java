@@ -107,9 +107,10 @@ class RunningTests {
             String scrape = runner.get("/actuator/prometheus");
             assertThat(named)
                     .hasSizeGreaterThan(10)
-                    .allSatisfy(name -> assertThat(scrape.contains("\n" + name + "{"))
-                            .as(name)
-                            .isTrue());
+                    .allSatisfy(
+                            name -> assertThat(scrape.contains("\n" + name + "{") || scrape.contains("\n" + name + " "))
+                                    .as(name)
+                                    .isTrue());
             assertThat(scrape).contains("\nprocess_start_time_seconds");
             Pattern.compile("outcome=\\\\?\"([a-z-]+)")
                     .matcher(dashboard + alerts)

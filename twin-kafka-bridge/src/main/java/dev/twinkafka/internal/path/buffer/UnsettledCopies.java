@@ -91,7 +91,7 @@ public final class UnsettledCopies {
      * Marks the lane's next record as acknowledged if the target has it.
      *
      * @return false until that is known
-     * @throws KafkaException if the target did not answer. The next call asks again
+     * @throws org.apache.kafka.common.KafkaException if the target did not answer. The next call asks again
      */
     public boolean check(TargetRecord next, Search target) {
         next.onDoubt(this);
