@@ -98,7 +98,17 @@ class CommandTests {
             assertThat(retired.out()).startsWith("The primary cluster is retired.");
             assertThat(retired.err()).contains("Watching for clients");
             clusters.primary().stop();
-
+            try (Runner yesterdays = new Runner(folder, "--server.port=0")) {
+                assertThat(yesterdays.json("/actuator/health").get("status").asString())
+                        .isEqualTo("UP");
+                assertThat(yesterdays.get("/actuator/prometheus"))
+                        .contains("jvm_")
+                        .doesNotContain("route=\"shop\"");
+                assertThat(yesterdays.log())
+                        .contains("The primary cluster was retired")
+                        .doesNotContain("Route shop", "does not answer");
+            }
+            assertThat(Runner.run(folder, "pause", "shop").err()).contains("has ended, since a cluster was retired");
             Runner.configure(folder, clusters, "");
             Runner.Result after = Runner.run(folder, "status", "--json");
             JsonNode status = JsonMapper.shared().readTree(after.out());

@@ -20,6 +20,7 @@ import dev.twinkafka.internal.control.Retirements;
 import dev.twinkafka.publish.KafkaPublisher;
 import dev.twinkafka.switchover.Moving.Billing;
 import dev.twinkafka.test.LocalCluster;
+import dev.twinkafka.test.LocalRegistry;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.net.BindException;
@@ -210,12 +211,12 @@ class RetirementTests {
         return app;
     }
 
+    /** Those of the library, of Spring and of Kafka's clients, and not the brokers'. */
     private static List<String> complaints(CapturedOutput log, int from) {
         return log.getAll()
                 .substring(from)
                 .lines()
-                .filter(line -> line.matches(
-                        ".* (WARN|ERROR) .*(dev\\.twinkafka|d\\.t\\.|[cC]lient|springframework|o\\.s\\.).*"))
+                .filter(line -> line.matches(".* (WARN|ERROR) .* (d\\.t|o\\.s|o\\.a\\.k\\.c(lients)?)\\..*"))
                 .toList();
     }
 
@@ -223,16 +224,16 @@ class RetirementTests {
     void nothingTouchesARetiredClusterUntilThatIsUndone(CapturedOutput log) throws IOException {
         Rig.App running = movedAndRetired();
         old.stop();
+        int from = log.length();
         Rig.App restarted;
         try (Doorbell bell = new Doorbell(old.port())) {
             await().during(QUIET).until(bell::quietSinceAsked);
-            int from = log.length();
+
             works(running);
             assertThat(switchover(running).status().confirmed()).isTrue();
             assertThat(Rig.get(switchover(running).dryRun("primary")).reasons().toString())
                     .contains("retired");
             running.close();
-            assertThat(complaints(log, from)).isEmpty();
 
             restarted = shop(old, next, NewRelease.class);
             works(restarted);
@@ -241,9 +242,7 @@ class RetirementTests {
             assertThat(Rig.get(next.admin().listTopics().names()))
                     .contains(rig.name("refunds"), rig.name("refunds-dlt"));
             assertThat(bell.quietSinceAsked()).isTrue();
-            assertThat(log.getAll().substring(from).lines())
-                    .filteredOn(line -> line.contains(" WARN "))
-                    .noneMatch(line -> line.contains(old.bootstrapServers()) || line.contains("primary"));
+            assertThat(complaints(log, from)).isEmpty();
         }
 
         Cluster remaining = clusters(restarted).secondary();
@@ -317,7 +316,8 @@ class RetirementTests {
     void qualifiedBeansFailWithTheReasonAndListenersStopUntilItIsUndone() throws IOException {
         List<Class<?>> beans = List.of(OwnSecondary.class, Rig.Full.class);
         Rig.App running = rig.start(beans, on(next, old, ".from=secondary", ".topics=~orders"));
-        Rig.App plain = rig.start(List.of(Rig.Full.class), on(old, next));
+        LocalRegistry registry = rig.closeLater(LocalRegistry.builder().start());
+        Rig.App plain = rig.start(List.of(Rig.Full.class), on(old, next, "schema.registry.url=" + registry.url()));
         Rig.get(template(running, "secondaryKafkaTemplate").send(orders, "before"));
         KafkaPublisher publisher = running.context().getBean("secondaryKafkaPublisher", KafkaPublisher.class);
         Rig.get(publisher.to(orders).send("before"));
@@ -328,7 +328,14 @@ class RetirementTests {
         old.stop();
         // With neither routes nor a name, it looks only once health finds a cluster silent.
         assertThat(clusters(plain).primary().retirement()).isEmpty();
-        awaitHealthy(plain);
+        assertThat(plain.context()
+                        .getBean("kafkaHealthIndicator", HealthIndicator.class)
+                        .health()
+                        .getDetails())
+                .containsKey("retired");
+        assertThat(health(plain))
+                .containsEntry("kafkaHealthIndicator", "UNKNOWN")
+                .containsEntry("schema.registryHealthIndicator", "UNKNOWN");
 
         Rig.App restarted = rig.start(beans, on(next, old, ".from=secondary", ".topics=~orders"));
         try (Doorbell bell = new Doorbell(old.port())) {

@@ -10,6 +10,7 @@ import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.control.Retirements;
 import dev.twinkafka.internal.support.Lazy;
 import dev.twinkafka.internal.support.Threads;
+import dev.twinkafka.internal.support.Waits;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -59,6 +60,7 @@ public final class RetirementWatch implements AutoCloseable {
     private final AtomicBoolean periodic = new AtomicBoolean();
     private final Lazy<Boolean> firstLook = new Lazy<>(this::lookInTurn);
     private final List<BooleanSupplier> wishes = new CopyOnWriteArrayList<>();
+    private volatile boolean anyRead;
     private List<Object> told = List.of();
 
     /** @param clusters the primary first */
@@ -101,6 +103,10 @@ public final class RetirementWatch implements AutoCloseable {
         ask(site -> site != primary && !site.cluster.startsDormant());
         ask(primary::equals);
         ask(site -> site.cluster.startsDormant());
+        Waits.until(
+                patience(),
+                Duration.ofMillis(10),
+                () -> anyRead || sites.stream().noneMatch(Site::isLooking));
         return true;
     }
 
@@ -114,10 +120,14 @@ public final class RetirementWatch implements AutoCloseable {
         }
     }
 
+    private Duration patience() {
+        return primary.cluster.settings().health().timeout();
+    }
+
     private void ask(Predicate<Site> which) {
         try {
             CompletableFuture.allOf(sites.stream().filter(which).map(Site::look).toArray(CompletableFuture<?>[]::new))
-                    .get(primary.cluster.settings().health().timeout().toMillis() / 2, TimeUnit.MILLISECONDS);
+                    .get(patience().toMillis() / 2, TimeUnit.MILLISECONDS);
         } catch (TimeoutException | ExecutionException e) {
             LOG.debug("A cluster has yet to say whether any is retired", e);
         } catch (InterruptedException e) {
@@ -200,6 +210,10 @@ public final class RetirementWatch implements AutoCloseable {
             return look;
         }
 
+        synchronized boolean isLooking() {
+            return !look.isDone();
+        }
+
         private void read() {
             try {
                 ControlTopic topic = ControlTopic.of(cluster);
@@ -209,6 +223,7 @@ public final class RetirementWatch implements AutoCloseable {
                     stored.forEach(each -> known.merge(each.key(), each, Retirement::merge));
                     held = stored.isEmpty() ? held : stored;
                     RetirementWatch.this.judge();
+                    anyRead = true;
                     if (periodic.get()
                             && !cluster.isGone()
                             && (access == ControlTopic.Access.READ

@@ -56,6 +56,11 @@ final class SplitGroups implements Job {
                 follower.logs().uses(active.onStandby(), System.nanoTime()).groups();
         groups.values().forEach(group -> group.members().forEach(member -> takingPart.put(member, true)));
         Cluster standby = follower.settings().cluster(!active.onStandby());
+        if (standby.isGone()) {
+            seenBefore = Set.of();
+            warnings = List.of();
+            return INTERVAL;
+        }
         // A standby that does not answer is reported as such.
         Map<String, Collection<MemberDescription>> members = new TreeMap<>(
                 standby.readingAdmin().groups().members(groups.keySet()).found());
