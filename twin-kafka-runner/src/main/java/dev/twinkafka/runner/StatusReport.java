@@ -2,15 +2,16 @@ package dev.twinkafka.runner;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.operations.GroupReadiness;
 import dev.twinkafka.internal.operations.MoveStatus;
+import dev.twinkafka.internal.operations.Retiring;
 import dev.twinkafka.internal.support.Printable;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.json.JsonMapper;
@@ -25,19 +26,13 @@ final class StatusReport {
 
     /** With no route and no retirement the configuration is most likely not the right one, and "safe" would mislead. */
     static Report run(Started started) {
-        List<? extends Cluster> all = started.clusters().all();
-        if (started.engine().declare().isEmpty() && all.stream().noneMatch(Cluster::isGone)) {
+        List<String> retired = Retiring.standing(started.clusters());
+        if (started.engine().declare().isEmpty() && retired.isEmpty()) {
             throw TwinKafkaRunner.noRoutes();
         }
         return of(
                 MoveStatus.withWhereabouts(started.routes(), started.clusters(), started.schemas(), started::rehearse),
-                all.stream()
-                        .flatMap(cluster ->
-                                cluster
-                                        .retirement()
-                                        .map(retirement -> retirement.reason(cluster.clusterName()))
-                                        .stream())
-                        .toList());
+                retired);
     }
 
     /** @param retired a line for each such cluster */
@@ -73,8 +68,9 @@ final class StatusReport {
         };
         List<String> behind = status.routes().stream()
                 .filter(row -> row.lag() > 0)
-                .map(row -> "Route " + row.route() + " has " + row.lag()
-                        + " offsets left to copy. Stop the producers, and wait for it or run --until-caught-up.")
+                .map(
+                        row -> "Route " + row.route() + " has " + row.lag()
+                                + " offsets left to copy. To move all at once, stop the producers, and wait for it or run --until-caught-up.")
                 .toList();
         ObjectNode json = JsonMapper.shared().valueToTree(status);
         json.setAll((ObjectNode) json.remove("whereabouts"));
@@ -83,8 +79,8 @@ final class StatusReport {
                 json,
                 answer + "\n" + remarks(retired) + remarks(status.errors()) + remarks(status.problems())
                         + remarks(behind)
-                        + groups(status.groups(), true) + remarks(deadLetters(status)) + remarks(status.warnings())
-                        + (status.routes().isEmpty() ? "" : "\n" + routes) + groups(status.groups(), false)
+                        + groups(status, true) + remarks(deadLetters(status)) + remarks(status.warnings())
+                        + (status.routes().isEmpty() ? "" : "\n" + routes) + groups(status, false)
                         + WhereaboutsReport.of(status.whereabouts(), status.errors()),
                 status.verdict());
     }
@@ -94,16 +90,28 @@ final class StatusReport {
     }
 
     /** Groups of which the same is to be said, but for a topic or a number, share an entry. */
-    private static String groups(List<GroupReadiness> groups, boolean notReady) {
-        return remarks(groups.stream()
+    private static String groups(MoveStatus status, boolean notReady) {
+        Set<String> back = status.routes().stream()
+                .filter(row -> row.to().equals(status.whereabouts().leaving()))
+                .map(MoveStatus.Row::route)
+                .collect(Collectors.toSet());
+        Set<String> unready = status.groups().stream()
+                .filter(group -> group.state() == GroupReadiness.State.NOT_READY && !back.contains(group.route()))
+                .map(GroupReadiness::group)
+                .collect(Collectors.toSet());
+        return remarks(status.groups().stream()
                 .filter(group -> (group.state() == GroupReadiness.State.NOT_READY) == notReady)
+                // A route back also sees the groups that have not moved, by their synced positions.
+                .filter(group -> !back.contains(group.route())
+                        || (group.state() != GroupReadiness.State.ON_TARGET && !unready.contains(group.group())))
                 .collect(Collectors.groupingBy(
                         group -> List.of(group.state(), group.route(), kindOfReason(group)),
                         LinkedHashMap::new,
                         Collectors.toList()))
                 .values()
                 .stream()
-                .map(alike -> entry(alike, notReady ? MOST : 5))
+                .map(alike -> entry(
+                        alike, notReady ? MOST : 5, back.contains(alike.get(0).route())))
                 .toList());
     }
 
@@ -113,13 +121,13 @@ final class StatusReport {
                 .collect(Collectors.joining(" "));
     }
 
-    private static String entry(List<GroupReadiness> alike, int named) {
+    private static String entry(List<GroupReadiness> alike, int named, boolean back) {
         GroupReadiness first = alike.get(0);
         String reason = first.reason();
         String example = alike.stream().allMatch(group -> Objects.equals(group.reason(), reason))
                 ? ""
                 : "For example " + Printable.of(first.group(), 100) + ": ";
-        return label(first.state()) + " (route " + first.route() + ", " + alike.size()
+        return label(first.state(), back) + " (route " + first.route() + ", " + alike.size()
                 + (alike.size() == 1 ? " group): " : " groups): ")
                 + Printable.list(
                         alike.stream()
@@ -130,11 +138,11 @@ final class StatusReport {
                 + (reason == null ? "" : "\n    " + example + Printable.of(reason, 600) + ".");
     }
 
-    private static String label(GroupReadiness.State state) {
+    private static String label(GroupReadiness.State state, boolean back) {
         return switch (state) {
-            case NOT_READY -> "NOT READY";
+            case NOT_READY -> back ? "Moved, and not ready to move back" : "NOT READY";
             case RUNNING -> "Running";
-            case READY -> "Ready";
+            case READY -> back ? "Ready to move back" : "Ready";
             case ON_TARGET -> "Ready, and running on the target";
             case IGNORED -> "Ignored";
         };

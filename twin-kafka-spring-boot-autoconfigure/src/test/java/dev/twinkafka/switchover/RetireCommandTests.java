@@ -203,6 +203,31 @@ class RetireCommandTests {
         assertThat(third.awaitRecords("__twin-control", 1)).hasSize(1);
     }
 
+    @Test
+    void statusFaultsACompactedTopicWithWritersOnBothAndNotAReaderOfAnEmptyTopic() {
+        String prices = rig.topic(rig.a, "prices", 1, "cleanup.policy=compact");
+        String letters = rig.topic(rig.a, "letters", 1);
+        rig.send(rig.a, prices, "1");
+        Rig.App app = command(".topics=~prices,~letters", ".sync-groups=~.*");
+        Moves.catchUp(app);
+        Consumer<byte[], byte[]> reader = rig.closeLater(rig.consumer(rig.a, Map.of("group.id", rig.name("dlt"))));
+        reader.subscribe(List.of(letters));
+        await().pollInSameThread()
+                .until(() -> reader.poll(Duration.ofMillis(50)).isEmpty()
+                        && !reader.assignment().isEmpty());
+        assertThat(status(app))
+                .extracting(MoveStatus::verdict, status -> status.groups().size())
+                .containsExactly(Verdict.OK, 1);
+
+        Stream.of(rig.a, rig.b).forEach(cluster -> rig.send(cluster, prices, "2"));
+        MoveStatus split = status(app);
+        assertThat(split.problems()).singleElement().asString().contains("compacted topic " + prices);
+        assertThat(split.whereabouts().topics())
+                .containsExactly(
+                        new Whereabouts.Topic(letters, List.of(), Map.of()),
+                        new Whereabouts.Topic(prices, List.of("primary", "secondary"), Map.of()));
+    }
+
     private static ProducerRecord<byte[], byte[]> old(String topic, String value) {
         return new ProducerRecord<>(
                 topic, 0, System.currentTimeMillis() - Duration.ofHours(1).toMillis(), null, Rig.bytes(value));

@@ -125,7 +125,7 @@ final class Remnants {
         problems.forEach(problem -> add(
                 Remnant.Kind.ROUTE,
                 Stream.of(route.id()),
-                "A route that has not copied all",
+                "A route whose work is not done",
                 any -> Printable.capitalized((problem.cause() + " " + problem.cure()).strip())));
         return this;
     }

@@ -18,8 +18,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -101,6 +104,26 @@ public final class Retiring {
         this.dryRun = dryRun;
     }
 
+    /** A line for each retired cluster that these know of, as their control topics were last read. It asks nothing. */
+    public static List<String> standing(Clusters clusters) {
+        Map<String, String> lines = new TreeMap<>();
+        clusters.all()
+                .forEach(each ->
+                        each.retirement().ifPresent(found -> lines.put(found.key(), found.reason(each.clusterName()))));
+        clusters.all().stream()
+                .filter(each -> !each.isGone())
+                .flatMap(each -> Retirements.in(ControlTopic.of(each)).stream())
+                .collect(Collectors.toMap(Retirement::key, found -> found, Retirement::merge))
+                .values()
+                .stream()
+                .filter(found -> !found.undone())
+                .forEach(found -> lines.putIfAbsent(
+                        found.key(),
+                        "The cluster at " + Printable.of(String.join(",", found.addresses()), 200)
+                                + " is retired, and no setting names it any more."));
+        return List.copyOf(lines.values());
+    }
+
     /**
      * @param quiet for how long no client may have written or committed, which it spends watching
      * @param left topics that are given up
@@ -134,13 +157,17 @@ public final class Retiring {
                     first.usage().site(cluster.clusterName()).orElseThrow().groups());
             Remnants signs = remnants();
             long until = System.nanoTime() + quiet.toNanos();
+            BooleanSupplier showsSigns = () -> {
+                List<GroupSurvey.Group> groups = watch.groups(cluster, new ArrayList<>());
+                return !signs.members(groups, List.of())
+                        .writes(watch.writes(cluster, Duration.ZERO))
+                        .commits(commits.committed(groups, this::isSyncedHere))
+                        .all()
+                        .isEmpty();
+            };
             Waits.until(quiet, BETWEEN_LOOKS, () -> {
                 progress.accept(Duration.ofNanos(Math.max(0, until - System.nanoTime())));
-                List<GroupSurvey.Group> groups = watch.groups(cluster, new ArrayList<>());
-                signs.members(groups, List.of())
-                        .writes(watch.writes(cluster, Duration.ZERO))
-                        .commits(commits.committed(groups, this::isSyncedHere));
-                return !signs.all().isEmpty();
+                return showsSigns.getAsBoolean();
             });
             if (!signs.all().isEmpty()) {
                 return conclude(signs, List::of);
@@ -157,8 +184,9 @@ public final class Retiring {
                                 new Subject.OfTopic(topic),
                                 "It is not known whether clients write " + topic + ": " + why + ".")));
             });
+            // The survey may have taken a while.
             return conclude(
-                    atLast,
+                    atLast.all().isEmpty() && showsSigns.getAsBoolean() ? signs : atLast,
                     () -> cluster.readingAdmin().leaders(cluster.readingAdmin().topicNames()).values().stream()
                             .map(node -> node.host() + ":" + node.port())
                             .toList());

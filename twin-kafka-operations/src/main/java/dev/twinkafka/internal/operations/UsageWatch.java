@@ -3,6 +3,7 @@ package dev.twinkafka.internal.operations;
 import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.cluster.ClusterIdentity;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
@@ -49,8 +50,11 @@ final class UsageWatch {
     UsageWatch(List<Route> routes, List<Cluster> inService, Predicate<Cluster> watched) {
         this.routes = routes;
         this.states = inService.stream().map(ClusterState::of).toList();
+        // After a retirement two settings may lead to the cluster that remains.
+        Set<ClusterIdentity> seen = new HashSet<>();
         this.clusters = inService.stream()
-                .filter(cluster -> ClusterState.reachable(states, cluster.clusterName()))
+                .filter(cluster ->
+                        ClusterState.reachable(states, cluster.clusterName()) && seen.add(ClusterIdentity.ask(cluster)))
                 .toList();
         unwatched.addAll(ClusterState.problems(states));
         clusters.stream()
@@ -194,7 +198,7 @@ final class UsageWatch {
                                     .put(
                                             topic,
                                             "Route " + route.id()
-                                                    + " does not mark its copies, so they cannot be told from a client's records");
+                                                    + " does not mark its copies, so while it copies they cannot be told from a client's records");
                         }));
         return writes;
     }
