@@ -64,7 +64,7 @@ public record MoveRequests(SwitchoverSettings settings, Clusters clusters, Suppl
      * Waits for the outcome.
      *
      * @throws WrongRequestException for an unknown name or cluster
-     * @throws KafkaException if it cannot be told which names there are
+     * @throws org.apache.kafka.common.KafkaException if it cannot be told which names there are
      */
     public Switchover.Result run(List<String> names, String to, boolean dryRun, boolean force) {
         try {
