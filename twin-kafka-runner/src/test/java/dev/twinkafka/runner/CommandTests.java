@@ -104,6 +104,7 @@ class CommandTests {
                 assertThat(yesterdays.get("/actuator/prometheus"))
                         .contains("jvm_")
                         .doesNotContain("route=\"shop\"");
+                assertThat(yesterdays.get("/actuator/twinkafka/api/state")).contains("\"routes\":[]");
                 assertThat(yesterdays.log())
                         .contains("The primary cluster was retired")
                         .doesNotContain("Route shop", "does not answer");

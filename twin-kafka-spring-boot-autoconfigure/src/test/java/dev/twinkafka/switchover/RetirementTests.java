@@ -27,6 +27,7 @@ import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -313,7 +314,7 @@ class RetirementTests {
     }
 
     @Test
-    void qualifiedBeansFailWithTheReasonAndListenersStopUntilItIsUndone() throws IOException {
+    void qualifiedBeansFailWithTheReasonAndListenersStopUntilItIsUndone(CapturedOutput log) throws IOException {
         List<Class<?>> beans = List.of(OwnSecondary.class, Rig.Full.class);
         Rig.App running = rig.start(beans, on(next, old, ".from=secondary", ".topics=~orders"));
         LocalRegistry registry = rig.closeLater(LocalRegistry.builder().start());
@@ -337,7 +338,9 @@ class RetirementTests {
                 .containsEntry("kafkaHealthIndicator", "UNKNOWN")
                 .containsEntry("schema.registryHealthIndicator", "UNKNOWN");
 
+        int from = log.length();
         Rig.App restarted = rig.start(beans, on(next, old, ".from=secondary", ".topics=~orders"));
+        assertThat(complaints(log, from)).singleElement().asString().endsWith("these listeners are stopped: [audit]");
         try (Doorbell bell = new Doorbell(old.port())) {
             await().during(QUIET).until(bell::quietSinceAsked);
             for (Rig.App app : List.of(running, restarted)) {
@@ -408,7 +411,9 @@ class RetirementTests {
         @Bean(defaultCandidate = false)
         @Qualifier("secondary")
         static ConsumerFactory<String, String> secondaryKafkaConsumerFactory() {
-            return new DefaultKafkaConsumerFactory<>(login(old), new StringDeserializer(), new StringDeserializer());
+            Map<String, Object> settings = new HashMap<>(login(old));
+            settings.put("group.protocol", "auto");
+            return new DefaultKafkaConsumerFactory<>(settings, new StringDeserializer(), new StringDeserializer());
         }
 
         @Bean(defaultCandidate = false)

@@ -28,7 +28,7 @@ public final class ClusterHealthIndicator implements HealthIndicator {
             return unused("dormant", "Nothing has configured or used this cluster");
         }
         Reachability result = cluster.probe();
-        if (!result.answered() && !cluster.isGone()) {
+        if (!result.answered()) {
             retirements.lookBeside(cluster);
         }
         Optional<String> gone = cluster.whyGone();

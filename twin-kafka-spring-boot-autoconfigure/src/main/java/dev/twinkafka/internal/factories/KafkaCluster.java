@@ -288,7 +288,7 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
 
     /** A copy of a consumer's settings in which {@code group.protocol=auto} is decided. It may wait for the cluster. */
     public Map<String, Object> resolveGroupProtocol(Map<String, Object> consumerSettings) {
-        return groupProtocol.resolve(consumerSettings);
+        return groupProtocol.resolve(consumerSettings, !isGone());
     }
 
     @Override

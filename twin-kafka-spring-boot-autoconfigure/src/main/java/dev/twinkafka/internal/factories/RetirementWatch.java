@@ -100,9 +100,10 @@ public final class RetirementWatch implements AutoCloseable {
 
     /** The primary is the one that is usually retired, so it is asked only once the others have had their say. */
     private boolean lookInTurn() {
-        ask(site -> site != primary && !site.cluster.startsDormant());
-        ask(primary::equals);
-        ask(site -> site.cluster.startsDormant());
+        Duration turn = patience().dividedBy(2);
+        ask(turn, site -> site != primary && !site.cluster.startsDormant());
+        ask(turn, primary::equals);
+        ask(turn, site -> site.cluster.startsDormant());
         Waits.until(
                 patience(),
                 Duration.ofMillis(10),
@@ -113,7 +114,8 @@ public final class RetirementWatch implements AutoCloseable {
     /** Asks the other clusters whether one that is silent is retired. If so, it keeps looking, to hear of an undo. */
     public void lookBeside(KafkaCluster silent) {
         if (!periodic.get()) {
-            ask(site -> site.cluster != silent);
+            // A health check has waited out its timeout already.
+            ask(silent.settings().health().timeout().dividedBy(5), site -> site.cluster != silent);
             if (silent.isGone()) {
                 keepLooking();
             }
@@ -124,10 +126,10 @@ public final class RetirementWatch implements AutoCloseable {
         return primary.cluster.settings().health().timeout();
     }
 
-    private void ask(Predicate<Site> which) {
+    private void ask(Duration wait, Predicate<Site> which) {
         try {
             CompletableFuture.allOf(sites.stream().filter(which).map(Site::look).toArray(CompletableFuture<?>[]::new))
-                    .get(patience().toMillis() / 2, TimeUnit.MILLISECONDS);
+                    .get(wait.toMillis(), TimeUnit.MILLISECONDS);
         } catch (TimeoutException | ExecutionException e) {
             LOG.debug("A cluster has yet to say whether any is retired", e);
         } catch (InterruptedException e) {

@@ -43,6 +43,10 @@ public final class GroupProtocol {
         this.describe = describe;
     }
 
+    public static boolean isUndecided(Map<String, Object> settings) {
+        return isAuto(settings.get(KEY));
+    }
+
     static boolean isAuto(@Nullable Object value) {
         return is("auto", value);
     }
@@ -66,6 +70,11 @@ public final class GroupProtocol {
 
     /** The settings with {@code auto} replaced by a protocol that Kafka knows. */
     public Map<String, Object> resolve(Map<String, Object> settings) {
+        return resolve(settings, true);
+    }
+
+    /** @param mayAsk false for a cluster that nothing is to connect to, which gets the protocol that all have */
+    public Map<String, Object> resolve(Map<String, Object> settings, boolean mayAsk) {
         Map<String, Object> resolved = new HashMap<>(settings);
         if (isAuto(settings.get(KEY))) {
             List<String> keys = classicKeys(settings);
@@ -75,7 +84,7 @@ public final class GroupProtocol {
                         alias,
                         String.join(", ", keys));
             }
-            resolved.put(KEY, keys.isEmpty() ? decide() : CLASSIC);
+            resolved.put(KEY, mayAsk && keys.isEmpty() ? decide() : CLASSIC);
             if (isClassic(resolved)) {
                 resolved.remove("group.remote.assignor");
             }

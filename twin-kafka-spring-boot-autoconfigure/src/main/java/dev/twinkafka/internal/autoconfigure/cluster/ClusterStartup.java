@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
 import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.cluster.settings.GroupProtocol;
 import dev.twinkafka.internal.factories.ClusterConsumerFactory;
 import dev.twinkafka.internal.factories.FollowingConsumerFactory;
 import dev.twinkafka.internal.factories.KafkaCluster;
@@ -48,6 +49,9 @@ public final class ClusterStartup implements SmartInitializingSingleton {
                 KafkaCluster target =
                         wiring.cluster(clusterBeans.clusterOfFactory(factory).orElse(cluster.clusterName()));
                 Map<String, Object> before = factory.getConfigurationProperties();
+                if (GroupProtocol.isUndecided(before)) {
+                    wiring.retirements().learnIfWanted();
+                }
                 Map<String, Object> after = target.resolveGroupProtocol(before);
                 if (!after.equals(before)) {
                     before.keySet().stream()
