@@ -139,11 +139,16 @@ public record MoveLogs(MoveLog primary, MoveLog standby) {
         return primary.isCatchingUp() || standby.isCatchingUp();
     }
 
-    /** Whether an instance is in a move whose records were deleted before they could be read here. */
+    /**
+     * Whether an instance is in a move whose records were deleted before they could be read here. A late write may have put
+     * its first record into the new topic.
+     */
     boolean hearsOfUnknownMove(long now) {
         return instances(false, now).stream()
-                .map(Member::move)
-                .anyMatch(move -> !move.isEmpty() && primary.move(move) == null && standby.move(move) == null);
+                .anyMatch(member -> !member.move().isEmpty()
+                        && Stream.of(primary, standby)
+                                .flatMap(log -> Stream.ofNullable(log.move(member.move())))
+                                .noneMatch(move -> move.step().reaches(member.step())));
     }
 
     /** The instances that either cluster has heard lately, each as the given one has it if it does. */

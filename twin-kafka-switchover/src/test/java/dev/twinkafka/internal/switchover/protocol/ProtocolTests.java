@@ -87,6 +87,20 @@ class ProtocolTests {
         assertThat(log.highest()).isNull();
     }
 
+    @Test
+    void lateFirstRecordDoesNotPassForAMoveWhoseRecordsWereDeleted() {
+        MoveLogs logs = new MoveLogs("shop");
+        Stream.of(
+                        Move.begin("shop", "a", List.of(1L), "c", TIMEOUT, false),
+                        new Member("i", 1, "app", false, 0, "a", Step.HOLD, List.of(), false).toRecord("shop"))
+                .forEach(record -> logs.primary().apply(record, false, 0));
+        assertThat(logs.hearsOfUnknownMove(0)).isTrue();
+
+        logs.primary().apply(Move.order("shop", "a", Step.HOLD), false, 0);
+
+        assertThat(logs.hearsOfUnknownMove(0)).isFalse();
+    }
+
     private static MoveLogs logsOf(String primary, String standby) {
         MoveLogs logs = new MoveLogs("shop");
         logs.primary().identified(new ClusterIdentity(primary, ""));
