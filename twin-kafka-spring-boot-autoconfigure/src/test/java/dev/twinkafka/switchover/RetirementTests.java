@@ -209,6 +209,12 @@ class RetirementTests {
                         .find("twin.kafka.bridge.lag")
                         .meters()
                         .isEmpty());
+        assertThat(app.context()
+                        .getBean(MeterRegistry.class)
+                        .get("twin.kafka.bridge.retired")
+                        .gauge()
+                        .value())
+                .isEqualTo(2);
         return app;
     }
 
