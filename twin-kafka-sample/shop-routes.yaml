@@ -1,13 +1,12 @@
-# The runner's side of the demo's switchover: the shop's topics and groups, both ways.
+# The runner's side of the shop's move: its topics and groups, both ways.
 secondary.kafka.bootstrap-servers: 127.0.0.1:8092
 server.address: 127.0.0.1
-twin-kafka:
-  switchover.name: shop
-  routes:
-    out:
-      topic-pattern: 'shop\..*'
-      sync-groups: 'shop.*'
-    back:
-      from: secondary
-      topic-pattern: 'shop\..*'
-      sync-groups: 'shop.*'
+twin-kafka.routes:
+  out:
+    topic-pattern: '.*'
+    exclude-pattern: '(orders|confirmations)\..*'   # those of the demo's first part stay behind
+    sync-groups: '.*'
+  back:
+    from: secondary
+    topic-pattern: 'shop\..*'
+    sync-groups: '.*'

@@ -1,0 +1,19 @@
+# All that a move needs. The old cluster is at its default address, 127.0.0.1:9092.
+secondary.kafka.bootstrap-servers: 127.0.0.1:8092
+twin-kafka.switchover.name: payments
+
+spring:
+  application.name: payments
+  kafka:
+    consumer:
+      auto-offset-reset: earliest
+      isolation-level: read_committed
+      fetch-min-size: 1KB   # several orders to a transaction
+      fetch-max-wait: 100ms
+    producer.transaction-id-prefix: payments-${random.uuid}-
+
+server.address: 127.0.0.1
+management:
+  endpoints.web.exposure.include: health,switchover
+  endpoint.health.show-details: always
+logging.level.org.apache.kafka: warn
