@@ -1,6 +1,7 @@
 package dev.twinkafka.switchover;
 
 import static dev.twinkafka.switchover.Moving.ROUTES;
+import static dev.twinkafka.switchover.Moving.awaitPossible;
 import static dev.twinkafka.switchover.Moving.awaitRefusal;
 import static dev.twinkafka.switchover.Moving.move;
 import static dev.twinkafka.switchover.Moving.switchover;
@@ -9,8 +10,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.twinkafka.bridge.Rig;
+import dev.twinkafka.bridge.RouteStatus;
 import dev.twinkafka.internal.operations.WrongRequestException;
 import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
+import dev.twinkafka.internal.place.Place;
 import dev.twinkafka.internal.switchover.Follower;
 import dev.twinkafka.publish.KafkaPublisher;
 import dev.twinkafka.test.LocalCluster;
@@ -24,6 +27,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
@@ -36,6 +40,7 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.core.KafkaTemplate;
+import org.springframework.kafka.listener.AbstractConsumerSeekAware;
 
 /** Names that move one at a time, while others read and write their topics on either cluster. */
 class WavesTests {
@@ -213,6 +218,63 @@ class WavesTests {
         listener.pause = 0;
 
         assertEachOnceAndInOrder(listener, writers);
+    }
+
+    /** It has read 50 records of the old cluster, whose copies lie after the one record that the new cluster has of its own. */
+    private void moveAheadOfItsOwnRecords(String topic, Rig.App app, BooleanSupplier hasReadAll) {
+        Rig.App routes = rig.start(ROUTES);
+        awaitPossible(app, "secondary");
+        await().until(() -> rig.committed(rig.b, rig.name("app.back"), topic, 0) == 0);
+        routes.bridges().pause("back");
+        await().until(() -> routes.bridges().status("back").state() == RouteStatus.State.PAUSED);
+        rig.send(rig.b, topic, "own");
+        rig.send(rig.a, topic, 0, Rig.numbers(0, 50));
+        await().until(hasReadAll::getAsBoolean);
+        move(app, "secondary");
+    }
+
+    static class Rewinding extends AbstractConsumerSeekAware {
+        final List<String> seen = Collections.synchronizedList(new ArrayList<>());
+
+        @KafkaListener(topics = "${rig}orders", groupId = "${rig}rewinding")
+        void read(String value) {
+            seen.add(value);
+        }
+    }
+
+    @Test
+    void runningListenerThatSeeksBackAfterItsSkipsGetsEveryRecord() {
+        String topic = rig.topic(rig.a, "orders", 1);
+        rig.topic(rig.b, "orders", 1);
+        Rig.App app = service("shop", List.of(Rewinding.class));
+        Rewinding listener = app.context().getBean(Rewinding.class);
+        moveAheadOfItsOwnRecords(topic, app, () -> listener.seen.size() == 50);
+        await().until(() ->
+                app.context().getBean(Follower.class).logs().arrival().placesOf(rig.name("rewinding")).values().stream()
+                        .noneMatch(Place::skipsAny));
+        assertThat(listener.seen).hasSize(51).endsWith("own");
+
+        listener.seekToBeginning();
+
+        await().untilAsserted(() -> assertThat(listener.seen).hasSize(102));
+    }
+
+    @Test
+    void transactionalListenerCommitsPastPollsThatAreSkippedWhole() {
+        String topic = rig.topic(rig.a, "orders", 1);
+        rig.topic(rig.b, "orders", 1);
+        String paid = rig.topic(rig.a, "payments", 1);
+        Rig.App app = service(
+                "payments",
+                List.of(Payments.class),
+                "spring.kafka.producer.transaction-id-prefix=~tx-",
+                "spring.kafka.listener.type=batch",
+                "spring.kafka.consumer.max-poll-records=10");
+
+        moveAheadOfItsOwnRecords(topic, app, () -> rig.committed(rig.a, rig.name("payments"), topic, 0) == 50);
+
+        await().until(() -> rig.committed(rig.b, rig.name("payments"), topic, 0) == 51);
+        assertThat(rig.awaitValues(rig.b, paid, 51)).doesNotHaveDuplicates().hasSize(51);
     }
 
     @Test

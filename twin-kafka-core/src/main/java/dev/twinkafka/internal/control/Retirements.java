@@ -6,7 +6,10 @@ import dev.twinkafka.internal.cluster.Retirement;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BinaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Retirements as the control topic stores them. Of those about one cluster, the latest on any cluster counts. */
 public final class Retirements {
@@ -23,15 +26,17 @@ public final class Retirements {
      */
     public static Retirement retire(
             Cluster cluster, List<String> advertised, String by, List<? extends Cluster> remaining) {
+        ClusterIdentity identity = ClusterIdentity.of(cluster).orElse(null);
+        // A service may have one address for several clusters, and tell them apart by the login.
+        Set<String> inUse = remaining.stream()
+                .flatMap(other -> Stream.of(other.bootstrapServers().split(",")))
+                .collect(Collectors.toSet());
+        List<String> addresses = Stream.concat(
+                        Stream.of(cluster.bootstrapServers().split(",")), advertised.stream())
+                .filter(address -> identity == null || !inUse.contains(address))
+                .toList();
         return store(
-                new Retirement(
-                                ClusterIdentity.of(cluster).orElse(null),
-                                List.of(cluster.bootstrapServers().split(",")),
-                                cluster.alias(),
-                                Instant.now(),
-                                by,
-                                false)
-                        .alsoAt(advertised),
+                new Retirement(identity, List.of(), cluster.alias(), Instant.now(), by, false).alsoAt(addresses),
                 remaining);
     }
 

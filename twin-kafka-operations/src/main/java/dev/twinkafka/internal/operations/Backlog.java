@@ -169,6 +169,13 @@ public record Backlog(
         return Printable.list(partitions.map(TopicPartition::toString).toList(), ", ", 10);
     }
 
+    /** Where the route began or would begin a partition; -1 if that is not known. */
+    long begunAt(TopicPartition partition) {
+        return offsets.containsKey(partition)
+                ? noteOf(partition).state().from()
+                : lagOf(partition).position();
+    }
+
     List<TopicPartition> notBegun() {
         return partitions.keySet().stream()
                 .filter(partition -> !offsets.containsKey(partition))

@@ -130,6 +130,16 @@ final class Remnants {
         return this;
     }
 
+    /** @param topics those with records from before the offset at which their route began */
+    Remnants notFromTheBeginning(Stream<String> topics) {
+        add(
+                Remnant.Kind.UNCOPIED_TOPIC,
+                topics,
+                "Topics on " + here + " with records from before their route's start",
+                topic -> "Copy them from the beginning, or give those records up: retire --leave " + topic);
+        return this;
+    }
+
     /** Groups with the same reason share an entry. */
     private void idleGroups(Snapshot.RouteFacts facts) {
         Route route = facts.route();

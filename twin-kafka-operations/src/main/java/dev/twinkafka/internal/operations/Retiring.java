@@ -1,5 +1,7 @@
 package dev.twinkafka.internal.operations;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.ClusterIdentity;
 import dev.twinkafka.internal.cluster.Clusters;
@@ -27,6 +29,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code retire} command: it sees that nothing uses a cluster any more, and then tells the others that it is retired. */
@@ -307,7 +310,40 @@ public final class Retiring {
         snapshot.usage().site(cluster.clusterName()).ifPresent(site -> remnants.in(snapshot, site, left));
         snapshot.routes()
                 .forEach(facts -> remnants.route(facts.route(), facts.problems().filter(Problem::needsPerson)));
+        remnants.notFromTheBeginning(snapshot.routes().stream()
+                .flatMap(facts -> Stream.ofNullable(facts.fleet()))
+                .flatMap(fleet -> begunLate(fleet.backlog()))
+                .filter(topic -> !left.contains(topic)));
+        routes.stream()
+                .filter(this::feedsAnother)
+                .forEach(
+                        route -> remnants.route(
+                                route,
+                                Stream.of(
+                                        Problem.blocked(
+                                                "It brings the " + route.from()
+                                                        + " cluster's records here, and they would no longer be passed on. Give it a target that remains."))));
         return remnants;
+    }
+
+    /** A takeover begins where MirrorMaker's copies end. */
+    private Stream<String> begunLate(Backlog backlog) {
+        Map<TopicPartition, Long> beginnings =
+                cluster.readingAdmin().beginnings(backlog.partitions().keySet()).all();
+        return backlog.route().source().start().afterMirrorMaker()
+                ? Stream.empty()
+                : beginnings.keySet().stream()
+                        .filter(partition -> backlog.begunAt(partition) > requireNonNull(beginnings.get(partition)))
+                        .map(TopicPartition::topic);
+    }
+
+    /** Whether it is the first link of a chain through the cluster, and no route back. */
+    private boolean feedsAnother(Route route) {
+        return route.to().equals(cluster.clusterName())
+                && routes.stream()
+                        .noneMatch(
+                                out -> out.from().equals(route.to()) && out.to().equals(route.from()))
+                && routes.stream().anyMatch(out -> out.from().equals(route.to()));
     }
 
     private Stream<Problem> stillBehind(@Nullable FleetRoute fleet) {

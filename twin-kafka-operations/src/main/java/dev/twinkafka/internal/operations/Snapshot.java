@@ -84,6 +84,8 @@ record Snapshot(
         List<Problem> found = new ArrayList<>(ClusterState.problems(clusters));
         for (RouteFacts facts : routes) {
             found.addAll(usage.splitTopics(facts.route()));
+            // Whether such a topic is compacted may be among what is not known.
+            found.addAll(usage.writtenOnBoth(facts.route()).findAny().isPresent() ? usage.gaps() : List.of());
             facts.problems().forEach(found::add);
             Optional.ofNullable(facts.failure())
                     .filter(failure -> !isCutOff(facts.route()))

@@ -285,7 +285,15 @@ public final class RetirementWatch implements AutoCloseable {
                     .filter(latest -> !latest.undone())
                     .orElse(null);
             if (retired != null && retired.identity() != null && identity != null) {
-                known.merge(retired.key(), retired.alsoAt(addresses), Retirement::merge);
+                known.merge(
+                        retired.key(),
+                        retired.alsoAt(addresses.stream()
+                                .filter(address -> sites.stream()
+                                        .noneMatch(other -> other != this
+                                                && !other.cluster.isGone()
+                                                && other.cluster.isAt(List.of(address))))
+                                .toList()),
+                        Retirement::merge);
             }
             if (retired != null && cluster.retirement().isEmpty()) {
                 LOG.info("{}", retired.reason(cluster.clusterName()));

@@ -70,7 +70,7 @@ public final class MovePlacer implements AutoCloseable {
             Map<TopicPartition, OffsetAndMetadata> copiedUpTo,
             Map<TopicPartition, Long> beginnings,
             TargetLogs logs,
-            Map<TopicPartition, Long> returning) {}
+            Map<TopicPartition, OffsetAndMetadata> returning) {}
 
     private final Route route;
 
@@ -103,7 +103,10 @@ public final class MovePlacer implements AutoCloseable {
      * @throws org.apache.kafka.common.KafkaException if a cluster does not answer
      */
     public Result place(
-            List<Group> groups, List<TopicInfo> topics, Offsets offsets, Map<TopicPartition, Long> returning) {
+            List<Group> groups,
+            List<TopicInfo> topics,
+            Offsets offsets,
+            Map<TopicPartition, OffsetAndMetadata> returning) {
         // In this order, so that all which the route's offsets cover lies below the target's ends.
         Answered answered = new Answered(
                 offsets,
@@ -210,6 +213,9 @@ public final class MovePlacer implements AutoCloseable {
                 ? mark.passed().getOrDefault(partition.partition(), 0L)
                 : 0;
         OffsetAndMetadata copied = answered.copiedUpTo().get(partition);
+        OffsetAndMetadata back = answered.returning().get(partition);
+        long begun =
+                back == null ? -1 : OffsetNote.parse(back.metadata()).state().from();
         return new PartitionPlacer.Facts(
                 Math.max(offset, beginning),
                 stands,
@@ -218,7 +224,8 @@ public final class MovePlacer implements AutoCloseable {
                         .orElse(cameFrom),
                 Math.max(beginning, OffsetNote.copiedUpTo(copied, pair.source())),
                 answered.logs().boundsOf(partition),
-                answered.returning().getOrDefault(partition, Long.MAX_VALUE),
+                back == null ? Long.MAX_VALUE : back.offset(),
+                beginning > 0 || begun < 0 ? Long.MAX_VALUE : begun,
                 arrival.forced());
     }
 

@@ -36,6 +36,7 @@ final class PartitionPlacer {
      * @param passedOnTarget where the group stood on the target when it left; 0 if it never did
      * @param copiedUpTo the route's offset, asked before the bounds were
      * @param returnsFrom the target offset from which a running route has yet to bring records back; the highest if none runs
+     * @param crossedFrom the target offset from which the source has held every record that crossed; the highest if that is not known
      * @param afterForce whether the group's own commit on the target may be past records that it has not got on the source
      */
     record Facts(
@@ -46,6 +47,7 @@ final class PartitionPlacer {
             long copiedUpTo,
             TargetLogs.Bounds bounds,
             long returnsFrom,
+            long crossedFrom,
             boolean afterForce) {
 
         /** The earlier place, unless the group has been sent back before it. */
@@ -143,6 +145,10 @@ final class PartitionPlacer {
             begin(commit, wanted);
             both = reconcile(facts);
         }
+        // Compaction on the source has removed its copy, for a later value that the group must not get before it.
+        if (both.firstStranger().orElse(Long.MAX_VALUE) < both.processedOnTargetBelow() && compacted.getAsBoolean()) {
+            both = compare(facts, both.processedOnTargetBelow());
+        }
         Place place = both.place(targetRead.to());
         check(both, place, facts, compacted);
         return place;
@@ -233,12 +239,17 @@ final class PartitionPlacer {
                         .mapToLong(Range::from)
                         .findFirst()
                         .orElse(0);
+        return compare(facts, Math.min(beforeFirstCopy, facts.crossedFrom()));
+    }
+
+    /** @param passed the target's own records below this offset are not for the group, unless the source has them ahead */
+    private Reconciliation compare(Facts facts, long passed) {
         return new Reconciliation(
                 source,
                 target,
                 facts.commit(),
                 facts.standing().map(source::skippedBy).orElse(List.of()),
-                Math.max(facts.passedOnTarget(), beforeFirstCopy));
+                Math.max(facts.passedOnTarget(), passed));
     }
 
     private void read(PartitionReader reader, List<Range> ranges, LogIndex index) throws NoPlaceException {

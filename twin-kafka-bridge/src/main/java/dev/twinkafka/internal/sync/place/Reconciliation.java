@@ -172,6 +172,14 @@ public final class Reconciliation {
         return in(wanted, target.log()).ranges().stream().mapToLong(Range::from).findFirst();
     }
 
+    /** The offset after the last of the target's own records that lie behind the group; 0 if none does. */
+    public long processedOnTargetBelow() {
+        return in(closed, target.log()).ranges().stream()
+                .mapToLong(Range::to)
+                .max()
+                .orElse(0);
+    }
+
     /** The first record that the group would get on the target and that the source does not hold. */
     public OptionalLong firstStranger() {
         return firstStranger == NONE ? OptionalLong.empty() : OptionalLong.of(firstStranger);

@@ -14,6 +14,7 @@ import dev.twinkafka.internal.switchover.protocol.Uses;
 import dev.twinkafka.internal.sync.group.GroupSurvey;
 import dev.twinkafka.internal.topic.SourceView;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -35,7 +37,7 @@ import org.apache.kafka.common.TopicPartition;
  */
 record Coverage(
         Map<Route, List<TopicInfo>> routes,
-        Map<TopicPartition, Long> returning,
+        Map<TopicPartition, OffsetAndMetadata> returning,
         List<Problem> obstacles,
         List<String> warnings) {
 
@@ -162,7 +164,10 @@ record Coverage(
         RouteGroups back = RouteGroups.find(target, source);
         topics.forEach(topic -> back.copying(topic)
                 .forEach(group -> requireNonNull(back.offsets().get(group))
-                        .forEach((partition, offset) -> returning.merge(partition, offset.offset(), Math::min))));
+                        .forEach((partition, offset) -> returning.merge(
+                                partition,
+                                offset,
+                                BinaryOperator.minBy(Comparator.comparingLong(OffsetAndMetadata::offset))))));
         Set<String> oneWay = topics.stream()
                 .filter(topic -> back.copying(topic).isEmpty())
                 .collect(Collectors.toCollection(TreeSet::new));

@@ -156,8 +156,9 @@ final class GroupPlacement implements AutoCloseable {
                 "Ask again."));
     }
 
-    /** Commits what {@link #find} last came to, for groups that skip nothing and so need no record of their places. */
+    /** Writes what {@link #find} last came to, and does not look again. */
     void write() {
+        recorder.accept(found.places());
         found.commits().entrySet().stream()
                 .map(group -> target.readingAdmin().groups().commit(group.getKey(), group.getValue()))
                 .toList()

@@ -114,9 +114,11 @@ final class RetiredBeans {
         }
     }
 
-    private static boolean staysWith(KafkaCluster cluster, @Nullable Object factory) {
+    private boolean staysWith(KafkaCluster cluster, @Nullable Object factory) {
         return !(factory instanceof FollowingProducerFactory || factory instanceof FollowingConsumerFactory)
-                && cluster.isAt(ClusterBeans.addressOf(factory));
+                && cluster.isAt(ClusterBeans.addressOf(factory))
+                && wiring.clusters().stream()
+                        .noneMatch(other -> !other.isGone() && other.isAt(ClusterBeans.addressOf(factory)));
     }
 
     private static @Nullable Object factoryOf(MessageListenerContainer container) {

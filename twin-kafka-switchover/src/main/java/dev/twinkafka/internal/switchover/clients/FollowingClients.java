@@ -188,7 +188,8 @@ public final class FollowingClients {
     SkippedRecords skippedRecords(String group) {
         String move = logs.active().move();
         return new SkippedRecords(
-                logs.arrival().placesOf(group), partition -> logs.pass(move, group, partition, System.nanoTime()));
+                () -> logs.arrival().placesOf(group),
+                partition -> logs.pass(move, group, partition, System.nanoTime()));
     }
 
     public String describe(Throwable error) {

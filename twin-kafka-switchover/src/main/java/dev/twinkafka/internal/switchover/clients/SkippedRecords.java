@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -19,6 +20,7 @@ import org.apache.kafka.common.TopicPartition;
 /** Has one consumer go on at the place that the last move gave its group, and keeps from it what the group has had. */
 final class SkippedRecords {
 
+    private final Supplier<Map<TopicPartition, Place>> standing;
     private final Map<TopicPartition, Place> places;
 
     private final java.util.function.Consumer<TopicPartition> onPassed;
@@ -26,12 +28,16 @@ final class SkippedRecords {
     private final Set<TopicPartition> begun = new HashSet<>();
 
     private final Map<TopicPartition, Long> trailing = new HashMap<>();
+    /** The offset after the last record that was looked at. */
+    private final Map<TopicPartition, Long> reached = new HashMap<>();
     /** The offset after the last record that was let through. */
     private final Map<TopicPartition, Long> given = new HashMap<>();
 
     /** @param onPassed is told of a partition in which the group wants all records again */
-    SkippedRecords(Map<TopicPartition, Place> places, java.util.function.Consumer<TopicPartition> onPassed) {
-        this.places = places;
+    SkippedRecords(
+            Supplier<Map<TopicPartition, Place>> standing, java.util.function.Consumer<TopicPartition> onPassed) {
+        this.standing = standing;
+        this.places = standing.get();
         this.onPassed = onPassed;
     }
 
@@ -81,6 +87,11 @@ final class SkippedRecords {
     private List<ConsumerRecord<Object, Object>> filter(
             TopicPartition partition, List<ConsumerRecord<Object, Object>> records) {
         trailing.remove(partition);
+        Long before = reached.put(partition, records.get(records.size() - 1).offset() + 1);
+        if (before != null && records.get(0).offset() < before) {
+            // A retry is to skip as before, and a seek after the group has committed past the skips is not.
+            places.computeIfPresent(partition, (key, stale) -> standing.get().get(key));
+        }
         Place place = places.get(partition);
         if (place == null || records.get(0).offset() < place.position() || !place.skipsAny()) {
             // A listener that has sought back, or an operator who has reset the group, wants every record again.
