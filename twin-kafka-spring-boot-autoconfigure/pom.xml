@@ -83,6 +83,11 @@
       <artifactId>logback-classic</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+      <optional>true</optional>
+    </dependency>
     <!-- For the console's filters, in an application that has either web stack. -->
     <dependency>
       <groupId>org.springframework</groupId>

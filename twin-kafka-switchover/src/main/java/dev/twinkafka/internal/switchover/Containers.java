@@ -15,6 +15,8 @@ public interface Containers {
     /** Those that follow the active cluster, whether or not they run. */
     List<ListenerContainer> following();
 
+    List<RebuiltClient> rebuilt();
+
     /** Those that the application may write one day, by its topic beans and its templates' defaults. */
     Set<String> declaredTopics();
 

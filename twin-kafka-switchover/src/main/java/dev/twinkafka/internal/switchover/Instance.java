@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -25,6 +26,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -89,7 +91,16 @@ final class Instance implements InstanceClients, AutoCloseable {
     }
 
     List<String> notRestarted() {
-        return running ? listeners.notRestarted() : List.of();
+        return running ? both(listeners.notRestarted(), RebuiltClient::notRestarted) : List.of();
+    }
+
+    private Stream<RebuiltClient> rebuilt() {
+        return application.containers().rebuilt().stream();
+    }
+
+    private List<String> both(List<String> ofListeners, Function<RebuiltClient, Optional<String>> question) {
+        return Stream.concat(ofListeners.stream(), rebuilt().map(question).flatMap(Optional::stream))
+                .toList();
     }
 
     /** After a consumer has opened or closed. */
@@ -134,12 +145,15 @@ final class Instance implements InstanceClients, AutoCloseable {
     private synchronized Uses look(Map<TopicPartition, Long> acknowledged) {
         Set<String> written = clients.written();
         Map<String, Uses.Group> groups = listeners.groups();
+        Set<String> read = rebuilt()
+                .map(RebuiltClient::uses)
+                .reduce(Uses.of(Set.of(), groups, Map.of()), Uses::and)
+                .topics();
         // One that it declares and reads is taken for an input until it is written.
         application.containers().declaredTopics().stream()
-                .filter(topic -> groups.values().stream()
-                        .noneMatch(group -> group.topics().contains(topic)))
+                .filter(topic -> !read.contains(topic))
                 .forEach(written::add);
-        uses = new Uses(
+        Uses own = new Uses(
                 written,
                 groups,
                 started
@@ -151,13 +165,16 @@ final class Instance implements InstanceClients, AutoCloseable {
                                         settings.primary().clusterName(),
                                         settings.standby().clusterName()),
                 acknowledged,
-                samples);
+                samples,
+                Map.of());
+        uses = rebuilt().map(RebuiltClient::uses).reduce(own, Uses::and);
         return uses;
     }
 
     @Override
     public void stateChanged() {
         clients.gate().stateChanged();
+        rebuilt().forEach(RebuiltClient::stateChanged);
         nextState.complete(null);
     }
 
@@ -231,7 +248,7 @@ final class Instance implements InstanceClients, AutoCloseable {
                 return List.of();
             }
             listeners.matchPatterns(() -> settings.cluster(fromStandby).readingAdmin());
-            List<String> problems = new ArrayList<>(listeners.obstacles(limit));
+            List<String> problems = new ArrayList<>(both(listeners.obstacles(limit), RebuiltClient::obstacle));
             samples = Map.of();
             Uses used = look(clients.acknowledged());
             try (SendSampler sampler = new SendSampler(clients, fromStandby)) {
@@ -257,7 +274,7 @@ final class Instance implements InstanceClients, AutoCloseable {
 
     @Override
     public List<String> notRestingIn(String move) {
-        return listeners.notRestingIn(move);
+        return both(listeners.notRestingIn(move), RebuiltClient::notResting);
     }
 
     @Override

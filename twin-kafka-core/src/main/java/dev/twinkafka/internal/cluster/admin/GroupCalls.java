@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -17,6 +18,7 @@ import org.apache.kafka.clients.admin.AlterConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.DescribeClassicGroupsOptions;
 import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
+import org.apache.kafka.clients.admin.DescribeStreamsGroupsOptions;
 import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsResult;
@@ -32,6 +34,7 @@ import org.apache.kafka.common.GroupType;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /** Every request about groups, each with a deadline. A group that does not exist has no offsets and no members. */
 public final class GroupCalls {
@@ -51,7 +54,7 @@ public final class GroupCalls {
             return new Listed(
                     listing.groupId(),
                     !empty && state != GroupState.UNKNOWN,
-                    !empty && listing.protocol().equals("consumer"),
+                    !empty && List.of("consumer", "streams").contains(listing.protocol()),
                     listing.type().orElse(GroupType.CLASSIC) == GroupType.SHARE);
         }
     }
@@ -78,15 +81,46 @@ public final class GroupCalls {
     }
 
     public Answers<String, Collection<MemberDescription>> members(Collection<String> groups) {
-        return orWhereMissing(
-                List::of,
-                Answers.of(
-                        groups.isEmpty()
-                                ? Map.of()
-                                : client.describeConsumerGroups(
-                                                groups, new DescribeConsumerGroupsOptions().timeoutMs(READ_TIMEOUT_MS))
-                                        .describedGroups(),
-                        ConsumerGroupDescription::members));
+        Answers<String, Collection<MemberDescription>> answers = Answers.of(
+                groups.isEmpty()
+                        ? Map.of()
+                        : client.describeConsumerGroups(
+                                        groups, new DescribeConsumerGroupsOptions().timeoutMs(READ_TIMEOUT_MS))
+                                .describedGroups(),
+                ConsumerGroupDescription::members);
+        // Kafka says that a group of the streams protocol is not found, as it does of one that does not exist.
+        List<String> others = answers.failed().keySet().stream()
+                .filter(group -> answers.failed().get(group) instanceof GroupIdNotFoundException)
+                .toList();
+        Answers<String, Collection<MemberDescription>> streams = streamsMembers(others);
+        answers.failed().keySet().removeAll(streams.found().keySet());
+        answers.found().putAll(streams.found());
+        streams.failed()
+                .forEach((group, error) -> answers.failed()
+                        .compute(
+                                group,
+                                (key, missing) -> error instanceof UnsupportedVersionException ? missing : error));
+        return orWhereMissing(List::of, answers);
+    }
+
+    private Answers<String, Collection<MemberDescription>> streamsMembers(List<String> groups) {
+        return Answers.of(
+                groups.isEmpty()
+                        ? Map.of()
+                        : client.describeStreamsGroups(
+                                        groups, new DescribeStreamsGroupsOptions().timeoutMs(READ_TIMEOUT_MS))
+                                .describedGroups(),
+                group -> group.members().stream()
+                        .map(member -> new MemberDescription(
+                                member.memberId(),
+                                member.instanceId(),
+                                member.clientId(),
+                                member.clientHost(),
+                                null,
+                                Optional.empty(),
+                                Optional.empty(),
+                                Optional.empty()))
+                        .toList());
     }
 
     /** Whether a group of Kafka Connect's workers, which are no consumers, has any. */

@@ -21,6 +21,10 @@ public final class ConnectionKeys {
         return PREFIXES.stream().anyMatch(key::startsWith);
     }
 
+    public static boolean isConnection(String key) {
+        return key.equals(Addresses.KEY) || isSecurity(key);
+    }
+
     /** The address and the security settings. */
     public static Map<String, Object> of(Map<String, Object> settings) {
         Map<String, Object> connection = new HashMap<>(settings);

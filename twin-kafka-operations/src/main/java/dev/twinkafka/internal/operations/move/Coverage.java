@@ -94,7 +94,11 @@ record Coverage(
                         new Subject.OfTopic(topic.name()),
                         "No running route copies " + topic.name() + " to the " + target.alias()
                                 + " cluster under the same name.",
-                        "Add it to one.");
+                        new StreamsState(uses)
+                                .patternFor(topic.name())
+                                .map(pattern -> "Kafka Streams needs it: add '" + pattern
+                                        + "' to the topic-pattern of the route each way.")
+                                .orElse("Add it to one."));
             } else if (copy == null || copy.partitionCount() != topic.partitionCount()) {
                 coverage.refuse(
                         new Subject.OfTopic(topic.name()),

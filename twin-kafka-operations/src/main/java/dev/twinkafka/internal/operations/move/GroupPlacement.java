@@ -117,6 +117,7 @@ final class GroupPlacement implements AutoCloseable {
                                 .putAll(wanted));
             }
         });
+        obstacles.addAll(new StreamsState(uses).obstaclesIn(List.copyOf(byTopic.values())));
         return new Found(List.copyOf(byTopic.values()), commits, obstacles);
     }
 

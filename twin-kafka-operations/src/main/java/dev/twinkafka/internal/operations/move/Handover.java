@@ -152,12 +152,7 @@ final class Handover {
     }
 
     private Uses usesOf(GroupOffsets offsets) {
-        return new Uses(
-                Set.of(),
-                Map.of(group, new Uses.Group(offsets.topics(), Set.of(), false, false)),
-                false,
-                Map.of(),
-                Map.of());
+        return Uses.of(Set.of(), Map.of(group, new Uses.Group(offsets.topics(), Set.of(), false, false)), Map.of());
     }
 
     private Coverage cover(GroupOffsets offsets) {

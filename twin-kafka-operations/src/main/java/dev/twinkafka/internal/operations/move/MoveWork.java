@@ -127,6 +127,7 @@ final class MoveWork implements MoveTasks {
             obstacles.addAll(obstacles.isEmpty() ? List.of() : openOn(source, ends));
         }
         if (obstacles.isEmpty()) {
+            new StreamsState(uses).restoreOn(target).ifPresent(warnings::add);
             // The first try does the long reading, which is not counted against those that follow.
             obstaclesOf(() -> placement.find(coverage, uses, offsets));
             obstacles.addAll(retry(
@@ -243,6 +244,7 @@ final class MoveWork implements MoveTasks {
     public List<String> prepareForce(Uses uses, boolean dryRun) {
         Cluster survivor = context.target();
         warnings.addAll(Stranded.describe(context.source(), survivor, uses));
+        new StreamsState(uses).costOfForce().ifPresent(warnings::add);
         try {
             warnings.addAll(UnsyncedPartitions.place(survivor, uses, context.arrival(), dryRun));
             return List.of();

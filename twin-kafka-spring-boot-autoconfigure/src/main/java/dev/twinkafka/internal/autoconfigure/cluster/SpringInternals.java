@@ -222,6 +222,11 @@ public final class SpringInternals {
         }
     }
 
+    /** One that is always set. */
+    public static Object field(Object target, String name) {
+        return requireNonNull(required(target, name));
+    }
+
     private static @Nullable Object required(Object target, String field) {
         return new DirectFieldAccessor(target).getPropertyValue(field);
     }

@@ -6,6 +6,7 @@ import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.factories.FollowingConsumerFactory;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.switchover.Containers;
+import dev.twinkafka.internal.switchover.RebuiltClient;
 import dev.twinkafka.internal.switchover.clients.ListenerContainer;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -28,6 +30,7 @@ import org.springframework.kafka.listener.MessageListenerContainer;
 public final class FollowingContainers implements Containers {
 
     private final ConfigurableListableBeanFactory beans;
+    private final List<RebuiltClient> rebuilt = new CopyOnWriteArrayList<>();
     private volatile Set<String> declaredTopics = Set.of();
 
     private volatile List<String> primary = List.of();
@@ -57,6 +60,16 @@ public final class FollowingContainers implements Containers {
                                 .flatMap(template -> Stream.ofNullable(template.getDefaultTopic())))
                 .flatMap(Function.identity())
                 .collect(Collectors.toSet());
+    }
+
+    /** Those of Kafka Streams, for which no class may be loaded where that is absent. */
+    void add(RebuiltClient client) {
+        rebuilt.add(client);
+    }
+
+    @Override
+    public List<RebuiltClient> rebuilt() {
+        return rebuilt;
     }
 
     @Override

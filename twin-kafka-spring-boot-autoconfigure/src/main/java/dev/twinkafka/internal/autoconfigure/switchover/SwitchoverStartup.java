@@ -3,6 +3,8 @@ package dev.twinkafka.internal.autoconfigure.switchover;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterBeans;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
 import dev.twinkafka.internal.autoconfigure.cluster.SpringInternals;
+import dev.twinkafka.internal.autoconfigure.switchover.streams.FollowingStreams;
+import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.factories.FollowingConsumerFactory;
@@ -10,6 +12,7 @@ import dev.twinkafka.internal.factories.FollowingProducerFactory;
 import dev.twinkafka.internal.factories.RetirementWatch;
 import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.internal.switchover.Follower;
+import dev.twinkafka.internal.switchover.RebuiltClient;
 import dev.twinkafka.internal.switchover.SwitchoverSettings;
 import dev.twinkafka.internal.switchover.clients.FollowingClients;
 import java.util.Collections;
@@ -18,6 +21,7 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.context.ApplicationEvent;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
@@ -27,6 +31,7 @@ import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.event.ConsumerStartingEvent;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.kafka.listener.MessageListenerContainer;
+import org.springframework.util.ClassUtils;
 
 /** Refuses what cannot follow a move, and learns the active cluster before any listener starts. */
 public final class SwitchoverStartup implements SmartLifecycle, SmartApplicationListener {
@@ -66,8 +71,9 @@ public final class SwitchoverStartup implements SmartLifecycle, SmartApplication
         List<String> primary = List.of(settings.primary().bootstrapServers().split(","));
         containers.find(primary);
         containers.containers().forEach(this::prepare);
-        if (context.getBean(Schemas.class)
-                .registriesDiffer(ClusterName.PRIMARY, settings.standby().clusterName())) {
+        boolean registriesDiffer = context.getBean(Schemas.class)
+                .registriesDiffer(ClusterName.PRIMARY, settings.standby().clusterName());
+        if (registriesDiffer) {
             factories.factories().keySet().forEach(SwitchoverStartup::refuseSharedSerializers);
         }
         factories.factories().forEach((factory, name) -> {
@@ -76,6 +82,7 @@ public final class SwitchoverStartup implements SmartLifecycle, SmartApplication
             }
         });
 
+        followStreams(primary, registriesDiffer);
         follower.running(true);
         follower.start();
         retirements.keepLooking();
@@ -84,6 +91,33 @@ public final class SwitchoverStartup implements SmartLifecycle, SmartApplication
         }
         watch.run();
         running = true;
+    }
+
+    /** A factory bean with another known cluster's address stays there. */
+    private void followStreams(List<String> primary, boolean registriesDiffer) {
+        ClassLoader loader = context.getClassLoader();
+        if (!ClassUtils.isPresent("org.apache.kafka.streams.KafkaStreams", loader)
+                || !containers.rebuilt().isEmpty()) {
+            return;
+        }
+        Class<?> type =
+                ClassUtils.resolveClassName("org.springframework.kafka.config.StreamsBuilderFactoryBean", loader);
+        for (String name : new ClusterBeans(context.getBeanFactory()).names(ClusterName.PRIMARY, type)) {
+            Object bean = context.getBean(name);
+            String shown = BeanFactoryUtils.transformedBeanName(name);
+            List<String> address = FollowingStreams.addressOf(bean);
+            if (!Collections.disjoint(address, primary)) {
+                containers.add(FollowingStreams.of(
+                        bean,
+                        follower.clients(),
+                        registriesDiffer,
+                        why -> FollowingBeansPostProcessor.refusal(shown, why)));
+            } else if (context.getBean(Clusters.class).all().stream()
+                    .allMatch(cluster -> Collections.disjoint(
+                            address, List.of(cluster.bootstrapServers().split(","))))) {
+                throw FollowingBeansPostProcessor.elsewhere(shown, address);
+            }
+        }
     }
 
     private void prepare(MessageListenerContainer container) {
@@ -129,6 +163,7 @@ public final class SwitchoverStartup implements SmartLifecycle, SmartApplication
             containers.starting(starting.getContainer(Object.class), starting.getSource());
         } else if (event.getSource() == context) {
             follower.running(false);
+            containers.rebuilt().forEach(RebuiltClient::close);
         }
     }
 

@@ -51,8 +51,7 @@ final class UnableClients {
                     "org.springframework.cloud.stream.binder.kafka.KafkaMessageChannelBinder",
                     "Spring Cloud Stream's Kafka binder makes clients of its own, which stay with one cluster"),
             new Kind(BINDINGS, "org.springframework.cloud.stream.binder.kafka.streams.KStreamBinder", STATE),
-            new Kind("org.springframework.kafka.config.StreamsBuilderFactoryBean", STREAMS, STATE),
-            new Kind(STREAMS, STATE),
+            new Kind(STREAMS, "only a StreamsBuilderFactoryBean can build Kafka Streams again on the other cluster"),
             new Kind(
                     "org.springframework.kafka.core.ShareConsumerFactory",
                     "a share group has no offsets that could be synced"),

@@ -15,6 +15,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -146,6 +147,17 @@ public final class FollowingClients {
                 .equals("1");
     }
 
+    Callback noting(@Nullable Callback callback, boolean onStandby) {
+        return (metadata, error) -> {
+            if (error == null) {
+                noteAcknowledged(metadata, onStandby);
+            }
+            if (callback != null) {
+                callback.onCompletion(metadata, error);
+            }
+        };
+    }
+
     public void noteAcknowledged(RecordMetadata record, boolean onStandby) {
         if (onStandby == gate.onStandby()) {
             acknowledged.merge(new TopicPartition(record.topic(), record.partition()), record.offset() + 1, Math::max);
@@ -176,7 +188,7 @@ public final class FollowingClients {
         onProgress();
     }
 
-    void onProgress() {
+    public void onProgress() {
         onProgress.run();
     }
 

@@ -111,25 +111,14 @@ public final class FollowingProducer implements InvocationHandler, Sender {
         try {
             boolean onStandby = gate.onStandby();
             return clients.noteSent(
-                    on(onStandby).send(record, acknowledgesEarly ? noting(callback, onStandby) : callback));
+                    on(onStandby).send(record, acknowledgesEarly ? clients.noting(callback, onStandby) : callback));
         } finally {
             gate.exit();
         }
     }
 
-    private Callback noting(@Nullable Callback callback, boolean onStandby) {
-        return (metadata, error) -> {
-            if (error == null) {
-                clients.noteAcknowledged(metadata, onStandby);
-            }
-            if (callback != null) {
-                callback.onCompletion(metadata, error);
-            }
-        };
-    }
-
     /** A copy that is sent to its own topic again, as a retry is, would otherwise be taken for that copy and never cross. */
-    private static ProducerRecord<Object, Object> withoutProvenance(ProducerRecord<Object, Object> record) {
+    static <K, V> ProducerRecord<K, V> withoutProvenance(ProducerRecord<K, V> record) {
         return record.headers().lastHeader(Provenance.HEADER) == null
                 ? record
                 : new ProducerRecord<>(

@@ -16,6 +16,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Has one consumer go on at the place that the last move gave its group, and keeps from it what the group has had. */
 final class SkippedRecords {
@@ -41,8 +42,10 @@ final class SkippedRecords {
         this.onPassed = onPassed;
     }
 
-    /** @throws org.apache.kafka.common.KafkaException if the group's offsets are needed and cannot be read. The records are then still to be given back */
-    ConsumerRecords<Object, Object> filter(ConsumerRecords<Object, Object> records, Consumer<Object, Object> consumer) {
+    /** @param consumer null where it cannot be asked
+     * @throws org.apache.kafka.common.KafkaException if the group's offsets are needed and cannot be read. The records are then still to be given back */
+    ConsumerRecords<Object, Object> filter(
+            ConsumerRecords<Object, Object> records, @Nullable Consumer<Object, Object> consumer) {
         if (places.isEmpty()
                 || records.partitions().stream().allMatch(partition -> isPastItsPlace(partition, records))) {
             trailing.keySet().removeAll(trailing.isEmpty() ? Set.of() : records.partitions());
@@ -57,13 +60,13 @@ final class SkippedRecords {
                                 != placeOf(partition).position())
                 .collect(Collectors.toSet());
         Map<TopicPartition, OffsetAndMetadata> committed =
-                elsewhere.isEmpty() ? Map.of() : consumer.committed(elsewhere, Positions.TIMEOUT);
+                consumer == null || elsewhere.isEmpty() ? Map.of() : consumer.committed(elsewhere, Positions.TIMEOUT);
         begun.addAll(kept.keySet());
         committed.forEach((partition, commit) -> {
             // Only group sync marks a commit, and one of its writes may land after the move's.
             if (SyncMark.of(commit) != null
                     && commit.offset() != placeOf(partition).position()) {
-                consumer.seek(partition, placeOf(partition).position());
+                requireNonNull(consumer).seek(partition, placeOf(partition).position());
                 kept.remove(partition);
                 next.remove(partition);
             }

@@ -19,6 +19,7 @@ import org.apache.kafka.common.TopicPartition;
  * @param groups of its listeners, whether or not they run
  * @param ownSchemaIds whether it serializes with a registry, and the two clusters have different ones
  * @param acknowledged the offset after its last record in each partition, where that may be past the high watermark
+ * @param state the topics that hold what a Kafka Streams application knows
  * @param samples of the partitions that it writes, taken in the check of a move
  */
 public record Uses(
@@ -26,7 +27,8 @@ public record Uses(
         Map<String, Group> groups,
         boolean ownSchemaIds,
         Map<TopicPartition, Long> acknowledged,
-        Map<TopicPartition, Sample> samples) {
+        Map<TopicPartition, Sample> samples,
+        Map<String, State> state) {
 
     /**
      * @param members the member id of each consumer that subscribes, or a stand-in until it has one
@@ -43,9 +45,22 @@ public record Uses(
         }
     }
 
-    public static final Uses NOTHING = new Uses(Set.of(), Map.of(), false, Map.of(), Map.of());
+    /** What a topic is to a Kafka Streams application. */
+    public enum State {
+        CHANGELOG,
+        REPARTITION,
+        /** An input that is also its store's changelog, and so is restored up to the group's offset. */
+        TABLE,
+        GLOBAL_TABLE
+    }
+
+    public static final Uses NOTHING = of(Set.of(), Map.of(), Map.of());
 
     public static final String KIND = "clients";
+
+    public static Uses of(Set<String> written, Map<String, Group> groups, Map<String, State> state) {
+        return new Uses(written, groups, false, Map.of(), Map.of(), state);
+    }
 
     static Optional<Uses> of(ControlRecord record) {
         return record.read((key, value) -> {
@@ -70,14 +85,28 @@ public record Uses(
                                 Boolean.parseBoolean(value.get(i + 3)),
                                 Boolean.parseBoolean(value.get(i + 4))));
             }
-            return new Uses(split(value.get(0)), groups, Boolean.parseBoolean(value.get(1)), acknowledged, samples);
+            List<String> traits = List.of(value.get(1).split(","));
+            return new Uses(
+                    split(value.get(0)),
+                    groups,
+                    Boolean.parseBoolean(traits.get(0)),
+                    acknowledged,
+                    samples,
+                    traits.stream()
+                            .skip(1)
+                            .map(each -> each.split("="))
+                            .collect(Collectors.toMap(
+                                    each -> each[0],
+                                    each -> State.valueOf(each[1]),
+                                    (one, other) -> one,
+                                    TreeMap::new)));
         });
     }
 
     public ControlRecord toRecord(String name, String id) {
         List<Object> fields = new ArrayList<>(List.of(
                 String.join(",", written),
-                ownSchemaIds,
+                ownSchemaIds + state.entrySet().stream().map(each -> "," + each).collect(Collectors.joining()),
                 Stream.concat(
                                 samples.entrySet().stream()
                                         .map(sample -> format(
@@ -111,18 +140,18 @@ public record Uses(
     }
 
     public Set<String> topics() {
-        return union(written, read());
+        return union(union(written, read()), state.keySet());
     }
 
     /** For one who has not asked all instances for theirs at one time. */
     public Uses withoutSamples() {
-        return new Uses(written, groups, ownSchemaIds, acknowledged, Map.of());
+        return new Uses(written, groups, ownSchemaIds, acknowledged, Map.of(), state);
     }
 
     public Uses withoutMembers() {
         Map<String, Group> idle = new TreeMap<>(groups);
         idle.replaceAll((id, group) -> new Group(group.topics(), Set.of(), false, group.fromBeginning()));
-        return new Uses(written, idle, ownSchemaIds, acknowledged, Map.of());
+        return new Uses(written, idle, ownSchemaIds, acknowledged, Map.of(), state);
     }
 
     public Uses and(Uses other) {
@@ -132,7 +161,10 @@ public record Uses(
         other.acknowledged.forEach((partition, end) -> ends.merge(partition, end, Math::max));
         Map<TopicPartition, Sample> sampled = new HashMap<>(samples);
         other.samples.forEach((partition, sample) -> sampled.merge(partition, sample, Sample::and));
-        return new Uses(union(written, other.written), all, ownSchemaIds || other.ownSchemaIds, ends, sampled);
+        Map<String, State> allState = new TreeMap<>(state);
+        allState.putAll(other.state);
+        return new Uses(
+                union(written, other.written), all, ownSchemaIds || other.ownSchemaIds, ends, sampled, allState);
     }
 
     private static Set<String> union(Set<String> one, Set<String> other) {
