@@ -40,7 +40,8 @@ final class Benchmark implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         if (options.switchover) {
-            String figures = SwitchoverBenchmark.run(options.output.resolve("logs"), Math.max(1, options.rounds));
+            String figures =
+                    SwitchoverBenchmark.run(options.output.resolve("logs"), Math.max(1, options.rounds), options.scale);
             Files.writeString(options.output.resolve("switchover.md"), figures);
             System.out.println(figures);
             return 0;

@@ -27,15 +27,16 @@ final class SwitchoverBenchmark {
 
     private SwitchoverBenchmark() {}
 
-    static String run(Path logs, int rounds) throws IOException {
+    static String run(Path logs, int rounds, double scale) throws IOException {
         try (Sites sites = new Sites(logs)) {
             return "| Switchover | Target | Measured |\n|---|---|---|\n" + moves(sites, 2 * rounds)
-                    + template(sites, 40 * rounds);
+                    + template(sites, 40 * rounds) + new PlaceBenchmark(sites).run(rounds, scale);
         }
     }
 
     private static String moves(Sites sites, int moves) {
         try (Estate estate = new Estate(sites, "shop", RATE / 2)) {
+            estate.addNeighbour();
             List<Long> held = new ArrayList<>();
             for (int move = 0; move < moves; move++) {
                 estate.awaitFlowing();
@@ -46,7 +47,7 @@ final class SwitchoverBenchmark {
             Collection<Tally> tallies = estate.finish().values();
             return String.format(
                     Locale.ROOT,
-                    "| %d planned moves, 4 instances, 2,000 records/s | 0 lost, repeated, reordered or failed | %d, %d, %d and %d of %,d |%n| The longest send in each, ms | Under 2,000 | %s |%n",
+                    "| %d planned moves, 4 instances, 2,000 records/s, and as many from another name | 0 lost, repeated, reordered or failed | %d, %d, %d and %d of %,d |%n| The longest send in each, ms | Under 1,000 | %s |%n",
                     moves,
                     sum(tallies, Tally::lost),
                     sum(tallies, Tally::repeated),

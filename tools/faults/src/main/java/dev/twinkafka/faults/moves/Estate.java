@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
@@ -32,7 +33,12 @@ public final class Estate implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofMinutes(3);
 
     /** One application process. */
-    record Instance(String name, String role, Child process, Journal journal) {}
+    record Instance(String name, String role, Child process, Journal journal) {
+
+        boolean sendsOrders() {
+            return role.equals("front") || role.equals(ShopMain.NEIGHBOUR);
+        }
+    }
 
     private final Sites sites;
     private final String shop;
@@ -96,11 +102,12 @@ public final class Estate implements AutoCloseable {
                             .forEach(setting -> arguments.add("--twin-kafka.routes." + id + "." + setting)));
             return arguments;
         }
+        boolean neighbour = role.equals(ShopMain.NEIGHBOUR);
         arguments.addAll(List.of(
-                "--twin-kafka.switchover.name=" + shop,
+                "--twin-kafka.switchover.name=" + shop + (neighbour ? "-" + role : ""),
                 "--spring.application.name=" + role,
                 "--sender=" + name,
-                "--rate=" + rate));
+                "--rate=" + (neighbour ? 2 * rate : rate)));
         Stream.of(
                         "producer.value-serializer=" + Framed.class.getName(),
                         "consumer.value-deserializer=" + Framed.class.getName(),
@@ -120,6 +127,11 @@ public final class Estate implements AutoCloseable {
                     "--spring.kafka.consumer.heartbeat-interval=1s"));
         }
         return arguments;
+    }
+
+    /** Starts a writer under a name of its own, which stays on the primary and sends as many orders as both fronts. */
+    public void addNeighbour() {
+        launch(ShopMain.NEIGHBOUR).process().awaitOutput(ShopMain.READY);
     }
 
     /** The first that runs in that role. */
@@ -161,7 +173,7 @@ public final class Estate implements AutoCloseable {
     /** Returns once every instance is idle in the same epoch, and orders are acknowledged and billed on the active cluster. */
     public void awaitFlowing() {
         long expected = running.stream()
-                .filter(instance -> !instance.role().equals("routes"))
+                .filter(instance -> Set.of("front", "billing").contains(instance.role()))
                 .count();
         require("the instances agree", () -> {
             Switchover.Status status = switchover().status();
@@ -177,7 +189,7 @@ public final class Estate implements AutoCloseable {
         require(
                 "orders flow",
                 () -> running.stream()
-                        .filter(instance -> instance.role().equals("front"))
+                        .filter(Instance::sendsOrders)
                         .allMatch(front -> front.journal().get(Journal.Slot.ACKNOWLEDGED)
                                 > before.getOrDefault(front.name(), 0L)));
         require("orders are billed", () -> {
@@ -241,7 +253,7 @@ public final class Estate implements AutoCloseable {
     /** By front, those that were killed included. */
     private <T> Map<String, T> fromJournals(Function<Journal, T> reading) {
         return all.stream()
-                .filter(instance -> instance.role().equals("front"))
+                .filter(Instance::sendsOrders)
                 .collect(Collectors.toMap(Instance::name, instance -> reading.apply(instance.journal())));
     }
 
@@ -263,9 +275,7 @@ public final class Estate implements AutoCloseable {
 
     /** Ends the load, waits until nothing more arrives, and reads both topics on both clusters. */
     public Map<String, Tally> finish() {
-        List<Instance> fronts = running.stream()
-                .filter(instance -> instance.role().equals("front"))
-                .toList();
+        List<Instance> fronts = running.stream().filter(Instance::sendsOrders).toList();
         fronts.forEach(front -> front.journal().set(Journal.Slot.STOP, 1));
         require(
                 "the fronts stop",

@@ -24,6 +24,9 @@ final class ShopMain {
 
     static final String READY = "The application is up.";
 
+    /** The role of a front that has another name, and so does not move. */
+    static final String NEIGHBOUR = "neighbour";
+
     private ShopMain() {}
 
     record Billing(KafkaTemplate<String, Long> template, Environment settings) {
@@ -45,7 +48,7 @@ final class ShopMain {
         application.addListeners(ApplicationListener.forPayload(payload -> linger(payload, journal)));
         ApplicationContext context = application.run(arguments);
         System.out.println(READY);
-        if (role.equals("front")) {
+        if (role.equals("front") || role.equals(NEIGHBOUR)) {
             sendOrders(context, journal);
         } else if (role.equals("command")) {
             context.getBean(Switchover.class).moveTo(context.getEnvironment().getRequiredProperty("to"));
