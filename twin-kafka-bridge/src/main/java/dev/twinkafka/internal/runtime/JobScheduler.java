@@ -117,7 +117,7 @@ public final class JobScheduler implements AutoCloseable {
 
         private void report(Throwable error) {
             try {
-                if (!stopped && failure == null) {
+                if (!stopped && !timer.isShutdown() && failure == null) {
                     failure = Problem.blocked("The job " + name + " failed with "
                             + error.getClass().getSimpleName() + ", and will run again. See the log.");
                     LOG.error("{} failed, and will run again", name, error);

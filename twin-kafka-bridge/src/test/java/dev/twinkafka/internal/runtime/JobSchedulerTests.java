@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import org.apache.kafka.common.errors.InterruptException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -64,5 +67,23 @@ class JobSchedulerTests {
         mayEnd.release(5);
 
         await().during(Duration.ofMillis(100)).until(() -> runs.get() == 2);
+    }
+
+    @Test
+    void jobThatTheShutdownInterruptsHasNotFailed() {
+        CompletableFuture<Thread> thread = new CompletableFuture<>();
+        JobScheduler.Scheduled job = scheduler.schedule("waiting", () -> {
+            thread.complete(Thread.currentThread());
+            while (!Thread.currentThread().isInterrupted()) {
+                LockSupport.park();
+            }
+            throw new InterruptException("Interrupted");
+        });
+        Thread running = thread.join();
+
+        scheduler.close();
+
+        await().until(() -> !running.isAlive());
+        assertThat(job.problems()).isEmpty();
     }
 }
