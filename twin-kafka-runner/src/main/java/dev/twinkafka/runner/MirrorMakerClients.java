@@ -74,7 +74,7 @@ record MirrorMakerClients(
         return all;
     }
 
-    private static boolean isConnection(String key) {
+    static boolean isConnection(String key) {
         return key.equals(Addresses.KEY) || key.matches("(security|sasl|ssl)\\..*");
     }
 

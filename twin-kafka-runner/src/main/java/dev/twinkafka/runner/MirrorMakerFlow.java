@@ -1,6 +1,7 @@
 package dev.twinkafka.runner;
 
 import dev.twinkafka.internal.route.MirrorMakerStart;
+import dev.twinkafka.internal.support.Printable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -8,9 +9,20 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** One flow of an {@code mm2.properties}, as the keys of a route. What it does not read changes no record and no name. */
-record MirrorMakerFlow(MirrorMakerProperties file, String from, String to) {
+/**
+ * One flow of an {@code mm2.properties}, as the keys of a route. What it does not read changes no record and no name.
+ *
+ * @param connector its name in Kafka Connect, empty if that is not known; null for a dedicated MirrorMaker
+ */
+record MirrorMakerFlow(
+        MirrorMakerProperties file,
+        String from,
+        String to,
+        @Nullable String connector) {
+
+    static final List<String> CONVERTERS = List.of("key.converter", "value.converter", "header.converter");
 
     private static final String PACKAGE = "org.apache.kafka.connect.mirror.";
     private static final String NAME_PART = "[A-Za-z0-9._-]*";
@@ -21,11 +33,26 @@ record MirrorMakerFlow(MirrorMakerProperties file, String from, String to) {
     /** As its keys begin. */
     @Override
     public String toString() {
-        return from + "->" + to;
+        String pair = from + "->" + to;
+        return connector == null
+                ? pair
+                : "connector[" + Printable.of(connector.isEmpty() ? pair : connector, 300) + "]";
     }
 
+    /** Several connectors may join the same two clusters, so each route is called after its own. */
     String routeId() {
-        return (from + "-to-" + to).replaceAll("[^A-Za-z0-9-]", "-").toLowerCase(Locale.ROOT);
+        String name = connector == null || connector.isEmpty()
+                ? from + "->" + to
+                : connector.replace(".MirrorSourceConnector", "");
+        String id = name.replace("->", "-to-").replaceAll("[^A-Za-z0-9-]", "-").toLowerCase(Locale.ROOT);
+        // Of a name in another script only dashes are left.
+        return name.matches("\\p{ASCII}*") ? id : "connector-" + Integer.toHexString(name.hashCode());
+    }
+
+    /** Null for any. A comma would end that part of {@code start}. */
+    @Nullable
+    String connectorInOffsets() {
+        return connector == null || connector.isEmpty() || connector.contains(",") ? null : connector;
     }
 
     /** @param aliases those of all the file's clusters */
@@ -51,7 +78,8 @@ record MirrorMakerFlow(MirrorMakerProperties file, String from, String to) {
         if (syncsAcls()) {
             route.put("sync-acls", true);
         }
-        if (is(to + ".exactly.once.source.support", "enabled")) {
+        if (is(to + ".exactly.once.source.support", "enabled")
+                || (connector != null && is(key("exactly.once.support"), "required"))) {
             route.put("delivery", "exactly-once");
         }
         if (is(key("errors.tolerance"), "all")) {
@@ -126,9 +154,11 @@ record MirrorMakerFlow(MirrorMakerProperties file, String from, String to) {
         return new MirrorMakerStart(
                 file.first(this + ".offsets.storage.topic", "offset.storage.topic", to + ".offset.storage.topic")
                         .orElse(null),
-                null,
+                connector != null,
+                connectorInOffsets(),
                 alias.equals(from) ? null : alias,
-                file.first(to + ".group.id").orElse(null),
+                file.first(this + ".worker.group.id", to + ".group.id").orElse(null),
+                file.first(this + ".worker.status.storage.topic").orElse(null),
                 file.first(consumerKey("auto.offset.reset")).orElse("").matches("(?i)latest|by_duration:.*"));
     }
 
@@ -138,7 +168,7 @@ record MirrorMakerFlow(MirrorMakerProperties file, String from, String to) {
         if (!transforms.isEmpty()) {
             throw file.wrong(key("transforms"), transforms, "a route would copy the records unchanged", fix);
         }
-        for (String name : List.of("key.converter", "value.converter", "header.converter")) {
+        for (String name : CONVERTERS) {
             String key = file.keyAmong(this + "." + name, name, to + "." + name);
             String converter = file.first(key).orElse("ByteArray");
             if (!converter.matches("(org\\.apache\\.kafka\\.connect\\.converters\\.)?ByteArray(Converter)?")) {

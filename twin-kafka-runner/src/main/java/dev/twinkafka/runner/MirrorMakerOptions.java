@@ -51,8 +51,9 @@ final class MirrorMakerOptions {
             names = "--mm2.config",
             scope = INHERIT,
             paramLabel = "FILE",
-            description = "Take clusters and routes from an mm2.properties, and begin where MirrorMaker 2 stopped.")
-    private @Nullable Path mm2Config;
+            description =
+                    "Take clusters and routes from an mm2.properties, a connector's JSON or a Strimzi resource, and begin where MirrorMaker 2 stopped. Repeat it for more connectors.")
+    private @Nullable List<Path> mm2Config;
 
     @Option(
             names = "--consumer.config",
@@ -150,12 +151,18 @@ final class MirrorMakerOptions {
     }
 
     Optional<MirrorMakerFile> file(Environment environment) {
-        return Optional.ofNullable(mm2Config).map(path -> {
-            MirrorMakerFile file = MirrorMakerFile.read(path, environment);
+        return Optional.ofNullable(mm2Config).map(paths -> {
+            MirrorMakerFile file = MirrorMakerFile.read(paths, environment);
             file.addresses()
                     .forEach((prefix, address) -> Stream.of("consumer", "producer")
-                            .forEach(client ->
-                                    requireNoOtherAddress("--mm2.config", path, address, environment, prefix, client)));
+                            .filter(client -> file.variables().isSet(address))
+                            .forEach(client -> requireNoOtherAddress(
+                                    "--mm2.config",
+                                    paths.get(0),
+                                    file.variables().expand(prefix, address),
+                                    environment,
+                                    prefix,
+                                    client)));
             return file;
         });
     }

@@ -1,7 +1,6 @@
 package dev.twinkafka.runner;
 
 import dev.twinkafka.internal.config.InvalidSettingException;
-import dev.twinkafka.internal.environment.PropertyFile;
 import dev.twinkafka.internal.support.Printable;
 import java.util.List;
 import java.util.Map;
@@ -20,10 +19,12 @@ final class MirrorMakerProperties {
 
     private final String location;
     private final Map<String, String> values;
+    private final MirrorMakerVariables variables;
 
-    MirrorMakerProperties(PropertyFile file) {
-        this.location = file.location();
-        this.values = file.values();
+    MirrorMakerProperties(String location, Map<String, String> values, MirrorMakerVariables variables) {
+        this.location = location;
+        this.values = values;
+        this.variables = variables;
     }
 
     Set<String> keys() {
@@ -37,7 +38,9 @@ final class MirrorMakerProperties {
 
     /** The value of the first of these keys that is set. */
     Optional<String> first(String... keys) {
-        return Optional.ofNullable(values.get(keyAmong(keys))).map(String::strip);
+        String key = keyAmong(keys);
+        return Optional.ofNullable(values.get(key))
+                .map(value -> variables.expand(key, value).strip());
     }
 
     /**
@@ -97,7 +100,7 @@ final class MirrorMakerProperties {
         return List.of(StringUtils.tokenizeToStringArray(list, ","));
     }
 
-    /** The entries below a prefix that a reader takes, without the prefix. */
+    /** The entries below a prefix that a reader takes, without the prefix. They keep their variables. */
     Map<String, String> take(String prefix, Predicate<String> wanted) {
         Map<String, String> taken = new TreeMap<>();
         values.forEach((key, value) -> {

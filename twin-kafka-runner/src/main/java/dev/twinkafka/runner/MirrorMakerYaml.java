@@ -18,25 +18,33 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.Yaml;
 
-/** Prints what an {@code mm2.properties} says as an {@code application.yaml}, with a variable in place of each secret. */
+/** Prints what {@code --mm2.config} says as an {@code application.yaml}, with a variable in place of each secret. */
 final class MirrorMakerYaml {
 
     private static final Pattern CLIENT_KEY = Pattern.compile("(.*)\\[(.*)]");
     private static final Pattern ROUTE_KEY = Pattern.compile("(twin-kafka\\.routes)\\.([^.]+)\\.(.*)");
 
-    private static final String REFERENCE = "\\$\\{[^}]+}";
+    private static final String REFERENCE = "\\$\\{([A-Z][A-Z0-9_]*|[^}:]+:[^}]+)}";
 
     private MirrorMakerYaml() {}
 
     static Report of(MirrorMakerFile file) {
         Map<String, Object> tree = new LinkedHashMap<>();
-        List<String> variables = new ArrayList<>();
+        Map<String, String> variables = new LinkedHashMap<>();
         file.settings().forEach((key, value) -> {
             Matcher client = CLIENT_KEY.matcher(key);
             Matcher route = ROUTE_KEY.matcher(key);
             Object shown = MirrorMakerFile.literal(value);
+            boolean secret = client.matches() && mayBeSecret(client.group(2), value.toString());
+            if (!secret) {
+                for (Map.Entry<String, String> used :
+                        file.variables().in(value.toString()).entrySet()) {
+                    variables.put(used.getKey(), " (for " + used.getValue() + ")");
+                    shown = shown.toString().replace("\\${" + used.getKey() + "}", "${" + used.getKey() + "}");
+                }
+            }
             if (client.matches()) {
-                if (mayBeSecret(client.group(2), value.toString())) {
+                if (secret) {
                     String variable = ("MM2_"
                                     + client.group(1)
                                             .replaceAll("twin-kafka\\.clusters\\.|\\.kafka|\\.properties", "")
@@ -44,7 +52,7 @@ final class MirrorMakerYaml {
                                     + "_" + client.group(2))
                             .replaceAll("\\W", "_")
                             .toUpperCase(Locale.ROOT);
-                    variables.add(variable);
+                    variables.put(variable, "");
                     shown = "${" + variable + "}";
                 }
                 put(tree, List.of(client.group(1), "[" + client.group(2) + "]"), shown);
@@ -61,11 +69,11 @@ final class MirrorMakerYaml {
         String head = variables.isEmpty()
                 ? ""
                 : "# Set these environment variables to the values in the old file:\n"
-                        + variables.stream()
-                                .map(variable -> "#   " + variable + "\n")
+                        + variables.entrySet().stream()
+                                .map(variable -> "#   " + variable.getKey() + variable.getValue() + "\n")
                                 .collect(Collectors.joining());
         return new Report(
-                Map.of("settings", tree, "variables", variables, "warnings", file.warnings()),
+                Map.of("settings", tree, "variables", List.copyOf(variables.keySet()), "warnings", file.warnings()),
                 head + new Yaml(options).dump(tree),
                 ExitCodes.OK);
     }
@@ -86,7 +94,8 @@ final class MirrorMakerYaml {
         boolean plain = known == null
                 ? key.matches("config\\.providers(\\.[^.]+\\.class)?")
                 : known.type != ConfigDef.Type.PASSWORD;
-        return (!plain || Secrets.isSecret(key) || value.matches("(?s).*://[^/]*@.*")) && !value.matches(REFERENCE);
+        return (!plain || Secrets.isSecret(key) || value.matches("(?s).*://[^/]*@.*"))
+                && !value.lines().allMatch(line -> line.matches(REFERENCE));
     }
 
     @SuppressWarnings("unchecked")

@@ -34,7 +34,7 @@ class MirrorMakerFileTests {
 
     private MirrorMakerFile read(String text) throws IOException {
         return MirrorMakerFile.read(
-                Files.writeString(folder.resolve("mm2.properties"), text), new StandardEnvironment());
+                List.of(Files.writeString(folder.resolve("mm2.properties"), text)), new StandardEnvironment());
     }
 
     private static boolean matches(MirrorMakerFile file, String key, String name) {

@@ -10,13 +10,18 @@ import dev.twinkafka.internal.log.CompactedLog;
 import dev.twinkafka.internal.route.MirrorMakerStart;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.Printable;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
@@ -41,6 +46,7 @@ public final class MirrorMakerOffsets {
     private final Set<String> aliases = new TreeSet<>();
 
     private final Set<String> connectors = new TreeSet<>();
+    private final Set<String> copiedTopics = new HashSet<>();
     private final Map<TopicPartition, Map<String, Stored>> byConnector = new HashMap<>();
 
     /**
@@ -72,12 +78,18 @@ public final class MirrorMakerOffsets {
     /** Those that a route with {@code start: mirror-maker} begins at. */
     public static MirrorMakerOffsets read(Route route, Cluster source, Cluster target) {
         MirrorMakerStart start = requireNonNull(route.source().start().mirrorMaker());
-        return new MirrorMakerOffsets(
-                target,
-                requireNonNullElse(start.topic(), defaultTopic(source.alias())),
-                requireNonNullElse(start.alias(), source.alias()),
-                start.connector(),
-                route.limits());
+        Function<String, MirrorMakerOffsets> in = topic -> new MirrorMakerOffsets(
+                target, topic, requireNonNullElse(start.alias(), source.alias()), start.connector(), route.limits());
+        if (start.topic() != null || !start.inConnect()) {
+            return in.apply(requireNonNullElse(start.topic(), defaultTopic(source.alias())));
+        }
+        // A connector that has moved between Connect clusters has left offsets in each.
+        return ConnectTopics.OFFSETS.on(target, route.limits()).stream()
+                .map(in)
+                .filter(offsets ->
+                        !offsets.connectorsOf(route.source().topics()::includes).isEmpty())
+                .max(Comparator.comparingLong(offsets -> offsets.lastStoredAt().orElse(0)))
+                .orElseGet(() -> in.apply("connect-offsets"));
     }
 
     /** @throws KafkaException while a transaction is open, as a killed exactly-once MirrorMaker leaves one */
@@ -106,6 +118,7 @@ public final class MirrorMakerOffsets {
         }
         String writer = key.path(0).asString();
         connectors.add(writer);
+        copiedTopics.add(place.path("topic").asString());
         if (connector != null && !connector.equals(writer)) {
             return;
         }
@@ -123,7 +136,7 @@ public final class MirrorMakerOffsets {
         }
     }
 
-    private static JsonNode json(byte @Nullable [] bytes) {
+    static JsonNode json(byte @Nullable [] bytes) {
         try {
             JsonNode node = JsonMapper.shared().readTree(bytes == null ? new byte[0] : bytes);
             return node.has("payload") ? node.path("payload") : node;
@@ -169,5 +182,18 @@ public final class MirrorMakerOffsets {
 
     Set<String> connectors() {
         return connectors;
+    }
+
+    /** Those that count and have copied any of these topics. */
+    Set<String> connectorsOf(Predicate<String> topics) {
+        return byConnector.entrySet().stream()
+                .filter(entry -> topics.test(entry.getKey().topic()))
+                .flatMap(entry -> entry.getValue().keySet().stream())
+                .collect(Collectors.toSet());
+    }
+
+    /** Whether any connector has copied it, whether or not its offsets count. */
+    boolean mentions(String sourceTopic) {
+        return copiedTopics.contains(sourceTopic);
     }
 }

@@ -19,6 +19,7 @@ import java.util.Set;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupAuthorizationException;
+import org.jspecify.annotations.Nullable;
 
 /** Tells whether the MirrorMaker 2 that a route takes over from is still running. Any thread may use it. */
 public final class MirrorMakerWatch {
@@ -39,6 +40,7 @@ public final class MirrorMakerWatch {
     private final Cluster source;
     private final Cluster target;
     private final String group;
+    private final @Nullable ConnectWatch connect;
     private final Map<TopicPartition, Long> ends = new HashMap<>();
     private long grewAt;
 
@@ -48,15 +50,19 @@ public final class MirrorMakerWatch {
         this.source = source;
         this.target = target;
         this.group = requireNonNullElse(start.group(), source.alias() + "-mm2");
+        this.connect = start.inConnect() ? new ConnectWatch(route, source, target) : null;
         this.grewAt = System.nanoTime() - STILL_FOR.toNanos();
     }
 
     /**
-     * Says so if its workers are in their group.
+     * Says so if its workers are in their group, or if Kafka Connect says that its connector runs.
      *
      * @throws KafkaException if the target does not answer
      */
     public Optional<String> running() {
+        if (connect != null) {
+            return connect.running();
+        }
         return workers() != Workers.PRESENT
                 ? Optional.empty()
                 : Optional.of("MirrorMaker 2 is still running: its group " + Printable.quoted(group)
@@ -72,6 +78,10 @@ public final class MirrorMakerWatch {
      * @param copies the target partitions that the route has yet to write
      */
     public synchronized Optional<String> stillCopying(MirrorMakerOffsets offsets, Collection<TopicPartition> copies) {
+        Optional<String> doubt = connect == null || !offsets.exists() ? Optional.empty() : connect.inDoubt();
+        if (doubt.isPresent()) {
+            return doubt;
+        }
         if (!isRecent(offsets) || workers() == Workers.GONE) {
             return Optional.empty();
         }
@@ -125,7 +135,7 @@ public final class MirrorMakerWatch {
     }
 
     private Workers workers() {
-        if (group.isEmpty()) {
+        if (group.isEmpty() || connect != null) {
             return Workers.UNKNOWN;
         }
         // An offsets topic of another name may be Kafka Connect's, whose group has another name too.

@@ -190,7 +190,9 @@ public final class Takeover implements AutoCloseable {
         String named = start.connector();
         boolean unknown = named != null
                 && !offsets.connectors().isEmpty()
-                && !offsets.connectors().contains(named);
+                && !offsets.connectors().contains(named)
+                // In Connect, one whose topics are still empty shares the offsets topic with others.
+                && (!start.inConnect() || offsets.mentions(partition.topic()));
         if (unknown || Set.copyOf(stored.values()).size() > 1) {
             throw new Refused("The topic " + offsets.topic() + " holds offsets of the connectors "
                     + Printable.of((unknown ? offsets.connectors() : stored.keySet()).toString(), 400)

@@ -136,6 +136,14 @@ public final class GroupCalls {
                 .get(group);
     }
 
+    /** Whether any group of Kafka Connect's workers that the login may describe has members, or may have. */
+    public boolean hasAnyWorkers() {
+        ListGroupsResult result = client.listGroups(new ListGroupsOptions().timeoutMs(READ_TIMEOUT_MS));
+        return !AdminCalls.get(result.errors()).isEmpty()
+                || AdminCalls.get(result.valid()).stream()
+                        .anyMatch(group -> group.protocol().equals("connect") && hasWorkers(group.groupId()));
+    }
+
     /** The first few, for a message. */
     public static String inWords(Collection<MemberDescription> members) {
         return Printable.list(
