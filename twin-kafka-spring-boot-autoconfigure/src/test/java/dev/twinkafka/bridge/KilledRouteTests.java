@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A route that syncs groups leaves out what its predecessor wrote and did not commit, and nothing else. */
 @Execution(ExecutionMode.CONCURRENT)
-class KilledRouteTests {
+public class KilledRouteTests {
 
     @RegisterExtension
     final Rig rig = new Rig();
@@ -61,7 +61,7 @@ class KilledRouteTests {
     }
 
     /** Stops it, and puts its group's offset back as a kill would have left it. */
-    static void kill(Rig rig, Rig.App app, String topic) {
+    public static void kill(Rig rig, Rig.App app, String topic) {
         kill(rig, app, topic, stored(rig, topic));
     }
 

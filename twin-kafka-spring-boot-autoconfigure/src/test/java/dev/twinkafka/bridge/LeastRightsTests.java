@@ -4,8 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.operations.Retiring;
+import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.internal.schema.Schemas;
+import dev.twinkafka.internal.sync.group.SyncReport;
+import dev.twinkafka.mirror.GroupPosition;
 import dev.twinkafka.mirror.Moves;
 import dev.twinkafka.test.LocalCluster;
 import dev.twinkafka.test.TwinClusters;
@@ -56,7 +60,8 @@ class LeastRightsTests {
             "forgotten",
             "plain",
             "retirer",
-            "killed");
+            "killed",
+            "purger");
 
     private static TwinClusters clusters;
 
@@ -254,6 +259,35 @@ class LeastRightsTests {
         assertThat(run.apply(2)).anyMatch(notice -> notice.contains("copied twice"));
         grant(rig.b, "killed", "READ TOPIC " + topic);
         assertThat(run.apply(2)).noneMatch(notice -> notice.contains("copied twice"));
+    }
+
+    @Test
+    void purgeIsAGapForALoginThatMayNotSeeTheCommitAndAMissingDeleteIsANotice() {
+        String topic = rig.topic(rig.a, "shop-counts-repartition", 1);
+        rig.topic(rig.b, "shop-counts-repartition", 1, "cleanup.policy=delete");
+        String group = rig.name("shop");
+        TopicPartition partition = new TopicPartition(topic, 0);
+        Rig.numbers(0, 6).forEach(value -> rig.a.send(topic, "k", value));
+        rig.commit(rig.a, rig.group(), topic, 0, 0);
+        rig.commit(rig.a, group, topic, 0, 4);
+        rig.deleteRecords(rig.a, topic, 2);
+        grant(rig.a, "purger", "READ TOPIC " + topic, "READ GROUP " + rig.group());
+        grant(rig.b, "purger", "WRITE TOPIC " + topic, "READ TOPIC " + topic, "READ GROUP " + group);
+        Rig.App app = start("purger", ".topics=" + topic, ".sync-groups=~shop");
+        rig.awaitCommitted(topic, 0, 6);
+        assertThat(app.status().counts().missing()).isEqualTo(2);
+
+        grant(rig.a, "purger", "DESCRIBE GROUP " + group);
+        BridgeEngine engine = app.context().getBean(BridgeEngine.class);
+        SyncReport report = engine.runLastRound("r").groups();
+        assertThat(report.warnings()).singleElement().asString().contains(topic, "Delete on it");
+        assertThat(report.failures()).isEmpty();
+        assertThat(report.positions()).singleElement().matches(GroupPosition::ready);
+        app.awaitStatus(status -> status.notices().toString().contains("keeps growing"));
+
+        grant(rig.b, "purger", "DELETE TOPIC " + topic);
+        assertThat(engine.runLastRound("r").groups().warnings()).isEmpty();
+        assertThat(new AdminCalls(rig.b.admin()).beginning(partition)).isEqualTo(2);
     }
 
     private Rig.App startWithLetters(String user, String topic) {

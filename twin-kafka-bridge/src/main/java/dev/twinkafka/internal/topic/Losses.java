@@ -6,6 +6,7 @@ import dev.twinkafka.internal.checkpoint.CopyState;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.Notices;
+import dev.twinkafka.internal.status.Outcome;
 import dev.twinkafka.internal.status.RouteMetrics;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -37,7 +38,15 @@ public final class Losses {
         return warn(
                 "gap " + partition,
                 (to - from) + " records of " + partition + " (offsets " + from + " to " + (to - 1)
-                        + ") were deleted before they were copied");
+                        + ") were deleted before they were copied"
+                        + (Repartitions.isNamedSo(partition.topic())
+                                ? ", and no Kafka Streams application whose group the route may describe has committed them"
+                                : ""));
+    }
+
+    /** They are no loss: see {@link Repartitions}. */
+    public void purged(long offsets) {
+        metrics.settled(Outcome.FILTERED, offsets);
     }
 
     /** @param exact whether the source could say where its log parted from what was read */

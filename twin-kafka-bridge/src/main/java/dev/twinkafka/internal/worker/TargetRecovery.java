@@ -21,6 +21,7 @@ import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.RouteErrors;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.topic.Losses;
+import dev.twinkafka.internal.topic.Repartitions;
 import dev.twinkafka.internal.topic.RestoredHeaders;
 import dev.twinkafka.internal.topic.TargetCheck;
 import dev.twinkafka.internal.topic.TargetTopics;
@@ -291,6 +292,10 @@ public final class TargetRecovery {
                     throw new Undecidable("The route has a handler, whose effects might be repeated");
                 }
                 long first = firstLost.getAsLong();
+                if (first < beginning
+                        && Repartitions.isPurged(clusters.source().readingAdmin(), partition, beginning)) {
+                    first = beginning;
+                }
                 long from = Math.max(first, beginning);
                 losses.copiesLost(partition, loss + ". They are copied again from offset " + from, first, from);
                 keepGap(lane, first, beginning);

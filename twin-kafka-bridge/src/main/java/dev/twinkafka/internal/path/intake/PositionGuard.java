@@ -12,6 +12,7 @@ import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.Backoff;
 import dev.twinkafka.internal.status.RouteErrors;
 import dev.twinkafka.internal.topic.Losses;
+import dev.twinkafka.internal.topic.Repartitions;
 import dev.twinkafka.internal.topic.TargetLink;
 import dev.twinkafka.internal.topic.TargetTopics;
 import io.micrometer.core.instrument.Clock;
@@ -221,6 +222,11 @@ public final class PositionGuard implements AutoCloseable {
             recreation.forget(lane);
             return;
         }
+        if (Repartitions.isPurged(source.readingAdmin(), lane.partition(), beginning)) {
+            losses.purged(beginning - wanted);
+            skipTo(lane, beginning);
+            return;
+        }
         String message = losses.sourceGap(lane.partition(), wanted, beginning);
         if (onGap == OnGap.BLOCK) {
             lane.hold(message + ". To go on without them, set on-gap: continue, or move the group's offset.");
@@ -231,9 +237,13 @@ public final class PositionGuard implements AutoCloseable {
         }
         // Otherwise the lane comes here again once its group has the gap.
         if (onGap == OnGap.CONTINUE || lane.note().isCommitted()) {
-            lane.records().readUpTo(beginning);
-            lane.records().epochBefore(beginning, Optional.empty());
+            skipTo(lane, beginning);
         }
+    }
+
+    private static void skipTo(Lane lane, long beginning) {
+        lane.records().readUpTo(beginning);
+        lane.records().epochBefore(beginning, Optional.empty());
     }
 
     /** Acts on a truncation of the source once the lane is drained, and holds the lane against its targets as they are now. */

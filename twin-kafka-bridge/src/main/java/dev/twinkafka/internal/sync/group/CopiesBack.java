@@ -1,14 +1,18 @@
 package dev.twinkafka.internal.sync.group;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.log.PartitionReader;
+import dev.twinkafka.internal.place.OffsetRanges.Range;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.internal.support.BoundedCache;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -29,15 +33,18 @@ final class CopiesBack {
     private final long position;
     private final PartitionReader sourceReader;
     private final AdminCalls sourceAdmin;
+    private final Supplier<Range> askPurged;
 
     /** Only the copies from one log are in the same order on both clusters. */
     private final Map<Provenance.Log, PartitionReader.Cursor> behind = new HashMap<>();
 
     private @Nullable Map<Provenance.Log, Long> firstAhead;
+    private @Nullable Range purged;
 
     /**
      * @param position the group's in the source partition of this number
      * @param searchedUpTo the source offsets below which an original has no copy, kept for all groups and rounds
+     * @param purged see {@link PurgedCopies#processed}
      */
     CopiesBack(
             TopicPair pair,
@@ -45,7 +52,9 @@ final class CopiesBack {
             long position,
             PartitionReader sourceReader,
             AdminCalls sourceAdmin,
-            BoundedCache<Original, Long> searchedUpTo) {
+            BoundedCache<Original, Long> searchedUpTo,
+            Supplier<Range> purged) {
+        this.askPurged = purged;
         this.searchedUpTo = searchedUpTo;
         this.pair = pair;
         this.partition = new TopicPartition(pair.source().name(), partition);
@@ -62,7 +71,16 @@ final class CopiesBack {
                 record.offset(),
                 false);
         Provenance sibling = at < 0 ? Provenance.ofCopyAt(pair.targetLocation(), record) : null;
-        return sibling == null || sibling.replayed() ? at : find(record, sibling.log(), sibling.offset(), true);
+        if (sibling != null) {
+            return sibling.replayed() ? at : find(record, sibling.log(), sibling.offset(), true);
+        }
+        // Where a purged copy lay is not known any more.
+        return at < 0 && isPurged(record.offset()) ? 0 : at;
+    }
+
+    private boolean isPurged(long offset) {
+        purged = requireNonNullElseGet(purged, askPurged);
+        return offset >= purged.from() && offset < purged.to();
     }
 
     /** @param sameContent whether the two must be equal, as copies that different routes made need not be */

@@ -50,6 +50,7 @@ final class GroupPlacer implements AutoCloseable {
     private final PartitionReader abortedToo;
     private final TargetBeginnings beginnings;
     private final HistoryPlacer history;
+    private final PurgedCopies purged;
     private final BoundedCache<CopiesBack.Original, Long> searchedUpTo = new BoundedCache<>(10_000);
 
     GroupPlacer(Route route, ControlTopic onSource, ControlTopic onTarget) {
@@ -60,6 +61,7 @@ final class GroupPlacer implements AutoCloseable {
         this.targetReader = RestoredHeaders.reader(target, clientId, route);
         this.abortedToo =
                 new PartitionReader(target, clientId + "-history", IsolationLevel.READ_UNCOMMITTED, route.limits());
+        this.purged = new PurgedCopies(source, target, sourceReader);
         this.beginnings = new TargetBeginnings(sourceReader, targetReader);
         this.history = new HistoryPlacer(onSource, onTarget, sourceReader, targetReader, abortedToo);
     }
@@ -78,6 +80,10 @@ final class GroupPlacer implements AutoCloseable {
 
     PartitionReader targetReader() {
         return targetReader;
+    }
+
+    PurgedCopies purged() {
+        return purged;
     }
 
     TargetBeginnings beginnings() {
@@ -154,12 +160,15 @@ final class GroupPlacer implements AutoCloseable {
                 position == null
                         ? record -> -1
                         : new CopiesBack(
-                                pair,
-                                partition.partition(),
-                                position,
-                                sourceReader,
-                                source.readingAdmin(),
-                                searchedUpTo)::readAt);
+                                        pair,
+                                        partition.partition(),
+                                        position,
+                                        sourceReader,
+                                        source.readingAdmin(),
+                                        searchedUpTo,
+                                        () -> purged.processed(
+                                                request.commit().group(), pair, partition.partition(), position))
+                                ::readAt);
     }
 
     private Map<Integer, Long> passedBefore(TopicPair pair, TopicPartition partition, long position) {

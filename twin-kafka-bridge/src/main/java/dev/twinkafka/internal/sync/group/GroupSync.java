@@ -18,6 +18,7 @@ import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.support.KafkaErrors;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.topic.LoopGuard;
+import dev.twinkafka.internal.topic.Repartitions;
 import dev.twinkafka.internal.topic.TargetTopics;
 import dev.twinkafka.mirror.GroupPosition;
 import java.util.ArrayList;
@@ -68,6 +69,7 @@ public final class GroupSync implements AutoCloseable {
     private final DetachedMarks marks;
 
     private final ControlTopic onTarget;
+    private final TargetPurge purge;
 
     /** Where moves have put groups on the target, by group. */
     private Map<String, List<TopicPlaces>> placedByMoves = Map.of();
@@ -86,6 +88,7 @@ public final class GroupSync implements AutoCloseable {
         this.placer = new GroupPlacer(route, onSource, onTarget);
         this.marks = new DetachedMarks(onSource, onTarget);
         this.onTarget = onTarget;
+        this.purge = new TargetPurge(target);
         this.carried = new CarriedCommits(targets.pairings());
     }
 
@@ -145,6 +148,12 @@ public final class GroupSync implements AutoCloseable {
         placed = results;
         Map<String, String> failures = new TreeMap<>(groups.failures());
         write(progress, failures, last);
+        purge.beginRound();
+        readers.forEach((topic, ofTopic) -> ofTopic.stream()
+                .filter(reader -> own.contains(topic.name())
+                        && Repartitions.isOf(reader.commit().group(), topic.name()))
+                .forEach(reader -> notePurge(reader, logs, copiedUpTo)));
+        purge.endRound(logs, last);
 
         for (TopicInfo topic : topics) {
             carried.update(
@@ -406,6 +415,28 @@ public final class GroupSync implements AutoCloseable {
         });
     }
 
+    /** Under another name a copy is no repartition topic, and its records may be wanted. */
+    private void notePurge(Reader reader, TargetLogs logs, Map<TopicPartition, OffsetAndMetadata> copiedUpTo) {
+        TopicInfo topic = reader.commit().topic();
+        for (TopicPair pair : logs.pairsOf(topic)) {
+            for (TopicPartition partition : pair.target().partitions(List.of())) {
+                Placed found = placed.get(
+                        new GroupPartition(reader.commit().group(), topic, pair.target(), partition.partition()));
+                OffsetAndMetadata stands = reader.progress().group().onTarget().get(partition);
+                long position = found == null
+                                || stands == null
+                                || reader.progress().live()
+                                || found.placement().stop() == Placement.Stop.AHEAD
+                                || ownMark(stands, pair.sourceLocation().cluster()) == null
+                        ? 0
+                        : Math.min(stands.offset(), found.placement().position());
+                if (partition.topic().equals(topic.name())) {
+                    purge.processed(pair, partition, position, copiedUpTo.get(partition));
+                }
+            }
+        }
+    }
+
     /** Before their positions, or a route back would take those for the groups' own. */
     private void storeMarks(Set<String> groups) {
         KafkaException error = KafkaErrors.of(() -> marks.store(groups::contains));
@@ -445,7 +476,10 @@ public final class GroupSync implements AutoCloseable {
                         .map(entry -> "sync-groups has '" + entry
                                 + "', which matches no group that the route may describe on the source")
                         .toList();
-        return new SyncReport(List.copyOf(positions), failed, warnings);
+        return new SyncReport(
+                List.copyOf(positions),
+                failed,
+                Stream.concat(warnings.stream(), purge.notices().stream()).toList());
     }
 
     /** An error of either cluster, free of the secrets of both. */

@@ -149,6 +149,11 @@ final class PartitionPlacer {
         if (both.firstStranger().orElse(Long.MAX_VALUE) < both.processedOnTargetBelow() && compacted.getAsBoolean()) {
             both = compare(facts, both.processedOnTargetBelow());
         }
+        if (both.firstStranger().isPresent()) {
+            Range purged = placer.purged().processed(group, pair, partition.partition(), commit);
+            long stranger = both.firstStranger().getAsLong();
+            both = stranger >= purged.from() && stranger < purged.to() ? compare(facts, purged.to()) : both;
+        }
         Place place = both.place(targetRead.to());
         check(both, place, facts, compacted);
         return place;

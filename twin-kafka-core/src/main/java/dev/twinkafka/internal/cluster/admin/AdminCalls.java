@@ -29,6 +29,8 @@ import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.CreatePartitionsOptions;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.CreateTopicsResult;
+import org.apache.kafka.clients.admin.DeleteRecordsOptions;
+import org.apache.kafka.clients.admin.DeletedRecords;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.DescribeConfigsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
@@ -39,6 +41,7 @@ import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
@@ -340,6 +343,16 @@ public record AdminCalls(Admin client) {
                         Map.of(topic, NewPartitions.increaseTo(partitions)),
                         new CreatePartitionsOptions().timeoutMs(WRITE_TIMEOUT_MS))
                 .all());
+    }
+
+    /** Deletes each partition's records below an offset. */
+    public Answers<TopicPartition, Long> deleteBelow(Map<TopicPartition, Long> offsets) {
+        Map<TopicPartition, RecordsToDelete> request = new HashMap<>();
+        offsets.forEach((partition, offset) -> request.put(partition, RecordsToDelete.beforeOffset(offset)));
+        return Answers.of(
+                client.deleteRecords(request, new DeleteRecordsOptions().timeoutMs(READ_TIMEOUT_MS))
+                        .lowWatermarks(),
+                DeletedRecords::lowWatermark);
     }
 
     public static NewTopic newTopic(String name, int partitions, Map<String, String> settings) {

@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.LongPredicate;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
@@ -35,13 +36,18 @@ final class PartitionComparison {
             LongPredicate compared,
             long maxBytes) {}
 
-    /** The part of a source partition that is compared, and the target partitions that may hold its copies. */
+    /**
+     * The part of a source partition that is compared, and the target partitions that may hold its copies.
+     *
+     * @param purgedBelow from the target offset of the last copy found, or -1, the source offset below which none need follow
+     */
     record Logs(
             int partition,
             long beginning,
             long end,
             Supplier<PartitionReader.Cursor> originals,
-            Supplier<List<PartitionReader.Cursor>> copies) {}
+            Supplier<List<PartitionReader.Cursor>> copies,
+            LongUnaryOperator purgedBelow) {}
 
     private final Rules rules;
 
@@ -69,6 +75,8 @@ final class PartitionComparison {
     private void compareEachRecord() {
         List<Copies> copies = logs.copies().get().stream().map(Copies::new).toList();
         PartitionReader.Cursor originals = logs.originals().get();
+        long lastCopy = -1;
+        long purgedBelow = -1;
         for (ConsumerRecord<byte[], byte[]> record = originals.next(); record != null; record = originals.next()) {
             if (isLeftOut(record)) {
                 continue;
@@ -76,6 +84,16 @@ final class PartitionComparison {
             ConsumerRecord<byte[], byte[]> copy = null;
             for (int i = 0; i < copies.size() && copy == null; i++) {
                 copy = copies.get(i).take(record.offset());
+            }
+            if (copy != null) {
+                lastCopy = copy.offset();
+                purgedBelow = -1;
+            } else {
+                // Once for each stretch without copies, since a purge may overtake the reading.
+                purgedBelow = purgedBelow < 0 ? logs.purgedBelow().applyAsLong(lastCopy) : purgedBelow;
+                if (record.offset() < purgedBelow) {
+                    continue;
+                }
             }
             found.expected();
             if (copy == null && rules.compacted() && record.key() != null) {

@@ -20,6 +20,7 @@ import dev.twinkafka.internal.route.Destination;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.topic.LoopGuard;
 import dev.twinkafka.internal.topic.Pairings;
+import dev.twinkafka.internal.topic.Repartitions;
 import dev.twinkafka.internal.topic.RestoredHeaders;
 import java.time.Duration;
 import java.time.Instant;
@@ -162,10 +163,35 @@ public final class Verifier implements AutoCloseable {
                                                     ? line.targetEnd()
                                                     : 0),
                                     other.getValue()))
-                            .toList());
+                            .toList(),
+                    lastCopy -> purgedBelow(topic, partition, targetEnds.containsKey(partition), lastCopy));
             new PartitionComparison(rules, logs, found).run();
         });
         return found.result(name);
+    }
+
+    /**
+     * A repartition topic needs no copy of what its application has processed, on either cluster.
+     *
+     * @param sameOnTarget whether the copy has that name and partition too
+     */
+    private long purgedBelow(TopicInfo topic, TopicPartition partition, boolean sameOnTarget, long lastCopy) {
+        if (!Repartitions.isNamedSo(topic.name())) {
+            return 0;
+        }
+        long beginning = sameOnTarget ? target.readingAdmin().beginning(partition) : 0;
+        boolean purged =
+                beginning > Math.max(0, lastCopy) && Repartitions.isPurged(target.readingAdmin(), partition, beginning);
+        return Math.max(
+                Repartitions.processedBelow(source.readingAdmin(), partition),
+                purged
+                        ? OffsetNote.copiedUpTo(
+                                source.readingAdmin()
+                                        .groups()
+                                        .committed(route.source().group())
+                                        .get(partition),
+                                topic)
+                        : 0);
     }
 
     private HistoryLines lines(ControlTopic control) {
