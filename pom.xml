@@ -42,6 +42,7 @@
     <module>twin-kafka-operations</module>
     <module>twin-kafka-spring-boot-autoconfigure</module>
     <module>twin-kafka-spring-boot-starter</module>
+    <module>twin-kafka-spring-boot3-starter</module>
     <module>twin-kafka-runner</module>
     <module>twin-kafka-sample</module>
     <module>tools/getting-started</module>
@@ -100,6 +101,11 @@
       <dependency>
         <groupId>dev.twinkafka</groupId>
         <artifactId>twin-kafka-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.twinkafka</groupId>
+        <artifactId>twin-kafka-spring-boot3-starter</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -55,6 +55,11 @@
       </dependency>
       <dependency>
         <groupId>dev.twinkafka</groupId>
+        <artifactId>twin-kafka-spring-boot3-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.twinkafka</groupId>
         <artifactId>twin-kafka-batches</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -8,7 +8,7 @@
   <packaging>pom</packaging>
   <description>Applications that know twin-kafka only as it is published. tools/outside/run builds and runs them</description>
 
-  <!-- boot.version and twin.repository come from the command line. -->
+  <!-- boot.version, twin.starter and twin.repository come from the command line. -->
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.parameters>true</maven.compiler.parameters>

@@ -12,7 +12,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.twinkafka</groupId>
-      <artifactId>twin-kafka-spring-boot-starter</artifactId>
+      <artifactId>${twin.starter}</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.twinkafka</groupId>

@@ -26,6 +26,7 @@ class ArchitectureTests {
 
     /** A package may import only from those after it. A package that is not listed counts as its parent. */
     private static final List<String> TOP_DOWN = List.of(
+            "boot4",
             "autoconfigure.switchover",
             "autoconfigure.schema",
             "autoconfigure.cluster",
@@ -156,7 +157,7 @@ class ArchitectureTests {
                 .that()
                 .resideInAPackage(INTERNAL + ".")
                 .and()
-                .doNotHaveSimpleName("GroupCalls")
+                .haveNameNotMatching(".*\\.(GroupCalls|Kafka4Groups)")
                 .should()
                 .accessTargetWhere(targetOwner(assignableTo(Admin.class)).and(target(nameMatching(".*Group.*"))))
                 .check(LIBRARY);

@@ -2,6 +2,7 @@ package dev.twinkafka.autoconfigure;
 
 import dev.twinkafka.internal.actuate.BridgesEndpoint;
 import dev.twinkafka.internal.actuate.BridgesHealthIndicator;
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterBeanDefinitions;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
 import dev.twinkafka.internal.autoconfigure.route.DeclaredRoutes;
 import dev.twinkafka.internal.autoconfigure.route.ManagedBridges;
@@ -18,16 +19,18 @@ import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.tracing.propagation.Propagator;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
-import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
-import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.core.env.Environment;
+import org.springframework.core.type.AnnotationMetadata;
 
 /** Turns every declared bridge into a running route. */
 @AutoConfiguration(after = {ClustersAutoConfiguration.class, SchemaRegistryAutoConfiguration.class})
@@ -78,13 +81,18 @@ public final class BridgesAutoConfiguration {
     }
 
     @Configuration(proxyBeanMethods = false)
-    @ConditionalOnClass({HealthIndicator.class, ConditionalOnEnabledHealthIndicator.class})
+    @Import(HealthConfiguration.Registrar.class)
     static final class HealthConfiguration {
 
-        @Bean
-        @ConditionalOnEnabledHealthIndicator("bridges")
-        @ConditionalOnMissingBean(name = "bridgesHealthIndicator")
-        BridgesHealthIndicator bridgesHealthIndicator(BridgeEngine bridges, ClusterWiring wiring) {
+        record Registrar(Environment environment) implements ImportBeanDefinitionRegistrar {
+            @Override
+            public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
+                new ClusterBeanDefinitions(registry, environment, HealthConfiguration.class)
+                        .health("bridges", "indicator");
+            }
+        }
+
+        static BridgesHealthIndicator indicator(BridgeEngine bridges, ClusterWiring wiring) {
             return new BridgesHealthIndicator(bridges, wiring::cluster);
         }
     }

@@ -14,20 +14,20 @@ import dev.twinkafka.internal.autoconfigure.cluster.QualifiedBeansRegistrar;
 import dev.twinkafka.internal.autoconfigure.cluster.StandardBeans;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.environment.BootLine;
 import dev.twinkafka.internal.factories.KafkaCluster;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
-import org.springframework.boot.context.properties.EnableConfigurationProperties;
-import org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration;
-import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportSelector;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.core.type.AnnotationMetadata;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
@@ -39,9 +39,17 @@ import org.springframework.kafka.retrytopic.RetryTopicComponentFactory;
  * The clusters. The primary's factories and admin take the place and the names of Boot's, so that client files and
  * the {@code enabled} keys reach them; Boot builds the rest of the primary's beans on top.
  */
-@AutoConfiguration(before = KafkaAutoConfiguration.class)
-@EnableConfigurationProperties(KafkaProperties.class)
-@Import({QualifiedBeansRegistrar.Early.class, StandardBeans.Registrar.class, ClusterHealthBeans.class})
+@AutoConfiguration(
+        beforeName = {
+            "org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration",
+            "org.springframework.boot.autoconfigure.kafka.KafkaAutoConfiguration"
+        })
+@Import({
+    ClustersAutoConfiguration.BootBeans.class,
+    QualifiedBeansRegistrar.Early.class,
+    StandardBeans.Registrar.class,
+    ClusterHealthBeans.class
+})
 public final class ClustersAutoConfiguration {
 
     @Bean
@@ -73,8 +81,8 @@ public final class ClustersAutoConfiguration {
     }
 
     @Bean
-    ClusterWiring twinKafkaClusterWiring(KafkaProperties properties, ConfigurableApplicationContext context) {
-        return new ClusterWiring(properties, context);
+    ClusterWiring twinKafkaClusterWiring(ConfigurableApplicationContext context) {
+        return new ClusterWiring(context);
     }
 
     @Bean
@@ -114,6 +122,13 @@ public final class ClustersAutoConfiguration {
         ClientLogFilter twinKafkaClientLogFilter(ClusterWiring wiring) {
             return ClientLogFilter.install(
                     wiring.clusters().stream().map(KafkaCluster::logs).toList());
+        }
+    }
+
+    static final class BootBeans implements ImportSelector {
+        @Override
+        public String[] selectImports(AnnotationMetadata metadata) {
+            return new String[] {BootLine.CURRENT.configuration().getName()};
         }
     }
 }

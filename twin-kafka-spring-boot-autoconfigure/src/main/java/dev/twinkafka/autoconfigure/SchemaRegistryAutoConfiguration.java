@@ -7,6 +7,7 @@ import dev.twinkafka.internal.autoconfigure.schema.OnRegistryCondition;
 import dev.twinkafka.internal.autoconfigure.schema.RegistryBeans;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.environment.BootLine;
 import dev.twinkafka.internal.schema.codec.JsonValues;
 import dev.twinkafka.schema.SchemaRegistryClient;
 import org.springframework.beans.factory.ObjectProvider;
@@ -29,7 +30,10 @@ public final class SchemaRegistryAutoConfiguration {
     ClusterRegistries twinKafkaSchemas(
             ClusterWiring clusters, ApplicationContext context, ObjectProvider<JsonMapper> mappers) {
         return new ClusterRegistries(
-                clusters, context, new JsonValues(SingletonSupplier.of(() -> mappers.getIfUnique(JsonMapper::shared))));
+                clusters,
+                context,
+                new JsonValues(
+                        SingletonSupplier.of(() -> mappers.getIfUnique(() -> BootLine.CURRENT.jsonMapper(context)))));
     }
 
     @Bean

@@ -2,6 +2,7 @@ package dev.twinkafka.autoconfigure;
 
 import dev.twinkafka.internal.actuate.SwitchoverEndpoint;
 import dev.twinkafka.internal.actuate.SwitchoverHealthIndicator;
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterBeanDefinitions;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
 import dev.twinkafka.internal.autoconfigure.route.ManagedBridges;
 import dev.twinkafka.internal.autoconfigure.switchover.FollowingBeansPostProcessor;
@@ -19,17 +20,19 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
-import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
-import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.core.env.Environment;
+import org.springframework.core.type.AnnotationMetadata;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Has the application's plain Kafka beans follow the active cluster, once {@code twin-kafka.switchover.name} is set. */
@@ -108,14 +111,19 @@ public final class SwitchoverAutoConfiguration {
     }
 
     @Configuration(proxyBeanMethods = false)
-    @ConditionalOnClass({HealthIndicator.class, ConditionalOnEnabledHealthIndicator.class})
+    @Import(HealthConfiguration.Registrar.class)
     @Conditional(SwitchoverKeys.class)
     static final class HealthConfiguration {
 
-        @Bean
-        @ConditionalOnEnabledHealthIndicator("switchover")
-        @ConditionalOnMissingBean(name = "switchoverHealthIndicator")
-        SwitchoverHealthIndicator switchoverHealthIndicator(ApplicationSwitchover switchover) {
+        record Registrar(Environment environment) implements ImportBeanDefinitionRegistrar {
+            @Override
+            public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
+                new ClusterBeanDefinitions(registry, environment, HealthConfiguration.class)
+                        .health("switchover", "indicator");
+            }
+        }
+
+        static SwitchoverHealthIndicator indicator(ApplicationSwitchover switchover) {
             return new SwitchoverHealthIndicator(switchover);
         }
     }

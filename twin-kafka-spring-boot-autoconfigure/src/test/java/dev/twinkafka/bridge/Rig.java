@@ -7,7 +7,6 @@ import static org.awaitility.Awaitility.await;
 import dev.twinkafka.autoconfigure.BridgesAutoConfiguration;
 import dev.twinkafka.autoconfigure.ClustersAutoConfiguration;
 import dev.twinkafka.autoconfigure.SchemaRegistryAutoConfiguration;
-import dev.twinkafka.internal.actuate.BridgesHealthIndicator;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
@@ -59,6 +58,7 @@ import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.autoconfigure.ssl.SslAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -373,7 +373,7 @@ public final class Rig implements AfterEachCallback {
         }
 
         public String health() {
-            return context.getBean(BridgesHealthIndicator.class)
+            return context.getBean("bridgesHealthIndicator", HealthIndicator.class)
                     .health()
                     .getStatus()
                     .getCode();

@@ -7,7 +7,6 @@ import static org.awaitility.Awaitility.await;
 
 import dev.twinkafka.bridge.Rig;
 import dev.twinkafka.bridge.RouteStatus;
-import dev.twinkafka.internal.actuate.BridgesHealthIndicator;
 import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.listener.BridgeListener;
 import dev.twinkafka.test.LocalCluster;
@@ -29,6 +28,7 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.health.contributor.HealthIndicator;
 
 @Execution(ExecutionMode.CONCURRENT)
 class GroupSyncTests {
@@ -160,7 +160,7 @@ class GroupSyncTests {
         assertThat(app.status().groupsOnBothClusters()).containsExactly(rig.name("both"));
         assertThat(app.health()).isEqualTo("DEGRADED");
         assertThat(app.context()
-                        .getBean(BridgesHealthIndicator.class)
+                        .getBean("bridgesHealthIndicator", HealthIndicator.class)
                         .health()
                         .getDetails()
                         .toString())

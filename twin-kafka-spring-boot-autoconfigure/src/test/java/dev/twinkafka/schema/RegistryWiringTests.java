@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.twinkafka.autoconfigure.KafkaPublisherAutoConfiguration;
-import dev.twinkafka.internal.actuate.RegistryHealthIndicator;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.schema.Schemas;
@@ -65,7 +64,7 @@ class RegistryWiringTests {
         withoutBrokers().withPropertyValues("schema.registry.url=").run(context -> {
             assertThat(context)
                     .doesNotHaveBean(SchemaRegistryClient.class)
-                    .doesNotHaveBean(RegistryHealthIndicator.class);
+                    .doesNotHaveBean("schema.registryHealthIndicator");
             assertThatThrownBy(() -> context.getBean(Schemas.class).codec(ClusterName.SECONDARY))
                     .hasMessageStartingWith("secondary.schema.registry.url is not set");
         });
@@ -124,7 +123,7 @@ class RegistryWiringTests {
         withoutBrokers().withPropertyValues("schema.registry.url=" + url).run(context -> {
             assertThat(context)
                     .doesNotHaveBean(SchemaRegistryClient.class)
-                    .doesNotHaveBean(RegistryHealthIndicator.class);
+                    .doesNotHaveBean("schema.registryHealthIndicator");
             assertThatThrownBy(() -> context.getBean(Schemas.class).codec(ClusterName.PRIMARY))
                     .hasMessageStartingWith("schema.registry.url is '")
                     .hasMessageContaining(reason);

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.twinkafka.bridge.Rig;
-import dev.twinkafka.internal.actuate.SwitchoverHealthIndicator;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -12,6 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.listener.MessageListenerContainer;
@@ -86,7 +86,7 @@ final class Moving {
 
     static String health(Rig.App app) {
         return app.context()
-                .getBean(SwitchoverHealthIndicator.class)
+                .getBean("switchoverHealthIndicator", HealthIndicator.class)
                 .health()
                 .getStatus()
                 .getCode();

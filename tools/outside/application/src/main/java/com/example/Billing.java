@@ -8,10 +8,9 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.beans.factory.annotation.Value;
-import org.springframework.boot.health.contributor.HealthIndicator;
-import org.springframework.boot.health.contributor.Status;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
@@ -85,12 +84,11 @@ class Billing {
                 "The listeners heard " + all);
 
         for (String component : Set.of("kafka", "secondary.kafka", "lake.kafka")) {
-            Assert.state(
-                    context.getBean(component + "HealthIndicator", HealthIndicator.class)
-                            .health()
-                            .getStatus()
-                            .equals(Status.UP),
-                    component + " is not UP");
+            // By name, since Boot 3.5 and 4 have these classes in different packages.
+            Object health = new SpelExpressionParser()
+                    .parseExpression("health().status.code")
+                    .getValue(context.getBean(component + "HealthIndicator"));
+            Assert.state("UP".equals(health), component + " is " + health);
         }
         // With no admin of its own, an observed container would log in to the secondary with the primary's settings.
         var listener = (ConcurrentMessageListenerContainer<?, ?>)

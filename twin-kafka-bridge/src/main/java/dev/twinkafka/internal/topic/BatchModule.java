@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.topic;
 
 import dev.twinkafka.internal.batches.ClientCheck;
+import dev.twinkafka.internal.support.KafkaLine;
 import dev.twinkafka.internal.support.Lazy;
 import dev.twinkafka.internal.support.Printable;
 import java.util.Optional;
@@ -32,6 +33,10 @@ public final class BatchModule {
     }
 
     private static Optional<String> check() {
+        if (!KafkaLine.KAFKA_4) {
+            return Optional.of(
+                    "twin-kafka-batches needs the client of Kafka 4.4, and this application has that of Kafka 3. Use the runner or Spring Boot 4.2");
+        }
         if (!present()) {
             return Optional.of(
                     "the module twin-kafka-batches is missing. Add the dependency dev.twinkafka:twin-kafka-batches");

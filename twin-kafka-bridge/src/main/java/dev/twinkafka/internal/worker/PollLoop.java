@@ -4,6 +4,7 @@ import dev.twinkafka.internal.path.PartitionPath;
 import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.status.Backoff;
+import dev.twinkafka.internal.support.KafkaLine;
 import dev.twinkafka.internal.topic.SourceView;
 import io.micrometer.core.instrument.Clock;
 import java.time.Duration;
@@ -14,7 +15,6 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.common.KafkaException;
@@ -209,7 +209,7 @@ public final class PollLoop implements ConsumerRebalanceListener, AutoCloseable 
             forget(List.copyOf(lanes.values()));
         } finally {
             lanes.clear();
-            consumer.close(CloseOptions.timeout(Duration.ofSeconds(2)));
+            KafkaLine.close(consumer, Duration.ofSeconds(2));
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.twinkafka.internal.config;
 
+import dev.twinkafka.internal.support.KafkaLine;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -18,6 +19,10 @@ public final class TokenEndpoints {
 
     /** Adds the token URLs in a Kafka or registry client's settings, and keeps what the list already holds. */
     public static synchronized void allow(Map<String, ?> settings) {
+        // Without a list Kafka 3 allows every URL, and a list would lock out the JVM's other clients.
+        if (!KafkaLine.KAFKA_4 && System.getProperty(ALLOW_LIST) == null) {
+            return;
+        }
         Set<String> allowed = new LinkedHashSet<>(
                 Arrays.asList(System.getProperty(ALLOW_LIST, "").strip().split("\\s*,\\s*")));
         allowed.remove("");

@@ -3,6 +3,7 @@ package dev.twinkafka.internal.control;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.log.CompactedLog;
 import dev.twinkafka.internal.log.CompactedLog.Position;
+import dev.twinkafka.internal.support.KafkaLine;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -11,7 +12,6 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -77,7 +77,7 @@ final class ControlFeed {
             } finally {
                 Thread.interrupted();
                 if (consumer != null) {
-                    consumer.close(CloseOptions.timeout(Duration.ZERO));
+                    KafkaLine.close(consumer, Duration.ZERO);
                 }
             }
         }

@@ -3,6 +3,7 @@ package dev.twinkafka.internal.log;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.support.KafkaLine;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -15,7 +16,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -133,7 +133,7 @@ public final class PartitionReader implements AutoCloseable {
         assigned = null;
         Optional.ofNullable(headers).ifPresent(Restorer::close);
         if (open != null) {
-            open.close(CloseOptions.timeout(Duration.ofSeconds(1)));
+            KafkaLine.close(open, Duration.ofSeconds(1));
         }
     }
 

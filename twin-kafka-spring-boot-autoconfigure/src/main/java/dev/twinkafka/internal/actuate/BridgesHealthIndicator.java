@@ -2,6 +2,7 @@ package dev.twinkafka.internal.actuate;
 
 import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.bridge.RouteStatus;
+import dev.twinkafka.internal.actuate.HealthReport.Status;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.factories.KafkaCluster;
 import dev.twinkafka.mirror.GroupPosition;
@@ -11,15 +12,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.springframework.boot.health.contributor.Health;
-import org.springframework.boot.health.contributor.HealthIndicator;
-import org.springframework.boot.health.contributor.Status;
 
 /** Says whether the routes move. It reads what they last knew, and asks no broker. */
-public final class BridgesHealthIndicator implements HealthIndicator {
-
-    private static final List<Status> WORST_FIRST =
-            List.of(Status.DOWN, ClusterHealthIndicator.DEGRADED, Status.UNKNOWN, Status.UP);
+public final class BridgesHealthIndicator implements HealthCheck {
 
     private final Bridges bridges;
 
@@ -31,12 +26,11 @@ public final class BridgesHealthIndicator implements HealthIndicator {
     }
 
     @Override
-    public Health health() {
+    public HealthReport health() {
         List<RouteStatus> routes = bridges.statuses();
-        Health.Builder health = Health.status(worst(routes.stream()
+        HealthReport health = new HealthReport(worst(routes.stream()
                 .flatMap(route -> Stream.of(
-                        statusOf(route),
-                        route.groupsOnBothClusters().isEmpty() ? Status.UP : ClusterHealthIndicator.DEGRADED))));
+                        statusOf(route), route.groupsOnBothClusters().isEmpty() ? Status.UP : Status.DEGRADED))));
         for (RouteStatus route : routes) {
             Map<String, Object> details = new LinkedHashMap<>();
             details.put("state", route.state());
@@ -63,7 +57,7 @@ public final class BridgesHealthIndicator implements HealthIndicator {
             }
             health.withDetail(route.id(), details);
         }
-        return health.build();
+        return health;
     }
 
     private Status statusOf(RouteStatus route) {
@@ -83,10 +77,10 @@ public final class BridgesHealthIndicator implements HealthIndicator {
         if (cluster.inStartupGrace()) {
             return Status.UNKNOWN;
         }
-        return cluster.required() ? Status.DOWN : ClusterHealthIndicator.DEGRADED;
+        return cluster.required() ? Status.DOWN : Status.DEGRADED;
     }
 
     private static Status worst(Stream<Status> statuses) {
-        return statuses.min(Comparator.comparingInt(WORST_FIRST::indexOf)).orElse(Status.UP);
+        return statuses.min(Comparator.naturalOrder()).orElse(Status.UP);
     }
 }

@@ -1,18 +1,13 @@
 package dev.twinkafka.internal.actuate;
 
+import dev.twinkafka.internal.actuate.HealthReport.Status;
 import dev.twinkafka.internal.cluster.client.Reachability;
 import dev.twinkafka.internal.factories.KafkaCluster;
 import dev.twinkafka.internal.factories.RetirementWatch;
 import java.util.Optional;
-import org.springframework.boot.health.contributor.Health;
-import org.springframework.boot.health.contributor.HealthIndicator;
-import org.springframework.boot.health.contributor.Status;
 
 /** Says whether one cluster answers. */
-public final class ClusterHealthIndicator implements HealthIndicator {
-
-    /** Something is down that the application can do without. It leaves the HTTP status at 200. */
-    public static final Status DEGRADED = new Status("DEGRADED");
+public final class ClusterHealthIndicator implements HealthCheck {
 
     private final KafkaCluster cluster;
     private final RetirementWatch retirements;
@@ -23,7 +18,7 @@ public final class ClusterHealthIndicator implements HealthIndicator {
     }
 
     @Override
-    public Health health() {
+    public HealthReport health() {
         if (cluster.dormant()) {
             return unused("dormant", "Nothing has configured or used this cluster");
         }
@@ -35,7 +30,7 @@ public final class ClusterHealthIndicator implements HealthIndicator {
         if (gone.isPresent()) {
             return unused(cluster.isDropped() ? "dormant" : "retired", gone.get());
         }
-        Health.Builder health = Health.status(status(result))
+        HealthReport health = new HealthReport(status(result))
                 .withDetail("href", cluster.bootstrapServers())
                 .withDetail("alias", cluster.alias());
         if (result.answered()) {
@@ -43,15 +38,14 @@ public final class ClusterHealthIndicator implements HealthIndicator {
         }
         Optional.ofNullable(result.error()).ifPresent(error -> health.withDetail("error", error));
         Optional.ofNullable(result.likelyCause()).ifPresent(cause -> health.withDetail("likelyCause", cause));
-        return health.build();
+        return health;
     }
 
-    private Health unused(String kind, String reason) {
-        return Health.unknown()
+    private HealthReport unused(String kind, String reason) {
+        return new HealthReport(Status.UNKNOWN)
                 .withDetail("href", cluster.bootstrapServers())
                 .withDetail("alias", cluster.alias())
-                .withDetail(kind, reason)
-                .build();
+                .withDetail(kind, reason);
     }
 
     private Status status(Reachability result) {
@@ -61,6 +55,6 @@ public final class ClusterHealthIndicator implements HealthIndicator {
         if (!result.refused() && cluster.inStartupGrace()) {
             return Status.UNKNOWN;
         }
-        return cluster.required() ? Status.DOWN : DEGRADED;
+        return cluster.required() ? Status.DOWN : Status.DEGRADED;
     }
 }

@@ -117,8 +117,12 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
     }
 
     @ReadOperation(produces = "application/json")
+    @SuppressWarnings("deprecation") // Boot 3.5 knows an optional parameter only by this Nullable.
     public WebEndpointResponse<Body> read(
-            @Selector String api, @Selector String what, @Nullable String route, @Nullable String record) {
+            @Selector String api,
+            @Selector String what,
+            @org.springframework.lang.Nullable String route,
+            @org.springframework.lang.Nullable String record) {
         if (what.equals("record") && !settings.showsRecords()) {
             return new WebEndpointResponse<>(
                     new Body(null, "Record content is off. Set twin-kafka.console.show-records to true."), 403);
@@ -156,16 +160,17 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
      * @param to a skip's dead-letter topic, or a switchover's cluster
      */
     @WriteOperation(produces = "application/json")
+    @SuppressWarnings("deprecation") // Boot 3.5 knows an optional parameter only by this Nullable.
     public WebEndpointResponse<Body> act(
             @Selector String api,
             @Selector String what,
             SecurityContext security,
-            @Nullable String route,
-            @Nullable String records,
-            @Nullable String to,
-            @Nullable String rate,
-            @Nullable Boolean dryRun,
-            @Nullable Boolean force) {
+            @org.springframework.lang.Nullable String route,
+            @org.springframework.lang.Nullable String records,
+            @org.springframework.lang.Nullable String to,
+            @org.springframework.lang.Nullable String rate,
+            @org.springframework.lang.Nullable Boolean dryRun,
+            @org.springframework.lang.Nullable Boolean force) {
         Supplier<Orders> orders = () -> new Orders(
                 route(route),
                 clusters.get(route(route).from()),

@@ -2,6 +2,7 @@ package dev.twinkafka.internal.actuate;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.twinkafka.internal.actuate.HealthReport.Status;
 import dev.twinkafka.internal.cluster.settings.HealthSettings;
 import dev.twinkafka.internal.schema.rest.RestRegistryClient;
 import java.time.Duration;
@@ -12,13 +13,10 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import org.springframework.boot.health.contributor.Health;
-import org.springframework.boot.health.contributor.HealthIndicator;
-import org.springframework.boot.health.contributor.Status;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 
 /** Says whether one cluster's schema registry answers, and takes each identity's credentials. */
-public final class RegistryHealthIndicator implements HealthIndicator {
+public final class RegistryHealthIndicator implements HealthCheck {
 
     private final List<RestRegistryClient> identities;
 
@@ -55,15 +53,15 @@ public final class RegistryHealthIndicator implements HealthIndicator {
     }
 
     @Override
-    public Health health() {
-        Health.Builder health =
-                Health.up().withDetail("href", identities.get(0).settings().href());
-        retired.get()
-                .ifPresentOrElse(
-                        reason -> health.unknown().withDetail("retired", reason),
-                        () -> error().ifPresent(
-                                        error -> health.status(failing()).withDetail("error", error)));
-        return health.build();
+    public HealthReport health() {
+        Optional<String> gone = retired.get();
+        Optional<String> error = gone.isPresent() ? Optional.empty() : error();
+        HealthReport health = new HealthReport(
+                        gone.isPresent() ? Status.UNKNOWN : error.isPresent() ? failing() : Status.UP)
+                .withDetail("href", identities.get(0).settings().href());
+        gone.ifPresent(reason -> health.withDetail("retired", reason));
+        error.ifPresent(text -> health.withDetail("error", text));
+        return health;
     }
 
     private Optional<String> error() {
@@ -94,6 +92,6 @@ public final class RegistryHealthIndicator implements HealthIndicator {
         if (!everAnswered && System.nanoTime() - graceEnds < 0) {
             return Status.UNKNOWN;
         }
-        return required && !standingBy.getAsBoolean() ? Status.DOWN : ClusterHealthIndicator.DEGRADED;
+        return required && !standingBy.getAsBoolean() ? Status.DOWN : Status.DEGRADED;
     }
 }

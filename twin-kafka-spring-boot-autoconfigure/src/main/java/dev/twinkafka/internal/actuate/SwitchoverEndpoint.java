@@ -5,7 +5,6 @@ import dev.twinkafka.internal.operations.WrongRequestException;
 import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
 import dev.twinkafka.switchover.Switchover;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
@@ -40,7 +39,12 @@ public final class SwitchoverEndpoint {
      * @param name one, or several with commas between them; null for the application's own
      */
     @WriteOperation
-    public ResultDescriptor move(String to, @Nullable String name, @Nullable Boolean dryRun, @Nullable Boolean force) {
+    @SuppressWarnings("deprecation") // Boot 3.5 knows an optional parameter only by this Nullable.
+    public ResultDescriptor move(
+            String to,
+            @org.springframework.lang.Nullable String name,
+            @org.springframework.lang.Nullable Boolean dryRun,
+            @org.springframework.lang.Nullable Boolean force) {
         try {
             return new ResultDescriptor(switchover
                     .requests()

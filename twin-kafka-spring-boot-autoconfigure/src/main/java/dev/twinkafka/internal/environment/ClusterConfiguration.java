@@ -23,7 +23,6 @@ import java.util.function.Function;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
-import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.core.env.Environment;
 import org.springframework.core.io.ResourceLoader;
 
@@ -87,7 +86,7 @@ public final class ClusterConfiguration {
     }
 
     /** Boot's admin settings, completed from the producer's, or from the consumer's where the producer is off. */
-    public Map<String, Object> admin(KafkaProperties properties) {
+    public Map<String, Object> admin(BootProperties properties) {
         Map<String, Object> client =
                 (settings.producer().enabled() ? settings.producer() : settings.consumer()).values();
         Map<String, Object> admin;

@@ -9,15 +9,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.SslConfigs;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.source.MutuallyExclusiveConfigurationPropertiesException;
-import org.springframework.boot.kafka.autoconfigure.KafkaConnectionDetails;
-import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
-import org.springframework.boot.kafka.autoconfigure.SslBundleSslEngineFactory;
 import org.springframework.boot.ssl.SslBundle;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.core.env.Environment;
@@ -28,9 +24,9 @@ public final class SpringSettings {
 
     private final String prefix;
 
-    private final KafkaProperties properties;
+    private final BootProperties properties;
 
-    private final @Nullable KafkaConnectionDetails connection;
+    private final @Nullable Object connection;
 
     private final @Nullable SslBundles bundles;
 
@@ -39,8 +35,8 @@ public final class SpringSettings {
     /** @param connection a service connection; never Boot's own view of the properties */
     public SpringSettings(
             ClusterName clusterName,
-            KafkaProperties properties,
-            @Nullable KafkaConnectionDetails connection,
+            BootProperties properties,
+            @Nullable Object connection,
             @Nullable SslBundles bundles,
             Environment environment) {
         this.prefix = clusterName.kafkaPrefix();
@@ -50,7 +46,7 @@ public final class SpringSettings {
         this.reader = new SettingReader(environment);
     }
 
-    public KafkaProperties properties() {
+    public BootProperties properties() {
         return properties;
     }
 
@@ -64,26 +60,19 @@ public final class SpringSettings {
 
     /** Boot's serializers, which a client file may override. */
     Map<String, Object> bootDefaults(ClientRole role) {
-        KafkaProperties defaults = new KafkaProperties();
-        return role == ClientRole.PRODUCER
-                ? Map.of(
-                        "key.serializer",
-                        defaults.getProducer().getKeySerializer(),
-                        "value.serializer",
-                        defaults.getProducer().getValueSerializer())
-                : Map.of(
-                        "key.deserializer",
-                        defaults.getConsumer().getKeyDeserializer(),
-                        "value.deserializer",
-                        defaults.getConsumer().getValueDeserializer());
+        BootProperties defaults = BootProperties.defaults().part(role.label());
+        String kind = role == ClientRole.PRODUCER ? "serializer" : "deserializer";
+        return Stream.of("key", "value")
+                .collect(Collectors.toMap(
+                        side -> side + "." + kind,
+                        side -> defaults.get(side + StringUtils.capitalize(kind), Object.class)
+                                .orElseThrow()));
     }
 
     Map<String, Object> client(ClientRole role) {
 
-        boolean producer = role == ClientRole.PRODUCER;
-        Map<String, Object> values = build(
-                () -> BootVersions.client(properties, role),
-                producer ? KafkaConnectionDetails::getProducer : KafkaConnectionDetails::getConsumer);
+        Map<String, Object> values =
+                build(properties, role == ClientRole.PRODUCER ? BootLine.Client.PRODUCER : BootLine.Client.CONSUMER);
         for (String key : List.of(
                 "key.serializer", "value.serializer", "key.deserializer", "value.deserializer", "isolation.level")) {
             if (raw(role, key) == null && !isBound(role.label() + "." + key.replace('.', '-'))) {
@@ -93,28 +82,21 @@ public final class SpringSettings {
         if (connection == null) {
             values.remove(Addresses.KEY);
             address(role).ifPresent(address -> values.put(Addresses.KEY, address.value()));
-            applySecurity(
-                    values,
-                    producer
-                            ? properties.getProducer().getSsl()
-                            : properties.getConsumer().getSsl(),
-                    producer
-                            ? properties.getProducer().getSecurity()
-                            : properties.getConsumer().getSecurity());
+            applySecurity(values, properties.part(role.label()));
         }
         return values;
     }
 
     /** The result has no address unless the whole cluster was given one. */
-    Map<String, Object> admin(KafkaProperties withAdmin) {
-        KafkaProperties.Admin admin = withAdmin.getAdmin();
-        Map<String, Object> values = build(() -> BootVersions.admin(withAdmin), KafkaConnectionDetails::getAdmin);
+    Map<String, Object> admin(BootProperties withAdmin) {
+        BootProperties admin = withAdmin.part("admin");
+        Map<String, Object> values = build(withAdmin, BootLine.Client.ADMIN);
         if (connection == null) {
             values.remove(Addresses.KEY);
-            Optional.<Object>ofNullable(admin.getProperties().get(Addresses.KEY))
+            Optional.<Object>ofNullable(admin.raw().get(Addresses.KEY))
                     .or(() -> sharedAddress().map(Address::value))
                     .ifPresent(address -> values.put(Addresses.KEY, address));
-            applySecurity(values, admin.getSsl(), admin.getSecurity());
+            applySecurity(values, admin);
         }
         return values;
     }
@@ -136,11 +118,14 @@ public final class SpringSettings {
     private Optional<Address> sharedAddress() {
         return listAt(prefix + ".bootstrap-servers")
                 // Code may have set the address on Boot's properties bean.
-                .or(() -> Optional.of(properties.getBootstrapServers())
-                        .filter(servers ->
-                                !servers.isEmpty() && !servers.equals(new KafkaProperties().getBootstrapServers()))
+                .or(() -> properties
+                        .get("bootstrapServers", List.class)
+                        .filter(servers -> !servers.isEmpty()
+                                && !servers.equals(BootProperties.defaults()
+                                        .get("bootstrapServers", List.class)
+                                        .orElse(null)))
                         .map(servers -> new Address("the KafkaProperties bean", servers)))
-                .or(() -> Optional.ofNullable(properties.getProperties().get(Addresses.KEY))
+                .or(() -> Optional.ofNullable(properties.raw().get(Addresses.KEY))
                         .map(raw -> new Address(prefix + ".properties." + Addresses.KEY, raw)));
     }
 
@@ -150,28 +135,24 @@ public final class SpringSettings {
     }
 
     private @Nullable String raw(ClientRole role, String key) {
-        Map<String, String> own = role == ClientRole.PRODUCER
-                ? properties.getProducer().getProperties()
-                : properties.getConsumer().getProperties();
-        return own.containsKey(key) ? own.get(key) : properties.getProperties().get(key);
+        Map<String, String> own = properties.part(role.label()).raw();
+        return own.containsKey(key) ? own.get(key) : properties.raw().get(key);
     }
 
     private boolean isBound(String key) {
         return reader.text(prefix + "." + key).isPresent();
     }
 
-    private Map<String, Object> build(
-            Supplier<Map<String, Object>> fromProperties,
-            Function<KafkaConnectionDetails, KafkaConnectionDetails.Configuration> fromConnection) {
+    private Map<String, Object> build(BootProperties from, BootLine.Client client) {
         try {
-            Map<String, Object> values = new HashMap<>(fromProperties.get());
+            Map<String, Object> values = new HashMap<>(BootLine.CURRENT.settings(from.bean(), client));
             if (connection != null) {
-                KafkaConnectionDetails.Configuration given = fromConnection.apply(connection);
-                values.put(Addresses.KEY, given.getBootstrapServers());
-                Optional.ofNullable(given.getSecurityProtocol())
+                BootLine.Connection given = BootLine.CURRENT.connection(connection, client);
+                values.put(Addresses.KEY, given.servers());
+                Optional.ofNullable(given.protocol())
                         .filter(StringUtils::hasLength)
                         .ifPresent(protocol -> values.put(ClientValues.PROTOCOL, protocol));
-                Optional.ofNullable(given.getSslBundle()).ifPresent(bundle -> applyBundle(values, bundle));
+                Optional.ofNullable(given.bundle()).ifPresent(bundle -> applyBundle(values, bundle));
             }
             return values;
         } catch (MutuallyExclusiveConfigurationPropertiesException e) {
@@ -183,28 +164,31 @@ public final class SpringSettings {
     }
 
     /** What Boot's own connection details add. */
-    private void applySecurity(Map<String, Object> values, KafkaProperties.Ssl ssl, KafkaProperties.Security security) {
-        Stream.of(security.getProtocol(), properties.getSecurity().getProtocol())
+    private void applySecurity(Map<String, Object> values, BootProperties client) {
+        ownOrShared(client, "security.protocol").ifPresent(protocol -> values.put(ClientValues.PROTOCOL, protocol));
+        ownOrShared(client, "ssl.bundle").ifPresent(name -> {
+            if (bundles == null || !bundles.getBundleNames().contains(name)) {
+                throw InvalidSettingException.of(
+                        prefix + ".ssl.bundle",
+                        name,
+                        "there is no such SSL bundle",
+                        "Define it under spring.ssl.bundle.");
+            }
+            applyBundle(values, bundles.getBundle(name));
+        });
+    }
+
+    private Optional<String> ownOrShared(BootProperties client, String path) {
+        return Stream.of(client, properties)
+                .flatMap(each -> each.text(path).stream())
                 .filter(StringUtils::hasLength)
-                .findFirst()
-                .ifPresent(protocol -> values.put(ClientValues.PROTOCOL, protocol));
-        Stream.of(ssl.getBundle(), properties.getSsl().getBundle())
-                .filter(StringUtils::hasLength)
-                .findFirst()
-                .ifPresent(name -> {
-                    if (bundles == null || !bundles.getBundleNames().contains(name)) {
-                        throw InvalidSettingException.of(
-                                prefix + ".ssl.bundle",
-                                name,
-                                "there is no such SSL bundle",
-                                "Define it under spring.ssl.bundle.");
-                    }
-                    applyBundle(values, bundles.getBundle(name));
-                });
+                .findFirst();
     }
 
     private static void applyBundle(Map<String, Object> values, SslBundle bundle) {
-        values.put(SslConfigs.SSL_ENGINE_FACTORY_CLASS_CONFIG, SslBundleSslEngineFactory.class);
+        values.put(
+                SslConfigs.SSL_ENGINE_FACTORY_CLASS_CONFIG,
+                BootLine.CURRENT.types().sslEngineFactory());
         values.put(SslBundle.class.getName(), bundle);
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.cluster.client.Reachability;
 import dev.twinkafka.internal.cluster.settings.ConnectionKeys;
+import dev.twinkafka.internal.environment.BootProperties;
 import dev.twinkafka.internal.switchover.clients.FollowingClients;
 import dev.twinkafka.internal.switchover.protocol.InstanceState;
 import java.time.Duration;
@@ -20,8 +21,6 @@ import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.boot.context.properties.PropertyMapper;
-import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.kafka.core.KafkaAdmin;
 
@@ -42,18 +41,20 @@ public final class ClusterAdmin extends KafkaAdmin implements AutoCloseable {
     private final CountDownLatch closed = new CountDownLatch(1);
     private volatile @Nullable FollowingClients following;
 
-    public ClusterAdmin(KafkaCluster cluster, RetirementWatch retirements, KafkaProperties withAdmin) {
+    public ClusterAdmin(KafkaCluster cluster, RetirementWatch retirements, BootProperties withAdmin) {
         this(
                 cluster,
                 retirements,
                 cluster.configuration().admin(withAdmin),
-                withAdmin.getAdmin().isAutoCreate(),
-                withAdmin.getAdmin().isFailFast());
-        KafkaProperties.Admin properties = withAdmin.getAdmin();
-        PropertyMapper map = PropertyMapper.get();
-        map.from(properties.getCloseTimeout()).asInt(Duration::getSeconds).to(this::setCloseTimeout);
-        map.from(properties.getOperationTimeout()).asInt(Duration::getSeconds).to(this::setOperationTimeout);
-        setModifyTopicConfigs(properties.isModifyTopicConfigs());
+                withAdmin.is("admin.autoCreate"),
+                withAdmin.is("admin.failFast"));
+        withAdmin
+                .get("admin.closeTimeout", Duration.class)
+                .ifPresent(timeout -> setCloseTimeout((int) timeout.toSeconds()));
+        withAdmin
+                .get("admin.operationTimeout", Duration.class)
+                .ifPresent(timeout -> setOperationTimeout((int) timeout.toSeconds()));
+        setModifyTopicConfigs(withAdmin.is("admin.modifyTopicConfigs"));
     }
 
     public ClusterAdmin(

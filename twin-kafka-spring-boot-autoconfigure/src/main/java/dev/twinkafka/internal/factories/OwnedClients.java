@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.clients.CommonClientConfigs;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -97,13 +96,9 @@ public final class OwnedClients {
             @Override
             @SuppressWarnings({"deprecation", "removal"})
             public void close(Duration timeout) {
-                close(CloseOptions.timeout(timeout));
-            }
 
-            @Override
-            public void close(CloseOptions options) {
                 announceClosing();
-                super.close(options);
+                super.close(timeout);
             }
 
             private void announceClosing() {

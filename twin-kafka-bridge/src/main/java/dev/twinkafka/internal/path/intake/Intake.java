@@ -10,8 +10,10 @@ import dev.twinkafka.internal.path.buffer.RecordBuffer;
 import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.RouteErrors;
+import dev.twinkafka.internal.support.KafkaLine;
 import io.micrometer.core.instrument.Clock;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +30,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RecordDeserializationException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.jspecify.annotations.Nullable;
 
@@ -93,9 +96,11 @@ public final class Intake {
 
     private boolean poll(Duration timeout) {
         ConsumerRecords<byte[], byte[]> records;
+        Map<TopicPartition, OffsetAndMetadata> next;
         try {
             consumer.budget().allow(route.limits().maxBufferBytes() / 2);
-            records = consumer.client().poll(timeout);
+            next = KafkaLine.KAFKA_4 || !discarding.isEmpty() ? Map.of() : passedUnseen();
+            records = next.isEmpty() ? consumer.client().poll(timeout) : ConsumerRecords.empty();
         } catch (OffsetOutOfRangeException e) {
             guard.outOfRange(e, lanes.values().stream().filter(this::isOpen));
             return true;
@@ -119,11 +124,37 @@ public final class Intake {
             refuse(lane, lane.records().readUpTo(), "is too large for the heap after decompression");
             return discardFetched(lane);
         }
-        return accept(records);
+        return accept(records, next.isEmpty() ? KafkaLine.nextOffsets(records) : next);
     }
 
-    private boolean accept(ConsumerRecords<byte[], byte[]> records) {
-        Map<TopicPartition, OffsetAndMetadata> next = records.nextOffsets();
+    /**
+     * Where Kafka 3's consumer has gone past transaction markers and aborted records, which its polls do not say. It is
+     * asked with no records in hand, since it may fail as a poll does.
+     */
+    private Map<TopicPartition, OffsetAndMetadata> passedUnseen() {
+        Map<TopicPartition, OffsetAndMetadata> passed = new HashMap<>();
+        Set<TopicPartition> paused = consumer.client().paused();
+        for (Lane lane : lanes.values()) {
+            if (isOpen(lane) && !lane.held() && !paused.contains(lane.partition())) {
+                long position = positionOf(lane);
+                if (Math.min(position, feed.limit(lane.partition()))
+                        > lane.records().readUpTo()) {
+                    passed.put(lane.partition(), new OffsetAndMetadata(position));
+                }
+            }
+        }
+        return passed;
+    }
+
+    private long positionOf(Lane lane) {
+        try {
+            return consumer.client().position(lane.partition(), Duration.ZERO);
+        } catch (TimeoutException notYetValidated) {
+            return -1;
+        }
+    }
+
+    private boolean accept(ConsumerRecords<byte[], byte[]> records, Map<TopicPartition, OffsetAndMetadata> next) {
         if (records.isEmpty() && next.isEmpty()) {
             return false;
         }

@@ -2,13 +2,14 @@ package dev.twinkafka.internal.cluster.admin;
 
 import static dev.twinkafka.internal.cluster.admin.AdminCalls.READ_TIMEOUT_MS;
 
+import dev.twinkafka.internal.support.KafkaLine;
+import dev.twinkafka.internal.support.Lazy;
 import dev.twinkafka.internal.support.Printable;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -16,21 +17,14 @@ import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
-import org.apache.kafka.clients.admin.DescribeClassicGroupsOptions;
 import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
-import org.apache.kafka.clients.admin.DescribeStreamsGroupsOptions;
-import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsResult;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
-import org.apache.kafka.clients.admin.ListGroupsOptions;
-import org.apache.kafka.clients.admin.ListGroupsResult;
-import org.apache.kafka.clients.admin.ListShareGroupOffsetsOptions;
-import org.apache.kafka.clients.admin.ListShareGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.MemberDescription;
+import org.apache.kafka.clients.admin.MemberToRemove;
+import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.GroupState;
-import org.apache.kafka.common.GroupType;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
@@ -45,17 +39,19 @@ public final class GroupCalls {
      * @param live whether the listing says that it has members
      * @param mayHaveConsumers whether it is a group of consumers, and the listing leaves open that it has some
      * @param shares whether it is a share group
+     * @param connects whether it is a group of Kafka Connect's workers
      */
-    public record Listed(String id, boolean live, boolean mayHaveConsumers, boolean shares) {
+    public record Listed(String id, boolean live, boolean mayHaveConsumers, boolean shares, boolean connects) {
 
-        static Listed of(GroupListing listing) {
-            GroupState state = listing.groupState().orElse(GroupState.UNKNOWN);
-            boolean empty = state == GroupState.EMPTY || state == GroupState.DEAD;
+        /** @param state as Kafka names it; empty or unknown where the broker gives none */
+        public static Listed of(String id, String state, String protocol, boolean shares) {
+            boolean empty = state.matches("(?i)empty|dead");
             return new Listed(
-                    listing.groupId(),
-                    !empty && state != GroupState.UNKNOWN,
-                    !empty && List.of("consumer", "streams").contains(listing.protocol()),
-                    listing.type().orElse(GroupType.CLASSIC) == GroupType.SHARE);
+                    id,
+                    !empty && !state.matches("(?i)unknown|"),
+                    !empty && List.of("consumer", "streams").contains(protocol),
+                    shares,
+                    protocol.equals("connect"));
         }
     }
 
@@ -67,6 +63,8 @@ public final class GroupCalls {
         }
     }
 
+    private static final Supplier<OtherGroups> OTHERS = new Lazy<>(OtherGroups::ofThisClient);
+
     private final Admin client;
 
     GroupCalls(Admin client) {
@@ -75,9 +73,7 @@ public final class GroupCalls {
 
     /** The groups that the login may describe. */
     public Listing list() {
-        ListGroupsResult result = client.listGroups(new ListGroupsOptions().timeoutMs(READ_TIMEOUT_MS));
-        return new Listing(
-                AdminCalls.get(result.valid()).stream().map(Listed::of).toList(), AdminCalls.get(result.errors()));
+        return OTHERS.get().list(client);
     }
 
     public Answers<String, Collection<MemberDescription>> members(Collection<String> groups) {
@@ -88,60 +84,39 @@ public final class GroupCalls {
                                         groups, new DescribeConsumerGroupsOptions().timeoutMs(READ_TIMEOUT_MS))
                                 .describedGroups(),
                 ConsumerGroupDescription::members);
-        // Kafka says that a group of the streams protocol is not found, as it does of one that does not exist.
-        List<String> others = answers.failed().keySet().stream()
-                .filter(group -> answers.failed().get(group) instanceof GroupIdNotFoundException)
+        // A group of the streams protocol looks like one that does not exist: not found, or to Kafka 3's client empty.
+        List<String> others = groups.stream()
+                .filter(group -> answers.failed().get(group) instanceof GroupIdNotFoundException
+                        || (!KafkaLine.KAFKA_4
+                                && answers.found().containsKey(group)
+                                && answers.get(group).isEmpty()))
                 .toList();
-        Answers<String, Collection<MemberDescription>> streams = streamsMembers(others);
-        answers.failed().keySet().removeAll(streams.found().keySet());
-        answers.found().putAll(streams.found());
-        streams.failed()
-                .forEach((group, error) -> answers.failed()
-                        .compute(
-                                group,
-                                (key, missing) -> error instanceof UnsupportedVersionException ? missing : error));
+        if (!others.isEmpty()) {
+            Answers<String, Collection<MemberDescription>> streams =
+                    OTHERS.get().streamsMembers(client, others);
+            answers.failed().keySet().removeAll(streams.found().keySet());
+            answers.found().putAll(streams.found());
+            streams.failed().forEach((group, error) -> {
+                if (!(error instanceof UnsupportedVersionException)) {
+                    answers.found().remove(group);
+                    answers.failed().put(group, error);
+                }
+            });
+        }
         return orWhereMissing(List::of, answers);
-    }
-
-    private Answers<String, Collection<MemberDescription>> streamsMembers(List<String> groups) {
-        return Answers.of(
-                groups.isEmpty()
-                        ? Map.of()
-                        : client.describeStreamsGroups(
-                                        groups, new DescribeStreamsGroupsOptions().timeoutMs(READ_TIMEOUT_MS))
-                                .describedGroups(),
-                group -> group.members().stream()
-                        .map(member -> new MemberDescription(
-                                member.memberId(),
-                                member.instanceId(),
-                                member.clientId(),
-                                member.clientHost(),
-                                null,
-                                Optional.empty(),
-                                Optional.empty(),
-                                Optional.empty()))
-                        .toList());
     }
 
     /** Whether a group of Kafka Connect's workers, which are no consumers, has any. */
     public boolean hasWorkers(String group) {
-        return orWhereMissing(
-                        () -> false,
-                        Answers.of(
-                                client.describeClassicGroups(
-                                                List.of(group),
-                                                new DescribeClassicGroupsOptions().timeoutMs(READ_TIMEOUT_MS))
-                                        .describedGroups(),
-                                found -> !found.members().isEmpty()))
+        return orWhereMissing(() -> false, OTHERS.get().hasWorkers(client, group))
                 .get(group);
     }
 
     /** Whether any group of Kafka Connect's workers that the login may describe has members, or may have. */
     public boolean hasAnyWorkers() {
-        ListGroupsResult result = client.listGroups(new ListGroupsOptions().timeoutMs(READ_TIMEOUT_MS));
-        return !AdminCalls.get(result.errors()).isEmpty()
-                || AdminCalls.get(result.valid()).stream()
-                        .anyMatch(group -> group.protocol().equals("connect") && hasWorkers(group.groupId()));
+        Listing all = list();
+        return !all.failures().isEmpty()
+                || all.groups().stream().anyMatch(group -> group.connects() && hasWorkers(group.id()));
     }
 
     /** The first few, for a message. */
@@ -187,11 +162,15 @@ public final class GroupCalls {
 
     /** The partitions in which a share group has begun. */
     public Set<TopicPartition> sharedBy(String group) {
-        return AdminCalls.get(client.listShareGroupOffsets(
-                                Map.of(group, new ListShareGroupOffsetsSpec()),
-                                new ListShareGroupOffsetsOptions().timeoutMs(READ_TIMEOUT_MS))
-                        .partitionsToOffsetInfo(group))
-                .keySet();
+        return OTHERS.get().sharedBy(client, group);
+    }
+
+    /** Takes a static member out of its group. It does not wait for the answer. */
+    public KafkaFuture<Void> remove(String group, String instanceId) {
+        RemoveMembersFromConsumerGroupOptions options =
+                new RemoveMembersFromConsumerGroupOptions(List.of(new MemberToRemove(instanceId)));
+        options.timeoutMs(READ_TIMEOUT_MS);
+        return client.removeMembersFromConsumerGroup(group, options).all();
     }
 
     /** Writes the offsets of a group that has no members. It does not wait for the answer. */

@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.cluster.settings;
 
 import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.support.KafkaLine;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -84,7 +85,8 @@ public final class GroupProtocol {
                         alias,
                         String.join(", ", keys));
             }
-            resolved.put(KEY, mayAsk && keys.isEmpty() ? decide() : CLASSIC);
+            // In the client of Kafka 3, the consumer protocol is only a preview.
+            resolved.put(KEY, mayAsk && keys.isEmpty() && KafkaLine.KAFKA_4 ? decide() : CLASSIC);
             if (isClassic(resolved)) {
                 resolved.remove("group.remote.assignor");
             }

@@ -1,6 +1,8 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
 import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.environment.BootLine;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.springframework.beans.BeanUtils;
 import org.springframework.beans.factory.BeanFactory;
@@ -37,17 +39,30 @@ public record ClusterBeanDefinitions(BeanDefinitionRegistry registry, Environmen
         definition.addQualifier(new AutowireCandidateQualifier(Qualifier.class, cluster.label()));
     }
 
-    /** A health component, which takes its name from its bean. It is left out where it is switched off or exists. */
+    /** One cluster's health component. */
     public void health(ClusterName cluster, String primaryComponent, String method) {
-        String component = cluster.component(primaryComponent);
+        health(cluster.component(primaryComponent), () -> definition(cluster, method));
+    }
+
+    /** A health component of the whole application, whose method takes no cluster. */
+    public void health(String component, String method) {
+        health(component, () -> definition(method));
+    }
+
+    /** It takes its name from its bean. It is left out without the actuator, and where it is switched off or exists. */
+    private void health(String component, Supplier<RootBeanDefinition> check) {
+        Class<?> indicator = BootLine.CURRENT.healthIndicator();
         boolean enabled = environment.getProperty(
                 "management.health." + component + ".enabled",
                 Boolean.class,
                 environment.getProperty("management.health.defaults.enabled", Boolean.class, true));
-        if (enabled
+        if (indicator != null
+                && enabled
                 && Stream.of("", "HealthIndicator", "HealthContributor")
                         .noneMatch(suffix -> exists(component + suffix))) {
-            registry.registerBeanDefinition(component + "HealthIndicator", definition(cluster, method));
+            RootBeanDefinition definition = new RootBeanDefinition(indicator);
+            definition.getConstructorArgumentValues().addIndexedArgumentValue(0, check.get());
+            registry.registerBeanDefinition(component + "HealthIndicator", definition);
         }
     }
 
@@ -57,10 +72,16 @@ public record ClusterBeanDefinitions(BeanDefinitionRegistry registry, Environmen
     }
 
     private RootBeanDefinition definition(ClusterName cluster, String method) {
+        RootBeanDefinition definition = definition(method);
+        definition.getConstructorArgumentValues().addIndexedArgumentValue(0, cluster.label());
+        return definition;
+    }
+
+    private RootBeanDefinition definition(String method) {
         RootBeanDefinition definition = new RootBeanDefinition(methods);
         definition.setUniqueFactoryMethodName(method);
         definition.setResolvedFactoryMethod(BeanUtils.findMethodWithMinimalParameters(methods, method));
-        definition.getConstructorArgumentValues().addIndexedArgumentValue(0, cluster.label());
+
         definition.setAutowireMode(AbstractBeanDefinition.AUTOWIRE_CONSTRUCTOR);
         definition.setDestroyMethodName(AbstractBeanDefinition.INFER_METHOD);
         return definition;

@@ -1,18 +1,15 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
 import dev.twinkafka.internal.actuate.ClusterHealthIndicator;
+import dev.twinkafka.internal.actuate.HealthReport;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
-import dev.twinkafka.internal.environment.BootVersions;
+import dev.twinkafka.internal.environment.BootProperties;
 import dev.twinkafka.internal.environment.ClusterNames;
 import java.util.ArrayList;
 import java.util.List;
+import org.springframework.beans.BeanWrapperImpl;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import org.springframework.boot.health.autoconfigure.actuate.endpoint.HealthEndpointProperties;
-import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
-import org.springframework.boot.health.contributor.HealthIndicator;
-import org.springframework.boot.health.contributor.Status;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
@@ -22,9 +19,12 @@ import org.springframework.core.type.AnnotationMetadata;
 
 /** Each cluster's health component: {@code kafka}, {@code secondary.kafka} and so on. */
 @Configuration(proxyBeanMethods = false)
-@ConditionalOnClass({HealthIndicator.class, ConditionalOnEnabledHealthIndicator.class})
 @Import(ClusterHealthBeans.Registrar.class)
 public final class ClusterHealthBeans {
+
+    /** Boot's own, with ours before UP. */
+    private static final List<String> STATUS_ORDER =
+            List.of("DOWN", "OUT_OF_SERVICE", HealthReport.Status.DEGRADED.name(), "UP", "UNKNOWN");
 
     static ClusterHealthIndicator indicator(String cluster, ClusterWiring wiring) {
         return new ClusterHealthIndicator(wiring.cluster(new ClusterName(cluster)), wiring.retirements());
@@ -36,11 +36,12 @@ public final class ClusterHealthBeans {
         return new BeanPostProcessor() {
             @Override
             public Object postProcessAfterInitialization(Object bean, String name) {
-                if (bean instanceof HealthEndpointProperties properties
-                        && properties.getStatus().getOrder().isEmpty()) {
-                    List<String> order = new ArrayList<>(BootVersions.STATUS_ORDER);
-                    order.add(order.indexOf(Status.UP.getCode()), ClusterHealthIndicator.DEGRADED.getCode());
-                    properties.getStatus().setOrder(order);
+                if (bean.getClass().getName().matches("org\\.springframework\\.boot\\..*\\.HealthEndpointProperties")
+                        && new BootProperties(bean)
+                                .get("status.order", List.class)
+                                .orElseThrow()
+                                .isEmpty()) {
+                    new BeanWrapperImpl(bean).setPropertyValue("status.order", new ArrayList<>(STATUS_ORDER));
                 }
                 return bean;
             }

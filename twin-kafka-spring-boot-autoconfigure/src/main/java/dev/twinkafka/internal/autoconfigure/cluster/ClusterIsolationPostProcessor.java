@@ -3,6 +3,7 @@ package dev.twinkafka.internal.autoconfigure.cluster;
 import dev.twinkafka.internal.cluster.settings.Addresses;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.TokenEndpoints;
+import dev.twinkafka.internal.environment.BootLine;
 import dev.twinkafka.internal.environment.BootVersions;
 import dev.twinkafka.internal.factories.ClusterAdmin;
 import dev.twinkafka.internal.factories.KafkaCluster;
@@ -14,11 +15,8 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.boot.kafka.autoconfigure.ConcurrentKafkaListenerContainerFactoryConfigurer;
 import org.springframework.kafka.config.AbstractKafkaListenerContainerFactory;
-import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
 import org.springframework.kafka.config.ContainerCustomizer;
-import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.core.KafkaAdmin;
@@ -60,21 +58,16 @@ public final class ClusterIsolationPostProcessor implements BeanPostProcessor {
     /** Boot's configurer hands the primary's template and collaborators to whatever factory it is given. */
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
-        if (bean.getClass() != ConcurrentKafkaListenerContainerFactoryConfigurer.class) {
+        if (bean.getClass() != BootLine.CURRENT.types().listenerConfigurer()) {
             return bean;
         }
-        return new ConcurrentKafkaListenerContainerFactoryConfigurer() {
-            @Override
-            public void configure(
-                    ConcurrentKafkaListenerContainerFactory<Object, Object> factory,
-                    ConsumerFactory<Object, Object> consumers) {
-                ((ConcurrentKafkaListenerContainerFactoryConfigurer) bean).configure(factory, consumers);
-                ClusterWiring wiring = beans.getBean(ClusterWiring.class);
-                wiring.clusterOfFactory(consumers)
-                        .filter(cluster -> !cluster.isPrimary())
-                        .ifPresent(cluster -> new StandardBeans(cluster.label(), wiring).setCollaborators(factory));
-            }
-        };
+        return BootLine.CURRENT.configurerThat((factory, consumers) -> {
+            BootLine.CURRENT.configure(bean, factory, consumers);
+            ClusterWiring wiring = beans.getBean(ClusterWiring.class);
+            wiring.clusterOfFactory(consumers)
+                    .filter(cluster -> !cluster.isPrimary())
+                    .ifPresent(cluster -> new StandardBeans(cluster.label(), wiring).setCollaborators(factory));
+        });
     }
 
     /** Takes a container or a container factory, and leaves any other bean alone. */

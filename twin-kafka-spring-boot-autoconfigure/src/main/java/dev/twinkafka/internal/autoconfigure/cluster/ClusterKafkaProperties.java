@@ -3,6 +3,8 @@ package dev.twinkafka.internal.autoconfigure.cluster;
 import dev.twinkafka.internal.autoconfigure.properties.KnownKeys;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.environment.BootLine;
+import dev.twinkafka.internal.environment.BootProperties;
 import dev.twinkafka.internal.environment.ClusterVariables;
 import dev.twinkafka.internal.environment.GivenKey;
 import java.util.HashSet;
@@ -25,11 +27,10 @@ import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.convert.ApplicationConversionService;
-import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.core.env.Environment;
 import org.springframework.core.io.ResourceLoader;
 
-/** Binds Boot's {@link KafkaProperties} under another cluster's prefix. As a bean it would displace the primary's. */
+/** Binds Boot's {@code KafkaProperties} under another cluster's prefix. As a bean it would displace the primary's. */
 final class ClusterKafkaProperties {
 
     private static final Logger LOG = LoggerFactory.getLogger(ClusterKafkaProperties.class);
@@ -44,7 +45,7 @@ final class ClusterKafkaProperties {
 
     private ClusterKafkaProperties() {}
 
-    static KafkaProperties bind(ClusterName cluster, Environment environment, ResourceLoader loader) {
+    static BootProperties bind(ClusterName cluster, Environment environment, ResourceLoader loader) {
         ConfigurationPropertyName prefix = ConfigurationPropertyName.of(cluster.kafkaPrefix());
         int depth = prefix.getNumberOfElements();
         List<ConfigurationPropertySource> sources = ClusterVariables.sources(environment).stream()
@@ -76,7 +77,8 @@ final class ClusterKafkaProperties {
                 ApplicationConversionService.getSharedInstance(),
                 editors -> new ResourceEditorRegistrar(loader, environment).registerCustomEditors(editors));
         try {
-            KafkaProperties properties = binder.bindOrCreate(prefix, Bindable.of(KafkaProperties.class), recorder);
+            Object properties = binder.bindOrCreate(
+                    prefix, Bindable.of(BootLine.CURRENT.types().properties()), recorder);
             GivenKey.under(cluster.kafkaPrefix(), sources)
                     .map(GivenKey::name)
                     .filter(name -> !bound.contains(KnownKeys.squash(name.toString()))
@@ -87,7 +89,7 @@ final class ClusterKafkaProperties {
                             .orElseGet(String::new)
                             .isBlank())
                     .forEach(name -> reportUnknown(name, prefix));
-            return properties;
+            return new BootProperties(properties);
         } catch (BindException e) {
             ConfigurationProperty property = e.getProperty();
             boolean secret = e.getName().toString().matches(".*(password|key-store-key|properties).*");

@@ -37,7 +37,7 @@ final class ClusterSetCheck {
         }
         for (ClusterConfiguration configuration : clusters.subList(1, clusters.size())) {
             ClusterSettings cluster = configuration.settings();
-            if (clusters.get(0).spring().properties().getJaas().isEnabled()) {
+            if (clusters.get(0).spring().properties().is("jaas.enabled")) {
                 refuseSharedLogin(cluster);
             }
             if (beans.containsBean("embeddedKafka") && !configuration.spring().hasServiceConnection()) {

@@ -5,6 +5,8 @@ import dev.twinkafka.internal.cluster.settings.Addresses;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.environment.BootLine;
+import dev.twinkafka.internal.environment.BootProperties;
 import dev.twinkafka.internal.environment.ClusterConfiguration;
 import dev.twinkafka.internal.environment.ClusterNames;
 import dev.twinkafka.internal.environment.SerializerSettings;
@@ -30,10 +32,6 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.boot.kafka.autoconfigure.DefaultKafkaConsumerFactoryCustomizer;
-import org.springframework.boot.kafka.autoconfigure.DefaultKafkaProducerFactoryCustomizer;
-import org.springframework.boot.kafka.autoconfigure.KafkaConnectionDetails;
-import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.kafka.core.ConsumerFactory;
@@ -49,6 +47,8 @@ public final class ClusterWiring implements AutoCloseable {
 
     private static final String CONSUMER_METRICS = "kafkaConsumerMetrics";
 
+    private static final BootLine.Types BOOT = BootLine.CURRENT.types();
+
     private final ConfigurableListableBeanFactory beans;
 
     private final ClusterBeans clusterBeans;
@@ -58,7 +58,8 @@ public final class ClusterWiring implements AutoCloseable {
     private final Map<ClusterName, KafkaCluster> clusters = new LinkedHashMap<>();
     private final RetirementWatch retirements;
 
-    public ClusterWiring(KafkaProperties primaryProperties, ConfigurableApplicationContext context) {
+    public ClusterWiring(ConfigurableApplicationContext context) {
+        BootProperties primaryProperties = new BootProperties(context.getBean(BOOT.properties()));
         UnquotedTextCheck.run(context.getEnvironment());
         this.beans = context.getBeanFactory();
         this.clusterBeans = new ClusterBeans(beans);
@@ -103,7 +104,7 @@ public final class ClusterWiring implements AutoCloseable {
         return cluster;
     }
 
-    KafkaProperties properties(ClusterName clusterName) {
+    BootProperties properties(ClusterName clusterName) {
         return cluster(clusterName).configuration().spring().properties();
     }
 
@@ -136,20 +137,21 @@ public final class ClusterWiring implements AutoCloseable {
         String keys = cluster(clusterName).configuration().spring().prefix();
         ClusterProducerFactory factory =
                 new ClusterProducerFactory(cluster(clusterName), values(clusterName, ClientRole.PRODUCER));
-        String prefix = properties(clusterName).getProducer().getTransactionIdPrefix();
+        String prefix =
+                properties(clusterName).text("producer.transactionIdPrefix").orElse(null);
         if (prefix != null) {
             factory.requireEnabled(keys + ".producer.transaction-id-prefix");
             factory.setTransactionIdPrefix(prefix);
         }
-        if (properties(clusterName).getTemplate().getTransactionIdPrefix() != null) {
+        if (properties(clusterName).text("template.transactionIdPrefix").isPresent()) {
             factory.requireEnabled(keys + ".template.transaction-id-prefix");
         }
         meterRegistry()
                 .ifPresent(registry -> factory.addListener(new MicrometerProducerListener<>(
                         registry, ClientMeters.tags(cluster(clusterName).alias()))));
         clusterBeans
-                .ordered(clusterName, DefaultKafkaProducerFactoryCustomizer.class, PRODUCER_METRICS)
-                .forEach(customizer -> customizer.customize(factory));
+                .ordered(clusterName, BOOT.producerCustomizer(), PRODUCER_METRICS)
+                .forEach(customizer -> BootLine.CURRENT.customize(customizer, factory));
         return factory;
     }
 
@@ -160,8 +162,8 @@ public final class ClusterWiring implements AutoCloseable {
                 .ifPresent(registry -> factory.addListener(
                         new MicrometerConsumerListener<>(registry, ClientMeters.tags(cluster.alias()))));
         clusterBeans
-                .ordered(clusterName, DefaultKafkaConsumerFactoryCustomizer.class, CONSUMER_METRICS)
-                .forEach(customizer -> customizer.customize(factory));
+                .ordered(clusterName, BOOT.consumerCustomizer(), CONSUMER_METRICS)
+                .forEach(customizer -> BootLine.CURRENT.customize(customizer, factory));
         return factory;
     }
 
@@ -191,11 +193,13 @@ public final class ClusterWiring implements AutoCloseable {
     }
 
     private KafkaCluster read(
-            ClusterName clusterName, KafkaProperties properties, ConfigurableApplicationContext context) {
+            ClusterName clusterName, BootProperties properties, ConfigurableApplicationContext context) {
         // Boot's own details only repeat the properties, and would hide a client file's address behind their default.
-        KafkaConnectionDetails connection = clusterBeans
-                .<KafkaConnectionDetails>unique(clusterName, KafkaConnectionDetails.class)
-                .filter(details -> !details.getClass().getPackageName().equals(KafkaProperties.class.getPackageName()))
+        Object connection = clusterBeans
+                .unique(clusterName, BOOT.connectionDetails())
+                .filter(details -> !details.getClass()
+                        .getPackageName()
+                        .equals(BOOT.properties().getPackageName()))
                 .orElse(null);
         SpringSettings spring = new SpringSettings(
                 clusterName,

@@ -2,6 +2,7 @@ package dev.twinkafka.internal.autoconfigure.cluster;
 
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.environment.BootLine;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -13,7 +14,6 @@ import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.boot.autoconfigure.service.connection.ConnectionDetails;
 import org.springframework.boot.autoconfigure.service.connection.ConnectionDetailsFactory;
-import org.springframework.boot.kafka.autoconfigure.KafkaConnectionDetails;
 import org.springframework.boot.origin.OriginProvider;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.core.io.support.SpringFactoriesLoader;
@@ -28,6 +28,8 @@ final class ContainerConnections {
 
     private static final String PACKAGE = "org.springframework.boot.testcontainers.service.connection.";
 
+    private static final Class<?> DETAILS = BootLine.CURRENT.types().connectionDetails();
+
     private ContainerConnections() {}
 
     /** Where a container is the secondary's, gives each cluster the details of its own container. */
@@ -36,7 +38,7 @@ final class ContainerConnections {
         if (beans.getBeanNamesForType(SecondaryContainer.class, true, false).length == 0) {
             return;
         }
-        for (String name : beans.getBeanNamesForType(KafkaConnectionDetails.class, true, false)) {
+        for (String name : beans.getBeanNamesForType(DETAILS, true, false)) {
             if (registry.containsBeanDefinition(name)
                     && registry.getBeanDefinition(name).hasAttribute(PACKAGE + "ServiceConnection")) {
                 registry.removeBeanDefinition(name);
@@ -73,24 +75,23 @@ final class ContainerConnections {
             ConfigurableListableBeanFactory beans,
             BeanDefinitionRegistry registry,
             ClusterName clusterName,
-            Class<? extends Supplier<KafkaConnectionDetails>> container,
+            Class<? extends Supplier<Object>> container,
             String name) {
         if (beans.getBeanNamesForType(container, true, false).length > 0
                 && !registry.containsBeanDefinition(name)
-                && new ClusterBeans(beans)
-                        .names(clusterName, KafkaConnectionDetails.class)
-                        .isEmpty()) {
+                && new ClusterBeans(beans).names(clusterName, DETAILS).isEmpty()) {
             registry.registerBeanDefinition(
-                    name,
-                    new RootBeanDefinition(
-                            KafkaConnectionDetails.class,
-                            () -> beans.getBean(container).get()));
+                    name, definition(DETAILS, () -> beans.getBean(container).get()));
         }
+    }
+
+    private static <T> RootBeanDefinition definition(Class<T> type, Supplier<?> bean) {
+        return new RootBeanDefinition(type, () -> type.cast(bean.get()));
     }
 
     /** What Boot's own Kafka factories make of a container, if it belongs to this cluster. */
     @SuppressWarnings("unchecked")
-    private static Optional<KafkaConnectionDetails> details(Object source, ClusterName clusterName) {
+    private static Optional<Object> details(Object source, ClusterName clusterName) {
         if (!source.getClass().getName().equals(PACKAGE + "ContainerConnectionSource")
                 || !clusterOf(source).equals(clusterName)) {
             return Optional.empty();
@@ -100,11 +101,14 @@ final class ContainerConnections {
                         ConnectionDetailsFactory.class,
                         SpringFactoriesLoader.FailureHandler.handleMessage((message, failure) -> {}));
         return factories.stream()
-                .filter(factory ->
-                        factory.getClass().getName().startsWith("org.springframework.boot.kafka.testcontainers."))
+                .filter(
+                        factory -> factory.getClass()
+                                .getName()
+                                .matches(
+                                        "org\\.springframework\\.boot\\.(kafka\\.testcontainers|testcontainers\\..*\\.(kafka|redpanda))\\..*"))
                 .map(factory -> ((ConnectionDetailsFactory<Object, ?>) factory).getConnectionDetails(source))
-                .filter(KafkaConnectionDetails.class::isInstance)
-                .map(KafkaConnectionDetails.class::cast)
+                .filter(DETAILS::isInstance)
+                .map(Object.class::cast)
                 .findFirst();
     }
 
@@ -116,11 +120,9 @@ final class ContainerConnections {
         return qualified ? ClusterName.SECONDARY : ClusterName.PRIMARY;
     }
 
-    record PrimaryContainer(KafkaConnectionDetails get)
-            implements ConnectionDetails, Supplier<KafkaConnectionDetails> {}
+    record PrimaryContainer(Object get) implements ConnectionDetails, Supplier<Object> {}
 
-    record SecondaryContainer(KafkaConnectionDetails get)
-            implements ConnectionDetails, Supplier<KafkaConnectionDetails> {}
+    record SecondaryContainer(Object get) implements ConnectionDetails, Supplier<Object> {}
 
     static final class PrimaryFactory implements ConnectionDetailsFactory<OriginProvider, PrimaryContainer> {
         @Override

@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
 import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.environment.BootLine;
 import dev.twinkafka.publish.KafkaPublisher;
 import dev.twinkafka.schema.SchemaRegistryClient;
 import java.util.HashSet;
@@ -9,9 +10,6 @@ import java.util.Set;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.AbstractBeanDefinition;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
-import org.springframework.boot.kafka.autoconfigure.DefaultKafkaConsumerFactoryCustomizer;
-import org.springframework.boot.kafka.autoconfigure.DefaultKafkaProducerFactoryCustomizer;
-import org.springframework.boot.kafka.autoconfigure.KafkaConnectionDetails;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
@@ -61,9 +59,9 @@ public final class QualifiedBeansRegistrar implements ImportBeanDefinitionRegist
             SchemaRegistryClient.class,
             KafkaListenerContainerFactory.class,
             KafkaAwareTransactionManager.class,
-            KafkaConnectionDetails.class,
-            DefaultKafkaProducerFactoryCustomizer.class,
-            DefaultKafkaConsumerFactoryCustomizer.class,
+            BootLine.CURRENT.types().connectionDetails(),
+            BootLine.CURRENT.types().producerCustomizer(),
+            BootLine.CURRENT.types().consumerCustomizer(),
             CommonErrorHandler.class,
             AfterRollbackProcessor.class,
             ConsumerAwareRebalanceListener.class,

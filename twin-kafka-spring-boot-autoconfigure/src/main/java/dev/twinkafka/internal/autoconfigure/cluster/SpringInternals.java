@@ -2,6 +2,7 @@ package dev.twinkafka.internal.autoconfigure.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.twinkafka.internal.environment.BootLine;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,8 +21,6 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.BeansException;
 import org.springframework.beans.DirectFieldAccessor;
-import org.springframework.boot.kafka.autoconfigure.ConcurrentKafkaListenerContainerFactoryConfigurer;
-import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.kafka.config.AbstractKafkaListenerContainerFactory;
 import org.springframework.kafka.config.ContainerCustomizer;
@@ -65,7 +64,7 @@ public final class SpringInternals {
                                     "retrytopic.DestinationTopic$Properties",
                                     "retrytopic.RetryTopicConfiguration$TopicCreation")
                             .map(name -> "org.springframework.kafka." + name),
-                    Stream.of(ConcurrentKafkaListenerContainerFactoryConfigurer.class.getName()))
+                    Stream.of(BootLine.CURRENT.types().listenerConfigurer().getName()))
             .toList();
 
     private static final String[] POLL_LOOP_FIELDS = {
@@ -132,6 +131,11 @@ public final class SpringInternals {
         new DirectFieldAccessor(topic).setPropertyValue("kafkaOperations", template);
     }
 
+    /** A collaborator that has no public getter, and need not be set. */
+    public static @Nullable Object fieldOrNull(Object holder, String name) {
+        return required(holder, name);
+    }
+
     /** Changes a collaborator that has no setter, if it is set. */
     public static void replace(Object holder, String field, UnaryOperator<Object> change) {
         Object before = required(holder, field);
@@ -152,8 +156,7 @@ public final class SpringInternals {
                 ReflectionUtils.COPYABLE_FIELDS);
     }
 
-    static void setProperties(
-            ConcurrentKafkaListenerContainerFactoryConfigurer configurer, KafkaProperties properties) {
+    static void setProperties(Object configurer, Object properties) {
         new DirectFieldAccessor(configurer).setPropertyValue("properties", properties);
     }
 

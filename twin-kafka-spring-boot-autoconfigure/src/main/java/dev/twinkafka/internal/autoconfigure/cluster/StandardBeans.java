@@ -1,25 +1,22 @@
 package dev.twinkafka.internal.autoconfigure.cluster;
 
 import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.environment.BootLine;
+import dev.twinkafka.internal.environment.BootProperties;
 import dev.twinkafka.internal.environment.BootVersions;
 import dev.twinkafka.internal.environment.ClusterNames;
 import dev.twinkafka.internal.environment.SettingReader;
 import dev.twinkafka.internal.factories.ClusterAdmin;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.springframework.beans.BeanUtils;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
-import org.springframework.boot.context.properties.PropertyMapper;
-import org.springframework.boot.kafka.autoconfigure.ConcurrentKafkaListenerContainerFactoryConfigurer;
-import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
-import org.springframework.boot.thread.Threading;
-import org.springframework.boot.transaction.autoconfigure.TransactionManagerCustomizers;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
 import org.springframework.core.env.Environment;
-import org.springframework.core.retry.RetryPolicy;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.core.type.AnnotationMetadata;
 import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
@@ -60,7 +57,7 @@ public final class StandardBeans {
     private final ClusterName cluster;
     private final ClusterWiring wiring;
     private final ClusterBeans beans;
-    private final KafkaProperties properties;
+    private final BootProperties properties;
 
     StandardBeans(String cluster, ClusterWiring wiring) {
         this.cluster = new ClusterName(cluster);
@@ -113,10 +110,10 @@ public final class StandardBeans {
     }
 
     static KafkaTransactionManager<?, ?> kafkaTransactionManager(
-            String cluster, ClusterWiring wiring, ObjectProvider<TransactionManagerCustomizers> customizers) {
+            String cluster, ClusterWiring wiring, BeanFactory customizers) {
         KafkaTransactionManager<?, ?> manager =
                 new KafkaTransactionManager<>(new StandardBeans(cluster, wiring).producers());
-        customizers.ifAvailable(all -> all.customize(manager));
+        BootLine.CURRENT.customize(customizers, manager);
         return manager;
     }
 
@@ -127,7 +124,8 @@ public final class StandardBeans {
             ObjectProvider<Function<MessageListenerContainer, String>> threadNames) {
         ConcurrentKafkaListenerContainerFactory<?, ?> factory = new StandardBeans(cluster, wiring).containerFactory();
         threadNames.ifUnique(factory::setThreadNameSupplier);
-        if (Threading.VIRTUAL.isActive(environment)) {
+        if (environment.getProperty("spring.threads.virtual.enabled", Boolean.class, false)
+                && Runtime.version().feature() >= 21) {
             SimpleAsyncTaskExecutor executor = new SimpleAsyncTaskExecutor(cluster + "-kafka-");
             executor.setVirtualThreads(true);
             factory.getContainerProperties().setListenerTaskExecutor(executor);
@@ -144,11 +142,10 @@ public final class StandardBeans {
         shared(RecordMessageConverter.class, template::setMessageConverter);
         shared(KafkaTemplateObservationConvention.class, template::setObservationConvention);
         this.<ProducerListener<Object, Object>>shared(ProducerListener.class, template::setProducerListener);
-        KafkaProperties.Template settings = properties.getTemplate();
-        PropertyMapper map = PropertyMapper.get();
-        map.from(settings.getDefaultTopic()).to(template::setDefaultTopic);
-        map.from(settings.getTransactionIdPrefix()).to(template::setTransactionIdPrefix);
-        template.setObservationEnabled(settings.isObservationEnabled());
+        BootProperties settings = properties.part("template");
+        settings.text("defaultTopic").ifPresent(template::setDefaultTopic);
+        settings.text("transactionIdPrefix").ifPresent(template::setTransactionIdPrefix);
+        template.setObservationEnabled(settings.is("observationEnabled"));
         BootVersions.applyNewerSettings(settings, template);
         adminOf(settings).ifPresent(template::setKafkaAdmin);
         return template;
@@ -158,10 +155,10 @@ public final class StandardBeans {
         ConcurrentKafkaListenerContainerFactory<Object, Object> factory =
                 new ConcurrentKafkaListenerContainerFactory<>();
         // Boot's mapping of the listener settings, without the primary's collaborators. Its setter is not public.
-        ConcurrentKafkaListenerContainerFactoryConfigurer configurer =
-                new ConcurrentKafkaListenerContainerFactoryConfigurer();
-        SpringInternals.setProperties(configurer, properties);
-        configurer.configure(
+        Object configurer = BeanUtils.instantiateClass(BootLine.CURRENT.types().listenerConfigurer());
+        SpringInternals.setProperties(configurer, properties.bean());
+        BootLine.CURRENT.configure(
+                configurer,
                 factory,
                 this.<ConsumerFactory<Object, Object>>preferred(ConsumerFactory.class, "kafkaConsumerFactory"));
 
@@ -169,7 +166,7 @@ public final class StandardBeans {
         RecordMessageConverter converter = beans.<RecordMessageConverter>qualifiedOrPlain(
                         cluster, RecordMessageConverter.class)
                 .orElse(null);
-        PropertyMapper.get().from(converter).to(factory::setRecordMessageConverter);
+        Optional.ofNullable(converter).ifPresent(factory::setRecordMessageConverter);
         factory.setBatchMessageConverter(
                 beans.<BatchMessageConverter>qualifiedOrPlain(cluster, BatchMessageConverter.class)
                         .orElseGet(() -> new BatchMessagingMessageConverter(converter)));
@@ -182,7 +179,7 @@ public final class StandardBeans {
         setCollaborators(factory);
         this.<ContainerCustomizer<Object, Object, ConcurrentMessageListenerContainer<Object, Object>>>own(
                 ContainerCustomizer.class, factory::setContainerCustomizer);
-        adminOf(properties.getListener()).ifPresent(admin -> BootVersions.setAdmin(factory, admin));
+        adminOf(properties.part("listener")).ifPresent(admin -> BootVersions.setAdmin(factory, admin));
         return factory;
     }
 
@@ -204,21 +201,11 @@ public final class StandardBeans {
     }
 
     private RetryTopicConfiguration retryTopics() {
-        KafkaProperties.Retry.Topic settings = properties.getRetry().getTopic();
-        KafkaProperties.Retry.Topic.Backoff backoff = settings.getBackoff();
-        RetryPolicy.Builder policy = RetryPolicy.builder()
-                .maxRetries(Long.MAX_VALUE)
-                .delay(backoff.getDelay())
-                .multiplier(backoff.getMultiplier())
-                .jitter(backoff.getJitter());
-        PropertyMapper.get()
-                .from(backoff.getMaxDelay())
-                .whenNot(Duration::isZero)
-                .to(policy::maxDelay);
-        return RetryTopicConfigurationBuilder.newInstance()
-                .maxAttempts(settings.getAttempts())
-                .customBackoff(policy.build().getBackOff())
-                .useSingleTopicForSameIntervals()
+        RetryTopicConfigurationBuilder retries = RetryTopicConfigurationBuilder.newInstance()
+                .maxAttempts(
+                        properties.get("retry.topic.attempts", Integer.class).orElseThrow());
+        BootLine.CURRENT.backOff(properties.bean(), retries);
+        return retries.useSingleTopicForSameIntervals()
                 .suffixTopicsWithIndexValues()
                 .doNotAutoCreateRetryTopics()
                 .create(this.<KafkaOperations<?, ?>>preferred(KafkaOperations.class, "kafkaTemplate"));
@@ -247,7 +234,7 @@ public final class StandardBeans {
         beans.<T>unique(cluster, type).ifPresent(setter);
     }
 
-    private Optional<KafkaAdmin> adminOf(Object templateOrListener) {
+    private Optional<KafkaAdmin> adminOf(BootProperties templateOrListener) {
         return BootVersions.withAdminOf(templateOrListener, properties)
                 .map(own -> new ClusterAdmin(wiring.cluster(cluster), wiring.retirements(), own));
     }

@@ -10,6 +10,7 @@ import dev.twinkafka.internal.route.DeliveryMode;
 import dev.twinkafka.internal.route.Destination;
 import dev.twinkafka.internal.route.Partitioning;
 import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.support.KafkaLine;
 import dev.twinkafka.internal.topic.BatchModule;
 import java.util.Map;
 import java.util.Optional;
@@ -26,6 +27,13 @@ final class BatchKeys {
     static void requireFit(KeyChecks checks, Route route, Cluster source, Cluster target) {
         if (route.copy() != CopyMode.BATCHES) {
             return;
+        }
+        if (!KafkaLine.KAFKA_4) {
+            throw checks.wrong(
+                    "copy",
+                    "batches",
+                    "it needs the client of Kafka 4.4, and this application has that of Kafka 3",
+                    "Set it to records, or run this route in the runner or on Spring Boot 4.2.");
         }
         if (!BatchModule.present()) {
             throw checks.wrong(

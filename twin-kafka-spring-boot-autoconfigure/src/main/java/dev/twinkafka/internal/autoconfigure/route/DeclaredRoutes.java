@@ -6,6 +6,7 @@ import dev.twinkafka.internal.autoconfigure.properties.UnquotedTextCheck;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
+import dev.twinkafka.internal.environment.BootLine;
 import dev.twinkafka.internal.listener.BridgeListenerScanner;
 import dev.twinkafka.internal.listener.Conversions;
 import dev.twinkafka.internal.listener.Handlers;
@@ -47,7 +48,8 @@ public final class DeclaredRoutes {
         Handlers handlers = new Handlers(
                 context.getBeanFactory(),
                 new Conversions(
-                        context.getBeanProvider(JsonMapper.class).getIfUnique(JsonMapper::shared),
+                        context.getBeanProvider(JsonMapper.class)
+                                .getIfUnique(() -> BootLine.CURRENT.jsonMapper(context)),
                         schemas,
                         RouteAssembler.jsonLimits(context.getEnvironment())));
         Map<String, TwinKafkaProperties.FlowKeys> flows = new LinkedHashMap<>();

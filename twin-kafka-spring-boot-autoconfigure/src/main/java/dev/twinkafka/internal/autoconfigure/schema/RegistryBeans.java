@@ -14,7 +14,6 @@ import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
 import org.springframework.core.env.Environment;
 import org.springframework.core.io.ResourceLoader;
 import org.springframework.core.type.AnnotationMetadata;
-import org.springframework.util.ClassUtils;
 
 /** Each registry's health component, and the client of each but the primary's. */
 public final class RegistryBeans {
@@ -25,7 +24,6 @@ public final class RegistryBeans {
         return registries.get(new ClusterName(cluster)).client(ClientRole.PRODUCER);
     }
 
-    /** In a class of its own, since the actuator may be absent. */
     static final class Health {
 
         private Health() {}
@@ -60,18 +58,15 @@ public final class RegistryBeans {
 
         @Override
         public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
-            boolean actuator = ClassUtils.isPresent(
-                    "org.springframework.boot.health.contributor.HealthIndicator", loader.getClassLoader());
+
             for (ClusterName cluster : ClusterNames.in(environment)) {
                 if (OnRegistryCondition.hasUrl(cluster, environment, loader)) {
                     if (!cluster.isPrimary()) {
                         new ClusterBeanDefinitions(registry, environment, RegistryBeans.class)
                                 .qualified(cluster, "schemaRegistryClient");
                     }
-                    if (actuator) {
-                        new ClusterBeanDefinitions(registry, environment, Health.class)
-                                .health(cluster, "schema.registry", "indicator");
-                    }
+                    new ClusterBeanDefinitions(registry, environment, Health.class)
+                            .health(cluster, "schema.registry", "indicator");
                 }
             }
         }

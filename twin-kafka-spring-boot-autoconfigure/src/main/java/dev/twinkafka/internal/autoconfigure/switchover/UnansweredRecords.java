@@ -41,11 +41,12 @@ final class UnansweredRecords {
                         filter -> filter instanceof Filter
                                 ? filter
                                 : new Filter((RecordFilterStrategy<Object, Object>) filter)));
-        RecordInterceptor<Object, Object> ofRecords = container.getRecordInterceptor();
+        // Their getters are not public in Spring Kafka 3.
+        var ofRecords = (RecordInterceptor<Object, Object>) SpringInternals.fieldOrNull(container, "recordInterceptor");
         if (!(ofRecords instanceof Records)) {
             container.setRecordInterceptor(ofRecords == null ? new Records() : new Records(ofRecords));
         }
-        BatchInterceptor<Object, Object> ofBatches = container.getBatchInterceptor();
+        var ofBatches = (BatchInterceptor<Object, Object>) SpringInternals.fieldOrNull(container, "batchInterceptor");
         if (!(ofBatches instanceof Batches)) {
             container.setBatchInterceptor(ofBatches == null ? new Batches() : new Batches(ofBatches));
         }

@@ -2,6 +2,9 @@ package dev.twinkafka.internal.switchover.clients;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.support.KafkaLine;
+import dev.twinkafka.switchover.Switchover;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.time.Duration;
@@ -9,13 +12,15 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Watches one consumer, which stays with the cluster that it was made for, and cuts it off once that is no longer active. */
 public final class FollowingConsumer implements InvocationHandler {
@@ -149,7 +154,9 @@ public final class FollowingConsumer implements InvocationHandler {
                 if (inContainer) {
                     POLLED_HERE.set(polls);
                 }
-                return polls.poll((Duration) requireNonNull(first));
+                // Kafka 3 also takes milliseconds.
+                return polls.poll(
+                        first instanceof Long millis ? Duration.ofMillis(millis) : (Duration) requireNonNull(first));
             }
             case "close" -> {
                 return close(consumer, method, arguments);
@@ -207,14 +214,36 @@ public final class FollowingConsumer implements InvocationHandler {
                 return FollowingProducer.call(consumer, method, arguments);
             }
             // A static member would otherwise stay until its session ends, and stand in the way of the move back.
-            consumer.close(CloseOptions.timeout(clusterAnswers ? LEAVING : FollowingProducer.LAST_SENDS)
-                    .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
+            Optional<String> member = memberId().isEmpty()
+                    ? Optional.empty()
+                    : consumer.groupMetadata().groupInstanceId();
+            if (!KafkaLine.closeAndLeave(consumer, clusterAnswers ? LEAVING : FollowingProducer.LAST_SENDS)) {
+                member.ifPresent(this::removeFromGroup);
+            }
             return null;
         } finally {
             if (inContainer) {
                 POLLED_HERE.remove();
             }
             clients.closed(this);
+        }
+    }
+
+    /** It waits only for a cluster that is known to answer. */
+    private void removeFromGroup(String instanceId) {
+        try {
+            KafkaFuture<Void> removed =
+                    clients.cluster(onStandby).readingAdmin().groups().remove(group, instanceId);
+            if (clusterAnswers) {
+                AdminCalls.get(removed);
+            }
+        } catch (KafkaException | IllegalStateException e) {
+            LoggerFactory.getLogger(Switchover.class)
+                    .warn(
+                            "The member {} stays in the old cluster's group {} until its session ends: {}",
+                            instanceId,
+                            group,
+                            clients.describe(e));
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.twinkafka.internal.switchover.clients;
 
 import static java.util.Objects.requireNonNullElseGet;
 
+import dev.twinkafka.internal.support.KafkaLine;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -31,13 +32,17 @@ final class PolledRecords extends ConsumerRecords<Object, Object> {
     }
 
     private final Taker taker;
+    private final Map<TopicPartition, OffsetAndMetadata> next;
 
     private @Nullable Iterator<ConsumerRecord<Object, Object>> rest;
 
     private boolean sought;
 
+    /** Kafka 3 has only this constructor. */
+    @SuppressWarnings({"deprecation", "removal"})
     PolledRecords(ConsumerRecords<Object, Object> records, Taker taker) {
-        super(byPartition(records), records.nextOffsets());
+        super(byPartition(records));
+        this.next = KafkaLine.nextOffsets(records);
         this.taker = taker;
     }
 
@@ -46,6 +51,11 @@ final class PolledRecords extends ConsumerRecords<Object, Object> {
         Map<TopicPartition, List<ConsumerRecord<Object, Object>>> all = new LinkedHashMap<>();
         records.partitions().forEach(partition -> all.put(partition, records.records(partition)));
         return all;
+    }
+
+    @Override
+    public Map<TopicPartition, OffsetAndMetadata> nextOffsets() {
+        return next;
     }
 
     /** Only the first is the container's own. An error handler that looks again must see every record. */

@@ -3,6 +3,7 @@ package dev.twinkafka.internal.switchover.clients;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.twinkafka.internal.support.KafkaLine;
 import dev.twinkafka.switchover.Switchover;
 import java.time.Duration;
 import java.util.Collection;
@@ -127,7 +128,7 @@ final class Polling implements PolledRecords.Taker {
             if (!records.isEmpty()) {
                 return handOut(records, own);
             }
-            if (feeding || !records.nextOffsets().isEmpty() || System.nanoTime() - until >= 0) {
+            if (feeding || !KafkaLine.nextOffsets(records).isEmpty() || System.nanoTime() - until >= 0) {
                 return records;
             }
         }

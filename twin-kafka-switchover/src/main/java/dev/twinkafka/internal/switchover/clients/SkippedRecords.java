@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.place.Place;
 import dev.twinkafka.internal.place.SyncMark;
+import dev.twinkafka.internal.support.KafkaLine;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -52,7 +53,7 @@ final class SkippedRecords {
             return records;
         }
         Map<TopicPartition, List<ConsumerRecord<Object, Object>>> kept = PolledRecords.byPartition(records);
-        Map<TopicPartition, OffsetAndMetadata> next = new HashMap<>(records.nextOffsets());
+        Map<TopicPartition, OffsetAndMetadata> next = new HashMap<>(KafkaLine.nextOffsets(records));
         Set<TopicPartition> elsewhere = kept.keySet().stream()
                 .filter(partition -> places.containsKey(partition)
                         && !begun.contains(partition)
@@ -73,7 +74,7 @@ final class SkippedRecords {
         });
         kept.replaceAll(this::filter);
         kept.values().removeIf(List::isEmpty);
-        return new ConsumerRecords<>(kept, next);
+        return KafkaLine.records(kept, next);
     }
 
     private boolean isPastItsPlace(TopicPartition partition, ConsumerRecords<Object, Object> records) {

@@ -2,6 +2,7 @@ package dev.twinkafka.internal.switchover.clients;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.twinkafka.internal.support.KafkaLine;
 import dev.twinkafka.internal.switchover.protocol.MoveLogs;
 import dev.twinkafka.switchover.Switchover;
 import java.lang.reflect.Method;
@@ -14,7 +15,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -196,8 +196,7 @@ public final class TiedClients {
         for (Consumer<byte[], byte[]> consumer : List.copyOf(lingering)) {
             lingering.remove(consumer);
             try {
-                consumer.close(CloseOptions.timeout(abandoned ? FollowingProducer.LAST_SENDS : LEAVING)
-                        .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
+                KafkaLine.closeAndLeave(consumer, abandoned ? FollowingProducer.LAST_SENDS : LEAVING);
             } catch (RuntimeException e) {
                 LoggerFactory.getLogger(Switchover.class)
                         .debug("A consumer stays in its group until its session ends: {}", clients.describe(e));

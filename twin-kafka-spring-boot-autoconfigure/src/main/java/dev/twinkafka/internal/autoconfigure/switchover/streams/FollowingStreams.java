@@ -7,6 +7,7 @@ import dev.twinkafka.internal.autoconfigure.cluster.SpringInternals;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.ClusterIdentity;
 import dev.twinkafka.internal.cluster.settings.Addresses;
+import dev.twinkafka.internal.support.KafkaLine;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.support.Threads;
 import dev.twinkafka.internal.switchover.RebuiltClient;
@@ -98,6 +99,10 @@ public final class FollowingStreams implements RebuiltClient, KafkaStreamsCustom
             FollowingClients clients,
             boolean registriesDiffer,
             Function<String, RuntimeException> refusal) {
+        if (!KafkaLine.KAFKA_4) {
+            throw refusal.apply(
+                    "Kafka Streams moves only on Spring Boot 4, and this application has the Kafka Streams of Boot 3.5");
+        }
         StreamsBuilderFactoryBean bean = (StreamsBuilderFactoryBean) factory;
         StreamsSettings settings = StreamsSettings.of(requireNonNull(bean.getStreamsConfiguration()));
         if (registriesDiffer

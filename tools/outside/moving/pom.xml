@@ -7,12 +7,16 @@
     <artifactId>outside</artifactId>
     <version>1</version>
   </parent>
-  <artifactId>boot3</artifactId>
+  <artifactId>moving</artifactId>
 
   <dependencies>
     <dependency>
       <groupId>dev.twinkafka</groupId>
-      <artifactId>twin-kafka-spring-boot-starter</artifactId>
+      <artifactId>${twin.starter}</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-web</artifactId>
     </dependency>
   </dependencies>
 </project>
