@@ -59,6 +59,8 @@
     <nullaway.version>0.14.4</nullaway.version>
     <palantir-java-format.version>2.103.0</palantir-java-format.version>
     <picocli.version>4.7.7</picocli.version>
+    <!-- That of Spring Cloud 2026.0.0. It is not managed, so that no application inherits it. -->
+    <spring-cloud-stream.version>5.1.1</spring-cloud-stream.version>
     <!-- Test JVMs are short-lived: the quick compiler alone starts them sooner. Its default code cache is too small. -->
     <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</argLine>
     <excludedGroups>slow</excludedGroups>
@@ -313,6 +315,7 @@
       <modules>
         <module>tools/mirrormaker</module>
         <module>tools/old-broker</module>
+        <module>tools/cloud-stream</module>
       </modules>
       <properties>
         <excludedGroups/>

@@ -104,6 +104,66 @@
       <artifactId>reactor-core</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- Only to compile against. Their tests are in tools/cloud-stream. -->
+    <dependency>
+      <groupId>org.springframework.cloud</groupId>
+      <artifactId>spring-cloud-stream</artifactId>
+      <version>${spring-cloud-stream.version}</version>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.cloud</groupId>
+      <artifactId>spring-cloud-stream-binder-kafka-core</artifactId>
+      <version>${spring-cloud-stream.version}</version>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.cloud</groupId>
+      <artifactId>spring-cloud-stream-binder-kafka</artifactId>
+      <version>${spring-cloud-stream.version}</version>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.cloud</groupId>
+      <artifactId>spring-cloud-stream-binder-kafka-streams</artifactId>
+      <version>${spring-cloud-stream.version}</version>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.integration</groupId>
+      <artifactId>spring-integration-core</artifactId>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>dev.twinkafka</groupId>
       <artifactId>twin-kafka-batches</artifactId>
@@ -259,6 +319,14 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- Cloud Stream would configure itself into every application of the tests. -->
+          <classpathDependencyExcludes>
+            <exclude>org.springframework.cloud:spring-cloud-stream</exclude>
+            <exclude>org.springframework.cloud:spring-cloud-stream-binder-kafka-core</exclude>
+            <exclude>org.springframework.cloud:spring-cloud-stream-binder-kafka</exclude>
+            <exclude>org.springframework.cloud:spring-cloud-stream-binder-kafka-streams</exclude>
+            <exclude>org.springframework.integration:spring-integration-core</exclude>
+          </classpathDependencyExcludes>
           <systemPropertyVariables>
             <!-- Applications start side by side, and each would set the JVM's logging up again. -->
             <org.springframework.boot.logging.LoggingSystem>none</org.springframework.boot.logging.LoggingSystem>

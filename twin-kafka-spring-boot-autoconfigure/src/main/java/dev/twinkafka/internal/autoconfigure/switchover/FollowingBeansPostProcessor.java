@@ -135,7 +135,6 @@ public final class FollowingBeansPostProcessor implements DestructionAwareBeanPo
                         && clusterBeans.qualified().stream().noneMatch(cluster -> wiring.isAt(cluster, address)));
     }
 
-    @SuppressWarnings("unchecked")
     private Object following(Object factory, String name, boolean isBean) {
         Object known = replacements.get(factory);
         if (known != null
@@ -144,6 +143,19 @@ public final class FollowingBeansPostProcessor implements DestructionAwareBeanPo
                 || !isPrimarys(factory, name, isBean)) {
             return requireNonNullElse(known, factory);
         }
+        Object following =
+                inPlaceOf(factory, name, beans.getBean(Follower.class).clients());
+        replacements.put(factory, following);
+        names.put(following, name);
+        if (isBean) {
+            beans.registerDependentBean(beans.getBeanNamesForType(Follower.class, false, false)[0], name);
+        }
+        return following;
+    }
+
+    /** A factory like this one that follows. Nothing keeps it, so whoever asks closes it. */
+    @SuppressWarnings("unchecked")
+    public static Object inPlaceOf(Object factory, String name, FollowingClients clients) {
         if (!List.of(
                         DefaultKafkaProducerFactory.class,
                         DefaultKafkaConsumerFactory.class,
@@ -159,7 +171,6 @@ public final class FollowingBeansPostProcessor implements DestructionAwareBeanPo
                     name,
                     "its factory has a supplier of bootstrap servers, such as ABSwitchCluster, which chooses the address itself");
         }
-        FollowingClients clients = beans.getBean(Follower.class).clients();
         Object following = factory instanceof ProducerFactory
                 ? new FollowingProducerFactory(clients, (DefaultKafkaProducerFactory<Object, Object>) factory)
                 : new FollowingConsumerFactory(clients, (DefaultKafkaConsumerFactory<Object, Object>) factory);
@@ -169,11 +180,6 @@ public final class FollowingBeansPostProcessor implements DestructionAwareBeanPo
                 factory instanceof ProducerFactory
                         ? DefaultKafkaProducerFactory.class
                         : DefaultKafkaConsumerFactory.class);
-        replacements.put(factory, following);
-        names.put(following, name);
-        if (isBean) {
-            beans.registerDependentBean(beans.getBeanNamesForType(Follower.class, false, false)[0], name);
-        }
         return following;
     }
 
@@ -227,7 +233,7 @@ public final class FollowingBeansPostProcessor implements DestructionAwareBeanPo
         return refusal(name, why, FIX);
     }
 
-    static InvalidSettingException refusal(String name, String why, String fix) {
+    public static InvalidSettingException refusal(String name, String why, String fix) {
         return new InvalidSettingException(
                 "twin-kafka.switchover.name is set, but '" + name + "' cannot follow a move: " + why + ".", fix);
     }

@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -31,6 +32,7 @@ public final class FollowingContainers implements Containers {
 
     private final ConfigurableListableBeanFactory beans;
     private final List<RebuiltClient> rebuilt = new CopyOnWriteArrayList<>();
+    private final List<Supplier<Stream<String>>> moreObstacles = new CopyOnWriteArrayList<>();
     private volatile Set<String> declaredTopics = Set.of();
 
     private volatile List<String> primary = List.of();
@@ -60,6 +62,15 @@ public final class FollowingContainers implements Containers {
                                 .flatMap(template -> Stream.ofNullable(template.getDefaultTopic())))
                 .flatMap(Function.identity())
                 .collect(Collectors.toSet());
+    }
+
+    /** One that is no bean, and may not start for a while. */
+    public void add(MessageListenerContainer container) {
+        others.add(container);
+    }
+
+    public void addObstacles(Supplier<Stream<String>> obstacles) {
+        moreObstacles.add(obstacles);
     }
 
     /** Those of Kafka Streams, for which no class may be loaded where that is absent. */
@@ -113,6 +124,7 @@ public final class FollowingContainers implements Containers {
     @Override
     public List<String> obstacles() {
         List<String> found = new ArrayList<>(UnableClients.insideBeans(beans, primary));
+        moreObstacles.stream().flatMap(Supplier::get).forEach(found::add);
         all().forEach(container -> {
             Optional<String> why = follows(container)
                     ? UnableListeners.why(container)

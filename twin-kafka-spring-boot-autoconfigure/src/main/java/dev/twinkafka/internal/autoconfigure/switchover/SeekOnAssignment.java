@@ -25,7 +25,7 @@ import org.springframework.util.ClassUtils;
  * Reads a listener's code to tell whether it seeks when it is assigned partitions. Most that hear of an assignment only log.
  * One that seeks out of sight is found when it does.
  */
-final class SeekOnAssignment extends ClassVisitor {
+public final class SeekOnAssignment extends ClassVisitor {
 
     private static final Pattern MEANS_TO_SEEK =
             Pattern.compile("\\(.*(\\$ConsumerSeekCallback|kafka/clients/consumer/Consumer);.*\\).*");
@@ -39,7 +39,7 @@ final class SeekOnAssignment extends ClassVisitor {
         super(SpringAsmInfo.ASM_VERSION);
     }
 
-    static boolean isIn(Object listener) {
+    public static boolean isIn(Object listener) {
         SeekOnAssignment code = new SeekOnAssignment();
         List<Class<?>> own = Stream.<Class<?>>iterate(
                         AopUtils.getTargetClass(listener), Objects::nonNull, Class::getSuperclass)

@@ -70,7 +70,7 @@ public final class SwitchoverStartup implements SmartLifecycle, SmartApplication
         SwitchoverSettings settings = follower.settings();
         List<String> primary = List.of(settings.primary().bootstrapServers().split(","));
         containers.find(primary);
-        containers.containers().forEach(this::prepare);
+        containers.containers().forEach(container -> prepare(container, String.valueOf(container.getListenerId())));
         boolean registriesDiffer = context.getBean(Schemas.class)
                 .registriesDiffer(ClusterName.PRIMARY, settings.standby().clusterName());
         if (registriesDiffer) {
@@ -93,7 +93,7 @@ public final class SwitchoverStartup implements SmartLifecycle, SmartApplication
         running = true;
     }
 
-    /** A factory bean with another known cluster's address stays there. */
+    /** A factory bean with another known cluster's address stays there, as does a Streams binder's with any other. */
     private void followStreams(List<String> primary, boolean registriesDiffer) {
         ClassLoader loader = context.getClassLoader();
         if (!ClassUtils.isPresent("org.apache.kafka.streams.KafkaStreams", loader)
@@ -112,16 +112,17 @@ public final class SwitchoverStartup implements SmartLifecycle, SmartApplication
                         follower.clients(),
                         registriesDiffer,
                         why -> FollowingBeansPostProcessor.refusal(shown, why)));
-            } else if (context.getBean(Clusters.class).all().stream()
-                    .allMatch(cluster -> Collections.disjoint(
-                            address, List.of(cluster.bootstrapServers().split(","))))) {
+            } else if (!shown.startsWith("stream-builder-")
+                    && context.getBean(Clusters.class).all().stream()
+                            .allMatch(cluster -> Collections.disjoint(
+                                    address, List.of(cluster.bootstrapServers().split(","))))) {
                 throw FollowingBeansPostProcessor.elsewhere(shown, address);
             }
         }
     }
 
-    private void prepare(MessageListenerContainer container) {
-        String name = String.valueOf(container.getListenerId());
+    /** Before its first start. */
+    public void prepare(MessageListenerContainer container, String name) {
         UnableListeners.why(container).ifPresent(why -> {
             throw FollowingBeansPostProcessor.refusal(name, why);
         });
@@ -131,7 +132,7 @@ public final class SwitchoverStartup implements SmartLifecycle, SmartApplication
                 .forEach(template -> factories.follow(template, name));
     }
 
-    private static void refuseSharedSerializers(Object factory) {
+    public static void refuseSharedSerializers(Object factory) {
         List<Supplier<@Nullable Object>> serializers =
                 factory instanceof FollowingProducerFactory producers
                         ? Stream.of(producers.getKeySerializerSupplier(), producers.getValueSerializerSupplier())

@@ -39,8 +39,6 @@ final class UnableClients {
 
     private static final String STREAMS = "org.apache.kafka.streams.KafkaStreams";
 
-    private static final String STATE = "Kafka Streams keeps state that is tied to one cluster's offsets";
-
     private static final String PLAIN = "a plain Kafka client stays with the cluster that it was made for";
 
     private static final String BINDINGS = "org.springframework.cloud.stream.binding.BindingService";
@@ -48,9 +46,8 @@ final class UnableClients {
     private static final List<Kind> KINDS = List.of(
             new Kind(
                     BINDINGS,
-                    "org.springframework.cloud.stream.binder.kafka.KafkaMessageChannelBinder",
-                    "Spring Cloud Stream's Kafka binder makes clients of its own, which stay with one cluster"),
-            new Kind(BINDINGS, "org.springframework.cloud.stream.binder.kafka.streams.KStreamBinder", STATE),
+                    "org.springframework.cloud.stream.binder.reactorkafka.ReactorKafkaBinder",
+                    "its reactive Kafka binder polls outside any listener container"),
             new Kind(STREAMS, "only a StreamsBuilderFactoryBean can build Kafka Streams again on the other cluster"),
             new Kind(
                     "org.springframework.kafka.core.ShareConsumerFactory",
@@ -85,7 +82,7 @@ final class UnableClients {
                             ? FollowingBeansPostProcessor.refusal(
                                     "Spring Cloud Stream",
                                     kind.why(),
-                                    "Unset twin-kafka.switchover.name, and move it with a restart.")
+                                    "Use spring-cloud-stream-binder-kafka, which runs reactive functions too, or unset twin-kafka.switchover.name.")
                             : FollowingBeansPostProcessor.refusal(name.replace("&", ""), kind.why());
                 }
             }
