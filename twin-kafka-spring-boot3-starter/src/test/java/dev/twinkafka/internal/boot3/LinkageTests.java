@@ -38,8 +38,9 @@ class LinkageTests {
     private static final String ONLY_BOOT_4 =
             ".*(\\.boot4\\..*|Kafka4.*|streams.TopologyTopics|TwinKafkaProperties\\$ClusterKeys)";
 
-    /** The optional modules of twin-kafka and of Confluent. */
-    private static final String OPTIONAL = "(dev.twinkafka.internal.batches|io.confluent).*";
+    /** Optional modules. Cloud Stream would configure itself into the applications of the other tests. */
+    private static final String OPTIONAL =
+            "(dev.twinkafka.internal.batches|io.confluent|org.springframework.(cloud|integration)).*";
 
     private final Set<String> faults = new TreeSet<>();
 
