@@ -178,6 +178,25 @@ class RetireCommandTests {
     }
 
     @Test
+    void namesRecordsFromBeforeARoutesStartAndARouteThatOnlyPassesThrough() {
+        LocalCluster third = clusters.add("third").cluster("third");
+        String orders = rig.topic(rig.a, "orders", 1);
+        rig.send(rig.a, List.of(old(orders, "1")));
+        Rig.App app = command(
+                ".topics=~orders",
+                ".start=latest",
+                "twin-kafka.clusters.third.kafka.bootstrap-servers=" + third.bootstrapServers(),
+                "twin-kafka.routes.in.from=third",
+                "twin-kafka.routes.in.to=primary",
+                "twin-kafka.routes.in.topics=~orders");
+
+        assertThat(retire(app, Duration.ZERO, left -> {}).inUseBy())
+                .extracting(Remnant::kind, Remnant::subjects)
+                .containsExactly(
+                        tuple(Remnant.Kind.UNCOPIED_TOPIC, List.of(orders)), tuple(Remnant.Kind.ROUTE, List.of("in")));
+    }
+
+    @Test
     void deadClusterNeedsForceAndNoNameAndASecondRunCompletesTheFirst() {
         LocalCluster third = clusters.add("third").cluster("third");
         rig.topic(rig.a, "orders", 1);

@@ -230,6 +230,22 @@ class ReconciliationTests {
     }
 
     @Test
+    void targetsOwnRecordWhoseCopyIsMissingIsKeptUnlessItIsKnownToBeSuperseded() {
+        LogIndex source = new LogIndex(LOGS.get(0));
+        source.add(0, LOGS.get(1), 1, LogIndex.Mark.COPY, 0, 1);
+        LogIndex target = new LogIndex(LOGS.get(1));
+        IntStream.range(0, 2).forEach(at -> target.add(at, LOGS.get(1), at, LogIndex.Mark.NONE, 0, at));
+
+        Reconciliation both = new Reconciliation(source, target, 1, List.of(), 0);
+
+        assertThat(both.place(2)).isEqualTo(new Place(1, 0, 0, List.of(new Range(1, 2)), 1, 1));
+        assertThat(new Reconciliation(source, target, 1, List.of(), both.processedOnTargetBelow())
+                        .place(2)
+                        .position())
+                .isEqualTo(2);
+    }
+
+    @Test
     void offsetThatATruncatedSourceUsedAgainIsNoRepeat() {
         LogIndex target = copies(0, 1, 2);
         target.add(3, LOGS.get(0), 2, LogIndex.Mark.COPY, 0, 99);
