@@ -30,6 +30,7 @@ import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.GlobalKTable;
+import org.apache.kafka.streams.kstream.Grouped;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.Suppressed;
@@ -76,7 +77,7 @@ class StreamsTests {
                     .mapValues(String::valueOf)
                     .to(out + "counts");
             KStream<String, String> orders = builder.stream(in + "orders");
-            orders.groupByKey()
+            orders.groupByKey(Grouped.with(Serdes.String(), Serdes.String()))
                     .windowedBy(TimeWindows.ofSizeAndGrace(Duration.ofMillis(100), Duration.ofMillis(50)))
                     .count()
                     .suppress(Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded()))
