@@ -41,7 +41,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.event.EventListener;
 import org.springframework.core.env.Environment;
@@ -188,9 +189,20 @@ class StreamsTests {
                 .until(() -> rig.read(cluster, application + ".joined").size() > wanted);
     }
 
+    /** Each guarantee and each protocol once, in the pairing that {@code -Dstreams.seed} picks. {@code -Dstreams.all} runs both. */
+    static Stream<Arguments> guaranteesAndProtocols() {
+        List<String> protocols = List.of("classic", "streams");
+        int seed = Integer.getInteger("streams.seed", 0);
+        return IntStream.range(seed, seed + (Boolean.getBoolean("streams.all") ? 2 : 1))
+                .boxed()
+                .flatMap(at -> Stream.of(
+                        Arguments.of("at_least_once", protocols.get(at % 2)),
+                        Arguments.of("exactly_once_v2", protocols.get((at + 1) % 2))));
+    }
+
     @Tag("slow")
     @ParameterizedTest
-    @CsvSource({"at_least_once,classic", "exactly_once_v2,classic", "at_least_once,streams", "exactly_once_v2,streams"})
+    @MethodSource("guaranteesAndProtocols")
     void topologyThatMovesThereAndBackEndsWithTheResultsOfOneThatNeverMoved(String guarantee, String protocol)
             throws Exception {
         String moving = rig.name("reports");

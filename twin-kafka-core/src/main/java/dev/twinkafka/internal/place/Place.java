@@ -36,9 +36,10 @@ public record Place(
     /** Whether the group is not to be given a record that lies at or after the position. */
     public Predicate<ConsumerRecord<?, ?>> filter() {
         OffsetRanges ranges = OffsetRanges.of(skips);
-        return record -> record.timestamp() <= newestTimestamp
-                && (ranges.contains(record.offset())
-                        || (record.offset() < copiesBelow && record.headers().lastHeader(Provenance.HEADER) != null));
+        long firstRange = skips.isEmpty() ? Long.MAX_VALUE : skips.get(0).from();
+        return record -> ((record.offset() < copiesBelow && record.headers().lastHeader(Provenance.HEADER) != null)
+                        || (record.offset() >= firstRange && ranges.contains(record.offset())))
+                && record.timestamp() <= newestTimestamp;
     }
 
     public Place withoutSkips() {

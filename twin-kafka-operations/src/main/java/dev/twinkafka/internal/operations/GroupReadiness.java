@@ -27,6 +27,9 @@ public record GroupReadiness(
     private static final String FINE =
             "It is fine where it runs, and a switchover or a handover will place it. As things stand: ";
 
+    private static final String STILL_RUNS =
+            "It still has members on the source. Stop them before it starts on the target";
+
     /** Problems first. */
     public enum State {
         NOT_READY,
@@ -73,6 +76,9 @@ public record GroupReadiness(
 
     /** For a group that runs on the source of a route back: what keeps it from going back is no fault. */
     GroupReadiness asMoved() {
+        if (STILL_RUNS.equals(reason)) {
+            return new GroupReadiness(route, group, state, ready, topics, "It has moved, and is fine where it runs");
+        }
         return state == State.NOT_READY || state == State.RUNNING
                 ? new GroupReadiness(
                         route,
@@ -129,9 +135,6 @@ public record GroupReadiness(
                 .map(GroupPosition::note)
                 .filter(Objects::nonNull)
                 .findFirst()
-                .orElse(
-                        reader.group().live()
-                                ? "It still has members on the source. Stop them before it starts on the target"
-                                : null);
+                .orElse(reader.group().live() ? STILL_RUNS : null);
     }
 }

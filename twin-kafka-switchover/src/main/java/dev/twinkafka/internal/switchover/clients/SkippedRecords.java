@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -104,8 +105,7 @@ final class SkippedRecords {
             }
             return records;
         }
-        List<ConsumerRecord<Object, Object>> kept =
-                records.stream().filter(place.filter().negate()).toList();
+        List<ConsumerRecord<Object, Object>> kept = without(place.filter(), records);
         if (!kept.isEmpty()) {
             given.put(partition, kept.get(kept.size() - 1).offset() + 1);
         }
@@ -122,5 +122,16 @@ final class SkippedRecords {
      */
     Map<TopicPartition, Long> trailing() {
         return trailing;
+    }
+
+    /** Most polls lose no record, and are not copied. */
+    private static List<ConsumerRecord<Object, Object>> without(
+            Predicate<ConsumerRecord<?, ?>> skipped, List<ConsumerRecord<Object, Object>> records) {
+        for (ConsumerRecord<Object, Object> record : records) {
+            if (skipped.test(record)) {
+                return records.stream().filter(skipped.negate()).toList();
+            }
+        }
+        return records;
     }
 }
