@@ -2,6 +2,7 @@ package com.example;
 
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.annotation.Bean;
@@ -45,6 +46,16 @@ class Listeners {
             properties = {"group.instance.id=${random.uuid}", "session.timeout.ms=900000"})
     void staticMember(String value) {
         System.out.println("static " + value);
+    }
+
+    @KafkaListener(groupId = "${run}-future", topics = "${run}-in")
+    CompletableFuture<Void> future(String value) {
+        return CompletableFuture.runAsync(() -> System.out.println("future " + value));
+    }
+
+    @KafkaListener(groupId = "${run}-automatic", topics = "${run}-in", properties = "enable.auto.commit=true")
+    void commitsAutomatically(String value) {
+        System.out.println("automatic " + value);
     }
 
     @KafkaListener(groupId = "${run}-batch", topics = "${run}-in", batch = "true")
