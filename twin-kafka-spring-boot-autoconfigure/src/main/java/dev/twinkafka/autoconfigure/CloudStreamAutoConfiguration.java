@@ -1,9 +1,11 @@
 package dev.twinkafka.autoconfigure;
 
+import dev.twinkafka.internal.autoconfigure.switchover.FollowingBeansPostProcessor;
 import dev.twinkafka.internal.autoconfigure.switchover.FollowingContainers;
 import dev.twinkafka.internal.autoconfigure.switchover.SwitchoverKeys;
 import dev.twinkafka.internal.autoconfigure.switchover.binder.BinderPostProcessor;
 import dev.twinkafka.internal.autoconfigure.switchover.binder.FollowingBindings;
+import dev.twinkafka.internal.support.KafkaLine;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -20,6 +22,12 @@ public final class CloudStreamAutoConfiguration {
 
     @Bean
     static BinderPostProcessor twinKafkaBinderPostProcessor(ApplicationContext context) {
+        if (!KafkaLine.KAFKA_4) {
+            throw FollowingBeansPostProcessor.refusal(
+                    "Spring Cloud Stream",
+                    "its binders move only on Spring Boot 4",
+                    "Upgrade Spring Boot, or unset twin-kafka.switchover.name and move it with a restart.");
+        }
         return new BinderPostProcessor(context);
     }
 

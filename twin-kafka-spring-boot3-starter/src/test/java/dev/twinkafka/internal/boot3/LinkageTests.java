@@ -34,7 +34,7 @@ import org.springframework.lang.Nullable;
 /** The library is compiled against Spring Boot 4. Here all that it names is looked up in Spring Boot 3.5. */
 class LinkageTests {
 
-    /** What is never loaded on Boot 3.5. */
+    /** What is never used on Boot 3.5. */
     private static final String ONLY_BOOT_4 =
             ".*(\\.boot4\\..*|Kafka4.*|streams.TopologyTopics|TwinKafkaProperties\\$ClusterKeys)";
 

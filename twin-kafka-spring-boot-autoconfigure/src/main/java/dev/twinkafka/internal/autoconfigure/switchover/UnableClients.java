@@ -39,6 +39,7 @@ final class UnableClients {
 
     private static final String STREAMS = "org.apache.kafka.streams.KafkaStreams";
 
+    private static final String JOB_STATE = "it keeps one cluster's offsets in its job's state";
     private static final String PLAIN = "a plain Kafka client stays with the cluster that it was made for";
 
     private static final String BINDINGS = "org.springframework.cloud.stream.binding.BindingService";
@@ -58,9 +59,9 @@ final class UnableClients {
             new Kind(
                     "org.springframework.integration.kafka.inbound.KafkaMessageSource",
                     "it polls outside any listener container"),
-            new Kind(
-                    "org.springframework.batch.infrastructure.item.kafka.KafkaItemReader",
-                    "it keeps one cluster's offsets in its job's state"),
+            new Kind("org.springframework.batch.infrastructure.item.kafka.KafkaItemReader", JOB_STATE),
+            // Its name before Spring Batch 6.
+            new Kind("org.springframework.batch.item.kafka.KafkaItemReader", JOB_STATE),
             new Kind(
                     "org.apache.camel.component.kafka.KafkaComponent",
                     "Camel makes clients of its own, which stay with one cluster"),
