@@ -7,9 +7,10 @@
   <artifactId>twin-kafka-old-broker</artifactId>
   <version>0.1.0-SNAPSHOT</version>
   <packaging>pom</packaging>
-  <description>Gathers the class path of Kafka 2.4 and its ZooKeeper for the slow tests. Never published</description>
+  <description>Gathers the class path of an old Kafka and its ZooKeeper for the slow tests. Never published</description>
 
   <properties>
+    <old-broker.version>2.4.1</old-broker.version>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
@@ -18,7 +19,7 @@
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka_2.12</artifactId>
-      <version>2.4.1</version>
+      <version>${old-broker.version}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -39,7 +40,7 @@
               <goal>copy-dependencies</goal>
             </goals>
             <configuration>
-              <outputDirectory>${project.build.directory}/lib</outputDirectory>
+              <outputDirectory>${project.build.directory}/${old-broker.version}</outputDirectory>
               <silent>true</silent>
             </configuration>
           </execution>

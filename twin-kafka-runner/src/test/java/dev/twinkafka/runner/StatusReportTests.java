@@ -61,7 +61,8 @@ class StatusReportTests {
                                 0,
                                 false,
                                 List.of(new Switchover.Instance("i", id, 0, Switchover.Phase.IDLE)),
-                                Set.of()))
+                                Set.of(),
+                                List.of()))
                         .toList(),
                 ids.stream()
                         .map(id -> new Whereabouts.Group(id + "-audit", List.of(place.apply(id)), List.of()))

@@ -29,12 +29,14 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.springframework.util.FileSystemUtils;
 
 /**
- * A Kafka 2.4 broker and its ZooKeeper, as two processes on loopback. It has no topic ids, and lists no group states.
- * The profile {@code slow} gathers its class path, so a test that uses it has that tag.
+ * An old Kafka broker and its ZooKeeper, as two processes on loopback. It is 2.4, which has no topic ids and lists no
+ * group states, unless the property {@code old-broker.version} names another. The profile {@code slow} gathers
+ * its class path, so a test that uses it has that tag.
  */
 public final class OldBroker implements AutoCloseable {
 
-    private static final String CLASS_PATH = "../tools/old-broker/target/lib/*";
+    private static final String CLASS_PATH =
+            "../tools/old-broker/target/" + System.getProperty("old-broker.version", "2.4.1") + "/*";
 
     private final Path directory = Files.createTempDirectory("twin-kafka-old-");
     private final String address = "127.0.0.1:" + LocalCluster.freePort();
@@ -97,8 +99,13 @@ public final class OldBroker implements AutoCloseable {
 
     /** Waits for a deleted topic of that name to go, and returns when every partition has a leader. */
     public void createTopic(String name, int partitions) {
+        createTopic(name, partitions, Map.of());
+    }
+
+    public void createTopic(String name, int partitions, Map<String, String> settings) {
         await().ignoreExceptions()
-                .untilAsserted(() -> admin.createTopics(List.of(new NewTopic(name, partitions, (short) 1)))
+                .untilAsserted(() -> admin.createTopics(
+                                List.of(new NewTopic(name, partitions, (short) 1).configs(settings)))
                         .all()
                         .get());
         for (TopicPartition partition : partitions(name, partitions)) {

@@ -5,6 +5,7 @@ import static dev.twinkafka.bridge.Rig.values;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -151,6 +153,38 @@ class OldBrokerTests {
         rig.start(settings);
 
         await().untilAsserted(() -> assertThat(old.values(topic)).isEqualTo(numbers(0, 110)));
+    }
+
+    @Test
+    void targetInAFormatWithoutHeadersBlocksUntilItIsRaised() {
+        String topic = rig.topic(rig.a, "in", 1);
+        old.createTopic(topic, 1, Map.of("message.format.version", "0.10.2"));
+        rig.send(rig.a, topic, 0, numbers(0, 10));
+
+        Rig.App app = rig.start("secondary.kafka.bootstrap-servers=" + old.bootstrapServers(), ".topics=~in");
+
+        assertThat(app.awaitState(RouteStatus.State.BLOCKED).toString()).contains(topic, "message format 0.10.2");
+        assertThat(new AdminCalls(old.admin()).alter(topic, Map.of("message.format.version", "2.4")))
+                .isNull();
+        await().untilAsserted(() -> assertThat(old.values(topic)).isEqualTo(numbers(0, 10)));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"records", "batches"})
+    void sourceInAFormatWithoutHeadersIsCopied(String copy) {
+        String topic = rig.name("in");
+        old.createTopic(topic, 1, Map.of("message.format.version", "0.10.2"));
+        Producer<byte[], byte[]> producer =
+                rig.producer(rig.a, Map.of("bootstrap.servers", old.bootstrapServers(), "enable.idempotence", false));
+        numbers(0, 10).forEach(number -> Rig.get(producer.send(Rig.record(topic, 0, "k", number))));
+
+        rig.start(
+                "spring.kafka.bootstrap-servers=" + old.bootstrapServers(),
+                ".topics=~in",
+                ".topic-settings=all",
+                ".copy=" + copy);
+
+        assertThat(rig.awaitValues(rig.b, topic, 10)).isEqualTo(numbers(0, 10));
     }
 
     private static void recreate(String topic, int records) {

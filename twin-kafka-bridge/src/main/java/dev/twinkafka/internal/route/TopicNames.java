@@ -12,9 +12,9 @@ public final class TopicNames {
 
     private static final Pattern LEGAL = Pattern.compile("(?!\\.\\.?$)[a-zA-Z0-9._-]{1,249}");
 
-    private static final Pattern INTERNAL =
-            Pattern.compile("__.*|_schemas|_confluent.*|mm2-.*\\.internal|.*\\.checkpoints\\.internal|"
-                    + Pattern.quote(CHECKPOINT_PREFIX) + ".*");
+    private static final Pattern MIRROR_MAKERS = Pattern.compile("mm2-.*\\.internal|.*\\.checkpoints\\.internal");
+    private static final Pattern INTERNAL = Pattern.compile(
+            "__.*|_schemas|_confluent.*|" + MIRROR_MAKERS + "|" + Pattern.quote(CHECKPOINT_PREFIX) + ".*");
 
     private TopicNames() {}
 
@@ -28,6 +28,11 @@ public final class TopicNames {
             throw RecordFault.permanent("The target topic that the handler chose is illegal: " + RULE);
         }
         return name;
+    }
+
+    /** Whether MirrorMaker 2 keeps its own state there. */
+    public static boolean isMirrorMakers(String name) {
+        return MIRROR_MAKERS.matcher(name).matches();
     }
 
     static boolean isInternal(String name) {

@@ -122,7 +122,8 @@ public final class RestoredHeaders implements PartitionReader.Restorer {
                 throw e;
             }
             if (expected || index.exists() || signs.around(record, this::describe)) {
-                throw new MissingRightException("The login needs the right to read the topic " + ForwardedRun.TOPIC
+                throw new MissingRightException("The login needs the right to read the topic "
+                        + cluster.settings().runsTopic()
                         + " on the " + cluster.alias()
                         + " cluster, even where it does not exist, to tell forwarded copies in "
                         + record.topic() + " from new records.");

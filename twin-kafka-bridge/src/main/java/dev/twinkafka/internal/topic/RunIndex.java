@@ -45,7 +45,7 @@ public final class RunIndex {
     private long failedAt;
 
     public RunIndex(Cluster cluster, String clientId) {
-        this.log = new CompactedLog(cluster, ForwardedRun.TOPIC, clientId + "-runs");
+        this.log = new CompactedLog(cluster, cluster.settings().runsTopic(), clientId + "-runs");
         // A run stays true of its copies when its entry is lost.
         this.reader = new LogReader(log, this::apply, () -> {});
     }

@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * @param targetEnd where the target ended before the run began
  */
 public record ForwardedRun(Key key, Provenance.Log source, long firstOffset, long targetEnd) {
-    public static final String TOPIC = "__twin-runs";
 
     /** The producer epoch of a new run. No broker hands it out, so it shows a run to a reader who may not read the topic. */
     public static final short EPOCH = Short.MAX_VALUE;

@@ -4,7 +4,6 @@ import dev.twinkafka.internal.checkpoint.CheckpointFormat;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Rights;
-import dev.twinkafka.internal.provenance.ForwardedRun;
 import dev.twinkafka.internal.route.DeliveryMode;
 import dev.twinkafka.internal.route.Destination;
 import dev.twinkafka.internal.route.Route;
@@ -62,7 +61,7 @@ final class MissingRights {
             written(source, deadLetters, route.failures().createDeadLetterTopic());
         }
         if (route.writesRuns()) {
-            topics(source, reading, Set.of(ForwardedRun.TOPIC), List.of(AclOperation.READ));
+            topics(source, reading, Set.of(source.settings().runsTopic()), List.of(AclOperation.READ));
         }
         if (route.migration().syncAcls() && !reading.clusterRights().contains(AclOperation.DESCRIBE)) {
             lacks(source, "DESCRIBE on the cluster", null);
@@ -109,7 +108,7 @@ final class MissingRights {
             }
         }
         if (route.writesRuns()) {
-            ownTopic(ForwardedRun.TOPIC);
+            ownTopic(target.settings().runsTopic());
         }
         if (afterMirrorMaker || route.migration().syncAcls()) {
             ownTopic(target.settings().controlTopic());

@@ -2,6 +2,7 @@ package dev.twinkafka.internal.operations;
 
 import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.route.TopicNames;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.sync.group.GroupSurvey;
 import java.util.ArrayList;
@@ -80,6 +81,15 @@ final class Remnants {
                 active.stream().filter(name -> name.instances().isEmpty()).map(Usage.Name::name),
                 "Names that are active on " + here + " and have no instance",
                 name -> "Run: switchover --name " + name + " --to " + there + " --force");
+        names.stream()
+                .filter(name -> !name.outdated().isEmpty())
+                .forEach(name -> add(
+                        Remnant.Kind.NAME,
+                        Stream.of(name.name()),
+                        "A name with an instance of an older release, which knows of no retirement and would go on using "
+                                + here,
+                        any -> "Upgrade or stop " + Printable.of(Printable.list(name.outdated(), ", ", 10), 600)
+                                + "."));
         return this;
     }
 
@@ -171,6 +181,7 @@ final class Remnants {
                                                 || source.partitions().contains(partition.partition()))))
                         .map(TopicPartition::topic)
                         .filter(topic -> !left.contains(topic)
+                                && !TopicNames.isMirrorMakers(topic)
                                 && all.stream()
                                         .map(route -> route.source().topics().exclusion())
                                         .noneMatch(exclusion -> exclusion != null

@@ -30,6 +30,7 @@ public record Usage(List<Name> names, List<Site> sites, Set<String> compacted, L
      *
      * @param activeCluster its alias; null where it is none of those that answered
      * @param groups those of its running instances
+     * @param outdated the ids of those that run an older release
      */
     public record Name(
             String name,
@@ -37,7 +38,8 @@ public record Usage(List<Name> names, List<Site> sites, Set<String> compacted, L
             long epoch,
             boolean moving,
             List<Switchover.Instance> instances,
-            Set<String> groups) {}
+            Set<String> groups,
+            List<String> outdated) {}
 
     /**
      * @param groups without the routes' own

@@ -11,7 +11,6 @@ import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.problem.Subject;
-import dev.twinkafka.internal.provenance.ForwardedRun;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.route.TopicNames;
 import dev.twinkafka.internal.support.KafkaErrors;
@@ -120,7 +119,11 @@ final class UsageWatch {
                                     name.instances().stream()
                                             .map(Member::describe)
                                             .toList(),
-                                    new TreeSet<>(name.uses().groups().keySet())))
+                                    new TreeSet<>(name.uses().groups().keySet()),
+                                    name.instances().stream()
+                                            .filter(Member::outdated)
+                                            .map(Member::id)
+                                            .toList()))
                             .toList();
         } catch (KafkaException e) {
             gaps.add(Problem.unknown(
@@ -214,8 +217,7 @@ final class UsageWatch {
     }
 
     private boolean isOwn(Cluster cluster, String topic) {
-        return List.of(cluster.settings().controlTopic(), cluster.settings().heartbeatTopic(), ForwardedRun.TOPIC)
-                        .contains(topic)
+        return cluster.settings().ownTopics().contains(topic)
                 || topic.startsWith(TopicNames.CHECKPOINT_PREFIX)
                 || from(cluster).anyMatch(route -> topic.equals(route.failures().deadLetterTopic()));
     }

@@ -27,6 +27,13 @@ final class StandbyCheck {
                 return List.of("It cannot use the " + target.alias() + " cluster (" + target.bootstrapServers() + "): "
                         + reached.error());
             }
+            target.settings()
+                    .vendor()
+                    .refusedCodec(target.producerSettings())
+                    .ifPresent(
+                            codec -> problems.add(
+                                    "The " + target.alias() + " cluster takes no records with compression.type=" + codec
+                                            + ". Set that cluster's producer to none, or to gzip if its tier has compression."));
             Rights reading = new Rights(target.readingAdmin());
             Stream.of(
                             new Rights(target.writingAdmin())

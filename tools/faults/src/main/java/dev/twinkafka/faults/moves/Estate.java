@@ -46,13 +46,32 @@ public final class Estate implements AutoCloseable {
     private final List<String> settings;
     private final List<Instance> all = new ArrayList<>();
     private final List<Instance> running = new ArrayList<>();
-    private final ConfigurableApplicationContext operator;
+    private @Nullable ConfigurableApplicationContext operator;
+    private String classPath;
 
     /**
      * @param rate of each of the two fronts
      * @param more settings for every process
      */
     public Estate(Sites sites, String shop, int rate, String... more) {
+        this(
+                sites,
+                shop,
+                rate,
+                System.getProperty("java.class.path"),
+                List.of("routes", "front", "billing", "front", "billing"),
+                more);
+        switchover();
+        running.forEach(instance -> instance.process().awaitOutput(ShopMain.READY));
+    }
+
+    /**
+     * Waits for no process, and starts no operator yet.
+     *
+     * @param classPath that of the processes, which may be another release's
+     */
+    Estate(Sites sites, String shop, int rate, String classPath, List<String> roles, String... more) {
+        this.classPath = classPath;
         this.sites = sites;
         this.shop = shop;
         this.rate = rate;
@@ -65,11 +84,12 @@ public final class Estate implements AutoCloseable {
         settings.addAll(List.of(more));
         Stream.of(".orders", ".invoices")
                 .forEach(topic -> sites.cluster("primary").createTopic(shop + topic, PARTITIONS));
-        launch("routes");
-        Stream.of("front", "billing", "front", "billing").forEach(this::launch);
-        operator = new SpringApplicationBuilder(ShopMain.class, SwitchoverKeys.Observer.class)
-                .run(arguments("command", "operator").toArray(String[]::new));
-        running.forEach(instance -> instance.process().awaitOutput(ShopMain.READY));
+        roles.forEach(this::launch);
+    }
+
+    /** For the processes that start from now on. */
+    void deploy(String release) {
+        classPath = release;
     }
 
     Instance launch(String role, String... more) {
@@ -82,14 +102,21 @@ public final class Estate implements AutoCloseable {
         List<String> arguments = arguments(role, name);
         arguments.addAll(List.of(more));
         Instance instance = new Instance(
-                name, role, Child.start(sites.logs().resolve(name + ".log"), jvm, ShopMain.class, arguments), journal);
+                name,
+                role,
+                Child.start(
+                        sites.logs().resolve(name + ".log"),
+                        jvm,
+                        List.of("-cp", classPath, ShopMain.class.getName()),
+                        arguments),
+                journal);
         all.add(instance);
         running.add(instance);
         return instance;
     }
 
     /** Billing takes batches, so that one transaction covers many orders. */
-    private List<String> arguments(String role, String name) {
+    List<String> arguments(String role, String name) {
         List<String> arguments = new ArrayList<>(settings);
         if (role.equals("routes")) {
             Map.of("out", "primary", "back", "secondary")
@@ -147,6 +174,12 @@ public final class Estate implements AutoCloseable {
         running.remove(instance);
     }
 
+    /** As a rolling deployment does. */
+    void stop(Instance instance) {
+        instance.process().stop(PATIENCE);
+        running.remove(instance);
+    }
+
     /**
      * Kills a cluster with transactions open, but with none in the middle of its commit. A broker may leave either kind
      * hanging, and an operator can only abort them.
@@ -163,6 +196,10 @@ public final class Estate implements AutoCloseable {
     }
 
     public Switchover switchover() {
+        if (operator == null) {
+            operator = new SpringApplicationBuilder(ShopMain.class, SwitchoverKeys.Observer.class)
+                    .run(arguments("command", "operator").toArray(String[]::new));
+        }
         return operator.getBean(Switchover.class);
     }
 
@@ -312,6 +349,8 @@ public final class Estate implements AutoCloseable {
     @Override
     public void close() {
         running.forEach(instance -> instance.process().close());
-        operator.close();
+        if (operator != null) {
+            operator.close();
+        }
     }
 }

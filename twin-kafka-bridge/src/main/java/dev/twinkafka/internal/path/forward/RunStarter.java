@@ -135,7 +135,7 @@ final class RunStarter {
         ready.keySet().removeIf(partition -> !ends.containsKey(partition.topicPartition()));
         List<ProducerRecord<byte[], byte[]>> entries = new ArrayList<>(expired(admin, ready.keySet()));
         if (stored.size() + ready.size() - entries.size() > RunIndex.MAX_RUNS) {
-            throw new KafkaException("the topic " + ForwardedRun.TOPIC + " holds " + RunIndex.MAX_RUNS
+            throw new KafkaException("the topic " + stored.log().name() + " holds " + RunIndex.MAX_RUNS
                     + " runs, which is the limit. Delete the entries of topics that are gone");
         }
         ready.forEach((partition, request) -> {

@@ -2,7 +2,6 @@ package dev.twinkafka.internal.path.forward;
 
 import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.path.intake.RecordFeed;
-import dev.twinkafka.internal.provenance.ForwardedRun;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +37,7 @@ final class SharedLanes implements RecordFeed {
                 .ifPresent(record -> lane.hold("The record at " + lane.partition() + "@" + record.offset()
                         + " is one that this route forwarded, and a route"
                         + " has brought it back. That route takes forwarded copies for new records. Upgrade it, and give it twin-kafka-batches"
-                        + " and the right to read " + ForwardedRun.TOPIC + ". Then restart this one."));
+                        + " and the right to read __twin-runs. Then restart this one."));
     }
 
     @Override

@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -126,6 +127,17 @@ public final class TargetUpdate {
                     null,
                     Problem.blocked("The topic " + link.target()
                             + " is its own target: both sides reach one cluster. Check their bootstrap servers."),
+                    null);
+            return;
+        }
+        Optional<String> format = Optional.ofNullable(targetSettings.found().get(link.target()))
+                .flatMap(TopicSettings::formatWithoutHeaders);
+        if (format.isPresent()) {
+            link.update(
+                    null,
+                    Problem.blocked("The topic " + link.target() + " on the " + target.alias()
+                            + " cluster has the message format " + format.get()
+                            + ", which holds no headers. Set its message.format.version to 0.11.0 or later."),
                     null);
             return;
         }

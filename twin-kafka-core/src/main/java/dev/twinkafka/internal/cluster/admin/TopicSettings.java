@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.cluster.admin;
 
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Config;
@@ -39,5 +40,13 @@ public record TopicSettings(Map<String, String> values, Map<String, String> own)
     /** Whether the broker replaces each record's timestamp with the time of its arrival. */
     public boolean restamps() {
         return TimestampType.LOG_APPEND_TIME.name.equals(values.get(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG));
+    }
+
+    /** The topic's message format, if it is from before headers and idempotent producers. */
+    public Optional<String> formatWithoutHeaders() {
+        // Kafka 3 still lists the key, and ignores it. The second key shows that a broker is of 3.6 or later.
+        return Optional.ofNullable(values.get("message.format.version"))
+                .filter(format ->
+                        format.matches("0\\.(8|9|10)\\b.*") && !values.containsKey("message.timestamp.after.max.ms"));
     }
 }

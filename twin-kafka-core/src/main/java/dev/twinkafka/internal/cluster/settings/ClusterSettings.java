@@ -1,5 +1,6 @@
 package dev.twinkafka.internal.cluster.settings;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -7,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that configuration says about one cluster.
  *
- * @param controlTopic the same on every cluster
+ * @param controlTopic the same on every cluster, unless its vendor does not allow that name
  * @param mentioned whether the user has said anything about the cluster, apart from how to judge its health
  */
 public record ClusterSettings(
@@ -24,6 +25,29 @@ public record ClusterSettings(
 
     /** The origin of an address that nothing set. */
     public static final String BUILT_IN = "the default";
+
+    public ClusterSettings {
+        controlTopic = vendorOf(declaredVendor, producer, consumer).ownTopic(controlTopic);
+    }
+
+    private static Vendor vendorOf(@Nullable Vendor declared, ClientSettings producer, ClientSettings consumer) {
+        return declared != null
+                ? declared
+                : Vendor.at(Addresses.in((producer.enabled() ? producer : consumer).values()));
+    }
+
+    public Vendor vendor() {
+        return vendorOf(declaredVendor, producer, consumer);
+    }
+
+    /** Where routes store the runs of batches that they forward to it. */
+    public String runsTopic() {
+        return vendor().ownTopic("__twin-runs");
+    }
+
+    public List<String> ownTopics() {
+        return List.of(controlTopic, heartbeatTopic(), runsTopic());
+    }
 
     /** Whether the alias was set, and is not just the cluster's name. */
     public boolean hasOwnAlias() {

@@ -3,6 +3,7 @@ package dev.twinkafka.internal.cluster.settings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,6 +33,23 @@ public enum Vendor {
 
     public boolean createsTopics() {
         return this != EVENT_HUBS;
+    }
+
+    /** What one of twin-kafka's own topics is called there. A hub's name must begin with a letter or a digit. */
+    public String ownTopic(String name) {
+        return this == EVENT_HUBS ? name.replaceFirst("^[._-]+(?=[A-Za-z0-9])", "") : name;
+    }
+
+    /** Whether an application's producer must leave its own codec behind, and take the one set for this cluster. */
+    public boolean limitsCodecs() {
+        return this == EVENT_HUBS;
+    }
+
+    /** The producer's codec, if the cluster takes no records in it. */
+    public Optional<String> refusedCodec(Map<String, Object> producer) {
+        return Optional.ofNullable(producer.get("compression.type"))
+                .map(codec -> codec.toString().strip())
+                .filter(codec -> limitsCodecs() && !codec.matches("(?i)none|gzip"));
     }
 
     /** The settings with the vendor's limits filled in where the user set nothing. */

@@ -128,9 +128,7 @@ public final class DeclaredRoutes {
                 .map(String::strip);
         return Stream.concat(
                         deadLetters,
-                        Stream.of(
-                                clusters.primary().settings().controlTopic(),
-                                clusters.primary().settings().heartbeatTopic()))
+                        clusters.all().stream().flatMap(cluster -> cluster.settings().ownTopics().stream()))
                 .collect(Collectors.toSet());
     }
 

@@ -3,6 +3,7 @@ package dev.twinkafka.internal.switchover.clients;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.cluster.settings.ConnectionKeys;
+import dev.twinkafka.internal.cluster.settings.Vendor;
 import dev.twinkafka.internal.switchover.protocol.MoveLogs;
 import java.util.HashMap;
 import java.util.List;
@@ -82,7 +83,13 @@ public final class FollowingClients {
                     .filter(REGISTRY_KEY.asMatchPredicate())
                     .forEach(key -> values.put(key, theirs.get(key)));
         }
-        return new HashMap<>(standby.settings().vendor(values).withLimits(values, role));
+        Vendor vendor = standby.settings().vendor(values);
+        if (role == ClientRole.PRODUCER && vendor.limitsCodecs()) {
+            values.put(
+                    ProducerConfig.COMPRESSION_TYPE_CONFIG,
+                    theirs.getOrDefault(ProducerConfig.COMPRESSION_TYPE_CONFIG, "none"));
+        }
+        return new HashMap<>(vendor.withLimits(values, role));
     }
 
     /** Takes classes, their names or instances. */
