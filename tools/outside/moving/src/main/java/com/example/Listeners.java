@@ -79,7 +79,7 @@ class Listeners {
         System.out.println("transaction " + value);
     }
 
-    @RetryableTopic(attempts = "2", numPartitions = "2", kafkaTemplate = "kafkaTemplate")
+    @RetryableTopic(attempts = "2", numPartitions = "4", kafkaTemplate = "kafkaTemplate")
     @KafkaListener(groupId = "${run}-retry", topics = "${run}-in")
     void retry(String value, @Header(KafkaHeaders.RECEIVED_TOPIC) String topic) {
         if (value.endsWith("0") && topic.endsWith("-in")) {

@@ -41,7 +41,7 @@ public class MovingApplication {
     @Bean
     static KafkaAdmin.NewTopics topics(@Value("${run}") String run) {
         return new KafkaAdmin.NewTopics(Stream.of("-in", "-out")
-                .map(topic -> TopicBuilder.name(run + topic).partitions(2).build())
+                .map(topic -> TopicBuilder.name(run + topic).partitions(4).build())
                 .toArray(NewTopic[]::new));
     }
 
