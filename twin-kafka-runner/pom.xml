@@ -12,6 +12,9 @@
 
   <properties>
     <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
+    <!-- For the image, which only -Pimage builds. -->
+    <image.base>eclipse-temurin:17-jre</image.base>
+    <image.name>twin-kafka-runner:${project.version}</image.name>
   </properties>
 
   <dependencies>
@@ -75,6 +78,39 @@
 
   <build>
     <finalName>twin-kafka-runner</finalName>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <groupId>com.google.cloud.tools</groupId>
+          <artifactId>jib-maven-plugin</artifactId>
+          <version>3.5.2</version>
+          <configuration>
+            <from>
+              <image>${image.base}</image>
+            </from>
+            <to>
+              <image>${image.name}</image>
+            </to>
+            <container>
+              <format>OCI</format>
+              <!-- A number, or Kubernetes cannot tell that it is not root. -->
+              <user>65532:65532</user>
+              <mainClass>dev.twinkafka.runner.TwinKafkaRunner</mainClass>
+              <jvmFlags>
+                <jvmFlag>-XX:MaxRAMPercentage=60</jvmFlag>
+              </jvmFlags>
+              <workingDirectory>/etc/twin-kafka</workingDirectory>
+              <ports>
+                <port>8080</port>
+              </ports>
+            </container>
+            <outputPaths>
+              <tar>${project.build.directory}/twin-kafka-runner-image.tar</tar>
+            </outputPaths>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
     <plugins>
       <plugin>
         <groupId>org.springframework.boot</groupId>
@@ -102,6 +138,52 @@
           </exclusions>
         </dependency>
       </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.google.cloud.tools</groupId>
+            <artifactId>jib-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>image-for-tests</id>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>buildTar</goal>
+                </goals>
+                <configuration>
+                  <!-- The empty base, so that the tests need no registry. -->
+                  <from>
+                    <image>scratch</image>
+                  </from>
+                  <outputPaths>
+                    <tar>${project.build.directory}/scratch-image.tar</tar>
+                  </outputPaths>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>image</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.google.cloud.tools</groupId>
+            <artifactId>jib-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>image</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>buildTar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

@@ -3,6 +3,7 @@ package dev.twinkafka.runner;
 import dev.twinkafka.internal.actuate.ConsoleEndpoint;
 import java.util.stream.Stream;
 import org.springframework.boot.actuate.autoconfigure.web.server.ManagementPortType;
+import org.springframework.boot.actuate.endpoint.web.WebServerNamespace;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.security.autoconfigure.actuate.web.servlet.EndpointRequest;
 import org.springframework.context.annotation.Bean;
@@ -46,7 +47,9 @@ class RunnerWeb {
         /** Only a browser can be made to send a login on another site's behalf, so a script needs no token. */
         @Bean
         SecurityFilterChain login(HttpSecurity http) {
-            return http.authorizeHttpRequests(requests -> requests.requestMatchers(EndpointRequest.to("health"))
+            return http.authorizeHttpRequests(requests -> requests.requestMatchers(
+                                    EndpointRequest.to("health"),
+                                    EndpointRequest.toAdditionalPaths(WebServerNamespace.SERVER, "health"))
                             .permitAll()
                             .anyRequest()
                             .authenticated())

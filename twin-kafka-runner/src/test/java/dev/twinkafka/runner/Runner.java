@@ -20,6 +20,7 @@ import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -44,6 +45,18 @@ final class Runner implements AutoCloseable {
 
     /** Starts it in a folder, where it finds an application.yaml if there is one. */
     Runner(Path folder, String... arguments) throws IOException {
+        this(
+                folder,
+                Map.of(),
+                Stream.concat(
+                                Stream.of(
+                                        "-cp", System.getProperty("java.class.path"), TwinKafkaRunner.class.getName()),
+                                Stream.of(arguments))
+                        .toList());
+    }
+
+    /** @param javaArguments all that follows {@code java} */
+    Runner(Path folder, Map<String, String> variables, List<String> javaArguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
@@ -51,17 +64,15 @@ final class Runner implements AutoCloseable {
                 "-Xmx160m",
                 "-Dserver.address=127.0.0.1",
                 // A new JVM on a busy machine can take longer than the default for its first request.
-                "-Dkafka.health.timeout=20s",
-                "-cp",
-                System.getProperty("java.class.path"),
-                TwinKafkaRunner.class.getName()));
-        command.addAll(List.of(arguments));
+                "-Dkafka.health.timeout=20s"));
+        command.addAll(javaArguments);
         this.out = Files.createTempFile(folder, "out", ".log");
         this.err = Files.createTempFile(folder, "err", ".log");
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(folder.toFile())
                 .redirectOutput(out.toFile())
                 .redirectError(err.toFile());
+        builder.environment().putAll(variables);
         builder.environment().put("SERVER_PORT", "0");
         this.process = builder.start();
     }
