@@ -11,6 +11,7 @@ import dev.twinkafka.internal.environment.TextFile;
 import dev.twinkafka.internal.route.RegexList;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -47,13 +48,7 @@ final class MirrorMakerOptions {
             "--num.producers", "Remove it, and set --num.streams for more throughput.",
             "--queue.size", "Remove it, or set --" + ROUTE + "max-buffer-size, which counts bytes.");
 
-    @Option(
-            names = "--mm2.config",
-            scope = INHERIT,
-            paramLabel = "FILE",
-            description =
-                    "Take clusters and routes from an mm2.properties, a connector's JSON or a Strimzi resource, and begin where MirrorMaker 2 stopped. Repeat it for more connectors.")
-    private @Nullable List<Path> mm2Config;
+    private final Set<Path> mm2Config = new LinkedHashSet<>();
 
     @Option(
             names = "--consumer.config",
@@ -132,7 +127,7 @@ final class MirrorMakerOptions {
                         abortOnSendFailure,
                         newConsumer)
                 .anyMatch(Objects::nonNull);
-        if (anyGiven && mm2Config != null) {
+        if (anyGiven && !mm2Config.isEmpty()) {
             throw new ParameterException(
                     line, "--mm2.config does not go with the old MirrorMaker's flags. Keep one of the two.");
         }
@@ -150,21 +145,36 @@ final class MirrorMakerOptions {
         }
     }
 
+    /** A field would forget those that stand before the command. */
+    @Option(
+            names = "--mm2.config",
+            scope = INHERIT,
+            paramLabel = "FILE",
+            description =
+                    "Take clusters and routes from an mm2.properties, a connector's JSON or a Strimzi resource, and begin where MirrorMaker 2 stopped. Repeat it for more connectors.")
+    void addMm2Config(@Nullable List<Path> paths) {
+        if (paths != null) {
+            mm2Config.addAll(paths);
+        }
+    }
+
     Optional<MirrorMakerFile> file(Environment environment) {
-        return Optional.ofNullable(mm2Config).map(paths -> {
-            MirrorMakerFile file = MirrorMakerFile.read(paths, environment);
-            file.addresses()
-                    .forEach((prefix, address) -> Stream.of("consumer", "producer")
-                            .filter(client -> file.variables().isSet(address))
-                            .forEach(client -> requireNoOtherAddress(
-                                    "--mm2.config",
-                                    paths.get(0),
-                                    file.variables().expand(prefix, address),
-                                    environment,
-                                    prefix,
-                                    client)));
-            return file;
-        });
+        return Optional.of(List.copyOf(mm2Config))
+                .filter(paths -> !paths.isEmpty())
+                .map(paths -> {
+                    MirrorMakerFile file = MirrorMakerFile.read(paths, environment);
+                    file.addresses()
+                            .forEach((prefix, address) -> Stream.of("consumer", "producer")
+                                    .filter(client -> file.variables().isSet(address))
+                                    .forEach(client -> requireNoOtherAddress(
+                                            "--mm2.config",
+                                            paths.get(0),
+                                            file.variables().expand(prefix, address),
+                                            environment,
+                                            prefix,
+                                            client)));
+                    return file;
+                });
     }
 
     private @Nullable String topics() {

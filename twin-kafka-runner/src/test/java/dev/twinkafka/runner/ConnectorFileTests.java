@@ -8,7 +8,11 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.environment.TextFile;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -16,6 +20,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -81,6 +86,20 @@ class ConnectorFileTests {
                         "{\"a\": {\"info\": %s, \"status\": {}}, \"b\": {\"info\": {\"config\": %s}}, \"c\": {\"info\": %s}}"
                                 .formatted(CONNECTOR, CHECKPOINT, sink)))
                 .allSatisfy(text -> assertThat(read(text).settings()).isEqualTo(expected));
+    }
+
+    @Test
+    void filesBeforeAndAfterTheCommandAllCount(@TempDir Path folder) throws IOException {
+        StringWriter out = new StringWriter();
+        int exitCode = RunnerCommand.parser(List.of())
+                .setOut(new PrintWriter(out))
+                .execute(
+                        "--mm2.config=" + Files.writeString(folder.resolve("source.json"), CONNECTOR),
+                        "convert",
+                        "--mm2.config=" + Files.writeString(folder.resolve("groups.json"), CHECKPOINT));
+
+        assertThat(exitCode).isZero();
+        assertThat(out.toString()).contains("orders-mirror:", "sync-groups:");
     }
 
     @Test
