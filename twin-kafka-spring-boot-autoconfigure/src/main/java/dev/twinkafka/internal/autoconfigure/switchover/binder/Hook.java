@@ -87,7 +87,7 @@ enum Hook {
         return new InvalidSettingException(
                 "twin-kafka.switchover.name is set, but this version of Spring Cloud Stream cannot follow a move, since it has no "
                         + member + ".",
-                "Use Spring Cloud Stream 5.1, or unset twin-kafka.switchover.name.");
+                "Use Spring Cloud Stream 5.1, or 4.3 on Spring Boot 3.5, or unset twin-kafka.switchover.name.");
     }
 
     private InvalidSettingException missing() {
