@@ -237,6 +237,11 @@ class StreamsTests {
         awaitWork(instances, rig.a, moving);
         move(first, "secondary");
         awaitWork(instances, rig.b, moving);
+        assertThat(Thread.getAllStackTraces().keySet().stream()
+                        .filter(thread -> thread.getName().matches(moving + ".*-StreamThread-\\d+")))
+                .as("they keep an application with no web server alive")
+                .isNotEmpty()
+                .noneMatch(Thread::isDaemon);
         assertThat(state.resolve("one")).isDirectoryContaining("glob:**/" + moving + "@*");
         move(first, "primary");
         awaitWork(instances, rig.a, moving);

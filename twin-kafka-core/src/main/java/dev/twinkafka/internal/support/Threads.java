@@ -16,4 +16,12 @@ public final class Threads {
             return thread;
         };
     }
+
+    /** One that keeps the JVM alive, as do the threads that it starts. */
+    public static Thread startKeepingAlive(String name, Runnable task) {
+        Thread thread = new Thread(task, name);
+        thread.setDaemon(false);
+        thread.start();
+        return thread;
+    }
 }

@@ -100,7 +100,13 @@ public final class Kafka3Groups implements OtherGroups {
     @Override
     public Answers<String, Collection<MemberDescription>> streamsMembers(Admin client, List<String> groups) {
         Map<String, KafkaException> live = new HashMap<>();
-        askEveryBroker(client).found().values().stream()
+        Answers<Integer, List<ListGroupsResponseData.ListedGroup>> brokers = askEveryBroker(client);
+        // One that no broker lists may be with one that did not answer.
+        brokers.failed().values().stream()
+                .findFirst()
+                .ifPresent(error -> groups.forEach(group -> live.put(group, error)));
+        brokers.found().values().stream().flatMap(List::stream).forEach(group -> live.remove(group.groupId()));
+        brokers.found().values().stream()
                 .flatMap(List::stream)
                 .filter(group -> groups.contains(group.groupId())
                         && group.groupType().equalsIgnoreCase("streams")

@@ -73,7 +73,7 @@ final class Instance implements InstanceClients, AutoCloseable {
         this.settings = settings;
         this.application = application;
         this.clients = clients;
-        this.listeners = new Listeners(application.containers(), clients);
+        this.listeners = new Listeners(application.containers(), clients, () -> running);
         this.onProgress = onProgress;
     }
 

@@ -3,6 +3,7 @@ package dev.twinkafka.internal.switchover;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.support.Lazy;
 import dev.twinkafka.internal.support.Printable;
+import dev.twinkafka.internal.support.Threads;
 import dev.twinkafka.internal.switchover.clients.FollowingClients;
 import dev.twinkafka.internal.switchover.clients.FollowingConsumer;
 import dev.twinkafka.internal.switchover.clients.ListenerContainer;
@@ -14,15 +15,18 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,6 +38,7 @@ final class Listeners {
     private final Containers containers;
 
     private final FollowingClients clients;
+    private final BooleanSupplier running;
 
     /** Each with the time of its stop. */
     private final Map<ListenerContainer, Long> stopped = new ConcurrentHashMap<>();
@@ -43,7 +48,11 @@ final class Listeners {
     /** A container of a pattern forgets its topics as it stops. */
     private final Map<String, Set<String>> topicsByGroup = new HashMap<>();
 
-    Listeners(Containers containers, FollowingClients clients) {
+    private @Nullable Thread keepingAlive;
+
+    /** @param running whether the application is not closing */
+    Listeners(Containers containers, FollowingClients clients, BooleanSupplier running) {
+        this.running = running;
         this.containers = containers;
         this.clients = clients;
     }
@@ -155,6 +164,7 @@ final class Listeners {
                     leaving.add(loop.container());
                     if (loop.isRunning()) {
                         stopped.put(loop.container(), System.nanoTime());
+                        keepJvmAlive();
                         loop.container().stop();
                     }
                 });
@@ -168,6 +178,19 @@ final class Listeners {
                 start(container);
             }
         });
+    }
+
+    /** In an application with no web server, the listeners' threads may be the only ones that do. */
+    private void keepJvmAlive() {
+        Thread before = keepingAlive;
+        keepingAlive = Threads.startKeepingAlive("twin-kafka-switchover-restart", () -> {
+            while (!stopped.isEmpty()
+                    && running.getAsBoolean()
+                    && !Thread.currentThread().isInterrupted()) {
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
+            }
+        });
+        Optional.ofNullable(before).ifPresent(Thread::interrupt);
     }
 
     private void start(ListenerContainer container) {

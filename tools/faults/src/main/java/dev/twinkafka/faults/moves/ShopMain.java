@@ -43,7 +43,8 @@ final class ShopMain {
         SpringApplication application = role.equals("billing")
                 ? new SpringApplication(ShopMain.class, Billing.class)
                 : new SpringApplication(ShopMain.class);
-        application.setKeepAlive(true);
+        // Billing lives by its listeners' threads alone, as an application with no web server does.
+        application.setKeepAlive(!role.equals("billing"));
         Sabotage.applyAll(new SimpleCommandLinePropertySource(arguments).getProperty("sabotage"), application);
         application.addListeners(ApplicationListener.forPayload(payload -> linger(payload, journal)));
         ApplicationContext context = application.run(arguments);

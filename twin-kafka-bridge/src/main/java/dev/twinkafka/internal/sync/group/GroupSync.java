@@ -88,7 +88,7 @@ public final class GroupSync implements AutoCloseable {
         this.placer = new GroupPlacer(route, onSource, onTarget);
         this.marks = new DetachedMarks(onSource, onTarget);
         this.onTarget = onTarget;
-        this.purge = new TargetPurge(target);
+        this.purge = new TargetPurge(source, target);
         this.carried = new CarriedCommits(targets.pairings());
     }
 
@@ -431,7 +431,12 @@ public final class GroupSync implements AutoCloseable {
                         ? 0
                         : Math.min(stands.offset(), found.placement().position());
                 if (partition.topic().equals(topic.name())) {
-                    purge.processed(pair, partition, position, copiedUpTo.get(partition));
+                    purge.processed(
+                            pair,
+                            partition,
+                            position,
+                            reader.commit().offsets().getOrDefault(partition.partition(), 0L),
+                            copiedUpTo.get(partition));
                 }
             }
         }

@@ -6,9 +6,11 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.provenance.TopicPair;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BinaryOperator;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -23,13 +25,20 @@ final class TargetPurge {
 
     private record Log(TopicInfo topic, TopicPartition partition) {}
 
+    /** A position on the target, and the commit on the source that it stands for. */
+    private record Due(long position, long commit) {}
+
+    private final Cluster source;
     private final Cluster target;
-    private final Map<Log, Long> due = new HashMap<>();
-    private Map<Log, Long> dueBefore = Map.of();
+    private final Map<Log, Due> due = new HashMap<>();
+    /** Each stays until the source has deleted up to its commit, so that the target lacks nothing that the source has. */
+    private final Map<Log, Due> waiting = new HashMap<>();
+
     private long nextAt = System.nanoTime();
     private List<String> notices = List.of();
 
-    TargetPurge(Cluster target) {
+    TargetPurge(Cluster source, Cluster target) {
+        this.source = source;
         this.target = target;
     }
 
@@ -41,9 +50,11 @@ final class TargetPurge {
      * Notes how far one application is through a partition.
      *
      * @param position the synced one; 0 where the group runs on the target, or may have yet to read what lies before it
+     * @param commit the group's on the source
      * @param copied the route's offset
      */
-    void processed(TopicPair pair, TopicPartition partition, long position, @Nullable OffsetAndMetadata copied) {
+    void processed(
+            TopicPair pair, TopicPartition partition, long position, long commit, @Nullable OffsetAndMetadata copied) {
         // After a kill, the route searches the target from the last copy that it has committed.
         LastCopy last =
                 copied == null ? null : OffsetNote.parse(copied.metadata()).lastCopy();
@@ -51,8 +62,8 @@ final class TargetPurge {
                 last != null && last.isIn(pair.target()) && last.partition().equals(partition) && last.lost() == 0;
         due.merge(
                 new Log(pair.target(), partition),
-                last != null && known ? Math.min(position, last.end()) : 0,
-                Math::min);
+                new Due(last != null && known ? Math.min(position, last.end()) : 0, commit),
+                BinaryOperator.minBy(Comparator.comparingLong(Due::position)));
     }
 
     /** @param last whether no round will follow */
@@ -61,13 +72,21 @@ final class TargetPurge {
             return;
         }
         Map<TopicPartition, Long> offsets = new HashMap<>();
-        due.forEach((log, offset) -> {
-            long below = last ? offset : Math.min(offset, dueBefore.getOrDefault(log, 0L));
+        Map<TopicPartition, Long> beginnings = source.readingAdmin()
+                .beginnings(due.keySet().stream().map(Log::partition).toList())
+                .found();
+        waiting.keySet().retainAll(due.keySet());
+        due.forEach((log, now) -> {
+            long deleted = beginnings.getOrDefault(log.partition(), -1L);
+            Due ripe = last && now.commit() <= deleted ? now : waiting.get(log);
+            if (ripe == null || ripe.commit() <= deleted || ripe.commit() > now.commit()) {
+                waiting.put(log, now);
+            }
+            long below = ripe == null || ripe.commit() > deleted ? 0 : Math.min(ripe.position(), now.position());
             if (below > 0 && below > logs.boundsOf(log.partition()).beginning()) {
                 offsets.put(log.partition(), below);
             }
         });
-        dueBefore = Map.copyOf(due);
         nextAt = System.nanoTime() + INTERVAL.toNanos();
         notices = offsets.isEmpty()
                 ? List.of()

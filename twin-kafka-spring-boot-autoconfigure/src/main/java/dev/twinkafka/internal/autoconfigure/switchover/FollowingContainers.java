@@ -1,8 +1,12 @@
 package dev.twinkafka.internal.autoconfigure.switchover;
 
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterBeans;
+import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
 import dev.twinkafka.internal.autoconfigure.cluster.SpringInternals;
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.settings.Addresses;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
+import dev.twinkafka.internal.cluster.settings.ConnectionKeys;
 import dev.twinkafka.internal.factories.FollowingConsumerFactory;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.switchover.Containers;
@@ -11,15 +15,20 @@ import dev.twinkafka.internal.switchover.clients.ListenerContainer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.core.KafkaAdmin;
@@ -33,6 +42,7 @@ public final class FollowingContainers implements Containers {
     private final ConfigurableListableBeanFactory beans;
     private final List<RebuiltClient> rebuilt = new CopyOnWriteArrayList<>();
     private final List<Supplier<Stream<String>>> moreObstacles = new CopyOnWriteArrayList<>();
+    private final Map<List<String>, Map<String, Object>> unknownAddresses = new ConcurrentHashMap<>();
     private volatile Set<String> declaredTopics = Set.of();
 
     private volatile List<String> primary = List.of();
@@ -67,6 +77,33 @@ public final class FollowingContainers implements Containers {
     /** One that is no bean, and may not start for a while. */
     public void add(MessageListenerContainer container) {
         others.add(container);
+    }
+
+    /** Takes the settings of a client with an address of no known cluster, which may still be another way to the primary. */
+    public void staysAt(Map<String, Object> settings) {
+        unknownAddresses.putIfAbsent(Addresses.in(settings), ConnectionKeys.forAdmin(settings));
+    }
+
+    private Stream<String> otherWaysToThePrimary() {
+        Optional<String> id = unknownAddresses.isEmpty()
+                ? Optional.empty()
+                : beans.getBean(ClusterWiring.class)
+                        .cluster(ClusterName.PRIMARY)
+                        .clusterId();
+        return unknownAddresses.entrySet().stream()
+                .filter(client -> id.isPresent() && id.get().equals(clusterIdAt(client.getValue())))
+                .map(
+                        client -> "A Cloud Stream binder uses " + String.join(",", client.getKey())
+                                + ", which leads to the primary cluster, and would stay there. Give it the primary's own address.");
+    }
+
+    /** Null for one that does not answer, as the primary just has. */
+    private static @Nullable String clusterIdAt(Map<String, Object> settings) {
+        try (Admin admin = Admin.create(settings)) {
+            return new AdminCalls(admin).clusterId();
+        } catch (KafkaException silent) {
+            return null;
+        }
     }
 
     public void addObstacles(Supplier<Stream<String>> obstacles) {
@@ -125,6 +162,7 @@ public final class FollowingContainers implements Containers {
     public List<String> obstacles() {
         List<String> found = new ArrayList<>(UnableClients.insideBeans(beans, primary));
         moreObstacles.stream().flatMap(Supplier::get).forEach(found::add);
+        otherWaysToThePrimary().forEach(found::add);
         all().forEach(container -> {
             Optional<String> why = follows(container)
                     ? UnableListeners.why(container)

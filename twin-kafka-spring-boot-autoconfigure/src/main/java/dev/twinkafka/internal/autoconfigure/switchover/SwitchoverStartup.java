@@ -5,6 +5,7 @@ import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
 import dev.twinkafka.internal.autoconfigure.cluster.SpringInternals;
 import dev.twinkafka.internal.autoconfigure.switchover.streams.FollowingStreams;
 import dev.twinkafka.internal.cluster.Clusters;
+import dev.twinkafka.internal.cluster.settings.Addresses;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.factories.FollowingConsumerFactory;
@@ -105,18 +106,20 @@ public final class SwitchoverStartup implements SmartLifecycle, SmartApplication
         for (String name : new ClusterBeans(context.getBeanFactory()).names(ClusterName.PRIMARY, type)) {
             Object bean = context.getBean(name);
             String shown = BeanFactoryUtils.transformedBeanName(name);
-            List<String> address = FollowingStreams.addressOf(bean);
+            List<String> address = Addresses.in(FollowingStreams.settingsOf(bean));
             if (!Collections.disjoint(address, primary)) {
                 containers.add(FollowingStreams.of(
                         bean,
                         follower.clients(),
                         registriesDiffer,
                         why -> FollowingBeansPostProcessor.refusal(shown, why)));
-            } else if (!shown.startsWith("stream-builder-")
-                    && context.getBean(Clusters.class).all().stream()
-                            .allMatch(cluster -> Collections.disjoint(
-                                    address, List.of(cluster.bootstrapServers().split(","))))) {
-                throw FollowingBeansPostProcessor.elsewhere(shown, address);
+            } else if (context.getBean(Clusters.class).all().stream()
+                    .allMatch(cluster -> Collections.disjoint(
+                            address, List.of(cluster.bootstrapServers().split(","))))) {
+                if (!shown.startsWith("stream-builder-")) {
+                    throw FollowingBeansPostProcessor.elsewhere(shown, address);
+                }
+                containers.staysAt(FollowingStreams.settingsOf(bean));
             }
         }
     }

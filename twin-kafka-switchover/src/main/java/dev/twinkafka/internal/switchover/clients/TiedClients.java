@@ -45,10 +45,15 @@ public final class TiedClients {
     private final Map<Consumer<byte[], byte[]>, String> members = new ConcurrentHashMap<>();
 
     private final Set<Consumer<byte[], byte[]>> lingering = ConcurrentHashMap.newKeySet();
+    /** By thread, why its last commit failed. */
+    private final Map<Thread, String> commitFailures = new ConcurrentHashMap<>();
+    /** The threads that have been given records, and those that have sent some, since they last committed. */
+    private final Set<Thread> haveRead = ConcurrentHashMap.newKeySet();
+
+    private final Set<Thread> haveSent = ConcurrentHashMap.newKeySet();
     private volatile long epoch;
     private volatile boolean resting;
     private volatile boolean abandoned;
-    private volatile @Nullable String commitFailure;
 
     public TiedClients(FollowingClients clients, MoveLogs.Active active) {
         this.clients = clients;
@@ -99,6 +104,7 @@ public final class TiedClients {
             } catch (ProducerFencedException left) {
                 return ConsumerRecords.empty();
             }
+            haveRead.add(Thread.currentThread());
             return skipped.filter(records, null);
         };
     }
@@ -114,11 +120,18 @@ public final class TiedClients {
                             (ProducerRecord<byte[], byte[]>) requireNonNull(arguments)[0];
                     Callback callback = arguments.length > 1 ? (Callback) arguments[1] : null;
                     clients.noteWritten(record.topic());
+                    if (!haveSent.contains(Thread.currentThread())) {
+                        haveSent.add(Thread.currentThread());
+                    }
                     return clients.noteSent(producer.send(
                             FollowingProducer.withoutProvenance(record),
                             acknowledgesEarly ? clients.noting(callback, onStandby) : callback));
                 }
-                case "commitTransaction" -> awaitTurn();
+                case "commitTransaction" -> {
+                    awaitTurn();
+                    // If it fails, what it sent does not count either.
+                    committed();
+                }
                 case "close" -> producers.remove(producer);
                 default -> {
                     // Nothing that a move has to know of.
@@ -156,11 +169,11 @@ public final class TiedClients {
             throw new CommitFailedException("The application has left this consumer's cluster");
         }
         try {
-            FollowingProducer.call(consumer, method, arguments);
-            commitFailure = null;
-            return null;
+            return FollowingProducer.call(consumer, method, arguments);
         } catch (KafkaException e) {
-            commitFailure = resting ? clients.describe(e) : null;
+            if (resting) {
+                commitFailures.put(Thread.currentThread(), clients.describe(e));
+            }
             throw e;
         }
     }
@@ -209,9 +222,22 @@ public final class TiedClients {
         return Set.copyOf(members.values());
     }
 
-    /** Why the last commit before the rest failed. */
+    /** Says that this thread has committed all that it has processed. */
+    public void committed() {
+        Thread thread = Thread.currentThread();
+        commitFailures.remove(thread);
+        haveRead.remove(thread);
+        haveSent.remove(thread);
+    }
+
+    /** Why records that were processed before the rest would be processed again. Kafka Streams only logs that. */
     public Optional<String> commitFailure() {
-        return Optional.ofNullable(commitFailure);
+        return commitFailures.values().stream()
+                .findFirst()
+                .or(() -> haveSent.stream()
+                        .filter(haveRead::contains)
+                        .findFirst()
+                        .map(thread -> thread.getName() + " has not committed its last results"));
     }
 
     private interface Calls {

@@ -64,6 +64,9 @@ public final class FollowingBindings implements SmartLifecycle {
                             + " and no setting gives the primary's address, so it is not clear whether it should move.",
                     "Set spring.kafka.bootstrap-servers."));
         }
+        if (wiring.names().stream().noneMatch(cluster -> wiring.isAt(cluster, address))) {
+            beans.getBean(FollowingContainers.class).staysAt(settings);
+        }
         return false;
     }
 

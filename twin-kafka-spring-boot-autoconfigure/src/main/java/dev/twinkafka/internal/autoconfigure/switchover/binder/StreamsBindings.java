@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.autoconfigure.cluster.SpringInternals;
 import dev.twinkafka.internal.autoconfigure.switchover.streams.FollowingStreams;
-import dev.twinkafka.internal.cluster.settings.Addresses;
 import dev.twinkafka.internal.factories.FollowingProducerFactory;
 import java.util.IdentityHashMap;
 import java.util.Map;
@@ -36,7 +35,7 @@ final class StreamsBindings {
                     // A context that is started again binds again.
                     bean.removeListener(registration);
                     bean.addListener(registration);
-                } else if (bindings.follows(Map.of(Addresses.KEY, FollowingStreams.addressOf(bean)))) {
+                } else if (bindings.follows(FollowingStreams.settingsOf(bean))) {
                     throw bindings.refuse(
                             String.valueOf(requireNonNull(bean.getStreamsConfiguration())
                                     .get("application.id")),

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.twinkafka.internal.autoconfigure.cluster.SpringInternals;
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.ClusterIdentity;
-import dev.twinkafka.internal.cluster.settings.Addresses;
 import dev.twinkafka.internal.support.KafkaLine;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.support.Threads;
@@ -43,7 +42,7 @@ import org.springframework.util.ClassUtils;
 
 /**
  * Has one factory bean build its {@code KafkaStreams} for the active cluster, close it for a move, and build it again. Its
- * tasks hold offsets, so no proxy could move it. A thread of its own does that, since closing takes a while.
+ * tasks hold offsets, so no proxy could move it. One thread of its own watches the gate, and another closes and builds.
  */
 public final class FollowingStreams implements RebuiltClient, KafkaStreamsCustomizer {
 
@@ -82,11 +81,11 @@ public final class FollowingStreams implements RebuiltClient, KafkaStreamsCustom
         this.thread = Threads.daemons("twin-kafka-switchover-streams-").newThread(this::keepFollowing);
     }
 
-    /** Empty where the bean has no settings yet. */
-    public static List<String> addressOf(Object bean) {
+    /** Empty where the bean has none yet. */
+    public static Map<String, Object> settingsOf(Object bean) {
         return Optional.ofNullable(((StreamsBuilderFactoryBean) bean).getStreamsConfiguration())
-                .map(properties -> Addresses.in(StreamsSettings.of(properties).own()))
-                .orElse(List.of());
+                .map(properties -> StreamsSettings.of(properties).own())
+                .orElse(Map.of());
     }
 
     /**
@@ -133,7 +132,7 @@ public final class FollowingStreams implements RebuiltClient, KafkaStreamsCustom
                 })
                 .orElse(null);
         if (active == null) {
-            owed = true;
+            rebuild(() -> {});
             return unstarted(topology, properties, supplier);
         }
         try {
@@ -165,8 +164,6 @@ public final class FollowingStreams implements RebuiltClient, KafkaStreamsCustom
                 cluster,
                 folder,
                 new TopologyTopics(topology).uses(current.applicationId(), current.readsFromBeginning()));
-        owed = false;
-        failure = null;
         return streams;
     }
 
@@ -187,47 +184,84 @@ public final class FollowingStreams implements RebuiltClient, KafkaStreamsCustom
 
     private void keepFollowing() {
         while (!closed) {
-            try {
-                follow();
-            } catch (RuntimeException | Error e) {
-                String error = "failed with " + clients.describe(e);
-                if (!error.equals(failure)) {
-                    LOG.error("{} {}", name(), error);
-                }
-                failure = error;
-                LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
-            } finally {
-                closing = false;
-            }
+            attempt(this::follow);
             LockSupport.parkNanos(LOOK.toNanos());
+        }
+    }
+
+    private void attempt(Runnable step) {
+        try {
+            step.run();
+        } catch (RuntimeException | Error e) {
+            String error = "failed with " + clients.describe(e);
+            if (!error.equals(failure) && !closed) {
+                LOG.error("{} {}", name(), error);
+            }
+            failure = error;
+            LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
         }
     }
 
     private void follow() {
         StreamsRun current = run;
-        if (current != null
-                && !owed
-                && (current.isRunning() || current.streams().state() == KafkaStreams.State.CREATED)) {
-            boolean left = current.tied().areLeftBehind();
-            if (left || (!gate.moveHoldingListeners().isEmpty() && current.isRunning() && current.couldCommit())) {
-                used = uses();
-                closing = true;
-                owed = true;
-                if (left) {
-                    current.abandon(bean);
-                } else {
-                    failure = current.rest(bean).orElse(null);
-                }
-                closing = false;
-                clients.onProgress();
-            }
+        if (current == null) {
+            return;
         }
-        if (owed && gate.isListening() && !closed) {
-            Optional.ofNullable(current).ifPresent(last -> last.tied().release());
-            bean.stop();
-            bean.start();
+        boolean left = current.tied().areLeftBehind();
+        if (closing && left) {
+            // It would wait for good on a cluster that has died meanwhile.
+            current.tied().abandon();
+        } else if (!owed
+                && current.isRunning()
+                && (left || (!gate.moveHoldingListeners().isEmpty() && current.couldCommit()))) {
+            used = uses();
+            closing = true;
+            rebuild(
+                    left
+                            ? () -> current.abandon(bean)
+                            : () -> failure = current.rest(bean).orElse(null));
+        }
+    }
+
+    /** Its thread keeps the JVM alive, as those of Kafka Streams did. The new ones take after it in that. */
+    private synchronized void rebuild(Runnable close) {
+        if (owed) {
+            return;
+        }
+        owed = true;
+        Threads.startKeepingAlive("twin-kafka-switchover-streams-rebuild", () -> {
+            attempt(close);
+            closing = false;
             clients.onProgress();
+            boolean started = false;
+            while (!started && !closed) {
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(20));
+                if (gate.isListening()) {
+                    attempt(this::start);
+                    started = failure == null && isOpen();
+                }
+            }
+            owed = false;
+            clients.onProgress();
+        });
+    }
+
+    private boolean isOpen() {
+        StreamsRun current = run;
+        return current != null && !current.streams().state().hasCompletedShutdown();
+    }
+
+    private void start() {
+        Optional.ofNullable(run).ifPresent(last -> last.tied().release());
+        bean.stop();
+        try {
+            bean.start();
+        } catch (RuntimeException e) {
+            // The bean does not count as running, and so would never close it.
+            Optional.ofNullable(run).ifPresent(half -> half.streams().close());
+            throw e;
         }
+        failure = null;
     }
 
     @Override
@@ -256,10 +290,7 @@ public final class FollowingStreams implements RebuiltClient, KafkaStreamsCustom
 
     @Override
     public Optional<String> notResting() {
-        StreamsRun current = run;
-        boolean working = opening
-                || closing
-                || (current != null && !owed && !current.streams().state().hasCompletedShutdown());
+        boolean working = opening || closing || isOpen();
         return working
                 ? Optional.of(name()
                         + " has yet to close. Let it finish its rebalance, or raise twin-kafka.switchover.timeout.")
@@ -289,7 +320,9 @@ public final class FollowingStreams implements RebuiltClient, KafkaStreamsCustom
         closed = true;
         StreamsRun current = run;
         if (current != null) {
-            if (!gate.state().isSure(System.nanoTime()) || current.tied().areLeftBehind()) {
+            if (!gate.state().isSure(System.nanoTime())
+                    || closing
+                    || current.tied().areLeftBehind()) {
                 current.streams().close(Duration.ZERO);
                 current.tied().abandon();
             }

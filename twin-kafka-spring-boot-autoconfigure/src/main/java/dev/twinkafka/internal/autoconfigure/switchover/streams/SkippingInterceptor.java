@@ -21,11 +21,13 @@ public final class SkippingInterceptor implements ConsumerInterceptor<Object, Ob
     static final String CLIENTS = "twin-kafka.tied-clients";
 
     private UnaryOperator<ConsumerRecords<Object, Object>> filter = UnaryOperator.identity();
+    private Runnable onCommit = () -> {};
 
     @Override
     public void configure(Map<String, ?> settings) {
-        filter = ((TiedClients) requireNonNull(settings.get(CLIENTS)))
-                .filterFor(String.valueOf(settings.get(ConsumerConfig.GROUP_ID_CONFIG)));
+        TiedClients tied = (TiedClients) requireNonNull(settings.get(CLIENTS));
+        onCommit = tied::committed;
+        filter = tied.filterFor(String.valueOf(settings.get(ConsumerConfig.GROUP_ID_CONFIG)));
     }
 
     @Override
@@ -35,7 +37,7 @@ public final class SkippingInterceptor implements ConsumerInterceptor<Object, Ob
 
     @Override
     public void onCommit(Map<TopicPartition, OffsetAndMetadata> offsets) {
-        // Skips end by the group's offsets, which are watched elsewhere.
+        onCommit.run();
     }
 
     @Override
