@@ -120,6 +120,9 @@ class RepartitionTests {
             assertThat(app.status().counts())
                     .extracting(RouteStatus.Counts::filtered, RouteStatus.Counts::missing)
                     .containsExactly(10L, 0L);
+            await().until(() -> lastRound(app, "r").positions().get(0).ready());
+            assertThat(left(rig.b)).as("the source still has them").containsAll(numbers(20, 25));
+            rig.deleteRecords(rig.a, topic, 25);
             await().until(() -> lastRound(app, "r").positions().get(0).ready()
                     && left(rig.b).equals(numbers(25, 30)));
         }
@@ -191,6 +194,7 @@ class RepartitionTests {
         rig.commit(rig.a, group, topic, 0, 25);
         Rig.App killed = rig.start(and(ROUTE, ".commit-interval=1h"));
         await().until(() -> rig.committed(rig.b, group, topic, 0) == 25);
+        rig.deleteRecords(rig.a, topic, 25);
         lastRound(killed, "r");
         assertThat(left(rig.b)).isEqualTo(numbers(10, 30));
         KilledRouteTests.kill(rig, killed, topic);

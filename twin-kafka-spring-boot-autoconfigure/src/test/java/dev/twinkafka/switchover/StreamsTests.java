@@ -29,6 +29,7 @@ import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.kstream.EmitStrategy;
 import org.apache.kafka.streams.kstream.GlobalKTable;
 import org.apache.kafka.streams.kstream.Grouped;
 import org.apache.kafka.streams.kstream.KStream;
@@ -78,7 +79,19 @@ class StreamsTests {
                     .mapValues(String::valueOf)
                     .to(out + "counts");
             KStream<String, String> orders = builder.stream(in + "orders");
+            // Only a commit's metadata keeps a late order from closing its window a second time.
             orders.groupByKey(Grouped.with(Serdes.String(), Serdes.String()))
+                    .windowedBy(TimeWindows.ofSizeWithNoGrace(Duration.ofMillis(100)))
+                    .emitStrategy(EmitStrategy.onWindowClose())
+                    .count()
+                    .toStream()
+                    .map((window, count) -> KeyValue.pair(
+                            window.key(),
+                            "closed " + window.key() + "@" + window.window().start() + "=" + count))
+                    .to(out + "windows");
+            // After any restart, Kafka Streams takes a late record that comes first for a punctual one.
+            orders.filter((key, order) -> Integer.parseInt(order) % 7 != 0)
+                    .groupByKey(Grouped.with(Serdes.String(), Serdes.String()))
                     .windowedBy(TimeWindows.ofSizeAndGrace(Duration.ofMillis(100), Duration.ofMillis(50)))
                     .count()
                     .suppress(Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded()))
@@ -118,14 +131,15 @@ class StreamsTests {
                         "default.value.serde=" + Serdes.StringSerde.class.getName(),
                         "heartbeat.interval.ms=300",
                         "commit.interval.ms=1000",
-                        "max.task.idle.ms=0",
+                        "[__emit.interval.ms.kstreams.windowed.aggregation__]=0",
                         "acceptable.recovery.lag=1000000"),
                 Stream.of(more));
         return Stream.concat(
                         Stream.of(
                                 "spring.kafka.streams.application-id=" + id,
                                 "spring.kafka.streams.state-dir=" + state.resolve(folder)),
-                        ofStreams.map(setting -> "spring.kafka.streams.properties." + setting))
+                        ofStreams.map(setting ->
+                                "spring.kafka.streams.properties" + (setting.startsWith("[") ? "" : ".") + setting))
                 .toArray(String[]::new);
     }
 
