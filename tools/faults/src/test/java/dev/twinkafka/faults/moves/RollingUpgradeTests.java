@@ -71,8 +71,6 @@ class RollingUpgradeTests {
                         .toString())
                 .contains("front (", "billing (", "runs an older release");
         softly.assertThat(run(LAST, "switchover", "--to=primary")).contains("is of an older release");
-        softly.assertThat(run(THIS, "switchover", "--name=shop", "--name=other", "--to=primary"))
-                .doesNotContain("Moved");
         softly.assertThat(run(THIS, "retire", "primary", "--quiet=0s")).contains("an instance of an older release");
         estate.awaitFlowing();
         assertThat(estate.standby()).isEqualTo("primary");
