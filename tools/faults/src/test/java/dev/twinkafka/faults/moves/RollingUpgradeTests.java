@@ -108,7 +108,9 @@ class RollingUpgradeTests {
         softly.assertThat(run(LAST, "switchover", "--to=primary")).doesNotContain("Moved");
         // One that is rolled back knows of no retirement, and still finds the cluster that remains.
         sites.cluster("primary").killAll();
-        start(OLD, "front");
+        estate.deploy(OLD);
+        Journal rolledBack = estate.launch("front").journal();
+        estate.require("it sends", () -> rolledBack.get(Journal.Slot.ACKNOWLEDGED) > 0);
     }
 
     /** Returns the first, once all of them work. */
