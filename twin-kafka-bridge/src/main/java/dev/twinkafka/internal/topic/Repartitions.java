@@ -10,6 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnstableOffsetCommitException;
 
@@ -45,7 +46,7 @@ public final class Repartitions {
     /**
      * The application's commit; 0 for any other topic, and where the login may see no such commit.
      *
-     * @throws org.apache.kafka.common.KafkaException if the cluster has not answered
+     * @throws KafkaException if the cluster has not answered
      */
     public static long processedBelow(AdminCalls admin, TopicPartition partition) {
         return commits(admin, partition).values().stream().min(Long::compare).orElse(0L);
@@ -54,7 +55,7 @@ public final class Repartitions {
     /**
      * Whether the application had processed all that lay before a partition's beginning.
      *
-     * @throws org.apache.kafka.common.KafkaException if that cannot be told just now
+     * @throws KafkaException if that cannot be told just now
      */
     public static boolean isPurged(AdminCalls admin, TopicPartition partition, long beginning) {
         Map<String, Long> commits = commits(admin, partition);

@@ -211,6 +211,20 @@ public record AdminCalls(Admin client) {
         return isRefusal(failureOf(id)) || requireNonNullElse(get(id), "").isBlank() ? null : get(id);
     }
 
+    /** With a client of its own. Null also where the cluster does not answer. */
+    public static @Nullable String clusterIdAt(Map<String, Object> settings) {
+        try (Admin admin = Admin.create(settings)) {
+            return new AdminCalls(admin).clusterId();
+        } catch (KafkaException silent) {
+            return null;
+        }
+    }
+
+    /** Fails the requests that are under way. */
+    public void closeNow() {
+        client.close(Duration.ofMillis(1));
+    }
+
     public Answers<String, TopicSettings> settings(Collection<String> topics) {
         Map<String, KafkaFuture<Config>> asked = new HashMap<>();
         if (!topics.isEmpty()) {

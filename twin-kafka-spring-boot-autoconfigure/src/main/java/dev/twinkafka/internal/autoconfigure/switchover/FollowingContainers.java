@@ -25,10 +25,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.common.KafkaException;
-import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.core.KafkaAdmin;
@@ -91,19 +88,10 @@ public final class FollowingContainers implements Containers {
                         .cluster(ClusterName.PRIMARY)
                         .clusterId();
         return unknownAddresses.entrySet().stream()
-                .filter(client -> id.isPresent() && id.get().equals(clusterIdAt(client.getValue())))
+                .filter(client -> id.isPresent() && id.get().equals(AdminCalls.clusterIdAt(client.getValue())))
                 .map(
                         client -> "A Cloud Stream binder uses " + String.join(",", client.getKey())
                                 + ", which leads to the primary cluster, and would stay there. Give it the primary's own address.");
-    }
-
-    /** Null for one that does not answer, as the primary just has. */
-    private static @Nullable String clusterIdAt(Map<String, Object> settings) {
-        try (Admin admin = Admin.create(settings)) {
-            return new AdminCalls(admin).clusterId();
-        } catch (KafkaException silent) {
-            return null;
-        }
     }
 
     public void addObstacles(Supplier<Stream<String>> obstacles) {

@@ -5,6 +5,7 @@ import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.cluster.settings.ConnectionKeys;
 import dev.twinkafka.internal.cluster.settings.Vendor;
 import dev.twinkafka.internal.switchover.protocol.MoveLogs;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,9 @@ public final class FollowingClients {
     private static final Pattern REGISTRY_KEY = Pattern.compile(
             "schema\\.registry\\..*|(basic|bearer)\\.auth\\..*|apicurio\\.(registry\\.url|(registry\\.)?(auth|tls|request|proxy)\\..*)");
 
+    /** For every instance to have joined its groups on the new cluster. */
+    private static final Duration SETTLING = Duration.ofSeconds(30);
+
     private final Cluster primary;
     private final Cluster standby;
     private final Gate gate;
@@ -39,6 +43,7 @@ public final class FollowingClients {
 
     private final Runnable onProgress;
     private final AtomicReference<@Nullable Queue<Future<RecordMetadata>>> sampled = new AtomicReference<>();
+    private volatile long settlingUntil = System.nanoTime();
     private volatile boolean usesRegistry;
 
     /**
@@ -222,9 +227,17 @@ public final class FollowingClients {
      */
     public void leave(boolean onStandby, boolean planned) {
         acknowledged.clear();
+        if (!consumers.isEmpty()) {
+            settlingUntil = System.nanoTime() + SETTLING.toNanos();
+        }
         consumers.stream()
                 .filter(consumer -> consumer.onStandby() == onStandby)
                 .forEach(consumer -> consumer.abandon(planned));
+    }
+
+    /** Whether a move is so recent that it may still cause a rebalance. */
+    boolean hasJustMoved() {
+        return System.nanoTime() - settlingUntil < 0;
     }
 
     public void prepare(boolean onStandby, Set<String> topics) {

@@ -41,6 +41,8 @@ final class Polling implements PolledRecords.Taker {
 
     private static final Duration WHILE_HELD = Duration.ofMillis(20);
 
+    private static final Duration FOR_RESULTS = Duration.ofSeconds(10);
+
     private final FollowingClients clients;
 
     private final Gate gate;
@@ -123,6 +125,15 @@ final class Polling implements PolledRecords.Taker {
         long until = System.nanoTime() + TimeUnit.NANOSECONDS.convert(timeout);
         while (waitUntilListening(own)) {
             commitTrailingSkips(own);
+            if (!feeding
+                    && clients.hasJustMoved()
+                    && own.awaitsOtherThreads()
+                    && System.nanoTime() - givenAt < FOR_RESULTS.toNanos()) {
+                // Partitions are taken away only inside a poll, and records whose results are outstanding would go to
+                // another member too.
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(2));
+                break;
+            }
             ConsumerRecords<Object, Object> records =
                     fetch(Duration.ofNanos(Math.max(0, Math.min(SLICE.toNanos(), until - System.nanoTime()))));
             if (!records.isEmpty()) {

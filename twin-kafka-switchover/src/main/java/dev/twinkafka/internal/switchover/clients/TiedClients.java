@@ -2,6 +2,7 @@ package dev.twinkafka.internal.switchover.clients;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.support.KafkaLine;
 import dev.twinkafka.internal.switchover.protocol.MoveLogs;
 import dev.twinkafka.switchover.Switchover;
@@ -200,7 +201,7 @@ public final class TiedClients {
     public void abandon() {
         abandoned = true;
         members.keySet().forEach(Consumer::wakeup);
-        admins.forEach(admin -> admin.close(Duration.ofMillis(1)));
+        admins.forEach(admin -> new AdminCalls(admin).closeNow());
         producers.forEach(producer -> producer.close(Duration.ZERO));
     }
 
