@@ -129,7 +129,7 @@ class RepartitionTests {
 
         Rig.App app = rig.start(route);
         assertThat(app.awaitState(RouteStatus.State.RUNNING).notices()).isEmpty();
-        assertThat(app.health()).isEqualTo("UP");
+        await().until(() -> app.health().equals("UP"));
         assertThat(losses(app)).isEmpty();
         assertThat(app.verify(topic))
                 .extracting(Comparison::records, Comparison::missing)

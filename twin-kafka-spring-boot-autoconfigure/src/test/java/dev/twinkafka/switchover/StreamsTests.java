@@ -37,6 +37,7 @@ import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.Suppressed;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.Stores;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -83,7 +84,8 @@ class StreamsTests {
             orders.groupByKey(Grouped.with(Serdes.String(), Serdes.String()))
                     .windowedBy(TimeWindows.ofSizeWithNoGrace(Duration.ofMillis(100)))
                     .emitStrategy(EmitStrategy.onWindowClose())
-                    .count()
+                    .count(Materialized.as(
+                            Stores.inMemoryWindowStore("closed", Duration.ofHours(1), Duration.ofMillis(100), false)))
                     .toStream()
                     .map((window, count) -> KeyValue.pair(
                             window.key(),
