@@ -39,10 +39,13 @@ final class Benchmark implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        if (options.switchover) {
-            String figures =
-                    SwitchoverBenchmark.run(options.output.resolve("logs"), Math.max(1, options.rounds), options.scale);
-            Files.writeString(options.output.resolve("switchover.md"), figures);
+        if (options.switchover || options.streams) {
+            Path logs = options.output.resolve("logs");
+            int rounds = Math.max(1, options.rounds);
+            String figures = options.streams
+                    ? StreamsBenchmark.run(logs, rounds, options.scale)
+                    : SwitchoverBenchmark.run(logs, rounds, options.scale);
+            Files.writeString(options.output.resolve(options.streams ? "streams.md" : "switchover.md"), figures);
             System.out.println(figures);
             return 0;
         }

@@ -71,6 +71,9 @@ final class Options {
     @Option(names = "--switchover", description = "Measures the switchover, and nothing else.")
     boolean switchover;
 
+    @Option(names = "--streams", description = "Measures the move of a Kafka Streams topology, and nothing else.")
+    boolean streams;
+
     @Option(names = "--help", usageHelp = true, description = "Shows this text.")
     boolean help;
 
