@@ -28,6 +28,17 @@
       <groupId>org.apache.avro</groupId>
       <artifactId>avro</artifactId>
     </dependency>
+    <!-- Only for the shop's invoices. -->
+    <dependency>
+      <groupId>org.springframework.cloud</groupId>
+      <artifactId>spring-cloud-stream-binder-kafka</artifactId>
+      <version>${spring-cloud-stream.version}</version>
+    </dependency>
+    <!-- Only for the shop's reports. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+    </dependency>
     <dependency>
       <groupId>dev.twinkafka</groupId>
       <artifactId>twin-kafka-test</artifactId>

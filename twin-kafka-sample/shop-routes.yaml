@@ -8,5 +8,5 @@ twin-kafka.routes:
     sync-groups: '.*'
   back:
     from: secondary
-    topic-pattern: 'shop\..*'
+    topic-pattern: 'shop\..*|reports-.*'   # with the internal topics of Kafka Streams
     sync-groups: '.*'

@@ -1,4 +1,4 @@
-/** The first of the shop's three services. It only writes. */
+/** The first service of the chain. It only writes. */
 @NullMarked
 package dev.twinkafka.shop.orders;
 

@@ -1,4 +1,4 @@
-/** The second of the shop's three services. It reads and writes in transactions. */
+/** The second service of the chain. It reads and writes in transactions. */
 @NullMarked
 package dev.twinkafka.shop.payments;
 

@@ -7,7 +7,7 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Counts what reaches the end of the chain, so that a fault in any of the three services shows here. */
+/** Counts what reaches the end of the chain, so that a fault in any of its three services shows here. */
 @RestController
 final class Ledger {
 

@@ -1,4 +1,4 @@
-/** The last of the shop's three services. It reads with a retry topic. */
+/** The last service of the chain. It reads with a retry topic. */
 @NullMarked
 package dev.twinkafka.shop.shipping;
 
