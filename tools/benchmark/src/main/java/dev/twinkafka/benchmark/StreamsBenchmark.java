@@ -255,6 +255,8 @@ final class StreamsBenchmark implements AutoCloseable {
                 "spring.kafka.bootstrap-servers=" + address("primary"),
                 "secondary.kafka.bootstrap-servers=" + address("secondary"),
                 "spring.application.name=" + beans.getSimpleName(),
+                // Kafka logs an error whenever a route's reader cuts a poll short, which is none.
+                "logging.level.org.apache.kafka.clients.consumer.internals.CompletedFetch=off",
                 "spring.main.banner-mode=off");
         return new SpringApplicationBuilder(beans)
                 .run(Stream.concat(common, settings)
