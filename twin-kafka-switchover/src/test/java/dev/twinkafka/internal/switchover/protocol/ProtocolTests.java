@@ -7,6 +7,7 @@ import dev.twinkafka.internal.cluster.ClusterIdentity;
 import dev.twinkafka.internal.control.ControlRecord;
 import dev.twinkafka.internal.place.OffsetRanges;
 import dev.twinkafka.internal.place.Place;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -99,6 +100,35 @@ class ProtocolTests {
         logs.primary().apply(Move.order("shop", "a", Step.HOLD), false, 0);
 
         assertThat(logs.hearsOfUnknownMove(0)).isFalse();
+    }
+
+    /** Too rare for the simulation's seeds. */
+    @Test
+    void instanceThatStartsWhileSendsAreHeldHoldsBeforeItsOwnCheck() {
+        Participant instance = participant();
+        Stream.of(Move.begin("shop", "a", List.of(1L), "c", TIMEOUT, false), Move.order("shop", "a", Step.HOLD))
+                .forEach(record -> instance.logs().primary().apply(record, false, 0));
+        for (boolean side : List.of(false, true)) {
+            instance.logs().of(side).established();
+            beat(instance, side, 0);
+        }
+        InstanceClients.Task unfinished = new InstanceClients.Task() {
+            @Override
+            public List<String> problems() {
+                return null;
+            }
+
+            @Override
+            public void cancel() {}
+        };
+        InstanceProtocol protocol = new InstanceProtocol(instance, (InstanceClients) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {InstanceClients.class},
+                (proxy, method, arguments) -> method.getName().equals("announce") ? unfinished : null));
+
+        protocol.advance(0);
+
+        assertThat(protocol.state()).matches(state -> state.isSure(0) && !state.maySend(0) && !state.mayListen(0));
     }
 
     private static MoveLogs logsOf(String primary, String standby) {

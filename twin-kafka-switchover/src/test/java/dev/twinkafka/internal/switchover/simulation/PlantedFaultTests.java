@@ -26,14 +26,13 @@ class PlantedFaultTests {
     @ParameterizedTest(name = "{0}")
     @CsvSource(delimiter = '@', textBlock = """
         a lease outlasts the others' patience @ Participant @ VALIDITY = Duration.ofSeconds(6) @ VALIDITY = Duration.ofSeconds(12) @ ONE_CLUSTER_TAKES_SENDS
-        a commit counts after a call-off @ MoveLog @ equals(Move.COMMIT) && !move.ended() @ equals(Move.COMMIT) @ ONE_CLUSTER_TAKES_SENDS|NOTHING_IS_LEFT_BEHIND
-        an instance that starts in a move holds nothing @ InstanceProtocol @ Step.NONE, move.step(), @ Step.NONE, Step.NONE, @ ONE_CLUSTER_TAKES_SENDS|NOTHING_IS_LEFT_BEHIND
+        a commit counts after a call-off @ MoveLog @ equals(Move.COMMIT) && !move.ended() @ equals(Move.COMMIT) @ A_MOVE_IS_WHOLE|ONE_CLUSTER_TAKES_SENDS|NOTHING_IS_LEFT_BEHIND
         a callback's send is not flushed @ Stage @ quietAfterLateSends().equals(lateSends) @ hasStarted() @ NOTHING_IS_LEFT_BEHIND
         listeners need not rest @ Stage @ case PAUSE -> new Resting(); @ case PAUSE -> new Completed(List.of()); @ NOTHING_IS_LEFT_BEHIND
         only the command calls a move off @ Participant @ move == null || learning ? null @ move == null || !learning || learning ? null @ EVERY_WAIT_ENDS
         a consumer stays through two moves @ InstanceProtocol @ if (moved || missedTwo || last == null) @ if (last == null) @ ONE_CLUSTER_TAKES_SENDS
         a call-off is for one name of several @ Participant @ move.names(), move.id(), report.callOff() @ log.name(), move.id(), report.callOff() @ A_MOVE_IS_WHOLE
-        a call-off counts after a deleted commit @ MoveLog @ orphans.addAll(moves.keySet()); @ ; @ ONE_CLUSTER_TAKES_SENDS|NOTHING_IS_LEFT_BEHIND
+        a call-off counts after a deleted commit @ MoveLog @ orphans.addAll(moves.keySet()); @ ; @ A_MOVE_IS_WHOLE|ONE_CLUSTER_TAKES_SENDS|NOTHING_IS_LEFT_BEHIND
         """)
     void isFound(String fault, String type, String right, String wrong, String promise, @TempDir Path classes)
             throws Exception {
