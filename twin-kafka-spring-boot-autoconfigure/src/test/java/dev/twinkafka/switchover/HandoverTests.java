@@ -119,6 +119,7 @@ class HandoverTests {
     void membersAreWaitedForAndNoLongerThanTheLimit() {
         startRoutes(".sync-groups=~mail");
         writeOn(rig.a, 0, 3);
+        rig.awaitCommitted(topic, 0, 3);
         Consumer<byte[], byte[]> member = rig.consumer(rig.a, Map.of("group.id", group, "client.id", "mailer"));
         member.subscribe(List.of(topic));
         await().pollInSameThread()

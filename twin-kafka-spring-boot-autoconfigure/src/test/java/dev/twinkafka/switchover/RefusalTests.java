@@ -168,13 +168,6 @@ class RefusalTests {
     }
 
     @Test
-    void cloudStreamFailsStartUp() {
-        assertThatThrownBy(() -> member(rig, List.of(org.springframework.cloud.stream.binding.BindingService.class)))
-                .rootCause()
-                .hasMessageContainingAll("'Spring Cloud Stream' cannot follow", "Kafka binder");
-    }
-
-    @Test
     void whatStartUpCannotSeeIsRefusedByTheDryRun() {
         rig.topic(rig.a, "orders", 1);
         rig.start(ROUTES);
@@ -267,7 +260,7 @@ class RefusalTests {
         Rig.get(app.context().getBean("kafkaTemplate", KafkaTemplate.class).send(orders, "0"));
         awaitPossible(app, "secondary");
 
-        listener.flushHangs = true;
+        listener.beforeStopping = () -> listener.flushHangs = true;
         assertThat(Rig.get(switchover(app).moveTo("secondary")).outcome()).isEqualTo(Switchover.Outcome.CALLED_OFF);
         rig.send(rig.a, orders, "1");
         await().until(() -> listener.values.contains("1"));

@@ -61,6 +61,7 @@ final class MovePhases {
     private final Map<String, Uses> usedEarlier = new HashMap<>();
     private String appended = "";
     private long appendedAt;
+    private @Nullable Long checkedAt;
     private boolean committing;
     private @Nullable Long heldAt;
 
@@ -172,7 +173,11 @@ final class MovePhases {
         long deadline = step == Step.CHECK
                 ? move.seenAt() + move.timeout().plus(MoveLog.LEASE).toNanos()
                 : move.pausedAt() + move.timeout().toNanos();
-        boolean late = now - deadline >= 0;
+        // Nothing is held during the check, so one that has ended counts however long it took.
+        boolean late = now - deadline >= 0
+                && !(step == Step.CHECK
+                        && worked == step
+                        && now - checkedAt(now) < move.timeout().toNanos());
         boolean answered = hear(move, instances, asOf, late);
         List<Member> strangers = parts.stream()
                 .flatMap(part -> part.logs().strangersTo(!part.from().onStandby(), asOf).stream())
@@ -216,6 +221,12 @@ final class MovePhases {
                                 last.logs().of(!last.from().onStandby()).identity()),
                         now)
                 : append("after " + step, Move.order(names, id, step.next()), now);
+    }
+
+    /** When the end of the check was first seen. */
+    private long checkedAt(long now) {
+        checkedAt = requireNonNullElse(checkedAt, now);
+        return checkedAt;
     }
 
     /** Notes what the instances have against the move, and returns whether all have completed its step. */
