@@ -19,6 +19,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -33,6 +34,7 @@ import org.springframework.kafka.support.KafkaUtils;
  * Every form of listener, with a backlog, against a move, a move back and an ordinary shutdown. All are in one application,
  * each with a topic and a group of its own. A cell is a form with a group protocol, and the seed chooses the third that is quick.
  */
+@ResourceLock(Moving.HEAVY)
 class ListenerMatrixTests {
 
     private static final long SEED = Long.getLong("matrix.seed", 1);

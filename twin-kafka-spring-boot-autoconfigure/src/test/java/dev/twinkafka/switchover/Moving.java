@@ -19,6 +19,11 @@ import org.springframework.kafka.listener.MessageListenerContainer;
 /** Starts and moves the applications of a test. */
 final class Moving {
 
+    /** Classes with one of these locks take turns. All at once would starve each other's moves on two cores. */
+    static final String HEAVY = "heavy moves";
+
+    static final String ALSO_HEAVY = "more heavy moves";
+
     /** A route each way for all of a rig's topics and groups. */
     static final String[] ROUTES = {
         ".topic-pattern=~.*",

@@ -42,10 +42,12 @@ import org.apache.kafka.clients.producer.Producer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import org.springframework.kafka.core.KafkaTemplate;
 
 /** Moves from clusters that are not the shared one's single broker of today. */
 @Tag("slow")
+@ResourceLock(Moving.ALSO_HEAVY)
 class OtherBrokersTests {
 
     @RegisterExtension

@@ -36,9 +36,11 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** A retirement stops every route of a cluster, so each test has clusters of its own. */
 @Tag("slow")
+@ResourceLock(Moving.HEAVY)
 class RetireCommandTests {
 
     private static final String IDLE = "twin-kafka.auto-startup=false";

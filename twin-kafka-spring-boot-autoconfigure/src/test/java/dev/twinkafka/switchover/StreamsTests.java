@@ -42,6 +42,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -53,6 +54,7 @@ import org.springframework.kafka.config.StreamsBuilderFactoryBean;
 import org.springframework.util.Assert;
 
 /** Kafka Streams with RocksDB, on two instances, beside a twin that never moves. */
+@ResourceLock(Moving.HEAVY)
 class StreamsTests {
 
     @RegisterExtension
