@@ -33,7 +33,7 @@ import org.slf4j.LoggerFactory;
  * The clients of one run of a {@code RebuiltClient}, which stay with the cluster that they were made for. They read and
  * write only while that is known to be active. Any thread may use it.
  */
-public final class TiedClients {
+public final class TiedClients implements Sender {
 
     private static final Duration LOOK = Duration.ofMillis(20);
     private static final Duration LEAVING = Duration.ofSeconds(5);
@@ -113,6 +113,7 @@ public final class TiedClients {
     @SuppressWarnings("unchecked")
     public Producer<byte[], byte[]> watch(Producer<byte[], byte[]> producer, boolean acknowledgesEarly) {
         producers.add(producer);
+        clients.senders().add(this);
         return proxy(Producer.class, (method, arguments) -> {
             switch (method.getName()) {
                 case "send" -> {
@@ -133,13 +134,36 @@ public final class TiedClients {
                     // If it fails, what it sent does not count either.
                     committed();
                 }
-                case "close" -> producers.remove(producer);
+                case "close" -> forget(producer);
                 default -> {
                     // Nothing that a move has to know of.
                 }
             }
             return FollowingProducer.call(producer, method, arguments);
         });
+    }
+
+    private void forget(Producer<byte[], byte[]> producer) {
+        producers.remove(producer);
+        if (producers.isEmpty()) {
+            clients.senders().remove(this);
+        }
+    }
+
+    /** The check of a move would otherwise take what they still hold for another writer's records. */
+    @Override
+    public void flush(boolean side) {
+        producers.forEach(Producer::flush);
+    }
+
+    @Override
+    public void prepare(boolean side, Set<String> topics) {
+        // The other cluster gets clients of its own.
+    }
+
+    @Override
+    public Runnable detach(boolean side) {
+        return () -> {};
     }
 
     /** For a member of a group. */
