@@ -100,7 +100,7 @@ class LeastRightsTests {
                 .forEach(cluster ->
                         grant(cluster, "retirer", "ALL TOPIC __twin-control", "ALL TOPIC __twin-control-heartbeats"));
 
-        Rig.App app = start("retirer", "killed");
+        Rig.App app = start("retirer");
         Retiring.Result result = new Retiring(List.of(), Moves.clusters(app), "primary", "test", true)
                 .retire(app.context().getBean(Schemas.class), Duration.ZERO, Set.of(), left -> {});
 
@@ -278,6 +278,7 @@ class LeastRightsTests {
         assertThat(app.status().counts().missing()).isEqualTo(2);
 
         grant(rig.a, "purger", "DESCRIBE GROUP " + group);
+        rig.deleteRecords(rig.a, topic, 4);
         BridgeEngine engine = app.context().getBean(BridgeEngine.class);
         SyncReport report = engine.runLastRound("r").groups();
         assertThat(report.warnings()).singleElement().asString().contains(topic, "Delete on it");

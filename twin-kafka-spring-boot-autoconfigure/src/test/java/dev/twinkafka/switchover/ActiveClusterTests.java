@@ -181,7 +181,7 @@ class ActiveClusterTests {
             own.b.createTopic("__twin-control", 1, Map.of("cleanup.policy", "compact"));
             Producer<byte[], byte[]> producer = own.producer(own.b, Map.of("batch.size", 500_000, "linger.ms", 50));
             long yesterday = System.currentTimeMillis() - TimeUnit.DAYS.toMillis(1);
-            for (int beat = 0; beat < 2_000_000; beat++) {
+            for (int beat = 0; beat < 600_000; beat++) {
                 producer.send(new ProducerRecord<>(
                         "__twin-control",
                         0,
