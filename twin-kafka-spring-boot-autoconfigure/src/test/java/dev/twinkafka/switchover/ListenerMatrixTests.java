@@ -18,6 +18,7 @@ import org.apache.kafka.clients.producer.Producer;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.ResourceLock;
 import org.springframework.aop.framework.ProxyFactory;
@@ -127,6 +128,7 @@ class ListenerMatrixTests {
 
     @TestFactory
     @Tag("slow")
+    @EnabledIfSystemProperty(named = "matrix.all", matches = ".*")
     List<DynamicTest> theLastThird() {
         return run(2);
     }

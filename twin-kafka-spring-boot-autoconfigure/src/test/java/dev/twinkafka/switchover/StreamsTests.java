@@ -207,11 +207,11 @@ class StreamsTests {
                 .until(() -> rig.read(cluster, application + ".joined").size() > wanted);
     }
 
-    /** Each guarantee and each protocol once, in the pairing that {@code -Dstreams.seed} picks. {@code -Dstreams.all} runs both. */
+    /** Each guarantee and each protocol once, in the pairing that {@code -Dmatrix.seed} picks. {@code -Dmatrix.all} runs both. */
     static Stream<Arguments> guaranteesAndProtocols() {
         List<String> protocols = List.of("classic", "streams");
-        int seed = Integer.getInteger("streams.seed", 0);
-        return IntStream.range(seed, seed + (Boolean.getBoolean("streams.all") ? 2 : 1))
+        int seed = Integer.getInteger("matrix.seed", 0);
+        return IntStream.range(seed, seed + (System.getProperty("matrix.all") != null ? 2 : 1))
                 .boxed()
                 .flatMap(at -> Stream.of(
                         Arguments.of("at_least_once", protocols.get(at % 2)),
@@ -280,6 +280,7 @@ class StreamsTests {
     }
 
     @Test
+    @Tag("slow")
     void dryRunNamesTheInternalTopicsAndTheRestoreAndAForceSaysItsCost() {
         String application = rig.name("reports");
         createTopics(application);

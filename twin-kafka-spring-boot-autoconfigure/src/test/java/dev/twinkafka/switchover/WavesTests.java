@@ -36,7 +36,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.kafka.annotation.KafkaListener;
@@ -150,9 +150,17 @@ class WavesTests {
                         .containsExactlyElementsOf(writer.sent)));
     }
 
+    /** The one that {@code -Dmatrix.seed} picks, or both with {@code -Dmatrix.all}. */
+    static Stream<String> copies() {
+        List<String> all = List.of("batches", "records");
+        return System.getProperty("matrix.all") != null
+                ? all.stream()
+                : Stream.of(all.get(Math.floorMod(Integer.getInteger("matrix.seed", 0), 2)));
+    }
+
     @Tag("slow")
     @ParameterizedTest
-    @ValueSource(strings = {"records", "batches"})
+    @MethodSource("copies")
     void chainedServicesMoveOneByOneAndBackWhileOthersWriteOnBothClusters(String copy) throws Exception {
         String topic = rig.topic(rig.a, "orders", 2);
         rig.topic(rig.b, "orders", 2);
@@ -191,6 +199,7 @@ class WavesTests {
     }
 
     @Test
+    @Tag("slow")
     void listenerMovesAheadOfTheRouteBackAndSkipsWhatItHasHadThroughARestartAndTheWayBack() throws Exception {
         String topic = rig.topic(rig.a, "payments", 1);
         rig.topic(rig.b, "payments", 1);
@@ -280,6 +289,7 @@ class WavesTests {
     }
 
     @Test
+    @Tag("slow")
     void writersOfACompactedTopicAndNamesThatShareAGroupMoveOnlyAsOne() throws Exception {
         String prices = rig.topic(rig.a, "prices", 1, "cleanup.policy=compact");
         String events = rig.topic(rig.a, "payments", 1);
