@@ -18,7 +18,7 @@ import org.apache.kafka.common.TopicPartition;
 /** What a move has to say of the state of Kafka Streams applications. */
 record StreamsState(Uses uses) {
 
-    /** For an estimate only. The benchmark restores faster than this on two cores. */
+    /** An assumption, which the message states. */
     private static final long RECORDS_PER_SECOND = 20_000;
 
     /** What to add to a route for an internal topic; empty for any other topic. */
