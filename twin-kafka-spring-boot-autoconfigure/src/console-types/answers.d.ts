@@ -7,10 +7,18 @@ interface State {
   health: "OK" | "WATCH" | "ACT" | "UNKNOWN";
   ageMillis: number;
   stale: boolean;
-  clusters: { side: string; alias: string; bootstrapServers: string; reachable: boolean }[];
+  clusters: Cluster[];
   routes: RouteRow[];
   findings: Finding[];
-  switchover?: SwitchoverStatus;
+  stranded: string[];
+  stopped: string[];
+}
+
+interface Cluster {
+  side: string;
+  alias: string;
+  bootstrapServers: string;
+  reachable: boolean;
 }
 
 interface RouteRow {
@@ -18,6 +26,7 @@ interface RouteRow {
   from: string;
   to: string;
   state: string;
+  topics?: number;
   members?: number;
   lag?: number;
   rate?: number;
@@ -64,19 +73,6 @@ interface Aged<T> {
   error?: string;
 }
 
-interface MoveStatus {
-  groups: {
-    route: string;
-    group: string;
-    state: "NOT_READY" | "RUNNING" | "READY" | "ON_TARGET" | "IGNORED";
-    topics: string[];
-    reason?: string;
-  }[];
-  problems: string[];
-  warnings: string[];
-  errors: string[];
-}
-
 interface WaitingLetters {
   topic: string;
   count: number;
@@ -99,31 +95,112 @@ interface OrderResult {
   verdict: "OK" | "DATA_PROBLEM" | "INCOMPLETE";
 }
 
-interface SwitchoverStatus {
+interface MigrationPage {
+  names?: Name[];
+  unknown?: string;
+  moves: Move[];
+  survey: Aged<Survey>;
+  requests: Asked[];
+  retired: Record<string, string>;
+}
+
+interface Name {
   name: string;
-  activeCluster?: string;
-  standbyCluster?: string;
-  epoch: number;
-  confirmed: boolean;
-  phase: string;
-  instances: { id: string; application: string; epoch: number; phase: string }[];
-  lastCallOff?: string;
+  on?: string;
+  state: "STRANDED" | "LOST" | "MOVING" | "STOPPED" | "NO_STANDBY" | "BLOCKED" | "UNCHECKED" | "CLEAR";
+  targets: string[];
+  moveCount: number;
+  obstacles: string[];
+  together: string[];
+  instances: {
+    id: string;
+    application: string;
+    phase: "IDLE" | "CHECKING" | "STOPPING_LISTENERS" | "HOLDING_SENDS";
+    behind: boolean;
+    outdated: boolean;
+    problems: string[];
+  }[];
+  groups: string[];
+  reads: string[];
+  writes: string[];
+}
+
+interface Move {
+  names: string[];
+  to: string;
+  time: string;
+  by: string;
+  forced: boolean;
+  heldMillis?: number;
+  phases: { phase: string; progress: "DONE" | "NOW" | "AHEAD" | "SKIPPED" | "FAILED" }[];
+  reply?: Reply;
+}
+
+interface Reply {
+  tone: "GOOD" | "WARN" | "BAD";
+  headline: string;
+  reasons: string[];
   warnings: string[];
 }
 
-interface MoveResult {
-  outcome: "MOVED" | "ALREADY_ACTIVE" | "POSSIBLE" | "REFUSED" | "CALLED_OFF" | "INCOMPLETE";
-  reasons: string[];
-  warnings: string[];
+interface Asked {
+  request: {
+    kind: "SWITCHOVER" | "HANDOVER" | "RETIRE";
+    subjects: string[];
+    dryRun: boolean;
+    force: boolean;
+    by: string;
+  };
+  time: string;
+  progress: string;
+  reply?: Reply;
+}
+
+interface Survey {
+  groups: Group[];
+  topics: Topic[];
+  leaving?: string;
+  leftToDo: Remnant[];
+  problems: string[];
+  gaps: string[];
+}
+
+interface Group {
+  group: string;
+  name?: string;
+  state?: "NOT_READY" | "RUNNING" | "READY" | "ON_TARGET" | "IGNORED";
+  on: string[];
+  running: boolean;
+  topics: string[];
+  reason?: string;
+}
+
+interface Topic {
+  topic: string;
+  writtenOn: string[];
+  unknownOn: string[];
+}
+
+interface Remnant {
+  kind: string;
+  subjects: string[];
+  what: string;
+  cure: string;
+}
+
+interface Found {
+  hits: { kind: "NAME" | "ROUTE" | "TOPIC" | "GROUP"; id: string; route?: string; lag?: number }[];
+  count: number;
+  complete: boolean;
 }
 
 /** What each screen is drawn from. */
 interface View {
   state: State;
   id: string;
-  /** Why the server did not answer. */
+  /** Why the page is not up to date. */
   lost: string | null;
   search: string;
-  onSearch(text: string): void;
+
   redraw(): void;
 }

@@ -3,7 +3,6 @@ package dev.twinkafka.runner;
 import dev.twinkafka.internal.operations.Verdict;
 import dev.twinkafka.internal.operations.move.HandoverRequest;
 import dev.twinkafka.internal.operations.move.HandoverResult;
-import dev.twinkafka.internal.support.Printable;
 import java.io.PrintWriter;
 import java.util.concurrent.TimeUnit;
 
@@ -21,22 +20,15 @@ final class HandoverReport {
 
     Report run(Started started, HandoverRequest request) {
         HandoverResult result = request.run(started.clusters(), started.routes(), this::waitsFor);
-        String group = "The group " + Printable.quoted(result.group());
-        String answer = switch (result.outcome()) {
-            case HANDED_OVER ->
-                group + " is placed on the " + result.to() + " cluster. Start it there."
-                        + (result.repeats() == 0 ? "" : " It will read up to " + result.repeats() + " records again.");
-            case ALREADY_THERE -> group + " is on the " + result.to() + " cluster already. Nothing was changed.";
-            case POSSIBLE -> group + " can be handed over to the " + result.to() + " cluster. Nothing was changed.";
-            case REFUSED -> group + " was not handed over to the " + result.to() + " cluster. Nothing was changed.";
-        };
+
         Table table = new Table("TOPIC", "PARTITION", "SOURCE", "TARGET", "REPEATS");
         result.partitions()
                 .forEach(each -> table.add(
                         each.topic(), each.partition(), each.sourceOffset(), each.targetOffset(), each.repeats()));
         return Report.of(
                 result,
-                answer + "\n" + Table.remarks(result.reasons()) + Table.remarks(result.warnings()) + "\n" + table,
+                result.inWords() + "\n" + Table.remarks(result.reasons()) + Table.remarks(result.warnings()) + "\n"
+                        + table,
                 result.outcome() == HandoverResult.Outcome.REFUSED ? Verdict.DATA_PROBLEM : Verdict.OK);
     }
 

@@ -1,5 +1,6 @@
 package dev.twinkafka.runner;
 
+import dev.twinkafka.internal.operations.Reply;
 import dev.twinkafka.internal.operations.Retiring;
 import dev.twinkafka.internal.operations.Verdict;
 import dev.twinkafka.internal.operations.WrongRequestException;
@@ -46,22 +47,11 @@ final class RetireReport {
     }
 
     static Report of(Retiring.Result result, boolean undo) {
-        String cluster = "he " + result.cluster() + " cluster";
-        String answer = switch (result.outcome()) {
-            case RETIRED ->
-                "T" + cluster + " is retired. Instances let go of it within seconds, and then it can be switched off.";
-            case ALREADY_RETIRED -> "T" + cluster + " is retired already.";
-            case UNDONE -> "T" + cluster + " is no longer retired.";
-            case NOT_RETIRED -> "T" + cluster + " is not retired, so there is nothing to undo.";
-            case POSSIBLE ->
-                (undo ? "The retirement of t" + cluster + " can be undone." : "T" + cluster + " can be retired.")
-                        + " Nothing was changed.";
-            case REFUSED -> "T" + cluster + " cannot be retired. Nothing was changed.";
-            case INCOMPLETE -> "The answer about t" + cluster + " is incomplete. Nothing was changed.";
-        };
+
         return Report.of(
                 result,
-                answer + "\n" + Table.remarks(result.errors()) + Table.remarks(result.reasons())
+                Reply.of(result, undo).headline() + "\n" + Table.remarks(result.errors())
+                        + Table.remarks(result.reasons())
                         + Table.remarks(result.inUseBy().stream()
                                 .map(remnant -> "- " + remnant.inWords(Integer.MAX_VALUE))
                                 .toList())

@@ -233,7 +233,7 @@ final class RunnerCommand implements Callable<Integer> {
             @Parameters(paramLabel = "RECORD", description = RECORD) RecordName record,
             @Option(names = "--to", paramLabel = "TOPIC", description = "A dead-letter topic for it.") @Nullable
                     String to) {
-        return order(route, orders -> orders.skip(record, to));
+        return launch().report(started -> OrderReports.of(started.orders(route).skip(record, to, started.routes())));
     }
 
     @Command(name = "dead-letters", description = "List the dead letters that wait, with their causes.")

@@ -1,10 +1,7 @@
 package dev.twinkafka.runner;
 
-import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
 import dev.twinkafka.internal.autoconfigure.switchover.SwitchoverKeys;
 import dev.twinkafka.internal.operations.Verdict;
-import dev.twinkafka.internal.operations.move.MoveRequests;
-import dev.twinkafka.internal.switchover.SwitchoverSettings;
 import dev.twinkafka.switchover.Switchover;
 import java.time.Duration;
 import java.util.List;
@@ -15,9 +12,10 @@ final class SwitchoverReport {
     private SwitchoverReport() {}
 
     static Report run(Started started, List<String> names, String to, boolean dryRun, boolean force) {
-        SwitchoverSettings settings = SwitchoverKeys.read(
-                started.context().getEnvironment(), started.context().getBean(ClusterWiring.class));
-        return of(new MoveRequests(settings, started.clusters(), started::routes).run(names, to, dryRun, force));
+        return of(SwitchoverKeys.requests(started.context())
+                .get()
+                .givenBy(Started.user())
+                .run(names, to, dryRun, force));
     }
 
     private static Report of(Switchover.Result result) {

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.awaitility.core.ConditionFactory;
 import org.openqa.selenium.By;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.chrome.ChromeDriver;
@@ -28,6 +29,7 @@ final class Browser implements AutoCloseable {
                         "--headless=new",
                         "--no-sandbox",
                         "--disable-gpu",
+                        "--hide-scrollbars",
                         "--disable-dev-shm-usage",
                         "--no-proxy-server",
                         "--disable-background-networking",
@@ -58,24 +60,59 @@ final class Browser implements AutoCloseable {
                 Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
     }
 
-    void awaitText(String... texts) {
-        await().atMost(Duration.ofMinutes(1))
-                .ignoreExceptions()
-                .untilAsserted(
-                        () -> assertThat(driver.findElement(By.tagName("body")).getText())
-                                .contains(texts));
+    String text(String selector) {
+        return driver.findElement(By.cssSelector(selector)).getText();
     }
 
-    /** The first link or button with that text; in the dialog, if one is open. */
+    String value(String selector) {
+        return (String) driver.executeScript("return document.querySelector(arguments[0]).value", selector);
+    }
+
+    void forgetSession() {
+        driver.manage().deleteAllCookies();
+    }
+
+    void awaitGone(String text) {
+        patiently().untilAsserted(() -> assertThat(text("body")).doesNotContain(text));
+    }
+
+    private static ConditionFactory patiently() {
+        return await().atMost(Duration.ofMinutes(1))
+                .pollInterval(Duration.ofMillis(200))
+                .ignoreExceptions();
+    }
+
+    void awaitText(String... texts) {
+        awaitIn("body", texts);
+    }
+
+    void awaitIn(String selector, String... texts) {
+        patiently().untilAsserted(() -> assertThat(text(selector)).contains(texts));
+    }
+
+    /** The first link or enabled button with that text; in the dialog, if one is open. */
     void click(String label) {
         String scope = driver.findElements(By.cssSelector("dialog[open]")).isEmpty() ? "//*[@id='app']" : "//dialog";
-        By control = By.xpath(scope + "//*[self::a or self::button][normalize-space()='" + label + "']");
-        await().atMost(Duration.ofSeconds(30))
-                .ignoreExceptions()
-                .untilAsserted(() -> driver.findElement(control).click());
+        By control = By.xpath(
+                scope + "//*[self::a or self::button][normalize-space()='" + label + "'][not(@aria-disabled='true')]");
+        patiently().untilAsserted(() -> driver.findElement(control).click());
+    }
+
+    /** Presses a button that is off, and returns the reason that it gives. */
+    String whyOff(String label) {
+        patiently()
+                .untilAsserted(() -> driver.findElement(
+                                By.xpath("//button[@aria-disabled='true'][normalize-space()='" + label + "']"))
+                        .click());
+        String why = text("dialog");
+        click("Close");
+        return why;
     }
 
     void type(String selector, CharSequence... keys) {
+        patiently()
+                .untilAsserted(
+                        () -> driver.findElement(By.cssSelector(selector)).clear());
         driver.findElement(By.cssSelector(selector)).sendKeys(keys);
     }
 

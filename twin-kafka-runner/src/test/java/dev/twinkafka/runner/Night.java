@@ -19,7 +19,11 @@ final class Night {
 
     static final String MARKUP = "<img src=x onerror=alert(1)>";
 
-    private final TwinClusters clusters = TwinClusters.shared();
+    private final TwinClusters clusters;
+
+    Night(TwinClusters clusters) {
+        this.clusters = clusters;
+    }
 
     /** Records 0 and 1, a large one at offset 2, and then 3 and 4. */
     void topicWithALargeRecord(String topic) {
@@ -58,21 +62,23 @@ final class Night {
                 .toList();
     }
 
-    static void awaitMembers(String group, int count) {
+    void awaitMembers(String group, int count) {
         await().atMost(Duration.ofMinutes(1))
                 .ignoreExceptions()
-                .until(() -> TwinClusters.shared()
-                                .primary()
-                                .admin()
-                                .describeConsumerGroups(List.of(group))
-                                .all()
-                                .get()
-                                .get(group)
-                                .members()
-                                .stream()
-                                .filter(member ->
-                                        !member.assignment().topicPartitions().isEmpty())
-                                .count()
-                        == count);
+                .until(
+                        () -> clusters
+                                        .primary()
+                                        .admin()
+                                        .describeConsumerGroups(List.of(group))
+                                        .all()
+                                        .get()
+                                        .get(group)
+                                        .members()
+                                        .stream()
+                                        .filter(member -> !member.assignment()
+                                                .topicPartitions()
+                                                .isEmpty())
+                                        .count()
+                                == count);
     }
 }

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 class OrderCommandTests {
 
     private final TwinClusters clusters = TwinClusters.shared();
-    private final Night night = new Night();
+    private final Night night = new Night(clusters);
 
     @TempDir
     Path folder;
@@ -40,7 +40,7 @@ class OrderCommandTests {
                 """);
         try (Runner one = new Runner(folder, "--twin-kafka.instance-id=one");
                 Runner two = new Runner(folder, "--twin-kafka.instance-id=two")) {
-            Stream.of("cli.plain", "cli.once", "cli.letters").forEach(group -> Night.awaitMembers(group, 2));
+            Stream.of("cli.plain", "cli.once", "cli.letters").forEach(group -> night.awaitMembers(group, 2));
             await().atMost(Duration.ofMinutes(1))
                     .untilAsserted(() -> assertThat(one.log() + two.log())
                             .contains("skip plain cli.plain-0@2", "skip once cli.once-0@2"));
@@ -85,7 +85,7 @@ class OrderCommandTests {
             assertThat(command(0, "orders", "plain")).contains("skip cli.plain-0@2", "is paused");
             assertThat(night.copies("cli.plain", 4)).hasSize(4);
 
-            Night.awaitMembers("cli.plain", 1);
+            night.awaitMembers("cli.plain", 1);
             try (Consumer<String, String> deaf = new KafkaConsumer<>(
                     Map.of(
                             "bootstrap.servers",

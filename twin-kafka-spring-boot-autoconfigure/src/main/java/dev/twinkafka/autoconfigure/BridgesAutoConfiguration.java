@@ -2,14 +2,17 @@ package dev.twinkafka.autoconfigure;
 
 import dev.twinkafka.internal.actuate.BridgesEndpoint;
 import dev.twinkafka.internal.actuate.BridgesHealthIndicator;
+import dev.twinkafka.internal.actuate.SwitchoverEndpoint;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterBeanDefinitions;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
 import dev.twinkafka.internal.autoconfigure.route.DeclaredRoutes;
 import dev.twinkafka.internal.autoconfigure.route.ManagedBridges;
+import dev.twinkafka.internal.autoconfigure.switchover.SwitchoverKeys;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.settings.HeaderNames;
 import dev.twinkafka.internal.config.InvalidSettingException;
 import dev.twinkafka.internal.environment.SettingReader;
+import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
 import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.internal.runtime.BridgeServices;
 import dev.twinkafka.internal.schema.Schemas;
@@ -19,6 +22,7 @@ import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.tracing.propagation.Propagator;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -105,6 +109,14 @@ public final class BridgesAutoConfiguration {
         @ConditionalOnAvailableEndpoint
         BridgesEndpoint bridgesEndpoint(BridgeEngine bridges) {
             return new BridgesEndpoint(bridges);
+        }
+
+        /** It needs no name, since it can move any. */
+        @Bean
+        @ConditionalOnAvailableEndpoint
+        SwitchoverEndpoint switchoverEndpoint(
+                ApplicationContext context, ObjectProvider<ApplicationSwitchover> switchover) {
+            return new SwitchoverEndpoint(switchover.getIfAvailable(), SwitchoverKeys.requests(context));
         }
     }
 }

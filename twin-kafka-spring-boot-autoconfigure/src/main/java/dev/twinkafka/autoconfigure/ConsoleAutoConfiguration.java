@@ -1,6 +1,7 @@
 package dev.twinkafka.autoconfigure;
 
 import dev.twinkafka.internal.actuate.ConsoleEndpoint;
+import dev.twinkafka.internal.autoconfigure.switchover.SwitchoverKeys;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.environment.SettingReader;
 import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
@@ -16,8 +17,8 @@ import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
-import org.springframework.core.env.Environment;
 
 /** The console, in a web application that exposes the endpoint {@code twinkafka}. */
 @AutoConfiguration(after = {BridgesAutoConfiguration.class, SwitchoverAutoConfiguration.class})
@@ -28,7 +29,7 @@ public final class ConsoleAutoConfiguration {
 
     @Bean
     ConsoleEndpoint twinKafkaConsoleEndpoint(
-            Environment environment,
+            ApplicationContext context,
             BridgeEngine bridges,
             Clusters clusters,
             Schemas schemas,
@@ -36,7 +37,7 @@ public final class ConsoleAutoConfiguration {
             ObjectProvider<PathMappedEndpoints> paths,
             ObjectProvider<ApplicationSwitchover> switchover) {
         EndpointId id = EndpointId.of(ConsoleEndpoint.ID);
-        SettingReader reader = new SettingReader(environment);
+        SettingReader reader = new SettingReader(context.getEnvironment());
         return new ConsoleEndpoint(
                 new ConsoleEndpoint.Settings(
                         reader.text("spring.application.name").orElse(""),
@@ -47,6 +48,7 @@ public final class ConsoleAutoConfiguration {
                 bridges,
                 clusters,
                 schemas,
+                SwitchoverKeys.requests(context),
                 switchover.getIfAvailable());
     }
 }

@@ -1,6 +1,5 @@
 package dev.twinkafka.autoconfigure;
 
-import dev.twinkafka.internal.actuate.SwitchoverEndpoint;
 import dev.twinkafka.internal.actuate.SwitchoverHealthIndicator;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterBeanDefinitions;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
@@ -21,9 +20,7 @@ import java.util.stream.Stream;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
-import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -125,18 +122,6 @@ public final class SwitchoverAutoConfiguration {
 
         static SwitchoverHealthIndicator indicator(ApplicationSwitchover switchover) {
             return new SwitchoverHealthIndicator(switchover);
-        }
-    }
-
-    @Configuration(proxyBeanMethods = false)
-    @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
-    @Conditional(SwitchoverKeys.class)
-    static final class EndpointConfiguration {
-
-        @Bean
-        @ConditionalOnAvailableEndpoint
-        SwitchoverEndpoint switchoverEndpoint(ApplicationSwitchover switchover) {
-            return new SwitchoverEndpoint(switchover);
         }
     }
 }

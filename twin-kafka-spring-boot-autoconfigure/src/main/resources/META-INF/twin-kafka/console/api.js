@@ -2,8 +2,22 @@
 
 const READ_TIMEOUT_MS = 8000;
 
+/** It has Spring Security answer with a status, and not with its login page or the browser's prompt. */
+const HEADERS = { Accept: "application/json", "X-Requested-With": "XMLHttpRequest" };
+
 /** @type {{name: string, value: string} | null} */
 let csrf = null;
+
+/**
+ * @param {string} path
+ * @param {RequestInit} options
+ */
+const ask = (path, options) =>
+  fetch(new URL(`api/${path}`, import.meta.url), options).catch(() => {
+    throw new Error(
+      `The server does not answer.${options.method ? " What you asked for may or may not have been done." : ""}`,
+    );
+  });
 
 /**
  * @template T
@@ -13,9 +27,12 @@ let csrf = null;
 async function dataOf(response) {
   const isJson = response.headers.get("Content-Type")?.includes("json");
   if (response.redirected || response.status === 401) {
-    throw new Error("You are no longer logged in. Reload the page.");
+    throw new Error("You are no longer signed in. Reload the page.");
   }
   const body = isJson ? await response.json() : {};
+  if (response.status === 403 && (!body.error || body.status)) {
+    throw new Error("The server has refused that. Your session may have ended, so reload the page.");
+  }
   if (!response.ok || !isJson) {
     throw new Error(body.error ?? `The server answered ${response.status}.`);
   }
@@ -29,8 +46,8 @@ async function dataOf(response) {
  * @returns {Promise<T>}
  */
 export async function read(what, query = {}) {
-  const response = await fetch(new URL(`api/${what}?${new URLSearchParams(query)}`, import.meta.url), {
-    headers: { Accept: "application/json" },
+  const response = await ask(`${what}?${new URLSearchParams(query)}`, {
+    headers: HEADERS,
     signal: AbortSignal.timeout(READ_TIMEOUT_MS),
   });
   const name = response.headers.get("X-Csrf-Header-Name");
@@ -42,16 +59,16 @@ export async function read(what, query = {}) {
 /**
  * @template T
  * @param {string} what
- * @param {Record<string, string | boolean>} body
+ * @param {Record<string, string | boolean | undefined>} body
  * @returns {Promise<T>}
  */
 export async function act(what, body) {
   /** @param {string | undefined} token */
   const post = (token) =>
-    fetch(new URL(`api/${what}`, import.meta.url), {
+    ask(what, {
       method: "POST",
       headers: {
-        Accept: "application/json",
+        ...HEADERS,
         "Content-Type": "application/json",
         ...(csrf && token ? { [csrf.name]: token } : {}),
       },

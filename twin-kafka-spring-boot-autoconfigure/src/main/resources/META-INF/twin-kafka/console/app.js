@@ -3,13 +3,16 @@ import { html, nothing, render } from "./lit-html.js";
 import { read } from "./api.js";
 import { groupsPage } from "./groups.js";
 import { lettersPage, routeOfLetters } from "./letters.js";
+import { migrationPage } from "./migration.js";
+import { namePage } from "./name.js";
 import { overview } from "./overview.js";
 import { duration, empty } from "./parts.js";
+import { retirePage } from "./retire.js";
 import { routePage } from "./route.js";
-import { isMoving, switchoverPage } from "./switchover.js";
+import { searchResults } from "./search.js";
 
 const REFRESH_MS = 2000;
-const WHILE_MOVING_MS = 250;
+const HURRIED_MS = 400;
 const OLD_MS = 10_000;
 
 /**
@@ -19,14 +22,19 @@ const OLD_MS = 10_000;
  * @property {(screen: View) => Promise<unknown> | undefined} [load] what it needs beside the state
  */
 
+const loadMigration = () => read("migration");
+
 /** @type {Record<string, Page>} */
 const PAGES = {
   "": { label: "Overview", draw: overview },
+  migration: { label: "Migration", draw: migrationPage, load: loadMigration },
+  names: { draw: namePage, load: ({ id }) => read("migration", { name: id }) },
+  clusters: { draw: retirePage, load: loadMigration },
   routes: {
     draw: routePage,
     load: ({ id, state }) => (state.routes.some((route) => route.id === id) ? read("route", { route: id }) : undefined),
   },
-  groups: { label: "Groups", draw: groupsPage, load: () => read("groups") },
+  groups: { label: "Groups", draw: groupsPage, load: loadMigration },
   "dead-letters": {
     label: "Dead letters",
     draw: lettersPage,
@@ -35,7 +43,7 @@ const PAGES = {
       return route && read("dead-letters", { route: route.id });
     },
   },
-  switchover: { label: "Switchover", draw: switchoverPage },
+  switchover: { draw: migrationPage, load: loadMigration },
 };
 
 const root = /** @type {HTMLElement} */ (document.getElementById("app"));
@@ -47,12 +55,23 @@ let data = null;
 /** @type {string | null} */
 let lost = null;
 let heardAt = Date.now();
-let search = "";
+let search = place().search;
+/** @type {Found | null} */
+let found = null;
 let round = 0;
 
 function place() {
-  const [, name = "", id = ""] = location.hash.split("/");
-  return { name: Object.hasOwn(PAGES, name) ? name : "", id };
+  const [, name = "", id = "", search = ""] = location.hash.split("/").map(decoded);
+  return { name: Object.hasOwn(PAGES, name) ? name : "", id, search };
+}
+
+/** @param {string} text */
+function decoded(text) {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
 }
 
 /**
@@ -63,22 +82,18 @@ const screenOf = (known) => ({
   state: known,
   id: place().id,
   lost,
-  search,
-  onSearch: (text) => {
-    search = text;
-    draw();
-  },
+  search: search.trim(),
   redraw: refresh,
 });
 
 function banner() {
   if (lost) {
     const shown = state ? `What you see is ${duration((Date.now() - heardAt) / 1000)} old.` : "";
-    return html`<p class="banner bad" role="alert"><strong>The server does not answer.</strong> ${shown} ${lost}</p>`;
+    return html`<p class="banner bad" role="alert"><strong>${lost}</strong> ${shown}</p>`;
   }
   return state?.stale && state.ageMillis >= 0
     ? html`<p class="banner warn" role="status">
-        The fleet's figures are ${duration(state.ageMillis / 1000)} old, and are hidden until the clusters answer.
+        The figures are ${duration(state.ageMillis / 1000)} old, and are hidden until newer ones come.
       </p>`
     : nothing;
 }
@@ -95,16 +110,38 @@ function draw() {
             label ? html`<a href="#/${key}" aria-current=${key === name ? "page" : nothing}>${label}</a>` : nothing,
           )}
         </nav>
+        <input
+          type="search"
+          placeholder="Search topics, groups, routes"
+          aria-label="Search names, topics, groups and routes"
+          .value=${search}
+          @input=${onSearch}
+        />
         <span class="muted"
           >${[state?.application, state && !state.actions && "read-only"].filter(Boolean).join(" · ")}</span
         >
       </header>
       ${banner()}
       <main class=${lost ? "lost" : ""} tabindex="-1">
+        ${search.trim() && search !== place().search ? searchResults(found) : nothing}
         ${state ? PAGES[name].draw(screenOf(state), data) : empty("Loading …")}
       </main>`,
     root,
   );
+}
+
+/** @param {InputEvent} event */
+function onSearch(event) {
+  [search, found] = [/** @type {HTMLInputElement} */ (event.target).value, null];
+  refresh();
+}
+
+/** Whether something is about to change. */
+function isHurried() {
+  const page = /** @type {Partial<MigrationPage> | null} */ (data);
+  const moving = [...(page?.moves ?? []), ...(page?.requests ?? [])].some((each) => !each.reply);
+  const unanswered = page?.survey && !page.names && !page.unknown;
+  return !lost && (moving || unanswered || state?.ageMillis === -1);
 }
 
 /** A newer call takes over from one that is under way. */
@@ -117,19 +154,21 @@ async function refresh() {
     /** @type {State} */
     const known = await read("state");
     const loaded = await PAGES[place().name].load?.(screenOf(known));
+    /** @type {Found | null} */
+    const hits = search.trim() ? await read("search", { text: search }) : null;
     if (mine !== round) return;
-    [state, data, lost, heardAt] = [known, loaded ?? null, null, Date.now()];
+    [state, data, found, lost, heardAt] = [known, loaded ?? null, hits, null, Date.now()];
   } catch (error) {
     if (mine !== round) return;
     lost = error instanceof Error ? error.message : String(error);
   }
   draw();
-  const hurry = state && !lost && (isMoving(state) || state.ageMillis < 0);
-  setTimeout(() => mine === round && !document.hidden && refresh(), hurry ? WHILE_MOVING_MS : REFRESH_MS);
+
+  setTimeout(() => mine === round && !document.hidden && refresh(), isHurried() ? HURRIED_MS : REFRESH_MS);
 }
 
 addEventListener("hashchange", () => {
-  [data, search] = [null, ""];
+  [data, search] = [null, place().search];
   refresh();
   root.querySelector("main")?.focus({ preventScroll: true });
   scrollTo(0, 0);

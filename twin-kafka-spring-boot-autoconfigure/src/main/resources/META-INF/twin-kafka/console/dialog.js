@@ -23,50 +23,77 @@ function show(title, body, buttons = nothing) {
     dialog,
   );
   if (!dialog.open) dialog.showModal();
-  /** @type {HTMLElement} */ (dialog.querySelector("input") ?? dialog.querySelector("#close")).focus();
+  /** @type {HTMLElement} */ (dialog.querySelector("input") ?? dialog.querySelector("#close")).focus({
+    preventScroll: true,
+  });
+  dialog.scrollTop = 0;
 }
+
+/** @param {Error} error */
+const failure = (error) => html`<p class="note bad" role="alert">${error.message}</p>`;
 
 /**
  * @param {string} title
  * @param {string} waiting
- * @param {Promise<unknown>} body
+ * @param {Promise<unknown>} body what to show, or a function that opens the next dialog
  */
-async function showOnceKnown(title, waiting, body) {
+export async function showOnceKnown(title, waiting, body) {
   const mine = ++opened;
   show(title, html`<p class="muted" role="status">${waiting}</p>`);
-  const known = await body.catch(
-    (/** @type {Error} */ error) => html`<p class="note bad" role="alert">${error.message}</p>`,
-  );
-  if (mine === opened) show(title, known);
+  const known = await body.catch(failure);
+  if (mine !== opened) return;
+  if (typeof known !== "function") show(title, known);
+  else if (dialog.open) known();
 }
 
 /**
  * @typedef {object} Question
  * @property {string} title
- * @property {string} text what will happen
+ * @property {unknown} text what will happen
  * @property {string} button
- * @property {{label: string, placeholder: string}} [field]
- * @property {(value: string) => Promise<unknown> | void} run gives what to show afterwards, if anything
+ * @property {boolean} [danger]
+ * @property {{name: string, label: string, placeholder?: string, value?: string}[]} [fields]
+ * @property {(values: Record<string, string>) => Promise<unknown>} run gives what to show afterwards, if anything
  */
 
-/** @param {Question} question */
-export function confirm({ title, text, button, field, run }) {
-  opened++;
-  const go = () => {
-    const outcome = run(dialog.querySelector("input")?.value.trim() ?? "");
-    if (outcome) showOnceKnown(title, "Waiting for every instance to acknowledge …", outcome);
-    else dialog.close();
-  };
+/** After a refusal the question stays, with what was typed. @param {Question} question */
+export function confirm({ title, text, button, danger, fields = [], run }) {
+  const mine = ++opened;
+  let waiting = false;
+  async function go() {
+    if (waiting) return;
+    const inputs = [...dialog.querySelectorAll("input")];
+    waiting = true;
+    ask(html`<p class="muted" role="status">Waiting for the answer …</p>`);
+    try {
+      const outcome = await run(Object.fromEntries(inputs.map((input) => [input.name, input.value.trim()])));
+      if (mine !== opened) return;
+      if (outcome) show(title, outcome);
+      else dialog.close();
+    } catch (error) {
+      waiting = false;
+      if (mine === opened) ask(failure(/** @type {Error} */ (error)));
+    }
+  }
   const onKey = (/** @type {KeyboardEvent} */ event) => event.key === "Enter" && (event.preventDefault(), go());
+  /** @param {unknown} remark */
+  const ask = (remark) =>
+    show(
+      title,
+      html`<div class="question">${text}</div>
+        ${fields.map(
+          ({ name, label, placeholder = "", value = "" }) =>
+            html`<label
+              >${label}<input name=${name} value=${value} placeholder=${placeholder} @keydown=${onKey}
+            /></label>`,
+        )}
+        ${remark}`,
+      waiting
+        ? nothing
+        : html`<button id="confirm" class=${danger ? "danger" : "primary"} @click=${go}>${button}</button>`,
+    );
   render(nothing, dialog);
-  show(
-    title,
-    html`<p>${text}</p>
-      ${field
-        ? html`<label>${field.label}<input placeholder=${field.placeholder} @keydown=${onKey} /></label>`
-        : nothing}`,
-    html`<button id="confirm" class="primary" @click=${go}>${button}</button>`,
-  );
+  ask(nothing);
 }
 
 /**
@@ -76,6 +103,8 @@ export function confirm({ title, text, button, field, run }) {
 export async function order(what, body) {
   /** @type {OrderResult} */
   const result = await act(what, body);
+  // What reached no instance was refused, and can be asked again.
+  if (result.verdict === "DATA_PROBLEM" && result.acknowledged.length === 0) throw new Error(result.message);
   return html`<p class="note ${result.verdict === "OK" ? "good" : "bad"}" role="status">${result.message}</p>
     ${result.acknowledged.length
       ? html`<p class="muted">Acknowledged by ${result.acknowledged.join(", ")}</p>`
@@ -105,7 +134,7 @@ export const button = (label, whyOff, onClick, kind = "") =>
  * @param {RouteRow} [route]
  */
 export function whyNoActions({ state, lost }, route) {
-  if (lost) return "The server does not answer.";
+  if (lost) return lost;
   return state.actions
     ? route?.ordersOff
     : "The console is read-only. Set management.endpoint.twinkafka.access to unrestricted.";

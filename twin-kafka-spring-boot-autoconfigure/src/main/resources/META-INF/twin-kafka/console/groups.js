@@ -1,6 +1,8 @@
-// The consumer groups that read the routes' topics, as the status command judges them.
+// Each consumer group once, as the status command judges it, and its handover.
 import { html, nothing } from "./lit-html.js";
-import { age, badge, empty, matches, routeLink, searchBox, table } from "./parts.js";
+import { button } from "./dialog.js";
+import { age, aliasOf, badge, empty, link, matches, some, table } from "./parts.js";
+import { afterDryRun, lines, requestCard, requestsOf, whyBusy, whyNoMoves } from "./requests.js";
 
 const STATES = {
   NOT_READY: ["Not ready", "bad"],
@@ -12,40 +14,64 @@ const STATES = {
 
 /**
  * @param {View} screen
- * @param {Aged<MoveStatus> | null} answer
+ * @param {MigrationPage | null} page
  */
-export function groupsPage(screen, answer) {
-  const status = answer?.value;
-  const notReady = status?.groups.filter((group) => group.state === "NOT_READY").length;
+export function groupsPage(screen, page) {
+  const survey = page?.survey.value;
+  const notReady = survey?.groups.filter((group) => group.state === "NOT_READY").length;
   return html`<header class="page">
       <h1>Groups</h1>
-      ${notReady ? badge(`${notReady} not ready`, "bad") : nothing} ${age(answer)}
+      ${notReady ? badge(`${notReady} not ready`, "bad") : nothing} ${age(page?.survey)}
     </header>
-    ${status?.problems.map((problem) => html`<p class="note bad">${problem}</p>`)}
-    ${status && [...status.errors, ...status.warnings].map((error) => html`<p class="note warn">${error}</p>`)}
+    ${page ? requestsOf(page, "HANDOVER").map(requestCard) : nothing}
+    ${survey ? [lines(survey.problems, "bad"), lines(survey.gaps, "warn")] : nothing}
     <section>
-      <header>
-        <h2>Can each move to its route's target?</h2>
-        ${searchBox(screen, "Search groups or topics")}
-      </header>
-      ${status
+      <h2>Can each move?</h2>
+      ${page && survey
         ? table(
-            ["Group", "State", "Route", "Topics", "Why, and what to do"],
-            status.groups.filter((group) => matches(screen.search, group.group, group.route, ...group.topics)),
+            ["Group", "State", "Cluster", "Topics", "Why, and what to do", "Moves by"],
+            survey.groups.filter((group) =>
+              screen.id ? group.group === screen.id : matches(screen.search, group.group, group.name, ...group.topics),
+            ),
             (group) => [
               html`<strong>${group.group}</strong>`,
-              badge(STATES[group.state][0], STATES[group.state][1]),
-              routeLink(group.route),
-              group.topics.slice(0, 3).join(", ") +
-                (group.topics.length > 3 ? ` and ${group.topics.length - 3} more` : ""),
+              group.state ? badge(STATES[group.state][0], STATES[group.state][1]) : badge("Not judged", "plain"),
+              `${group.on.map((side) => aliasOf(screen.state, side)).join(", ")}${group.running ? "" : " (idle)"}`,
+              some(group.topics, 3),
               group.reason ?? "",
+              group.name ? link("names", group.name) : handover(screen, page, group),
             ],
-            screen.search
-              ? "No group matches."
-              : status.errors.length
-                ? "Not known."
-                : "No group reads the routes' topics.",
+            screen.search || screen.id ? "No group matches." : survey.gaps.length ? "Not known." : "There is no group.",
           )
-        : empty(answer?.error ? "Not known." : "Asking both clusters …")}
+        : empty(
+            page?.survey.error
+              ? "Not known."
+              : page?.moves.some((move) => !move.reply)
+                ? "They are judged again once the move has ended."
+                : "Asking the clusters …",
+          )}
     </section>`;
+}
+
+/**
+ * @param {View} screen
+ * @param {MigrationPage} page
+ * @param {Group} group
+ */
+function handover(screen, page, { group, on }) {
+  const off = whyNoMoves(screen) ?? whyBusy(requestsOf(page, "HANDOVER", group));
+  const text =
+    "This is for consumers without the starter. It waits up to 10 minutes for you to stop them, and places the group. Start them with the new address once it says so.";
+  /** @param {Cluster} to */
+  function handOver({ side, alias }) {
+    const question = { title: `Hand ${group} over to ${alias}?`, text, button: "Hand over" };
+    /** @type {import("./requests.js").Ask} */
+    const ask = { what: "handover", subject: group, to: side };
+    const again = button("Check again, accepting repeats", null, () => afterDryRun(question, { ...ask, force: true }));
+    afterDryRun(question, ask, html`<p>${again}</p>`);
+  }
+  const targets = screen.state.clusters.filter(({ side }) => on.length !== 1 || on[0] !== side);
+  return html`<div class="buttons">
+    ${targets.map((to) => button(`Hand over to ${to.alias}`, off, () => handOver(to)))}
+  </div>`;
 }

@@ -1,7 +1,7 @@
 // The dead letters that wait, and their replay.
 import { html, nothing } from "./lit-html.js";
 import { button, confirm, order, showButton, whyNoActions } from "./dialog.js";
-import { age, count, empty, matches, searchBox, table, time } from "./parts.js";
+import { age, count, empty, matches, table, time } from "./parts.js";
 
 /** @type {Set<string>} */
 const chosen = new Set();
@@ -69,7 +69,7 @@ function letters(screen, route, waiting) {
   };
   return html`<header>
       <h2>${count(waiting.count)} waiting in ${waiting.topic} <span class="muted">of route ${route.id}</span></h2>
-      ${searchBox(screen, "Search causes or records")}
+
       <div class="buttons">
         ${button(
           `Replay selected (${selected.length})`,
@@ -100,6 +100,7 @@ function letters(screen, route, waiting) {
         </div>`,
       ],
       screen.search ? "No dead letter matches." : "None is waiting.",
+      waiting.letters.length,
     )}
     ${waiting.count > waiting.letters.length
       ? empty(`Only the first ${waiting.letters.length} are listed and searched.`)

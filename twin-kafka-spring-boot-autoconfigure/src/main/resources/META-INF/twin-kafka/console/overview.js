@@ -1,7 +1,21 @@
 // Is all well, what is behind, and what do I do?
 import { html, nothing } from "./lit-html.js";
 import { button, confirm, order, showButton, whyNoActions } from "./dialog.js";
-import { badge, count, duration, empty, matches, rate, routeLink, searchBox, stateBadge } from "./parts.js";
+import {
+  answerBadge,
+  badge,
+  count,
+  duration,
+  empty,
+  link,
+  links,
+  matches,
+  nameLinks,
+  plural,
+  prose,
+  rate,
+  stateBadge,
+} from "./parts.js";
 
 const TONES = { OK: "good", ACT: "bad", WATCH: "warn", NOTE: "plain", UNKNOWN: "plain" };
 const MAX_FINDINGS = 20;
@@ -17,7 +31,6 @@ export function overview(screen) {
       <header>
         <h2>Clusters and routes</h2>
         <span class="muted">Rate and lag are the fleet's, in source offsets</span>
-        ${state.routes.length > 5 ? searchBox(screen, "Search routes") : nothing}
       </header>
       ${map(screen)}
     </section>
@@ -35,9 +48,10 @@ export function overview(screen) {
  */
 function verdict({ state, lost }, problems) {
   const health = lost ? "UNKNOWN" : state.health;
+  const idle = health === "OK" && state.stopped.length > 0;
   const things = problems === 1 ? "One thing" : `${problems} things`;
   const title = {
-    OK: "All is well",
+    OK: idle ? "The routes are well, and not every application runs" : "All is well",
     ACT: `${things} to deal with`,
     WATCH: `${things} to watch`,
     UNKNOWN: "Not known yet",
@@ -45,16 +59,25 @@ function verdict({ state, lost }, problems) {
   const behind = state.routes.filter((route) => route.lag).sort((one, other) => (other.lag ?? 0) - (one.lag ?? 0))[0];
   const running = state.routes.filter((route) => route.state === "RUNNING").length;
   const known = state.routes.every((route) => route.lag != null);
-  return html`<section class="verdict ${TONES[health]}">
+  return html`<section class="verdict ${idle ? "plain" : TONES[health]}">
     <h1>${lost ? "Not known" : title}</h1>
     <p>
       ${running} of ${state.routes.length} routes running.
       ${behind
-        ? html`Furthest behind: ${routeLink(behind.id)}, by ${count(behind.lag)}.`
+        ? html`Furthest behind: ${link("routes", behind.id)}, by
+          ${plural(behind.lag ?? 0, "offset")}${behind.secondsLeft
+            ? `, with about ${duration(behind.secondsLeft)} left`
+            : ""}.`
         : known
           ? "Nothing is behind."
           : nothing}
     </p>
+    ${state.stranded.length
+      ? html`<p>
+          Cut off with their cluster: ${nameLinks(state.stranded)}. Open one to see what a forced move would cost.
+        </p>`
+      : nothing}
+    ${state.stopped.length ? html`<p>No instance is running of ${nameLinks(state.stopped)}.</p>` : nothing}
   </section>`;
 }
 
@@ -68,21 +91,17 @@ export const findings = (screen, all) =>
       html`<article class="finding ${TONES[finding.severity]}">
         <h3>
           ${finding.title}
-          ${finding.routes.length ? html`<span class="muted">in</span> ${routeLinks(finding.routes)}` : nothing}
+          ${finding.routes.length
+            ? html`<span class="muted">in</span> ${links("routes", finding.routes, MAX_ROUTES)}`
+            : nothing}
         </h3>
         ${finding.record ? html`<code>${finding.record}</code>` : nothing}
-        <p>${finding.cause}</p>
+        <p>${prose(finding.cause)}</p>
         ${finding.cure ? html`<p class="cure">${finding.cure}</p>` : nothing}
         ${finding.record ? blockedActions(screen, finding.routes[0], finding.record) : nothing}
       </article>`,
   )}
   ${all.length > MAX_FINDINGS ? empty(`And ${all.length - MAX_FINDINGS} more, on their routes' pages.`) : nothing}`;
-
-/** @param {string[]} ids */
-const routeLinks = (ids) => [
-  ...ids.slice(0, MAX_ROUTES).map((id, index) => html`${index ? ", " : ""}${routeLink(id)}`),
-  ids.length > MAX_ROUTES ? ` and ${ids.length - MAX_ROUTES} more` : "",
-];
 
 /**
  * @param {View} screen
@@ -94,13 +113,13 @@ function blockedActions(screen, route, record) {
     confirm({
       title: `Skip ${record}?`,
       text: "This one record will not reach the target. It is counted, and stays on the source.",
-      field: { label: "Keep it in a dead-letter topic (optional)", placeholder: "orders.skipped" },
+      fields: [{ name: "to", label: "Keep it in a dead-letter topic (optional)", placeholder: "orders.skipped" }],
       button: "Skip the record",
-      run: (to) => order("skip", { route, records: record, to }),
+      run: ({ to }) => order("skip", { route, records: record, to }),
     });
   const row = screen.state.routes.find((each) => each.id === route);
   return html`<div class="buttons">
-    ${showButton(screen, route, record)}${button("Skip", whyNoActions(screen, row), skip, "primary")}
+    ${showButton(screen, route, record)}${button("Skip", whyNoActions(screen, row), skip)}
   </div>`;
 }
 
@@ -132,16 +151,11 @@ function map({ state, search }) {
  */
 function cluster(state, name) {
   const known = state.clusters.find((each) => each.side === name);
-  const answer =
-    !known || state.stale
-      ? badge("Unknown", "plain")
-      : known.reachable
-        ? badge("Answers", "good")
-        : badge("No answer", "bad");
+
   return html`<div class="cluster">
     <strong>${known?.alias ?? name}</strong>
     <span class="muted">${known?.bootstrapServers}</span>
-    <span>${answer} ${state.switchover?.activeCluster === name ? badge("Active", "accent") : nothing}</span>
+    <span>${answerBadge(state, name)}</span>
   </div>`;
 }
 
@@ -149,7 +163,7 @@ function cluster(state, name) {
  * @param {RouteRow} route
  * @param {boolean} forward
  */
-const lane = (route, forward) =>
+export const lane = (route, forward) =>
   html`<a
     class="lane ${route.state.toLowerCase()} ${forward ? "forward" : "backward"}"
     href="#/routes/${encodeURIComponent(route.id)}"
@@ -161,6 +175,7 @@ const lane = (route, forward) =>
     <span class="arrow" role="img" aria-label="from ${route.from} to ${route.to}"></span>
     <span class="figures">
       <span class="direction">${route.from} → ${route.to}</span>
+      ${route.topics == null ? nothing : html`<span>${plural(route.topics, "topic")}</span>`}
       <span>Rate <b>${rate(route.rate)}</b></span>
       <span>Lag <b>${count(route.lag)}</b></span>
       ${route.secondsLeft ? html`<span><b>${duration(route.secondsLeft)}</b> left</span>` : nothing}

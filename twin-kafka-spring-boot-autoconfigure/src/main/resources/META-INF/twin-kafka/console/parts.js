@@ -22,7 +22,23 @@ export function duration(seconds) {
 
 /** @param {string} instant */
 export const time = (instant) =>
-  new Date(instant).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+  new Date(instant).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" });
+
+/** A sentence of the server's, with its instants in local time like all others. @param {string} text */
+export const prose = (text) => text.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, time);
+
+/**
+ * @param {number} number
+ * @param {string} thing
+ */
+export const plural = (number, thing) => `${count(number)} ${thing}${number === 1 ? "" : "s"}`;
+
+/**
+ * @param {string[]} all
+ * @param {number} most
+ */
+export const some = (all, most) =>
+  all.slice(0, most).join(", ") + (all.length > most ? ` and ${all.length - most} more` : "");
 
 /** @param {string} constant */
 export const words = (constant) => constant.charAt(0) + constant.slice(1).toLowerCase().replaceAll("_", " ");
@@ -36,8 +52,41 @@ export const badge = (text, tone) => html`<span class="badge ${tone}">${text}</s
 /** @param {string} state */
 export const stateBadge = (state) => badge(words(state), TONES[state] ?? "plain");
 
-/** @param {string} id */
-export const routeLink = (id) => html`<a href="#/routes/${encodeURIComponent(id)}">${id}</a>`;
+/**
+ * @param {string} page
+ * @param {string} id
+ */
+export const link = (page, id, kind = "") =>
+  html`<a class=${kind} href="#/${page}/${encodeURIComponent(id)}">${id}</a>`;
+
+/**
+ * @param {string} page
+ * @param {string[]} ids
+ * @param {number} most
+ */
+export const links = (page, ids, most) => [
+  ...ids.slice(0, most).map((id, index) => html`${index ? ", " : ""}${link(page, id)}`),
+  ids.length > most ? ` and ${ids.length - most} more` : "",
+];
+
+/** @param {string[]} names */
+export const nameLinks = (names) => links("names", names, 8);
+
+/**
+ * @param {State} state
+ * @param {string} side
+ */
+export const aliasOf = (state, side) => state.clusters.find((each) => each.side === side)?.alias ?? side;
+
+/**
+ * @param {State} state
+ * @param {string} side
+ */
+export function answerBadge(state, side) {
+  const known = state.clusters.find((each) => each.side === side);
+  if (!known || state.stale) return badge("Unknown", "plain");
+  return known.reachable ? badge("Answers", "good") : badge("No answer", "bad");
+}
 
 /** @param {unknown} text */
 export const empty = (text) => html`<p class="empty">${text}</p>`;
@@ -49,19 +98,6 @@ export const empty = (text) => html`<p class="empty">${text}</p>`;
 export const matches = (search, ...texts) => texts.some((text) => text?.toLowerCase().includes(search.toLowerCase()));
 
 /**
- * @param {View} screen
- * @param {string} label
- */
-export const searchBox = (screen, label) =>
-  html`<input
-    type="search"
-    placeholder=${label}
-    aria-label=${label}
-    .value=${screen.search}
-    @input=${(/** @type {InputEvent} */ event) => screen.onSearch(/** @type {HTMLInputElement} */ (event.target).value)}
-  />`;
-
-/**
  * A heading that begins with # is of numbers. At a phone's width each row becomes a card.
  *
  * @template T
@@ -70,7 +106,7 @@ export const searchBox = (screen, label) =>
  * @param {(row: T) => unknown[]} cells
  * @param {string} whenEmpty
  */
-export function table(headings, rows, cells, whenEmpty) {
+export function table(headings, rows, cells, whenEmpty, most = MAX_ROWS) {
   if (rows.length === 0) return empty(whenEmpty);
   const labels = headings.map((heading) => heading.replace("#", ""));
   const kind = (/** @type {number} */ column) => (headings[column].startsWith("#") ? "number" : "");
@@ -81,7 +117,7 @@ export function table(headings, rows, cells, whenEmpty) {
         </tr>
       </thead>
       <tbody>
-        ${rows.slice(0, MAX_ROWS).map(
+        ${rows.slice(0, most).map(
           (row) =>
             html`<tr>
               ${cells(row).map(
@@ -91,13 +127,11 @@ export function table(headings, rows, cells, whenEmpty) {
         )}
       </tbody>
     </table>
-    ${rows.length > MAX_ROWS
-      ? empty(`The first ${MAX_ROWS} of ${count(rows.length)}. Search to find the others.`)
-      : nothing}`;
+    ${rows.length > most ? empty(`The first ${most} of ${count(rows.length)}. Search to find the others.`) : nothing}`;
 }
 
-/** @param {Aged<unknown> | null} answer */
-export function age(answer) {
-  if (answer?.error) return html`<p class="note bad">The latest look failed: ${answer.error}</p>`;
-  return answer?.value ? html`<span class="muted">As of ${duration(answer.ageMillis / 1000)} ago</span>` : nothing;
+/** @param {Aged<unknown> | null} [answer] */
+export function age(answer, label = "As of") {
+  if (answer?.error) return html`<p class="note bad">Not known. ${answer.error}</p>`;
+  return answer?.value ? html`<span class="muted">${label} ${duration(answer.ageMillis / 1000)} ago</span>` : nothing;
 }

@@ -3,7 +3,7 @@ import { html, nothing } from "./lit-html.js";
 import "./chart.js";
 import { button, confirm, order, whyNoActions } from "./dialog.js";
 import { findings } from "./overview.js";
-import { badge, count, duration, empty, matches, rate, searchBox, stateBadge, table, time, words } from "./parts.js";
+import { badge, count, duration, empty, matches, rate, stateBadge, table, time, words } from "./parts.js";
 
 /**
  * @param {View} screen
@@ -23,6 +23,7 @@ export function routePage(screen, detail) {
       screen,
       screen.state.findings.filter((finding) => finding.routes.includes(route.id)),
     )}
+    ${screen.search && detail?.fleet ? topicTables(screen, detail.fleet) : nothing}
     <div class="columns">
       <section>
         <h2>The fleet</h2>
@@ -56,7 +57,7 @@ export function routePage(screen, detail) {
         </div>`
       : nothing}
     ${detail?.fleet
-      ? fleetTables(screen, detail.fleet, detail.ownMembers)
+      ? [fleetTables(detail.fleet, detail.ownMembers), screen.search ? nothing : topicTables(screen, detail.fleet)]
       : empty("The source has not told of the fleet lately.")}`;
 }
 
@@ -65,7 +66,7 @@ function timeLeft({ lag, rate, secondsLeft, paused }) {
   if (lag == null) return "unknown";
   if (paused && lag > 0) return "paused";
   if (lag <= 2 * (rate ?? 0)) return "caught up";
-  return secondsLeft == null ? "not gaining" : duration(secondsLeft);
+  return secondsLeft == null ? "unknown" : duration(secondsLeft);
 }
 
 /** @param {Record<string, string>} figures */
@@ -99,19 +100,48 @@ function actions(screen, { id, paused, ...rest }) {
     confirm({
       title: `Throttle ${id}?`,
       text: "The limit holds for each instance until it is lifted, also after a restart.",
-      field: { label: "Bytes each second, or off", placeholder: "10MB" },
+      fields: [{ name: "rate", label: "Bytes each second, or off", placeholder: "10MB" }],
       button: "Set the limit",
-      run: (rate) => order("throttle", { route: id, rate }),
+      run: ({ rate }) => order("throttle", { route: id, rate }),
     });
   return [button("Throttle", off, throttle), button(paused ? "Resume" : "Pause", off, toggle, paused ? "primary" : "")];
+}
+
+/** @param {Fleet} fleet
+ * @param {string[]} ownMembers
+ */
+function fleetTables(fleet, ownMembers) {
+  return html`<div class="columns">
+    <section>
+      <h2>Instances</h2>
+      ${table(
+        ["Consumer", "#Partitions", "#Lag"],
+        fleet.members,
+        (member) => [
+          html`${member.name} ${ownMembers.includes(member.id) ? badge("This instance", "accent") : nothing}`,
+          member.partitions,
+          count(member.lag),
+        ],
+        "Its group has no members.",
+      )}
+    </section>
+    <section>
+      <h2>Latest orders</h2>
+      ${table(
+        ["Order", "By", "Time"],
+        fleet.history.slice(0, 8),
+        (given) => [html`<code>${given.order}</code>`, given.by, time(given.time)],
+        "None has been given.",
+      )}
+    </section>
+  </div>`;
 }
 
 /**
  * @param {View} screen
  * @param {Fleet} fleet
- * @param {string[]} ownMembers
  */
-function fleetTables(screen, fleet, ownMembers) {
+function topicTables(screen, fleet) {
   const byLag = (/** @type {{lag: number}} */ one, /** @type {{lag: number}} */ other) => other.lag - one.lag;
   const partitions = fleet.partitions.filter((each) =>
     matches(screen.search, `${each.topic}-${each.partition}`, each.member),
@@ -122,57 +152,33 @@ function fleetTables(screen, fleet, ownMembers) {
     const sum = topics.get(topic) ?? { name: topic, partitions: 0, lag: 0 };
     topics.set(topic, { name: topic, partitions: sum.partitions + 1, lag: sum.lag + lag });
   }
-  return html`<div class="columns">
-      <section>
-        <h2>Instances</h2>
+  return html`<section>
+    <header>
+      <h2>Topics and partitions</h2>
+      <span class="muted">The fleet's, furthest behind first</span>
+    </header>
+    <div class="columns narrow-first">
+      <div class="scrolls" tabindex="0">
         ${table(
-          ["Consumer", "#Partitions", "#Lag"],
-          fleet.members,
-          (member) => [
-            html`${member.name} ${ownMembers.includes(member.id) ? badge("This instance", "accent") : nothing}`,
-            member.partitions,
-            count(member.lag),
-          ],
-          "Its group has no members.",
+          ["Topic", "#Partitions", "#Lag"],
+          [...topics.values()].sort(byLag),
+          (topic) => [topic.name, topic.partitions, count(topic.lag)],
+          "No topic matches.",
         )}
-      </section>
-      <section>
-        <h2>Latest orders</h2>
-        ${table(
-          ["Order", "By", "Time"],
-          fleet.history.slice(0, 8),
-          (given) => [html`<code>${given.order}</code>`, given.by, time(given.time)],
-          "None has been given.",
-        )}
-      </section>
-    </div>
-    <section>
-      <header>
-        <h2>Topics and partitions</h2>
-        <span class="muted">The fleet's, furthest behind first</span>${searchBox(screen, "Search topics")}
-      </header>
-      <div class="columns narrow-first">
-        <div class="scrolls" tabindex="0">
-          ${table(
-            ["Topic", "#Partitions", "#Lag"],
-            [...topics.values()].sort(byLag),
-            (topic) => [topic.name, topic.partitions, count(topic.lag)],
-            "No topic matches.",
-          )}
-        </div>
-        <div class="scrolls" tabindex="0">
-          ${table(
-            ["Partition", "Consumer", "#Position", "#Lag"],
-            partitions.sort(byLag),
-            ({ topic, partition, member, position, lag, blocked }) => [
-              html`${topic}-${partition} ${blocked ? badge("Blocked", "bad") : nothing}`,
-              member ?? "none",
-              count(position),
-              count(lag),
-            ],
-            "No partition matches.",
-          )}
-        </div>
       </div>
-    </section>`;
+      <div class="scrolls" tabindex="0">
+        ${table(
+          ["Partition", "Consumer", "#Position", "#Lag"],
+          partitions.sort(byLag),
+          ({ topic, partition, member, position, lag, blocked }) => [
+            html`${topic}-${partition} ${blocked ? badge("Blocked", "bad") : nothing}`,
+            member ?? "none",
+            count(position),
+            count(lag),
+          ],
+          "No partition matches.",
+        )}
+      </div>
+    </div>
+  </section>`;
 }

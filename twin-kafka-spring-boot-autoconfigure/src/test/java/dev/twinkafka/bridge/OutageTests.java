@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.twinkafka.internal.operations.EstateWatch;
 import dev.twinkafka.internal.operations.Finding;
+import dev.twinkafka.internal.operations.move.Ties;
 import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.mirror.Moves;
@@ -149,7 +150,8 @@ class OutageTests {
                 app.context().getBean(BridgeEngine.class),
                 Moves.clusters(app),
                 app.context().getBean(Schemas.class),
-                Optional::empty);
+                Optional::empty,
+                Ties::of);
         await().untilAsserted(() -> assertThat(console.overview(List.of()).findings())
                 .filteredOn(finding -> finding.severity() != Finding.Severity.NOTE)
                 .extracting(Finding::title)

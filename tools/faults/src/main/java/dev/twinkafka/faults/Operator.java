@@ -93,7 +93,7 @@ final class Operator implements AutoCloseable {
         Route route = routeOf(kind);
         if (!Time.within(Trial.PATIENCE, () -> {
             Time.pause(Duration.ofMillis(250));
-            new Orders(route, clusters.primary(), "the suite", Orders.TIMEOUT).skip(record, null);
+            new Orders(route, clusters.primary(), "the suite", Orders.TIMEOUT).skip(record, null, List.of(route));
             return clusters.primary()
                             .readingAdmin()
                             .groups()

@@ -4,6 +4,8 @@ import dev.twinkafka.internal.control.ControlRecord;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.route.TopicNames;
 import dev.twinkafka.internal.support.Printable;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -21,6 +23,9 @@ import org.apache.kafka.common.Uuid;
  * @param withdrawn whether it was taken back because it could not be carried out
  */
 public record Order(String id, Action action, Instant time, String by, boolean withdrawn, List<String> arguments) {
+
+    /** Each is 1,024 of the one before. */
+    public static final List<String> RATE_UNITS = List.of("B", "KB", "MB", "GB", "TB");
 
     static final String KIND = "order";
 
@@ -82,7 +87,8 @@ public record Order(String id, Action action, Instant time, String by, boolean w
     /** As it would be typed. */
     public String describe() {
         String what = switch (action) {
-            case THROTTLE -> arguments.get(0).equals("0") ? " off" : " " + arguments.get(0) + " bytes/s";
+            case THROTTLE ->
+                arguments.get(0).equals("0") ? " off" : " " + rateInWords(Long.parseLong(arguments.get(0)));
             case SKIP -> " " + arguments.get(0) + (arguments.get(2).isEmpty() ? "" : " --to " + arguments.get(2));
             case REPLAY ->
                 arguments.size() == 1
@@ -91,5 +97,15 @@ public record Order(String id, Action action, Instant time, String by, boolean w
             default -> "";
         };
         return Printable.of(action.name().toLowerCase(Locale.ROOT) + what + (withdrawn ? " (withdrawn)" : ""), 400);
+    }
+
+    /** In the largest unit that it fills, as it could be typed. */
+    public static String rateInWords(long bytesPerSecond) {
+        int power = Math.min(RATE_UNITS.size() - 1, (63 - Long.numberOfLeadingZeros(Math.max(1, bytesPerSecond))) / 10);
+        return BigDecimal.valueOf(bytesPerSecond)
+                        .divide(BigDecimal.valueOf(1L << (10 * power)), 2, RoundingMode.HALF_UP)
+                        .stripTrailingZeros()
+                        .toPlainString()
+                + RATE_UNITS.get(power) + "/s";
     }
 }

@@ -92,7 +92,9 @@ public record RouteOrders(List<Order> history, List<Acknowledgement> acknowledge
                         throttle()
                                 .map(order -> inForce(
                                         Problem.Kind.THROTTLED,
-                                        "throttled to " + order.arguments().get(0) + " bytes/s on each instance",
+                                        "throttled to "
+                                                + Order.rateInWords(Long.parseLong(
+                                                        order.arguments().get(0))) + " on each instance",
                                         order,
                                         "throttle off"))
                                 .stream())

@@ -19,6 +19,8 @@ import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.worker.Worker;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -39,6 +41,7 @@ final class OrderFollower {
     private static final Logger LOG = LoggerFactory.getLogger(Bridges.class);
     private static final long AFTER_FAILURE_NANOS = TimeUnit.SECONDS.toNanos(10);
     private static final int MAX_BLOCKED = 20;
+    private static final int MAX_EARLIER_REPLAYS = 20;
 
     private final Route route;
     private final List<Worker> workers;
@@ -48,6 +51,8 @@ final class OrderFollower {
     private final Skips skips;
     private final Notices notices;
     private final String instance = Uuid.randomUuid().toString();
+    private final Deque<Order> dueReplays = new ArrayDeque<>();
+    private final Deque<String> earlierReplays = new ArrayDeque<>();
     private volatile RouteOrders orders = RouteOrders.NONE;
     private @Nullable Set<String> seen;
     private String replayOrder = "";
@@ -104,14 +109,28 @@ final class OrderFollower {
                     && order.action() == Order.Action.REPLAY
                     && route.failures().deadLetterTopic() != null
                     && members().contains(order.arguments().get(0))) {
-                replayOrder = order.id();
-                Set<String> only = Set.copyOf(
-                        order.arguments().subList(1, order.arguments().size()));
-                Replay begun = replays.begin(only);
-                replay = begun.only().equals(only) ? begun : null;
+                dueReplays.add(order);
             }
         }
         seen = orders.history().stream().map(Order::id).collect(Collectors.toSet());
+        if (!dueReplays.isEmpty() && (replay == null || replay.finished())) {
+            begin(dueReplays.remove());
+        }
+    }
+
+    /** Replays take turns, and the outcome of one is still told while the next runs. */
+    private void begin(Order order) {
+        if (!replayOrder.isEmpty()) {
+            earlierReplays.add(acknowledgement().replayLine());
+        }
+        if (earlierReplays.size() > MAX_EARLIER_REPLAYS) {
+            earlierReplays.remove();
+        }
+        replayOrder = order.id();
+        Set<String> only =
+                Set.copyOf(order.arguments().subList(1, order.arguments().size()));
+        Replay begun = replays.begin(only);
+        replay = begun.only().equals(only) ? begun : null;
     }
 
     /** This instance's ids in the route's group. */
@@ -119,8 +138,7 @@ final class OrderFollower {
         return workers.stream().flatMap(worker -> worker.memberId().stream()).toList();
     }
 
-    /** Writes only what has changed, and nothing for a route with no orders and no blocking record. */
-    synchronized void acknowledge() {
+    private Acknowledgement acknowledgement() {
         RouteStatus.ReplayStatus status = replay == null
                 ? new RouteStatus.ReplayStatus(
                         false,
@@ -136,7 +154,7 @@ final class OrderFollower {
                 .sorted()
                 .limit(MAX_BLOCKED)
                 .toList();
-        Acknowledgement own = new Acknowledgement(
+        return new Acknowledgement(
                 instance,
                 members(),
                 orders.history().stream()
@@ -149,9 +167,15 @@ final class OrderFollower {
                 status.read(),
                 status.heldBack(),
                 Printable.of(requireNonNullElse(status.problem(), ""), 2_000),
-                blocked.stream().map(line -> Printable.of(line, 2_000)).toList());
+                blocked.stream().map(line -> Printable.of(line, 2_000)).toList(),
+                List.copyOf(earlierReplays));
+    }
+
+    /** Writes only what has changed, and nothing for a route with no orders and no blocking record. */
+    synchronized void acknowledge() {
+        Acknowledgement own = acknowledgement();
         boolean wanted = !orders.history().isEmpty()
-                || !blocked.isEmpty()
+                || !own.blocked().isEmpty()
                 || orders.acknowledgements().stream()
                         .anyMatch(each -> each.instance().equals(instance));
         if (!wanted

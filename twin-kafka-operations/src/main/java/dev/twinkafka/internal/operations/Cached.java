@@ -13,12 +13,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class Cached<T> {
 
+    /** An answer that nobody has wanted for this long after it was due is old through no fault of the clusters. */
+    private static final Duration QUIET = Duration.ofSeconds(10);
+
     private final Duration interval;
     private final Supplier<T> question;
     private final Function<RuntimeException, String> describe;
     private @Nullable T value;
     private @Nullable String error;
     private long askedAt;
+    private long wantedAt;
     private @Nullable Long dueAt;
     private boolean asking;
 
@@ -28,8 +32,16 @@ final class Cached<T> {
         this.describe = describe;
     }
 
-    synchronized Aged<T> get() {
-        long now = System.nanoTime();
+    Aged<T> get() {
+        return get(System.nanoTime());
+    }
+
+    synchronized Aged<T> get(long now) {
+        if (!asking && now - wantedAt > interval.plus(QUIET).toNanos()) {
+            value = null;
+            error = null;
+        }
+        wantedAt = now;
         if (!asking && (dueAt == null || now - dueAt >= 0)) {
             asking = true;
             dueAt = now + interval.toNanos();

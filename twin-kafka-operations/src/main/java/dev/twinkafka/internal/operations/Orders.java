@@ -39,7 +39,7 @@ public final class Orders {
 
     private static final Duration LOOK = Duration.ofMillis(200);
     private static final int MAX_LETTERS = 1_000;
-    private static final List<String> UNITS = List.of("B", "KB", "MB", "GB", "TB");
+
     private static final Pattern RATE = Pattern.compile("\\+?(\\d+(?:\\.\\d+)?) *([KMGT]?B)?(?:/S)?");
 
     private final Route route;
@@ -74,7 +74,7 @@ public final class Orders {
                 Order.of(Order.Action.THROTTLE, by, bytes),
                 bytes == 0
                         ? "has its configured rate again"
-                        : "is throttled to " + bytes + " bytes/s on each instance");
+                        : "is throttled to " + Order.rateInWords(bytes) + " on each instance");
     }
 
     /** @return zero for {@code off} */
@@ -85,7 +85,7 @@ public final class Orders {
         Matcher size = RATE.matcher(rate.strip().toUpperCase(Locale.ROOT));
         double bytes = size.matches()
                 ? Double.parseDouble(size.group(1))
-                        * Math.pow(1024, UNITS.indexOf(requireNonNullElse(size.group(2), "B")))
+                        * Math.pow(1024, Order.RATE_UNITS.indexOf(requireNonNullElse(size.group(2), "B")))
                 : 0;
         if (bytes < 1 || bytes >= 1e18) {
             throw new WrongRequestException(
@@ -110,15 +110,20 @@ public final class Orders {
                 Verdict.OK);
     }
 
-    /** @param to a dead-letter topic; null to leave the record out */
-    public OrderResult skip(RecordName record, @Nullable String to) {
+    /**
+     * @param to a dead-letter topic; null to leave the record out
+     * @param routes all that are declared
+     */
+    public OrderResult skip(RecordName record, @Nullable String to, List<Route> routes) {
+        if (to != null) {
+            requireNoOtherUse(route, to, routes);
+        }
         TopicInfo topic = record.topicOf(route, source);
         if (to != null
-                && (!TopicNames.isLegal(to)
-                        || route.source().topics().includes(to)
-                        || to.equals(source.settings().controlTopic()))) {
+                && (!TopicNames.isLegal(to) || to.equals(source.settings().controlTopic()))) {
+
             throw new WrongRequestException(
-                    Printable.quoted(to) + " cannot take dead letters. Name a topic that the route does not read.");
+                    Printable.quoted(to) + " cannot take dead letters. Name a topic that no route uses.");
         }
         Subject.OfRecord subject = new Subject.OfRecord(route.id(), record.topicPartition(), record.offset());
         List<Subject.OfRecord> blocking = Backlog.blocking(
@@ -184,6 +189,23 @@ public final class Orders {
         return isAcknowledged(order) ? result(order, done, Verdict.OK) : unacknowledged(order, done);
     }
 
+    /** A letter there would enter a live stream, or lie where no page lists it. */
+    static void requireNoOtherUse(Route route, String to, List<Route> routes) {
+        for (Route other : to.equals(route.failures().deadLetterTopic()) ? List.<Route>of() : routes) {
+            boolean sameSource = other.from().equals(route.from());
+            boolean copies = other.source().topics().includes(to)
+                    && (sameSource
+                            || (other.to().equals(route.from())
+                                    && to.equals(
+                                            other.fixedTarget(to, other.from().label()))));
+            if (copies || (sameSource && to.equals(other.failures().deadLetterTopic()))) {
+                throw new WrongRequestException(Printable.quoted(to) + " cannot take dead letters, since route "
+                        + other.id() + (copies ? " copies it." : " keeps its own there.")
+                        + " Name a topic that no route uses.");
+            }
+        }
+    }
+
     private String whyBlocked(Subject.OfRecord record, @Nullable String to) {
         String why =
                 members.whyBlocked(record, orders).map(cause -> " " + cause).orElse("");
@@ -241,7 +263,7 @@ public final class Orders {
 
     private OrderResult awaitReplay(Order order, Predicate<WaitingLetters.Letter> failedAgain) {
         Supplier<Optional<Acknowledgement>> progress = () -> orders.acknowledgements().stream()
-                .filter(each -> each.replay().equals(order.id()))
+                .flatMap(each -> each.ofReplay(order.id()).stream())
                 .findFirst();
         long read = -1;
         // It may take as long as it keeps reading.
@@ -253,10 +275,7 @@ public final class Orders {
         Acknowledgement last = progress.get().orElse(null);
         if (last == null || !isAcknowledged(order)) {
             return unacknowledged(
-                    order,
-                    last == null
-                            ? "No instance began the replay. Ask again."
-                            : "It has read " + letters(last.replayed()) + ".");
+                    order, last == null ? notBegun(order) : "It has read " + letters(last.replayed()) + ".");
         }
         if (last.replayRunning() || !last.replayProblem().isEmpty()) {
             return result(
@@ -266,19 +285,30 @@ public final class Orders {
                     Verdict.INCOMPLETE);
         }
         WaitingLetters again = WaitingLetters.of(route, control, MAX_LETTERS, failedAgain);
+        long sent = last.replayed() - last.heldBack();
         OrderResult done = result(
                 order,
-                "Replayed " + letters(last.replayed() - last.heldBack()) + "."
+                (again.count() > 0
+                                ? "The replay failed for " + again.count() + " of " + letters(sent)
+                                        + ". Those wait as new dead letters."
+                                : last.replayed() == 0
+                                        ? "Another replay has taken them meanwhile."
+                                        : "Replayed " + letters(sent) + ".")
                         + (last.heldBack() == 0
                                 ? ""
                                 : " Held back " + letters(last.heldBack())
-                                        + ", since the target has a newer value of the key.")
-                        + (again.count() == 0
-                                ? ""
-                                : " " + again.count() + " failed again, and wait as new dead letters."),
+                                        + ", since the target has a newer value of the key."),
                 Verdict.of(again.count() > 0, false));
         return new OrderResult(
                 done.route(), done.message(), done.acknowledged(), done.silent(), again.letters(), done.verdict());
+    }
+
+    private String notBegun(Order order) {
+        return orders.acknowledgements().stream()
+                        .anyMatch(each -> each.replayRunning()
+                                && each.members().contains(order.arguments().get(0)))
+                ? "Another replay is under way, and this one follows it."
+                : "No instance began the replay. Ask again.";
     }
 
     private static String letters(long count) {

@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * The console's answer to "is all well?", which is OK only from a fresh look at every cluster and route.
  *
  * @param ageMillis of the fleet's figures; -1 before the first
+ * @param stranded the names whose active cluster does not answer
+ * @param stopped the names of which no instance runs
  */
 public record Overview(
         Health health,
@@ -31,7 +33,9 @@ public record Overview(
         boolean stale,
         List<ClusterState> clusters,
         List<Row> routes,
-        List<Finding> findings) {
+        List<Finding> findings,
+        List<String> stranded,
+        List<String> stopped) {
 
     static final Duration TRUSTED = Duration.ofSeconds(20);
 
@@ -54,6 +58,7 @@ public record Overview(
             String from,
             String to,
             String state,
+            @Nullable Integer topics,
             @Nullable Integer members,
             @Nullable Long lag,
             @Nullable Double rate,
@@ -66,7 +71,8 @@ public record Overview(
             @Nullable String ordersOff) {}
 
     /** It does no I/O. */
-    static Overview of(Aged<Snapshot> answer, List<WatchedRoute> routes, List<Problem> ofSwitchover) {
+    static Overview of(
+            Aged<Snapshot> answer, List<WatchedRoute> routes, Aged<Names> named, List<Problem> ofSwitchover) {
         Optional<Snapshot> trusted = answer.trusted(TRUSTED);
         Snapshot snapshot = trusted.orElse(Snapshot.NONE);
         List<Finding> findings = new ArrayList<>();
@@ -90,10 +96,24 @@ public record Overview(
                         List.of(),
                         "Switchover",
                         problem.message(),
-                        "See the switchover's page.",
+                        "See the page Migration.",
                         null)));
+        Names names = requireNonNullElse(named.value(), Names.NONE);
+        names.underWay()
+                .forEach(move -> findings.add(new Finding(
+                        Finding.Severity.WATCH,
+                        List.of(),
+                        "A move is under way",
+                        move.by() + " is moving " + String.join(", ", move.names()) + " to " + move.to() + ".",
+                        "Follow it on the page Migration.",
+                        null)));
+        Optional.ofNullable(named.error())
+                .filter(error -> down.isEmpty())
+                .ifPresent(error -> findings.add(new Finding(
+                        Finding.Severity.WATCH, List.of(), "The switchover's names are not known", error, "", null)));
         List<Row> rows = new ArrayList<>();
-        boolean proven = trusted.isPresent();
+        boolean proven = trusted.isPresent()
+                && (named.value() != null || snapshot.clusters().isEmpty());
         for (WatchedRoute watched : routes) {
             FleetRoute fleet = snapshot.fleetOf(watched.route()).orElse(null);
             findings.addAll(watched.findings(fleet));
@@ -114,7 +134,15 @@ public record Overview(
                 trusted.isEmpty(),
                 requireNonNullElse(answer.value(), Snapshot.NONE).clusters(),
                 rows,
-                findings);
+                findings,
+                names.all().stream()
+                        .filter(name -> name.isStranded(snapshot.clusters()))
+                        .map(Names.Name::name)
+                        .toList(),
+                names.all().stream()
+                        .filter(name -> name.instances().isEmpty())
+                        .map(Names.Name::name)
+                        .toList());
     }
 
     /** One for each problem, whichever routes and instances report it. */
@@ -187,10 +215,11 @@ public record Overview(
                 route.from().label(),
                 route.to().label(),
                 watched.stateOf(known),
+                fleet.map(all -> all.backlog().view().topics().size()).orElse(null),
                 fleet.map(all -> all.members().all().size()).orElse(null),
                 fleet.map(all -> all.backlog().total()).orElse(null),
                 fleet.map(all -> watched.trend().rate()).orElse(null),
-                fleet.filter(all -> !all.paused())
+                fleet.filter(all -> watched.stateOf(all).equals(RouteStatus.State.RUNNING.name()))
                         .map(all -> watched.trend().secondsLeft())
                         .orElse(null),
                 fleet.filter(FleetRoute::paused).isPresent(),

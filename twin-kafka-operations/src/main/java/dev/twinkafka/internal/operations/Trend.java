@@ -25,6 +25,7 @@ public final class Trend {
             long time, @Nullable Double rate, @Nullable Long lag) {}
 
     private final Deque<Point> points = new ArrayDeque<>();
+    private long paceSince;
 
     /**
      * @param progress the records or offsets since the last point
@@ -57,19 +58,32 @@ public final class Trend {
         return points.isEmpty() ? null : points.getLast().rate();
     }
 
-    /** Null unless the lag is shrinking. */
+    /** After an order, the points so far say nothing of the pace to come. */
+    synchronized void forgetPace(long time) {
+        paceSince = time;
+    }
+
+    /** At the pace of the last step, and of those before it that were much the same. Null unless the lag is shrinking. */
     synchronized @Nullable Long secondsLeft() {
         List<Point> recent = points.stream()
-                .filter(point -> point.lag() != null && points.getLast().time() - point.time() <= RECENT_MS)
+                .filter(point -> point.time() >= paceSince && points.getLast().time() - point.time() <= RECENT_MS)
                 .toList();
-        if (recent.size() < 2) {
+        int last = recent.size() - 1;
+        double present = last < 1 ? 0 : gain(recent.get(last - 1), recent.get(last));
+        if (present <= 0) {
             return null;
         }
-        Point first = recent.get(0);
-        Point last = recent.get(recent.size() - 1);
-        long gained = requireNonNull(first.lag()) - requireNonNull(last.lag());
-        return gained <= 0
-                ? null
-                : Long.valueOf(Math.round(requireNonNull(last.lag()) / 1000.0 * (last.time() - first.time()) / gained));
+        int first = last - 1;
+        while (first > 0 && Math.abs(gain(recent.get(first - 1), recent.get(first)) - present) <= present / 2) {
+            first--;
+        }
+        return Math.round(requireNonNull(recent.get(last).lag()) / gain(recent.get(first), recent.get(last)));
+    }
+
+    /** By how much the lag shrinks each second; 0 where that is not known. */
+    private static double gain(Point from, Point to) {
+        return from.lag() == null || to.lag() == null || to.time() <= from.time()
+                ? 0
+                : (from.lag() - to.lag()) * 1000.0 / (to.time() - from.time());
     }
 }

@@ -1,16 +1,19 @@
 package dev.twinkafka.internal.operations;
 
+import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.problem.Subject;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.sync.group.GroupSurvey;
 import dev.twinkafka.switchover.Switchover;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +60,20 @@ public record Usage(List<Name> names, List<Site> sites, Set<String> compacted, L
         boolean mayBeWritten(String topic) {
             return writes.written().contains(topic) || writes.unknown().containsKey(topic);
         }
+    }
+
+    /**
+     * Those that the clusters that answer know of.
+     *
+     * @throws KafkaException if none answers, or they do not tell
+     */
+    public static List<Name> names(List<Route> routes, Clusters clusters) {
+        Usage usage =
+                new UsageWatch(routes, ClusterState.inService(routes, clusters), cluster -> false).look(Duration.ZERO);
+        if (usage.names().isEmpty() && !usage.gaps().isEmpty()) {
+            throw new KafkaException(usage.gaps().get(0).message());
+        }
+        return usage.names();
     }
 
     Optional<Site> site(ClusterName cluster) {

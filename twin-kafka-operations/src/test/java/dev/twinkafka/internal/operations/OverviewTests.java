@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Test;
 
 class OverviewTests {
 
+    private static final Aged<Names> NO_NAMES = new Aged<>(Names.NONE, 0, null);
     private static final long SECOND = 1_000_000_000L;
 
     private static WatchedRoute watched(Route route, Movement movement, Problem... problems) {
@@ -63,7 +64,8 @@ class OverviewTests {
                 List.of(cluster("primary", true), cluster("secondary", false)),
                 new Snapshot.RouteFacts(OUT, null, null, "timed out"));
 
-        Overview overview = Overview.of(answer, List.of(watched(OUT, both), watched(BACK, both)), List.of(both[1]));
+        Overview overview =
+                Overview.of(answer, List.of(watched(OUT, both), watched(BACK, both)), NO_NAMES, List.of(both[1]));
 
         assertThat(overview.health()).isEqualTo(Overview.Health.ACT);
         assertThat(overview.findings())
@@ -76,7 +78,7 @@ class OverviewTests {
         List<WatchedRoute> routes =
                 List.of(watched(OUT, null, List.of("billing")), watched(BACK, null, List.of("billing")));
 
-        Overview overview = Overview.of(fresh(BOTH_UP, caughtUp(OUT), caughtUp(BACK)), routes, List.of());
+        Overview overview = Overview.of(fresh(BOTH_UP, caughtUp(OUT), caughtUp(BACK)), routes, NO_NAMES, List.of());
 
         assertThat(overview.health()).isEqualTo(Overview.Health.ACT);
         assertThat(overview.findings()).singleElement().satisfies(finding -> {
@@ -90,8 +92,8 @@ class OverviewTests {
         WatchedRoute waiting = watched(
                 OUT, outageOf(ClusterName.SECONDARY, "no leader"), outageOf(ClusterName.SECONDARY, "too few replicas"));
 
-        Overview overview =
-                Overview.of(fresh(BOTH_UP, caughtUp(OUT), caughtUp(BACK)), List.of(waiting, watched(BACK)), List.of());
+        Overview overview = Overview.of(
+                fresh(BOTH_UP, caughtUp(OUT), caughtUp(BACK)), List.of(waiting, watched(BACK)), NO_NAMES, List.of());
 
         assertThat(overview.findings())
                 .extracting(Finding::title, Finding::cause, Finding::routes)
@@ -105,7 +107,7 @@ class OverviewTests {
     void blockingRecordIsNamedWithItsCauseAndWithoutTheCommands() {
         WatchedRoute blocked = watched(OUT, Problem.blockedBy("out", PARTITION, 10, "It is too large."));
 
-        assertThat(Overview.of(fresh(BOTH_UP, caughtUp(OUT)), List.of(blocked), List.of())
+        assertThat(Overview.of(fresh(BOTH_UP, caughtUp(OUT)), List.of(blocked), NO_NAMES, List.of())
                         .findings())
                 .extracting(Finding::record, Finding::cause, Finding::routes)
                 .containsExactly(tuple("in-0@10", "It is too large.", List.of("out")));
@@ -118,7 +120,10 @@ class OverviewTests {
                     List.of(cluster("primary", true), cluster("secondary", reachable)), List.of(caughtUp(OUT)), null);
 
             Overview overview = Overview.of(
-                    new Aged<>(snapshot, Overview.TRUSTED.toMillis() + 1, null), List.of(watched(OUT)), List.of());
+                    new Aged<>(snapshot, Overview.TRUSTED.toMillis() + 1, null),
+                    List.of(watched(OUT)),
+                    NO_NAMES,
+                    List.of());
 
             assertThat(overview.health()).isEqualTo(Overview.Health.UNKNOWN);
             assertThat(overview.routes())
@@ -139,6 +144,7 @@ class OverviewTests {
                         .map(movement -> Overview.of(
                                         fresh(BOTH_UP, new Snapshot.RouteFacts(OUT, fleet(OUT, 5, 10), null, null)),
                                         List.of(watched(OUT, movement)),
+                                        NO_NAMES,
                                         List.of())
                                 .health()))
                 .containsExactly(

@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.actuate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.twinkafka.internal.cluster.Clusters;
@@ -10,20 +11,25 @@ import dev.twinkafka.internal.operations.Orders;
 import dev.twinkafka.internal.operations.Overview;
 import dev.twinkafka.internal.operations.RecordContent;
 import dev.twinkafka.internal.operations.RecordName;
+import dev.twinkafka.internal.operations.Reply;
 import dev.twinkafka.internal.operations.WrongRequestException;
 import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
+import dev.twinkafka.internal.operations.move.ConsoleRequests;
+import dev.twinkafka.internal.operations.move.MoveRequests;
 import dev.twinkafka.internal.operations.move.Rehearsal;
+import dev.twinkafka.internal.operations.move.Ties;
 import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.internal.support.Printable;
-import dev.twinkafka.switchover.Switchover;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
@@ -65,8 +71,7 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
             boolean actions,
             boolean moves,
             boolean showsRecords,
-            @JsonUnwrapped Overview overview,
-            Switchover.@Nullable Status switchover) {}
+            @JsonUnwrapped Overview overview) {}
 
     /** @param thrown what a handler on this instance has lately thrown for it */
     public record ShownRecord(
@@ -79,6 +84,7 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
     private final BridgeEngine engine;
     private final Clusters clusters;
     private final EstateWatch watch;
+    private final MigrationActions migration;
     private final @Nullable ApplicationSwitchover switchover;
 
     public ConsoleEndpoint(
@@ -86,11 +92,14 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
             BridgeEngine engine,
             Clusters clusters,
             Schemas schemas,
+            Supplier<MoveRequests> moves,
             @Nullable ApplicationSwitchover switchover) {
         this.settings = settings;
         this.engine = engine;
         this.clusters = clusters;
-        this.watch = new EstateWatch(engine, clusters, schemas, () -> Rehearsal.of(clusters, engine.routes()));
+        this.watch = new EstateWatch(
+                engine, clusters, schemas, () -> Rehearsal.of(clusters, engine.routes(), true), Ties::of);
+        this.migration = new MigrationActions(engine, clusters, schemas, watch, moves);
         this.switchover = switchover;
     }
 
@@ -122,7 +131,9 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
             @Selector String api,
             @Selector String what,
             @org.springframework.lang.Nullable String route,
-            @org.springframework.lang.Nullable String record) {
+            @org.springframework.lang.Nullable String record,
+            @org.springframework.lang.Nullable String name,
+            @org.springframework.lang.Nullable String text) {
         if (what.equals("record") && !settings.showsRecords()) {
             return new WebEndpointResponse<>(
                     new Body(null, "Record content is off. Set twin-kafka.console.show-records to true."), 403);
@@ -130,7 +141,8 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
         return answer(() -> switch (api + "/" + what) {
             case "api/state" -> state();
             case "api/route" -> watch.page(route(route));
-            case "api/groups" -> watch.groups();
+            case "api/migration" -> migration.page(name);
+            case "api/search" -> watch.search(requireNonNullElse(text, ""));
             case "api/dead-letters" -> watch.deadLetters(route(route));
             case "api/record" -> shown(route(route), RecordName.parse(String.valueOf(record)));
             default -> throw new WrongRequestException("There is no such request.");
@@ -144,20 +156,19 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
     }
 
     private State state() {
-        Switchover.Status status = switchover == null ? null : switchover.status();
+
         List<Problem> problems = switchover == null ? List.of() : switchover.problems();
         return new State(
                 settings.application(),
                 settings.actions(),
                 settings.moves(),
                 settings.showsRecords(),
-                watch.overview(problems),
-                status);
+                watch.overview(problems));
     }
 
     /**
      * @param records separated by commas
-     * @param to a skip's dead-letter topic, or a switchover's cluster
+     * @param to a skip's dead-letter topic
      */
     @WriteOperation(produces = "application/json")
     @SuppressWarnings("deprecation") // Boot 3.5 knows an optional parameter only by this Nullable.
@@ -169,22 +180,20 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
             @org.springframework.lang.Nullable String records,
             @org.springframework.lang.Nullable String to,
             @org.springframework.lang.Nullable String rate,
-            @org.springframework.lang.Nullable Boolean dryRun,
-            @org.springframework.lang.Nullable Boolean force) {
+            @org.springframework.lang.Nullable Boolean dryRun) {
         Supplier<Orders> orders = () -> new Orders(
-                route(route),
-                clusters.get(route(route).from()),
-                Optional.ofNullable(security.getPrincipal())
-                                .map(user -> user.getName() + " in ")
-                                .orElse("") + "the console",
-                Orders.TIMEOUT);
+                route(route), clusters.get(route(route).from()), Users.of(security, "the console"), Orders.TIMEOUT);
         try {
             return answer(() -> switch (api + "/" + what) {
                 case "api/pause" -> orders.get().pause();
                 case "api/resume" -> orders.get().resume();
                 case "api/throttle" -> orders.get().throttle(String.valueOf(rate));
                 case "api/skip" ->
-                    orders.get().skip(RecordName.parse(String.valueOf(records)), StringUtils.hasText(to) ? to : null);
+                    orders.get()
+                            .skip(
+                                    RecordName.parse(String.valueOf(records)),
+                                    StringUtils.hasText(to) ? to : null,
+                                    engine.routes());
                 case "api/replay" ->
                     orders.get()
                             .replay(
@@ -192,8 +201,7 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
                                             .map(RecordName::parse)
                                             .toList(),
                                     Boolean.TRUE.equals(dryRun));
-                case "api/switchover" ->
-                    move(String.valueOf(to), Boolean.TRUE.equals(dryRun), Boolean.TRUE.equals(force));
+
                 default -> throw new WrongRequestException("There is no such action.");
             });
         } finally {
@@ -201,15 +209,52 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
         }
     }
 
-    private Switchover.Result move(String to, boolean dryRun, boolean force) {
-        if (switchover == null) {
-            throw new WrongRequestException("twin-kafka.switchover.name is not set.");
+    /**
+     * Answers the dry run of a move or a handover when it has ended, and all else at once. Pages then follow it in the snapshot.
+     *
+     * @param subject a group, a cluster, or names with commas between them
+     * @param leave topics, with commas between them
+     */
+    @WriteOperation(produces = "application/json")
+    @SuppressWarnings("deprecation") // Boot 3.5 knows an optional parameter only by this Nullable.
+    public WebEndpointResponse<Body> migrate(
+            @Selector String api,
+            @Selector String area,
+            @Selector String what,
+            SecurityContext security,
+            String subject,
+            @org.springframework.lang.Nullable String to,
+            @org.springframework.lang.Nullable Boolean dryRun,
+            @org.springframework.lang.Nullable Boolean force,
+            @org.springframework.lang.Nullable String quiet,
+            @org.springframework.lang.Nullable String leave) {
+        boolean rehearsed = Boolean.TRUE.equals(dryRun);
+        if (!rehearsed && !settings.moves()) {
+            return new WebEndpointResponse<>(
+                    new Body(null, "Moves are off. Set management.endpoint.switchover.access to unrestricted."), 403);
         }
-        if (!dryRun && !settings.moves()) {
-            throw new WrongRequestException(
-                    "Moves are off. Set management.endpoint.switchover.access to unrestricted.");
-        }
-        return switchover.requests().submit(List.of(), to, dryRun, force).join();
+        BiFunction<ConsoleRequests.Kind, List<String>, ConsoleRequests.Request> request =
+                (kind, subjects) -> new ConsoleRequests.Request(
+                        kind, subjects, to, rehearsed, Boolean.TRUE.equals(force), Users.of(security, "the console"));
+        return answer(() -> {
+            CompletableFuture<Reply> reply = switch (api + "/" + area + "/" + what) {
+                case "api/migration/switchover" ->
+                    migration.move(request.apply(ConsoleRequests.Kind.SWITCHOVER, List.of(subject.split(",", -1))));
+                case "api/migration/handover" ->
+                    migration.handOver(request.apply(ConsoleRequests.Kind.HANDOVER, List.of(subject)));
+                case "api/migration/retire", "api/migration/undo" ->
+                    migration.retire(
+                            request.apply(ConsoleRequests.Kind.RETIRE, List.of(subject)),
+                            requireNonNullElse(quiet, "5m"),
+                            Set.copyOf(List.of(StringUtils.tokenizeToStringArray(leave, ", "))),
+                            what.equals("undo"));
+                default -> throw new WrongRequestException("There is no such action.");
+            };
+            if (!rehearsed) {
+                reply.thenRun(watch::expire);
+            }
+            return rehearsed && !what.equals("retire") ? reply.join() : Map.of();
+        });
     }
 
     private Route route(@Nullable String id) {

@@ -40,20 +40,26 @@ public final class Coordinator implements AutoCloseable {
     private final Presence presence;
     private final List<MoveLogs> logs;
     private final CoordinatorProtocol protocol;
+    private final MoveJournal journal;
     private final Function<MoveTasks.Context, MoveTasks> taskMaker;
     private final Set<String> warnings = new LinkedHashSet<>();
     private @Nullable MoveTasks tasks;
     private Map<String, Uses> usesByName = Map.of();
 
-    /** @param names those that move as one */
+    /**
+     * @param names those that move as one
+     * @param by who asks, for the list of moves
+     */
     public Coordinator(
             SwitchoverSettings settings,
             List<String> names,
             CoordinatorProtocol.Request request,
+            String by,
             Function<MoveTasks.Context, MoveTasks> taskMaker) {
         this.settings = settings;
         this.request = request;
         this.taskMaker = taskMaker;
+        this.journal = new MoveJournal(settings, names, request, moveId, by);
         Thread caller = Thread.currentThread();
         this.presence = new Presence(
                 settings,
@@ -72,10 +78,14 @@ public final class Coordinator implements AutoCloseable {
             Action action = protocol.next(System.nanoTime(), System.currentTimeMillis());
             if (action instanceof Action.Finish finish) {
                 Optional.ofNullable(tasks).map(MoveTasks::warnings).ifPresent(warnings::addAll);
-                return new MoveResults(settings, presence, request.toStandby())
+                Switchover.Result result = new MoveResults(settings, presence, request.toStandby())
                         .of(finish.ending(), protocol.remarks(), warnings);
+                Stream.of(false, true)
+                        .filter(side -> !request.dryRun() && !settings.isGone(side) && presence.silence(side) == null)
+                        .forEach(side -> write(side, journal.closing(side, finish.ending(), result)));
+                return result;
             } else if (action instanceof Action.Write write) {
-                write(write.onStandby(), write.records());
+                write(write.onStandby(), journal.opening(write.onStandby(), write.records()));
             } else if (action instanceof Action.RollCall) {
                 presence.nudge();
             } else if (action instanceof Action.Work work) {

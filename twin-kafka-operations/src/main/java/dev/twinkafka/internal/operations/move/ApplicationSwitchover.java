@@ -30,7 +30,7 @@ public final class ApplicationSwitchover implements Switchover, MeterBinder {
     public ApplicationSwitchover(Follower follower, Clusters clusters, Supplier<List<Route>> routes) {
         this.follower = follower;
         this.settings = follower.settings();
-        this.requests = new MoveRequests(settings, clusters, routes);
+        this.requests = new MoveRequests(settings, clusters, routes, "an application's code");
 
         this.splitGroups = new SplitGroups(follower);
     }
@@ -60,10 +60,7 @@ public final class ApplicationSwitchover implements Switchover, MeterBinder {
             problems.add(Problem.note(
                     Subject.REPORTER, "No instance with twin-kafka.switchover.name=" + status.name() + " is running."));
         }
-        if (isMoving(status)) {
-            problems.add(Problem.note(
-                    Subject.REPORTER, "A move to the " + status.standbyCluster() + " cluster is under way."));
-        }
+
         return problems;
     }
 

@@ -197,8 +197,10 @@ record Coverage(
             }
         }
         if (!staying.isEmpty()) {
-            warnings.add("These groups read what the applications write, and stay on the " + source.alias()
-                    + " cluster: " + Printable.list(staying, ", ", 10) + ".");
+            warnings.add(
+                    "These groups read what the applications write, and stay on the " + source.alias() + " cluster: "
+                            + Printable.list(staying, ", ", 10)
+                            + ". They get new records only through a route back. Move each later, with its own name or with handover.");
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.operations.move;
 
 import dev.twinkafka.internal.place.TopicPlaces;
+import dev.twinkafka.internal.support.Printable;
 import java.util.Comparator;
 import java.util.List;
 import org.apache.kafka.common.TopicPartition;
@@ -49,5 +50,17 @@ public record HandoverResult(
         TopicPartition where() {
             return new TopicPartition(topic, partition);
         }
+    }
+
+    public String inWords() {
+        String named = "The group " + Printable.quoted(group);
+        return switch (outcome) {
+            case HANDED_OVER ->
+                named + " is placed on the " + to + " cluster. Start it there."
+                        + (repeats == 0 ? "" : " It will read up to " + repeats + " records again.");
+            case ALREADY_THERE -> named + " is on the " + to + " cluster already. Nothing was changed.";
+            case POSSIBLE -> named + " can be handed over to the " + to + " cluster. Nothing was changed.";
+            case REFUSED -> named + " was not handed over to the " + to + " cluster. Nothing was changed.";
+        };
     }
 }

@@ -20,8 +20,13 @@ import java.util.function.Supplier;
  * Takes a request to move some names, finds the two clusters that it is about, and carries it out.
  *
  * @param settings with an empty name where none is configured
+ * @param by who asks, for the list of moves
  */
-public record MoveRequests(SwitchoverSettings settings, Clusters clusters, Supplier<List<Route>> routes) {
+public record MoveRequests(SwitchoverSettings settings, Clusters clusters, Supplier<List<Route>> routes, String by) {
+
+    public MoveRequests givenBy(String who) {
+        return new MoveRequests(settings, clusters, routes, who);
+    }
 
     /**
      * @param names empty for the configured one
@@ -51,6 +56,7 @@ public record MoveRequests(SwitchoverSettings settings, Clusters clusters, Suppl
                             pair,
                             known(names, pair, force ? List.of(toStandby) : List.of(false, true)),
                             new CoordinatorProtocol.Request(toStandby, dryRun, force),
+                            by,
                             context -> new MoveWork(context, routes.get()))) {
                         return coordinator.run();
                     }

@@ -309,7 +309,9 @@ final class MoveWork implements MoveTasks {
                                 group,
                                 "already has members on the " + target.alias() + " cluster: "
                                         + GroupCalls.inWords(members) + ".",
-                                "Stop them. A killed member stays until its session times out."));
+                                context.arrival().forced()
+                                        ? "Those from before the forced move are dead, and their sessions are running out. That takes session.timeout.ms from that cluster's restart, 45 s by default. Stop any that stay longer."
+                                        : "Stop them. A killed member stays until its session times out."));
                     }
                 });
         new TreeMap<>(source.readingAdmin()

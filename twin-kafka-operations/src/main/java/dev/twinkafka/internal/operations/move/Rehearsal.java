@@ -31,6 +31,11 @@ public final class Rehearsal {
 
     /** Empty where no running application has a group, or it is not known which have. */
     public static Optional<DryRun> of(Clusters clusters, List<Route> routes) {
+        return of(clusters, routes, false);
+    }
+
+    /** @param everyName whether to check also the running names that read nothing that a route copies */
+    public static Optional<DryRun> of(Clusters clusters, List<Route> routes, boolean everyName) {
         Census census;
         try {
             census = Census.take(clusters.all().stream()
@@ -47,11 +52,13 @@ public final class Rehearsal {
             List<Future<DryRun.Check>> checks = new ArrayList<>();
             for (Census.Name name : census.names()) {
                 Cluster source = name.active();
-                if (source != null && !name.uses().groups().isEmpty()) {
+                if (source != null
+                        && !(everyName ? name.instances() : name.uses().groups().keySet()).isEmpty()) {
                     routes.stream()
                             .filter(route -> route.from().equals(source.clusterName())
-                                    && name.uses().read().stream()
-                                            .anyMatch(route.source().topics()::includes))
+                                    && (everyName
+                                            || name.uses().read().stream()
+                                                    .anyMatch(route.source().topics()::includes)))
                             .map(Route::to)
                             .distinct()
                             .forEach(to -> checks.add(

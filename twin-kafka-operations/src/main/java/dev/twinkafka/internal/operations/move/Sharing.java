@@ -97,7 +97,7 @@ record Sharing(Set<String> moving, Uses uses, Map<String, Uses> staying, Set<Str
     }
 
     /** With all that those must move with in turn. */
-    private Set<String> inseparable(Set<String> compacted) {
+    Set<String> inseparable(Set<String> compacted) {
         Set<String> names = new TreeSet<>(moving);
         Deque<Uses> added = new ArrayDeque<>(List.of(uses));
         while (!added.isEmpty()) {

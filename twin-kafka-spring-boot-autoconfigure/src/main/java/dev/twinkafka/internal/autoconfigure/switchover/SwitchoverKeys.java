@@ -4,13 +4,20 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
 import dev.twinkafka.internal.autoconfigure.properties.KeyChecks;
+import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.cluster.settings.ClientRole;
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.environment.SettingReader;
 import dev.twinkafka.internal.factories.KafkaCluster;
+import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
+import dev.twinkafka.internal.operations.move.MoveRequests;
+import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.internal.switchover.SwitchoverSettings;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.ConditionContext;
 import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotatedTypeMetadata;
@@ -58,6 +65,18 @@ public final class SwitchoverKeys implements org.springframework.context.annotat
             }
         }
         return new SwitchoverSettings(name, primary, standby, timeout(reader));
+    }
+
+    /** Where no name is set, the keys are read for each request, so that nothing is asked of the clusters until then. */
+    public static Supplier<MoveRequests> requests(ApplicationContext context) {
+        return () -> Optional.ofNullable(
+                        context.getBeanProvider(ApplicationSwitchover.class).getIfAvailable())
+                .map(ApplicationSwitchover::requests)
+                .orElseGet(() -> new MoveRequests(
+                        read(context.getEnvironment(), context.getBean(ClusterWiring.class)),
+                        context.getBean(Clusters.class),
+                        context.getBean(BridgeEngine.class)::routes,
+                        ""));
     }
 
     private static Duration timeout(SettingReader reader) {

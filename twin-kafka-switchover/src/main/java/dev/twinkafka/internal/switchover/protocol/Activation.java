@@ -31,7 +31,7 @@ public record Activation(
         return new Activation(0, true, false, TopicLocation.hash(cluster.id()) >>> 1, "", cluster);
     }
 
-    static Optional<Activation> of(ControlRecord record) {
+    public static Optional<Activation> of(ControlRecord record) {
         return record.read((key, value) -> new Activation(
                 Long.parseLong(key.get(1)),
                 value.get(0).equals("here"),
