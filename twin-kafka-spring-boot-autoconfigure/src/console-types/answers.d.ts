@@ -123,6 +123,7 @@ interface Name {
   groups: string[];
   reads: string[];
   writes: string[];
+  routes: string[];
 }
 
 interface Move {

@@ -5,7 +5,6 @@ import static org.awaitility.Awaitility.await;
 
 import dev.twinkafka.test.TwinClusters;
 import java.net.URI;
-import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -48,8 +47,7 @@ class ConsoleTests {
     private static final String BASIC =
             "Basic " + Base64.getEncoder().encodeToString("user:open-sesame".getBytes(StandardCharsets.UTF_8));
 
-    /** A group's name is data too. */
-    private static final String AUDIT = "<b>audit</b>";
+    private static final String AUDIT = "audit";
 
     private static final String ROUTES = """
             twin-kafka.routes:
@@ -116,7 +114,8 @@ class ConsoleTests {
                                         MOVES,
                                         PASSWORD,
                                         "--twin-kafka.switchover.name=shop",
-                                        "--spring.application.name=shop"),
+                                        "--spring.application.name=shop",
+                                        "--kafka.health.timeout=3s"),
                                 Stream.of(more))
                         .toArray(String[]::new));
     }
@@ -242,10 +241,10 @@ class ConsoleTests {
         browser.click("Migration");
         browser.awaitIn("[data-cluster=primary]", "no obstacle found", "shop", "mail", AUDIT);
         browser.awaitText("What would stay behind on primary");
-        assertThat(browser.count(".chip b, .lines b")).isZero();
 
         proxy.change(ConsoleTests::withAHundredNames);
         await().until(() -> browser.count(".chip.name") == 100);
+        assertThat(browser.text("[data-cluster=primary]")).contains(Night.MARKUP);
         browser.screenshot("estate-100");
         browser.size(380, 1600);
         await().until(() -> !browser.scrollsSideways());
@@ -264,8 +263,10 @@ class ConsoleTests {
                         .deepCopy()
                         .put(
                                 "name",
-                                List.of("billing", "search-index", "stock", "notifications")
-                                                .get(number % 4) + "-" + number)
+                                number == 17
+                                        ? Night.MARKUP
+                                        : List.of("billing", "search-index", "stock", "notifications")
+                                                        .get(number % 4) + "-" + number)
                         .put("on", number % 3 == 0 ? "secondary" : "primary")
                         .put("state", number % 17 == 0 ? "BLOCKED" : "CLEAR"));
             }
@@ -340,16 +341,16 @@ class ConsoleTests {
     @Test
     @Order(7)
     void aGroupIsHandedOverAndTheOldClusterListsWhatStillUsesIt() throws Exception {
-        mail.close();
-        browser.open(proxy.address() + CONSOLE + "#/groups/" + URLEncoder.encode(AUDIT, StandardCharsets.UTF_8));
+        browser.open(proxy.address() + CONSOLE + "#/groups/" + AUDIT);
         browser.click("Hand over to secondary");
         browser.click("Hand over");
         browser.awaitIn(".request", "is placed on the secondary cluster");
         assertThat(Runner.consume(clusters.secondary(), AUDIT, Services.TOPIC, 100))
-                .containsExactlyInAnyOrderElementsOf(Runner.numbers(10, 16));
+                .containsExactlyInAnyOrderElementsOf(
+                        Services.BILLED.stream().filter(number -> number >= 10).toList());
 
         browser.open(proxy.address() + CONSOLE + "#/clusters/primary");
-        browser.awaitText("Names that are active on primary: shop");
+        browser.awaitText("Names that are active on primary: mail, shop");
         browser.click("Retire");
         browser.type("dialog input", "0s", Keys.ENTER);
         browser.awaitIn(".request", "The primary cluster cannot be retired", "shop");
@@ -359,7 +360,8 @@ class ConsoleTests {
     @Test
     @Order(8)
     void aForceWithNoInstanceSaysSoAndShowsItsPhasesAsSkipped() throws Exception {
-        browser.click("Overview");
+        mail.close();
+        browser.open(proxy.address() + CONSOLE + "#/");
         browser.awaitText("No instance is running of mail");
         assertThat(browser.text("main")).doesNotContain("All is well");
         browser.click("mail");
@@ -372,10 +374,9 @@ class ConsoleTests {
 
     @Test
     @Order(9)
-    void applicationsOnBothStacksNeedTheirLoginAndTokenAndSayWhenTheSessionHasEnded() throws Exception {
-        for (String console : List.of(
-                Services.address(mvc, "server") + CONSOLE,
-                Services.address(webFlux, "management") + "/manage/twinkafka")) {
+    void applicationsOnBothStacksNeedTheirLoginAndToken() throws Exception {
+        String reactive = Services.address(webFlux, "management") + "/manage/twinkafka";
+        for (String console : List.of(Services.address(mvc, "server") + CONSOLE, reactive)) {
             String dryRun = console + "/api/migration/switchover";
             String body = "{\"subject\":\"mail\",\"to\":\"primary\",\"dryRun\":true}";
             assertThat(post(dryRun, body, "Authorization", BASIC, "Sec-Fetch-Site", "same-origin")
@@ -388,17 +389,14 @@ class ConsoleTests {
                     .get()
                     .asString()
                     .startsWith("default-src 'none'");
-
-            signIn(console);
-            browser.click("Migration");
-            browser.click("mail");
-            browser.click("Dry run");
-            browser.awaitIn("dialog", "Refused. A move to primary is not possible now.");
-            browser.click("Close");
-            browser.forgetSession();
-            browser.awaitIn(".banner", "You are no longer signed in");
-            assertThat(browser.whyOff("Dry run")).contains("no longer signed in");
         }
+        signIn(reactive);
+        browser.click("Migration");
+        browser.click("mail");
+        browser.click("Dry run");
+        browser.awaitIn("dialog", "Refused. A move to primary is not possible now.");
+        endSession();
+
         String pause = readOnly + CONSOLE + "/api/pause";
         assertThat(post(pause, "{}", "Sec-Fetch-Site", "cross-site").statusCode())
                 .isEqualTo(403);
@@ -426,10 +424,9 @@ class ConsoleTests {
 
     @Test
     @Order(11)
-    void aDeadActiveClusterIsOneFindingAndLeadsToADryRunOfTheForce() throws Exception {
+    void aDeadActiveClusterIsOneFindingIsLeftByForceAndCanBeRetired() throws Exception {
         signIn(Services.address(mvc, "server") + CONSOLE);
-        browser.click("Migration");
-        browser.click("shop");
+        browser.awaitText("Overview");
         clusters.primary().stop();
         browser.open(readOnly + CONSOLE);
         browser.awaitText(
@@ -442,15 +439,38 @@ class ConsoleTests {
         browser.awaitIn(".verdict.bad", "The active cluster, primary, does not answer");
         assertThat(browser.text("main button.primary")).isEqualTo("Dry run of a force to secondary");
         browser.screenshot("stranded");
-        browser.click("Force");
+        browser.click("Migration");
+        browser.awaitText("1 name cut off");
+        browser.screenshot("estate-down");
+        browser.click("Force all to secondary");
         browser.awaitIn("dialog", "is possible, at this cost", "may be stranded", "reads again");
         browser.screenshot("force");
         browser.click("Force the move");
+        browser.awaitIn("[data-cluster=secondary]", "shop");
+        browser.click("shop");
         browser.awaitText("Forced to secondary.", "The standby, primary, does not answer");
 
+        browser.open(Services.address(mvc, "server") + CONSOLE + "#/clusters/primary");
+        browser.click("Retire by force");
+        browser.click("Retire it");
+        browser.awaitIn(".request", "The primary cluster is retired.");
+        browser.click("Undo the retirement");
+        browser.click("Undo it");
+        browser.awaitIn(".request", "The primary cluster is no longer retired.");
+
         clusters.primary().start();
+        browser.open(Services.address(mvc, "server") + CONSOLE + "#/names/shop");
+        browser.awaitText("Every cluster answers.");
         browser.click("Dry run");
         browser.awaitIn("dialog", "Refused.", "their sessions are running out", "45 s");
+        endSession();
+    }
+
+    private void endSession() {
+        browser.click("Close");
+        browser.forgetSession();
+        browser.awaitIn(".banner", "You are no longer signed in");
+        assertThat(browser.whyOff("Dry run")).contains("no longer signed in");
     }
 
     private void signIn(String address) {

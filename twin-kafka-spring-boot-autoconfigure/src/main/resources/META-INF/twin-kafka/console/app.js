@@ -140,7 +140,7 @@ function onSearch(event) {
 function isHurried() {
   const page = /** @type {Partial<MigrationPage> | null} */ (data);
   const moving = [...(page?.moves ?? []), ...(page?.requests ?? [])].some((each) => !each.reply);
-  const unanswered = page?.survey && !page.names && !page.unknown;
+  const unanswered = page?.survey && ((!page.names && !page.unknown) || (!page.survey.value && !page.survey.error));
   return !lost && (moving || unanswered || state?.ageMillis === -1);
 }
 

@@ -2,10 +2,12 @@
 import { html, nothing } from "./lit-html.js";
 import { findings, lane } from "./overview.js";
 import { age, aliasOf, answerBadge, empty, link, matches, plural, some } from "./parts.js";
-import { lastMoves, lines, moveCard } from "./requests.js";
+import { forceButtons, lastMoves, lines, moveCard, requestCard, requestsOf, whyBusy } from "./requests.js";
 
-const MAX_NAMES = 150;
-const MAX_OTHERS = 24;
+/** How many of a kind show at first, so that both clusters fit on one screen. */
+const MAX_OPEN = 18;
+const MAX_CHIPS = 500;
+const MAX_ROUTES = 12;
 
 /** For each state of a name: its tone, and what is said of the names that are in it. */
 const NAME_STATES = {
@@ -35,7 +37,8 @@ export function migrationPage(screen, page) {
   if (!page) return namesUnknown(page);
   const survey = page.survey.value;
   const between = html`<div class="lanes">
-    ${state.routes.slice(0, MAX_OTHERS).map((route) => lane(route, route.from === state.clusters[0]?.side))}
+    ${state.routes.slice(0, MAX_ROUTES).map((route) => lane(route, route.from === state.clusters[0]?.side))}
+    ${state.routes.length > MAX_ROUTES ? html`<a href="#/">All ${state.routes.length} routes</a>` : nothing}
   </div>`;
   const sites = state.clusters.map((cluster) => site(screen, page, cluster));
   const behind = survey?.leftToDo.filter((each) =>
@@ -45,7 +48,7 @@ export function migrationPage(screen, page) {
       <h1>Migration</h1>
       <span>${page.names ? summary(state, page.names) : nothing}</span> ${age(page.survey, "Groups and writers as of")}
     </header>
-    ${page.names ? nothing : namesUnknown(page)} ${findings(screen, down)}
+    ${page.names ? nothing : namesUnknown(page)} ${findings(screen, down)} ${failover(screen, page)}
     ${page.moves.filter((move) => !move.reply).map(moveCard)}
     ${sites.length === 2
       ? html`<div class="estate">${sites[0]}${between}${sites[1]}</div>`
@@ -59,6 +62,27 @@ export function migrationPage(screen, page) {
         </section>`
       : nothing}
     ${survey ? lines(survey.gaps, "plain") : nothing} ${page.names ? lastMoves(page.moves) : nothing}`;
+}
+
+/**
+ * @param {View} screen
+ * @param {MigrationPage} page
+ */
+function failover(screen, page) {
+  const stranded = page.names?.filter((name) => name.state === "STRANDED") ?? [];
+  const asked = requestsOf(page, "SWITCHOVER").filter(({ request }) => request.force);
+  if (stranded.length === 0) return nothing;
+  const names = stranded.map((name) => name.name);
+  return html`<section class="verdict bad">
+      <h2>${plural(names.length, "name")} cut off</h2>
+      <p>If their cluster will not be back soon, see what a force of them all would strand and repeat.</p>
+      <div class="buttons">
+        ${stranded[0].targets.map((to) =>
+          forceButtons(screen, names, to, whyBusy(asked), `Force all to ${aliasOf(screen.state, to)}`),
+        )}
+      </div>
+    </section>
+    ${asked.map(requestCard)}`;
 }
 
 /** @param {Remnant[]} all */
@@ -86,18 +110,21 @@ function summary(state, names) {
 /**
  * @param {string} label
  * @param {unknown[]} all
- * @param {number} most
  */
-const shelf = (label, all, most) =>
-  all.length
+function shelf(label, all) {
+  const more = all.slice(MAX_OPEN, MAX_CHIPS);
+  return all.length
     ? html`<h3>${label} <span class="muted">${all.length}</span></h3>
-        <div class="chips">
-          ${all.slice(0, most)}
-          ${all.length > most
-            ? html`<span class="muted">and ${all.length - most} more. Search finds them.</span>`
-            : nothing}
-        </div>`
+        <div class="chips">${all.slice(0, MAX_OPEN)}</div>
+        ${more.length
+          ? html`<details>
+              <summary>And ${all.length - MAX_OPEN} more</summary>
+              <div class="chips">${more}</div>
+              ${all.length > MAX_CHIPS ? empty("Search finds the rest.") : nothing}
+            </details>`
+          : nothing}`
     : nothing;
+}
 
 /**
  * @param {View} screen
@@ -123,14 +150,10 @@ function site({ state, search }, page, cluster) {
       >${each.topic}${each.writtenOn.length > 1 ? html` <small>on both</small>` : nothing}</span
     >`;
   const others = [
-    shelf("Other groups that run", groups.filter((each) => each.running).map(group), MAX_OTHERS),
-    shelf("Idle groups", groups.filter((each) => !each.running).map(group), MAX_OTHERS),
-    shelf("Topics being written", topics.filter((each) => each.writtenOn.includes(side)).map(topic), MAX_OTHERS),
-    shelf(
-      "Topics whose writers are not known",
-      topics.filter((each) => each.unknownOn.includes(side)).map(topic),
-      MAX_OTHERS,
-    ),
+    shelf("Other groups that run", groups.filter((each) => each.running).map(group)),
+    shelf("Idle groups", groups.filter((each) => !each.running).map(group)),
+    shelf("Topics being written", topics.filter((each) => each.writtenOn.includes(side)).map(topic)),
+    shelf("Topics whose writers are not known", topics.filter((each) => each.unknownOn.includes(side)).map(topic)),
   ];
   return html`<section class="site" data-cluster=${side}>
     <header>
@@ -141,7 +164,6 @@ function site({ state, search }, page, cluster) {
       shelf(
         `Names: ${label.charAt(0).toLowerCase()}${label.slice(1)}`,
         names?.filter((name) => name.state === key).map((name) => link("names", name.name, `chip name ${tone}`)) ?? [],
-        MAX_NAMES,
       ),
     )}
     ${names?.length === 0 ? empty(search ? "No name matches." : "No name is here.") : nothing}

@@ -7,6 +7,7 @@ import { age, aliasOf, badge, empty, nameLinks, plural, some, table } from "./pa
 import {
   afterDryRun,
   dryRun,
+  forceButtons,
   lastMoves,
   lines,
   moveCard,
@@ -32,14 +33,17 @@ export function namePage(screen, page) {
   const name = page.names.find((each) => each.name === screen.id);
   if (!name) return empty("There is no such name.");
   const asked = requestsOf(page, "SWITCHOVER", name.name);
-  const routes = screen.state.routes.filter((route) => route.from === name.on || route.to === name.on);
+  const last = page.moves.at(0);
+  // An earlier move says nothing about a cluster that has died since.
+  const outdated = name.state === "STRANDED" && !(last?.forced && last.reply?.tone !== "WARN");
+  const routes = screen.state.routes.filter((route) => name.routes.includes(route.id));
   return html`<header class="page">
       <h1>${name.name}</h1>
       <span class="muted">${plural(name.instances.length, "instance")}, ${plural(name.moveCount, "move")} so far</span>
       <div class="buttons">${name.targets.map((to) => actions(screen, name, to, asked))}</div>
     </header>
     ${verdict(screen, name)} ${asked.map(requestCard)}
-    ${page.moves.length && !asked.some((each) => !each.request.dryRun) ? moveCard(page.moves[0]) : nothing}
+    ${last && !outdated && !asked.some((each) => !each.request.dryRun) ? moveCard(last) : nothing}
     ${name.together.length
       ? html`<section>
           <h2>What must move with it</h2>
@@ -82,6 +86,9 @@ export function namePage(screen, page) {
           The way back is the same move in the other direction, at any time. It needs a route each way.
         </p>
         <div class="lanes plain-lanes">${routes.map((route) => lane(route, true))}</div>
+        ${routes.length || !name.instances.length
+          ? nothing
+          : empty("No route that is declared here copies its topics. A dry run also finds those that run elsewhere.")}
       </section>
     </div>
     <section>
@@ -164,19 +171,14 @@ function actions(screen, name, to, asked) {
   const [checksOff, movesOff] = [whyNoActions(screen) ?? busy, whyNoMoves(screen) ?? busy];
   /** @type {import("./requests.js").Ask} */
   const planned = { what: "switchover", subject: all.join(), to };
-  const forced = { ...planned, force: true };
-  const force = button(name.targets.length > 1 ? `Force to ${target}` : "Force", movesOff, () =>
-    afterDryRun(
-      { title: `Force ${which}?`, text: "This is for a cluster that is dead.", button: "Force the move", danger: true },
-      forced,
-    ),
+  const [force, rehearse] = forceButtons(
+    screen,
+    all,
+    to,
+    busy,
+    name.targets.length > 1 ? `Force to ${target}` : "Force",
   );
-  if (name.state === "STRANDED" || name.state === "LOST") {
-    return [
-      force,
-      button(`Dry run of a force to ${target}`, checksOff, () => dryRun(`Dry run: force ${which}`, forced), "primary"),
-    ];
-  }
+  if (name.state === "STRANDED" || name.state === "LOST") return [force, rehearse];
   const back = name.moveCount > 0 && to === screen.state.clusters[0]?.side;
   const text =
     "Every instance stops its listeners, holds its sends for a moment, and goes on there. If that cannot be done safely, it is called off.";

@@ -1,8 +1,8 @@
 // Moves, handovers and retirements: asking for one, and showing what the server says of it.
 import { html, nothing } from "./lit-html.js";
 import { act } from "./api.js";
-import { confirm, showOnceKnown, whyNoActions } from "./dialog.js";
-import { badge, count, nameLinks, prose, table, time, words } from "./parts.js";
+import { button, confirm, showOnceKnown, whyNoActions } from "./dialog.js";
+import { aliasOf, badge, count, nameLinks, prose, some, table, time, words } from "./parts.js";
 
 const TONES = { GOOD: "good", WARN: "warn", BAD: "bad" };
 const MAX_LINES = 12;
@@ -55,13 +55,44 @@ export const whyNoMoves = (screen) =>
   whyNoActions(screen) ?? (screen.state.moves ? null : "Set management.endpoint.switchover.access to unrestricted.");
 
 /**
+ * A force, and its dry run.
+ *
+ * @param {View} screen
+ * @param {string[]} names
+ * @param {string} to
+ * @param {string | null} busy
+ * @param {string} label
+ */
+export function forceButtons(screen, names, to, busy, label) {
+  const target = aliasOf(screen.state, to);
+  const which = `${some(names, 5)} to ${target}`;
+  /** @type {Ask} */
+  const ask = { what: "switchover", subject: names.join(), to, force: true };
+  const question = {
+    title: `Force ${which}?`,
+    text: "This is for a cluster that is dead.",
+    button: "Force the move",
+    danger: true,
+  };
+  return [
+    button(label, whyNoMoves(screen) ?? busy, () => afterDryRun(question, ask)),
+    button(
+      `Dry run of a force to ${target}`,
+      whyNoActions(screen) ?? busy,
+      () => dryRun(`Dry run: force ${which}`, ask),
+      "primary",
+    ),
+  ];
+}
+
+/**
  * @param {string[]} all
  * @param {string} tone
  */
 export function lines(all, tone) {
-  const list = (/** @type {string[]} */ some) =>
+  const list = (/** @type {string[]} */ part) =>
     html`<ul class="lines ${tone}">
-      ${some.map((line) => html`<li>${prose(line)}</li>`)}
+      ${part.map((line) => html`<li>${prose(line)}</li>`)}
     </ul>`;
   return html`${all.length ? list(all.slice(0, MAX_LINES)) : nothing}
   ${all.length > MAX_LINES
@@ -95,7 +126,7 @@ export function requestCard({ request, time: at, progress, reply: said }) {
   ];
   return html`<section class="request" role="status">
     <h2>
-      ${request.dryRun ? `Dry run of the ${what}` : `The ${what}`} of ${request.subjects.join(", ")}
+      ${request.dryRun ? `Dry run of the ${what}` : `The ${what}`} of ${some(request.subjects, 5)}
       <span class="muted">by ${request.by}, ${time(at)}</span>
     </h2>
     ${said ? reply(said) : html`<p class="note accent">Under way … ${progress}</p>`}

@@ -8,7 +8,7 @@ export const searchResults = (found) =>
     ${found?.hits.map((hit) => html`<p><span class="muted">${words(hit.kind)}</span> ${linkOf(hit)}</p>`)}
     ${found && found.count > found.hits.length ? empty(`And ${count(found.count - found.hits.length)} more.`) : nothing}
     ${!found?.complete
-      ? empty("Still looking …")
+      ? empty("Some topics or groups are not known yet.")
       : found.count
         ? nothing
         : empty("No name, route, topic or group matches.")}

@@ -48,6 +48,7 @@ public record MigrationView(
      * @param moveCount how often it has moved
      * @param obstacles what would stop its move, each with its cure
      * @param together the other names that must move with it
+     * @param routes those declared here that copy any of its topics
      */
     public record Name(
             String name,
@@ -60,7 +61,8 @@ public record MigrationView(
             List<Instance> instances,
             Set<String> groups,
             Set<String> reads,
-            Set<String> writes) {}
+            Set<String> writes,
+            List<String> routes) {}
 
     /** @param behind whether it has yet to follow the last move */
     public record Instance(
@@ -202,6 +204,11 @@ public record MigrationView(
                         .toList(),
                 name.uses().groups().keySet(),
                 name.uses().read(),
-                name.uses().written());
+                name.uses().written(),
+                routes.stream()
+                        .filter(route -> name.uses().topics().stream()
+                                .anyMatch(route.source().topics()::includes))
+                        .map(Route::id)
+                        .toList());
     }
 }

@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.jspecify.annotations.Nullable;
 
 /** Follows the moves closely, which is cheap, and takes a census when one has changed or the last is old. One thread at a time may use it. */
 final class NameWatch {
@@ -26,6 +27,8 @@ final class NameWatch {
     /** A census may wait for heartbeats, and the phases would not show meanwhile. */
     private static final Duration WHILE_MOVING = Duration.ofSeconds(10);
 
+    private static final Duration AFTER_REFUSAL = Duration.ofSeconds(30);
+
     private final Clusters clusters;
     private final BiFunction<Census, Cluster, Map<String, Set<String>>> findTies;
     private List<Object> stamp = List.of();
@@ -33,6 +36,8 @@ final class NameWatch {
     private Census census = new Census(List.of());
     private Map<String, Set<String>> ties = Map.of();
     private boolean moving;
+    private @Nullable Names refused;
+    private long refusedAt;
 
     NameWatch(Clusters clusters, BiFunction<Census, Cluster, Map<String, Set<String>>> findTies) {
         this.clusters = clusters;
@@ -55,15 +60,20 @@ final class NameWatch {
             throw new KafkaException("No cluster answers");
         }
         try {
-            return ask(answering, states.get(0).reachable());
+            return refused != null && System.nanoTime() - refusedAt < AFTER_REFUSAL.toNanos()
+                    ? refused
+                    : ask(answering, states);
         } catch (AuthorizationException e) {
-            return new Names(
+            refusedAt = System.nanoTime();
+            refused = new Names(
                     List.of(), List.of(), "The login may not read the control topics: " + clusters.describe(e));
+            return refused;
         }
     }
 
-    /** @param firstAnswers a name that has never moved is on the first cluster, even while that is silent */
-    private Names ask(List<Cluster> answering, boolean firstAnswers) {
+    private Names ask(List<Cluster> answering, List<ClusterState> states) {
+        // A name that has never moved is on the first cluster, even while that is silent.
+        boolean firstAnswers = states.get(0).reachable();
         List<MoveEntry> moves = MoveJournal.read(answering);
         List<Object> now = List.of(
                 answering,
@@ -77,8 +87,9 @@ final class NameWatch {
             stamp = now;
             takenAt = System.nanoTime();
         }
-        List<MoveEntry> settled =
-                moves.stream().map(move -> move.settled(census, Instant.now())).toList();
+        List<MoveEntry> settled = moves.stream()
+                .map(move -> move.settled(census, Instant.now(), states.stream().allMatch(ClusterState::reachable)))
+                .toList();
         moving = settled.stream().anyMatch(move -> move.outcome() == null && !move.made());
         return new Names(
                 census.names().stream()

@@ -117,7 +117,7 @@ public record Overview(
         for (WatchedRoute watched : routes) {
             FleetRoute fleet = snapshot.fleetOf(watched.route()).orElse(null);
             findings.addAll(watched.findings(fleet));
-            rows.add(row(watched, fleet));
+            rows.add(row(watched, fleet, snapshot.isCutOff(watched.route())));
             proven &= watched.isProven(fleet);
         }
         findings.sort(Comparator.comparing(Finding::severity));
@@ -207,19 +207,21 @@ public record Overview(
                         && (route.from().equals(problem.outage()) || route.to().equals(problem.outage())));
     }
 
-    private static Row row(WatchedRoute watched, @Nullable FleetRoute known) {
+    private static Row row(WatchedRoute watched, @Nullable FleetRoute known, boolean cutOff) {
         Route route = watched.route();
         Optional<FleetRoute> fleet = Optional.ofNullable(known);
+        boolean runs = watched.stateOf(known).equals(RouteStatus.State.RUNNING.name());
         return new Row(
                 route.id(),
                 route.from().label(),
                 route.to().label(),
-                watched.stateOf(known),
+                // With nothing to send, it may not have noticed that its target is gone.
+                runs && cutOff ? RouteStatus.State.WAITING.name() : watched.stateOf(known),
                 fleet.map(all -> all.backlog().view().topics().size()).orElse(null),
                 fleet.map(all -> all.members().all().size()).orElse(null),
                 fleet.map(all -> all.backlog().total()).orElse(null),
                 fleet.map(all -> watched.trend().rate()).orElse(null),
-                fleet.filter(all -> watched.stateOf(all).equals(RouteStatus.State.RUNNING.name()))
+                fleet.filter(all -> runs && !cutOff)
                         .map(all -> watched.trend().secondsLeft())
                         .orElse(null),
                 fleet.filter(FleetRoute::paused).isPresent(),

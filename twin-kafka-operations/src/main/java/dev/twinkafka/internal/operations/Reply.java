@@ -79,7 +79,7 @@ public record Reply(Tone tone, String headline, List<String> reasons, List<Strin
                         ? "A " + move + " is possible, at this cost."
                         : "The dry run found nothing that would stop a " + move + ".";
             case REFUSED -> refused;
-            case CALLED_OFF -> "The " + move + " was called off. Everything goes on where it was.";
+            case CALLED_OFF -> "The " + move + " was called off. Everything went on where it was.";
             case INCOMPLETE ->
                 made == null
                         ? "The " + move + " has no known outcome."

@@ -74,6 +74,16 @@ class OverviewTests {
     }
 
     @Test
+    void idleRouteToADeadClusterDoesNotShowAsRunning() {
+        Aged<Snapshot> answer = fresh(List.of(cluster("primary", true), cluster("secondary", false)), caughtUp(OUT));
+
+        assertThat(Overview.of(answer, List.of(watched(OUT)), NO_NAMES, List.of())
+                        .routes())
+                .extracting(Overview.Row::state)
+                .containsExactly("WAITING");
+    }
+
+    @Test
     void groupOnBothClustersIsOneFindingToActOn() {
         List<WatchedRoute> routes =
                 List.of(watched(OUT, null, List.of("billing")), watched(BACK, null, List.of("billing")));

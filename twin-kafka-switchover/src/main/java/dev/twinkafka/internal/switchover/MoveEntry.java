@@ -121,8 +121,9 @@ public record MoveEntry(
      * With the outcome that the instances show, if its command has not told one.
      *
      * @param census taken after this was read
+     * @param allAnswer whether every cluster was read
      */
-    public MoveEntry settled(Census census, Instant now) {
+    public MoveEntry settled(Census census, Instant now, boolean allAnswer) {
         if (outcome != null) {
             return this;
         }
@@ -137,11 +138,17 @@ public record MoveEntry(
                                         && member.problems().isEmpty()))) {
             return ended(Switchover.Outcome.MOVED, running, List.of());
         }
-        return now.isBefore(overdue)
+        // Only the cluster that a move leaves has its steps.
+        boolean hidden = !allAnswer && !made && reached == Step.NONE;
+        return now.isBefore(overdue) && !hidden
                 ? this
-                : ended(
-                        Switchover.Outcome.INCOMPLETE,
-                        running,
-                        List.of("Its command has stopped, and told no outcome."));
+                : at(reached == Step.NONE ? Step.CHECK : reached, made)
+                        .ended(
+                                Switchover.Outcome.INCOMPLETE,
+                                running,
+                                List.of(
+                                        hidden
+                                                ? "The cluster that has its outcome does not answer."
+                                                : "Its command has stopped, and told no outcome."));
     }
 }

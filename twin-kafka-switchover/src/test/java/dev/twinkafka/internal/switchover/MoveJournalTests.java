@@ -71,9 +71,10 @@ class MoveJournalTests {
     void itIsMovedOnlyOnceEveryInstanceHasFollowed() {
         MoveEntry committed = listed(BEGINNING, step("HOLD", ""), step("COMMIT", 5, "", ""));
 
-        assertThat(committed.settled(withInstanceIn(0), BEGUN).outcome()).isNull();
-        assertThat(committed.settled(withInstanceIn(0), OVERDUE).outcome()).isEqualTo(Outcome.INCOMPLETE);
-        assertThat(committed.settled(withInstanceIn(1), BEGUN).outcome()).isEqualTo(Outcome.MOVED);
+        assertThat(committed.settled(withInstanceIn(0), BEGUN, true).outcome()).isNull();
+        assertThat(committed.settled(withInstanceIn(0), OVERDUE, true).outcome())
+                .isEqualTo(Outcome.INCOMPLETE);
+        assertThat(committed.settled(withInstanceIn(1), BEGUN, true).outcome()).isEqualTo(Outcome.MOVED);
     }
 
     @Test
@@ -83,5 +84,12 @@ class MoveJournalTests {
 
         assertThat(MoveJournal.of(List.of(List.of(OPEN.toRecord(), damaged), List.of(ended.toRecord()))))
                 .containsExactly(ended);
+    }
+
+    @Test
+    void itIsNotUnderWayWhileTheClusterThatItLeavesIsDead() {
+        assertThat(listed().settled(withInstanceIn(0), BEGUN, false))
+                .extracting(MoveEntry::outcome, MoveEntry::reached)
+                .containsExactly(Outcome.INCOMPLETE, Step.CHECK);
     }
 }
