@@ -11,9 +11,12 @@ import static org.awaitility.Awaitility.await;
 
 import dev.twinkafka.bridge.Rig;
 import dev.twinkafka.bridge.RouteStatus;
+import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.operations.WrongRequestException;
 import dev.twinkafka.internal.operations.move.ApplicationSwitchover;
+import dev.twinkafka.internal.operations.move.Ties;
 import dev.twinkafka.internal.place.Place;
+import dev.twinkafka.internal.switchover.Census;
 import dev.twinkafka.internal.switchover.Follower;
 import dev.twinkafka.publish.KafkaPublisher;
 import dev.twinkafka.test.LocalCluster;
@@ -310,6 +313,10 @@ class WavesTests {
                 prices + " is compacted and also written by " + all[2],
                 "--name " + String.join(" --name ", all));
         awaitRefusal(three, "secondary", "is also in " + all[2]);
+        Clusters both = one.context().getBean(Clusters.class);
+        assertThat(Ties.of(Census.take(List.of(both.primary(), both.secondary())), both.primary())
+                        .get(all[0]))
+                .containsExactly(all[1], all[2]);
         assertThatThrownBy(() -> request(one, "secondary", true, "nobody"))
                 .isInstanceOf(WrongRequestException.class)
                 .hasMessageContainingAll("'nobody'", all[0]);

@@ -9,10 +9,10 @@ import static dev.twinkafka.internal.operations.Facts.reader;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
-import static org.awaitility.Awaitility.await;
 
 import dev.twinkafka.internal.cluster.settings.ClusterName;
 import dev.twinkafka.internal.problem.Problem;
+import dev.twinkafka.internal.support.Waits;
 import dev.twinkafka.internal.switchover.MoveEntry;
 import dev.twinkafka.internal.switchover.protocol.Member;
 import dev.twinkafka.internal.switchover.protocol.Step;
@@ -180,7 +180,9 @@ class MigrationTests {
     @Test
     void answerFromBeforeAQuietSpellIsNotGiven() {
         Cached<String> cached = new Cached<>(Duration.ofSeconds(3), () -> "answer", RuntimeException::toString);
-        await().until(() -> cached.get().value() != null);
+        Waits.until(
+                Duration.ofSeconds(30), Duration.ofMillis(5), () -> cached.get().value() != null);
+        assertThat(cached.get().value()).isEqualTo("answer");
 
         assertThat(cached.get(System.nanoTime() + Duration.ofMinutes(1).toNanos()))
                 .isEqualTo(new Aged<>(null, -1, null));
