@@ -10,6 +10,7 @@ import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.BridgeEngine;
 import dev.twinkafka.internal.schema.Schemas;
 import dev.twinkafka.internal.support.Printable;
+import dev.twinkafka.internal.switchover.Census;
 import java.util.List;
 import java.util.Optional;
 import org.springframework.context.ApplicationContext;
@@ -29,8 +30,8 @@ record Started(ApplicationContext context) {
         return context.getBean(Schemas.class);
     }
 
-    Optional<DryRun> rehearse() {
-        return Rehearsal.of(clusters(), routes());
+    Optional<DryRun> rehearse(Census.Once census) {
+        return Rehearsal.of(clusters(), routes(), false, census);
     }
 
     List<Route> routes() {

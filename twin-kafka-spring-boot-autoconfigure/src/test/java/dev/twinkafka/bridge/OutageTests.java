@@ -150,7 +150,7 @@ class OutageTests {
                 app.context().getBean(BridgeEngine.class),
                 Moves.clusters(app),
                 app.context().getBean(Schemas.class),
-                Optional::empty,
+                census -> Optional.empty(),
                 Ties::of);
         await().untilAsserted(() -> assertThat(console.overview(List.of()).findings())
                 .filteredOn(finding -> finding.severity() != Finding.Severity.NOTE)

@@ -10,6 +10,8 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
@@ -106,6 +108,33 @@ class ReplayTests {
         Rig.get(app.bridges().replay("r"));
 
         assertThat(values(rig.read(rig.b, topic))).containsExactly("NEW", "badOLD");
+    }
+
+    /** A poll gives two letters, so the rest are known only from reading ahead. The last is older than those before it. */
+    @ParameterizedTest
+    @ValueSource(strings = {".loop-prevention=true", ".loop-prevention=false"})
+    void lettersBeyondThoseInMemoryAreHeldBackInAnyOrder(String setting) {
+        String topic = rig.topic(rig.a, "in", 1, "cleanup.policy=compact");
+        rig.send(rig.a, List.of(Rig.record(topic, 0, "k", "badOLD"), Rig.record(topic, 0, "k", "NEW")));
+        rig.send(
+                rig.a,
+                numbers(0, 6).stream()
+                        .map(key -> Rig.record(topic, 0, key, "bad"))
+                        .toList());
+        rig.send(rig.a, List.of(Rig.record(topic, 0, "5", "LATER")));
+        Rig.App app = start(setting, ".group=~g", "spring.kafka.consumer.max-poll-records=2");
+        List<ConsumerRecord<byte[], byte[]>> letters = rig.awaitRecords(rig.a, rig.name("dlq"), 7);
+        rig.awaitRecords(rig.b, topic, 2);
+        rig.commit(rig.a, rig.name("g.replay"), rig.name("dlq"), 0, 1);
+        ConsumerRecord<byte[], byte[]> oldest = letters.get(0);
+        rig.send(
+                rig.a,
+                List.of(new ProducerRecord<>(oldest.topic(), 0, oldest.key(), oldest.value(), oldest.headers())));
+        picky(app).forgiven.addAll(List.of("badOLD", "bad"));
+
+        assertThat(Rig.get(app.bridges().replay("r"))).isEqualTo(7);
+
+        assertThat(values(rig.read(rig.b, topic))).containsExactly("NEW", "LATER", "bad", "bad", "bad", "bad", "bad");
     }
 
     @ParameterizedTest

@@ -132,7 +132,7 @@ class OtherBrokersTests {
                     Moves.routes(routes),
                     Moves.clusters(routes),
                     routes.context().getBean(Schemas.class),
-                    () -> Rehearsal.of(Moves.clusters(routes), Moves.routes(routes)));
+                    census -> Rehearsal.of(Moves.clusters(routes), Moves.routes(routes), false, census));
             assertThat(status.verdict()).as("%s", status).isEqualTo(Verdict.OK);
             assertThat(status.whereabouts().unknown()).isEmpty();
         });

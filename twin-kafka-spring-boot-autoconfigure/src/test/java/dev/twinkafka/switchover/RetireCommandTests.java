@@ -283,7 +283,8 @@ class RetireCommandTests {
     }
 
     private static MoveStatus status(Rig.App app) {
-        return MoveStatus.withWhereabouts(Moves.routes(app), Moves.clusters(app), schemas(app), Optional::empty);
+        return MoveStatus.withWhereabouts(
+                Moves.routes(app), Moves.clusters(app), schemas(app), census -> Optional.empty());
     }
 
     private static List<Retirement> stored(Rig.App app) {

@@ -39,6 +39,10 @@ final class Benchmark implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        if (!options.growth.isEmpty()) {
+            GrowthBenchmark.run(options.growth, options.output, Math.max(1, options.rounds), options.scale);
+            return 0;
+        }
         if (options.switchover || options.streams) {
             Path logs = options.output.resolve("logs");
             int rounds = Math.max(1, options.rounds);

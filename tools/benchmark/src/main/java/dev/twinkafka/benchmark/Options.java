@@ -74,6 +74,15 @@ final class Options {
     @Option(names = "--streams", description = "Measures the move of a Kafka Streams topology, and nothing else.")
     boolean streams;
 
+    @Option(
+            names = "--growth",
+            split = ",",
+            arity = "0..1",
+            fallbackValue = "replay,move,status,learning",
+            description =
+                    "Measures what a larger estate costs, and nothing else. Any of ${COMPLETION-CANDIDATES}; all by default.")
+    List<GrowthBenchmark.Part> growth = new ArrayList<>();
+
     @Option(names = "--help", usageHelp = true, description = "Shows this text.")
     boolean help;
 

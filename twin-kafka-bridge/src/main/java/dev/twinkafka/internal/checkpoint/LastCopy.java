@@ -1,7 +1,7 @@
 package dev.twinkafka.internal.checkpoint;
 
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
-import dev.twinkafka.internal.place.OffsetRanges.Range;
+import dev.twinkafka.internal.log.OffsetRanges.Range;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

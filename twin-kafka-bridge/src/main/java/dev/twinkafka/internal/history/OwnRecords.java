@@ -2,8 +2,8 @@ package dev.twinkafka.internal.history;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.twinkafka.internal.place.OffsetRanges;
-import dev.twinkafka.internal.place.OffsetRanges.Range;
+import dev.twinkafka.internal.log.OffsetRanges;
+import dev.twinkafka.internal.log.OffsetRanges.Range;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;

@@ -18,6 +18,7 @@ import dev.twinkafka.internal.topic.Pairings;
 import dev.twinkafka.internal.topic.SourceView;
 import io.micrometer.core.instrument.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -110,7 +111,7 @@ public final class Committer {
         Map<TopicPartition, OffsetAndMetadata> offsets = offsetsOf(due);
         Map<Lane, Integer> revisions = revisionsOf(due);
         inFlight = true;
-        consumer.commitAsync(offsets, (ignored, error) -> {
+        commitAsync(offsets, error -> {
             inFlight = false;
             if (error != null) {
                 failed(error);
@@ -135,7 +136,7 @@ public final class Committer {
         if (replaced != null) {
             throw replaced;
         }
-        consumer.commitSync(offsets, TIMEOUT);
+        slicesOf(offsets).forEach(slice -> consumer.commitSync(slice, TIMEOUT));
         committed(revisionsOf(lanes), offsets);
     }
 
@@ -157,7 +158,7 @@ public final class Committer {
                     commitNow(due, Map.of());
                 } else if (!due.isEmpty() && clusters.source().replacement() == null) {
                     // This only spares the next owner a look at the target, which is not worth waiting for.
-                    consumer.commitAsync(offsetsOf(due), (ignored, error) -> {});
+                    commitAsync(offsetsOf(due), error -> {});
                 }
                 return;
             } catch (KafkaException e) {
@@ -172,6 +173,24 @@ public final class Committer {
                 consumer.poll(Duration.ofMillis(100));
             }
         }
+    }
+
+    /** @param done is told once all have their answer, of an error if any has one */
+    private void commitAsync(
+            Map<TopicPartition, OffsetAndMetadata> offsets, java.util.function.Consumer<@Nullable Exception> done) {
+        List<Map<TopicPartition, OffsetAndMetadata>> slices = slicesOf(offsets);
+        List<Optional<Exception>> answers = new ArrayList<>();
+        slices.forEach(slice -> consumer.commitAsync(slice, (ignored, error) -> {
+            answers.add(Optional.ofNullable(error));
+            if (answers.size() == slices.size()) {
+                done.accept(
+                        answers.stream().flatMap(Optional::stream).findFirst().orElse(null));
+            }
+        }));
+    }
+
+    private List<Map<TopicPartition, OffsetAndMetadata>> slicesOf(Map<TopicPartition, OffsetAndMetadata> offsets) {
+        return CommitSlices.of(route.source().group(), offsets);
     }
 
     private boolean mayCommit(Lane lane) {

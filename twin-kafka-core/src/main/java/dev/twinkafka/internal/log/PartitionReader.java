@@ -3,6 +3,7 @@ package dev.twinkafka.internal.log;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.log.OffsetRanges.Range;
 import dev.twinkafka.internal.support.KafkaLine;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -22,7 +23,9 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RecordDeserializationException;
+import org.apache.kafka.common.errors.WakeupException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads stretches of partitions, outside any group, within limits on memory. One thread uses it. */
@@ -33,11 +36,15 @@ public final class PartitionReader implements AutoCloseable {
     /** Roughly what a record takes beside its key and value. */
     private static final int RECORD_OVERHEAD_BYTES = 300;
 
+    /** From each broker, when many partitions are read together. */
+    private static final int MAX_FETCH_BYTES = 8 << 20;
+
     private final Cluster cluster;
 
     private final Map<String, Object> settings;
 
     private final PollBudget budget;
+    private final ShortStretches ahead;
 
     private final long maxRecordBytes;
     private final long maxBufferBytes;
@@ -74,13 +81,15 @@ public final class PartitionReader implements AutoCloseable {
             Cluster cluster, String clientId, IsolationLevel isolation, long maxRecordBytes, long maxBufferBytes) {
         this.cluster = cluster;
         this.budget = new PollBudget(maxRecordBytes);
+        this.ahead = new ShortStretches(budget, maxBufferBytes / 4);
         this.maxRecordBytes = maxRecordBytes;
         this.maxBufferBytes = maxBufferBytes;
         this.settings = outsideAnyGroup(clientId);
         settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, isolation.toString());
         settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 5_000);
         // The fetch that goes ahead for one partition must not keep the next one waiting.
-        settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10);
+        settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 2);
+        settings.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, (int) Math.min(MAX_FETCH_BYTES, maxBufferBytes / 4));
         budget.addTo(settings);
     }
 
@@ -124,10 +133,40 @@ public final class PartitionReader implements AutoCloseable {
         return new Cursor(partition, from, end);
     }
 
+    /**
+     * Says what cursors are about to read, in their order, so that many partitions can share a request. It changes no
+     * result. Call it with none once they have, to let go of the records.
+     */
+    public void expect(Map<TopicPartition, Range> stretches) {
+        ahead.expect(stretches);
+    }
+
+    private Consumer<byte[], byte[]> consumer() {
+        consumer = consumer != null ? consumer : cluster.createConsumer(settings, Map.of());
+        return consumer;
+    }
+
+    private ShortStretches.@Nullable Read readAhead(TopicPartition partition, long offset) {
+        if (ahead.isExpected(partition, offset)) {
+            Consumer<byte[], byte[]> reader = consumer();
+            assigned = null;
+            try {
+                ahead.readFrom(partition, reader);
+            } catch (InterruptException | WakeupException e) {
+                throw e;
+            } catch (KafkaException ofAnyPartition) {
+                // Each is now read alone, and the one that is at fault fails again.
+                close();
+            }
+        }
+        return ahead.at(partition, offset);
+    }
+
     /** Lets go of the consumer and of all records. The next read makes a new one. */
     @Override
     public void close() {
         List.copyOf(holding).forEach(Cursor::giveBack);
+        expect(Map.of());
         Consumer<byte[], byte[]> open = consumer;
         consumer = null;
         assigned = null;
@@ -164,6 +203,7 @@ public final class PartitionReader implements AutoCloseable {
         private long bytes;
 
         private long fetchedUpTo;
+        private long fetchedAt = System.nanoTime();
 
         private Cursor(TopicPartition partition, long from, long end) {
             this.partition = partition;
@@ -198,6 +238,11 @@ public final class PartitionReader implements AutoCloseable {
             return stream().iterator();
         }
 
+        /** A {@link System#nanoTime} after all that it has given, or has found missing, was fetched. */
+        public long fetchedAt() {
+            return fetchedAt;
+        }
+
         /** Skips to an offset, unless it is past it. */
         public void skipTo(long offset) {
             while (!buffer.isEmpty() && buffer.getFirst().offset() < offset) {
@@ -206,7 +251,8 @@ public final class PartitionReader implements AutoCloseable {
             fetchedUpTo = Math.max(fetchedUpTo, offset);
         }
 
-        private void giveBack() {
+        /** Lets go of its records, which it fetches again if it is read on. */
+        public void giveBack() {
             if (!buffer.isEmpty()) {
                 fetchedUpTo = buffer.getFirst().offset();
                 buffer.clear();
@@ -253,23 +299,14 @@ public final class PartitionReader implements AutoCloseable {
         }
 
         private boolean fetch() {
-            Consumer<byte[], byte[]> reader = consumer != null ? consumer : cluster.createConsumer(settings, Map.of());
-            consumer = reader;
-            if (!partition.equals(assigned)) {
-                reader.assign(List.of(partition));
-                assigned = partition;
-                reader.seek(partition, fetchedUpTo);
-            } else if (reader.position(partition, TIMEOUT) != fetchedUpTo) {
-                reader.seek(partition, fetchedUpTo);
-            }
+            ShortStretches.Read ready = readAhead(partition, fetchedUpTo);
             makeRoom();
             // Cursors that are read in turn each take a share, or they would keep pushing each other out.
             long share = maxBufferBytes / 4 / (holding.size() + 1);
-            budget.allow(share);
             long reached = Long.MAX_VALUE;
             List<ConsumerRecord<byte[], byte[]>> fetched = new ArrayList<>();
             bytes = 0;
-            for (ConsumerRecord<byte[], byte[]> record : reader.poll(Duration.ofMillis(100))) {
+            for (ConsumerRecord<byte[], byte[]> record : ready != null ? ready.records() : poll(share)) {
                 if (record.offset() >= fetchedUpTo && record.offset() < end) {
                     if (bytes > share) {
                         reached = record.offset();
@@ -279,16 +316,31 @@ public final class PartitionReader implements AutoCloseable {
                     bytes += weightOf(record);
                 }
             }
+            fetchedAt = System.nanoTime();
             if (headers != null) {
-                headers.restore(fetched, System.nanoTime());
+                headers.restore(fetched, fetchedAt);
             }
             buffer.addAll(fetched);
             if (!buffer.isEmpty()) {
                 holding.add(this);
             }
             long before = fetchedUpTo;
-            fetchedUpTo = Math.max(before, Math.min(reached, reader.position(partition, TIMEOUT)));
+            long position = ready != null ? ready.offsets().to() : consumer().position(partition, TIMEOUT);
+            fetchedUpTo = Math.max(before, Math.min(reached, position));
             return fetchedUpTo > before;
+        }
+
+        private Iterable<ConsumerRecord<byte[], byte[]>> poll(long share) {
+            Consumer<byte[], byte[]> reader = consumer();
+            if (!partition.equals(assigned)) {
+                reader.assign(List.of(partition));
+                assigned = partition;
+                reader.seek(partition, fetchedUpTo);
+            } else if (reader.position(partition, TIMEOUT) != fetchedUpTo) {
+                reader.seek(partition, fetchedUpTo);
+            }
+            budget.allow(share);
+            return reader.poll(Duration.ofMillis(100));
         }
     }
 }

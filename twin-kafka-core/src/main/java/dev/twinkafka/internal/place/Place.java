@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.place;
 
-import dev.twinkafka.internal.place.OffsetRanges.Range;
+import dev.twinkafka.internal.log.OffsetRanges;
+import dev.twinkafka.internal.log.OffsetRanges.Range;
 import dev.twinkafka.internal.provenance.Provenance;
 import java.util.List;
 import java.util.function.Predicate;

@@ -17,7 +17,6 @@ import dev.twinkafka.internal.topic.Losses;
 import dev.twinkafka.internal.topic.SourceView;
 import dev.twinkafka.internal.topic.TargetCheck;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -62,7 +61,7 @@ public record Backlog(
                 source,
                 view,
                 committed,
-                endsOf(source, view.partitions(route.source().partitions())));
+                source.endOffsets(view.partitions(route.source().partitions())));
     }
 
     /** It asks the source only about partitions that the route has not begun. */
@@ -105,12 +104,6 @@ public record Backlog(
         return committed.keySet().stream()
                 .map(TopicPartition::topic)
                 .noneMatch(route.source().topics()::includes);
-    }
-
-    public static Map<TopicPartition, Long> endsOf(AdminCalls admin, Collection<TopicPartition> partitions) {
-        Map<TopicPartition, Long> ends = new HashMap<>();
-        admin.ends(partitions).all().forEach((partition, end) -> ends.put(partition, end.offset()));
-        return ends;
     }
 
     static SourceView viewOf(Route route, Cluster source) {
@@ -309,7 +302,7 @@ public record Backlog(
                         Function.identity(), partition -> lagOf(partition).position() + 1));
         List<String> causes =
                 new ArrayList<>(source.producers().openTransactions(next).values());
-        endsOf(source, next.keySet()).forEach((partition, end) -> {
+        source.endOffsets(next.keySet()).forEach((partition, end) -> {
             if (end < lagOf(partition).end()) {
                 causes.add(partition + " was truncated or made again during this run. Run it again");
             }

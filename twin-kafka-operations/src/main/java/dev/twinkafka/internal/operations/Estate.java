@@ -4,12 +4,14 @@ import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.schema.Schemas;
+import dev.twinkafka.internal.switchover.Census;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -31,12 +33,13 @@ record Estate(List<Route> routes, Clusters clusters) {
     }
 
     /** Also who uses which cluster. Where no route is left, the clusters are those that remain. */
-    Snapshot surveyWithUsage(Schemas schemas, Supplier<Optional<DryRun>> dryRun) {
+    Snapshot surveyWithUsage(Schemas schemas, Function<Census.Once, Optional<DryRun>> dryRun) {
+        Census.Once census = new Census.Once();
         UsageWatch watch = new UsageWatch(routes, ClusterState.inService(routes, clusters), cluster -> true);
         List<ClusterState> states = watch.states().stream()
                 .filter(state -> routes.isEmpty() || routes.stream().anyMatch(state::serves))
                 .toList();
-        return survey(states, schemas, dryRun).with(watch.look(WRITTEN_LATELY));
+        return survey(states, schemas, () -> dryRun.apply(census)).with(watch.look(WRITTEN_LATELY, census));
     }
 
     private Snapshot survey(List<ClusterState> states, Schemas schemas, Supplier<Optional<DryRun>> dryRun) {

@@ -23,8 +23,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -64,7 +64,7 @@ public final class EstateWatch implements Job {
             BridgeEngine engine,
             Clusters clusters,
             Schemas schemas,
-            Supplier<Optional<DryRun>> dryRun,
+            Function<Census.Once, Optional<DryRun>> dryRun,
             BiFunction<Census, Cluster, Map<String, Set<String>>> ties) {
         this.engine = engine;
         this.clusters = clusters;

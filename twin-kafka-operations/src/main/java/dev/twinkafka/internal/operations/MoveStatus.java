@@ -5,11 +5,13 @@ import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.problem.Subject;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.schema.Schemas;
+import dev.twinkafka.internal.switchover.Census;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -46,7 +48,7 @@ public record MoveStatus(
 
     /** The same with the whereabouts, for which it reads the latest records of every topic. */
     public static MoveStatus withWhereabouts(
-            List<Route> routes, Clusters clusters, Schemas schemas, Supplier<Optional<DryRun>> dryRun) {
+            List<Route> routes, Clusters clusters, Schemas schemas, Function<Census.Once, Optional<DryRun>> dryRun) {
         return of(Aged.ask(() -> new Estate(routes, clusters).surveyWithUsage(schemas, dryRun)), TRUSTED);
     }
 

@@ -147,7 +147,7 @@ final class TargetSurvey {
         Map<TopicPartition, Long> beginnings =
                 source.beginnings(view.partitions(List.of())).all();
         Set<String> empty = new HashSet<>(view.topics().keySet());
-        Backlog.endsOf(source, beginnings.keySet()).forEach((partition, end) -> {
+        source.endOffsets(beginnings.keySet()).forEach((partition, end) -> {
             if (!end.equals(beginnings.get(partition))) {
                 empty.remove(partition.topic());
             }

@@ -76,8 +76,12 @@ final class UsageWatch {
 
     /** @param window how long before the watch began a write still counts */
     Usage look(Duration window) {
+        return look(window, new Census.Once());
+    }
+
+    Usage look(Duration window, Census.Once census) {
         List<Problem> gaps = new ArrayList<>(unwatched);
-        List<Usage.Name> names = names(gaps);
+        List<Usage.Name> names = names(census, gaps);
         List<Usage.Site> sites = new ArrayList<>();
         clusters.stream()
                 .filter(cluster -> writers.containsKey(cluster.clusterName()))
@@ -101,13 +105,13 @@ final class UsageWatch {
         return usage;
     }
 
-    private List<Usage.Name> names(List<Problem> gaps) {
+    private List<Usage.Name> names(Census.Once census, List<Problem> gaps) {
         // A name that has never moved is on the first cluster, even while that is silent.
         boolean firstAnswers = states.stream().limit(1).allMatch(ClusterState::reachable);
         try {
             return clusters.isEmpty()
                     ? List.of()
-                    : Census.take(clusters).names().stream()
+                    : census.take(clusters).names().stream()
                             .map(name -> new Usage.Name(
                                     name.name(),
                                     Optional.ofNullable(name.active())

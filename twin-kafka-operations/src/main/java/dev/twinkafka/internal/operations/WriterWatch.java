@@ -6,20 +6,24 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Answers;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
+import dev.twinkafka.internal.log.OffsetRanges.Range;
 import dev.twinkafka.internal.log.PartitionReader;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicLocation;
 import dev.twinkafka.internal.topic.RestoredHeaders;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -79,8 +83,10 @@ final class WriterWatch {
     /** What has been written since the watch began, whatever its timestamps. It reads all that has come since the last look. */
     Writes sinceBeginning() {
         Map<String, String> unknown = new TreeMap<>(missed);
-        try (PartitionReader reader = reader()) {
-            ends(unknown).forEach((log, end) -> {
+        Map<TopicIdPartition, Long> ends = ends(unknown);
+        try (PartitionReader reader = reader(
+                ends.keySet().stream(), log -> new Range(readUpTo.getOrDefault(log, 0L), ends.getOrDefault(log, 0L)))) {
+            ends.forEach((log, end) -> {
                 long from = readUpTo.getOrDefault(log, 0L);
                 if (from < end
                         && !missed.containsKey(log.topic())
@@ -113,7 +119,9 @@ final class WriterWatch {
                 .collect(Collectors.groupingBy(TopicIdPartition::topic));
 
         long deadline = System.nanoTime() + PAST_TIME.toNanos();
-        try (PartitionReader reader = reader()) {
+        try (PartitionReader reader = reader(
+                byTopic.values().stream().flatMap(List::stream),
+                log -> new Range(starts.get(log.topicPartition()).offset(), atBeginning.getOrDefault(log, 0L)))) {
             byTopic.forEach((topic, ofTopic) -> {
                 AtomicLong left = new AtomicLong(Math.max(LEAST_SHARE_BYTES, PAST_BYTES / byTopic.size()));
                 Predicate<ConsumerRecord<byte[], byte[]>> recent = record -> {
@@ -169,11 +177,16 @@ final class WriterWatch {
     }
 
     /** A client whose transaction is open, or was aborted, writes too. */
-    private PartitionReader reader() {
+    private PartitionReader reader(Stream<TopicIdPartition> logs, Function<TopicIdPartition, Range> toRead) {
         String clientId = "twin-kafka-writers-" + Uuid.randomUuid();
-        return new PartitionReader(
+        PartitionReader reader = new PartitionReader(
                         cluster, clientId, IsolationLevel.READ_UNCOMMITTED, MAX_RECORD_BYTES, MAX_BUFFER_BYTES)
                 .restoring(new RestoredHeaders(cluster, clientId, runsExpected));
+        Map<TopicPartition, Range> stretches = new LinkedHashMap<>();
+        logs.filter(log -> !written.contains(log.topic()))
+                .forEach(log -> stretches.put(log.topicPartition(), toRead.apply(log)));
+        reader.expect(stretches);
+        return reader;
     }
 
     /** By topic id, so that a topic that is made again is read from its beginning. */

@@ -7,6 +7,7 @@ import dev.twinkafka.internal.control.ControlTopic;
 import dev.twinkafka.internal.control.Heartbeats;
 import dev.twinkafka.internal.place.Arrival;
 import dev.twinkafka.internal.place.TopicPlaces;
+import dev.twinkafka.internal.support.Waits;
 import dev.twinkafka.internal.switchover.protocol.Activation;
 import dev.twinkafka.internal.switchover.protocol.ActiveCluster;
 import dev.twinkafka.internal.switchover.protocol.Member;
@@ -15,13 +16,13 @@ import dev.twinkafka.internal.switchover.protocol.MoveLog;
 import dev.twinkafka.internal.switchover.protocol.MoveLogs;
 import dev.twinkafka.internal.switchover.protocol.Placements;
 import dev.twinkafka.internal.switchover.protocol.Uses;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -54,15 +55,12 @@ public record Census(List<Name> names) {
         Reading reading = new Reading(clusters);
         reading.readHeartbeats(true);
         // Its clock may be behind, and then only a new heartbeat shows that it runs.
-        if (reading.logs.values().stream()
-                .flatMap(List::stream)
-                .anyMatch(log -> log.hasSilentInstance(reading.began))) {
-            long until = System.nanoTime() + MoveLog.BEAT.plusMillis(500).toNanos();
-            while (System.nanoTime() - until < 0 && !Thread.currentThread().isInterrupted()) {
-                LockSupport.parkNanos(until - System.nanoTime());
+        Waits.until(MoveLog.BEAT.plusMillis(400), Duration.ofMillis(500), () -> {
+            if (reading.hasSilentInstance()) {
+                reading.readHeartbeats(false);
             }
-            reading.readHeartbeats(false);
-        }
+            return !reading.hasSilentInstance();
+        });
         reading.readFacts();
         return new Census(reading.logs.values().stream()
                 .map(reading::describe)
@@ -72,6 +70,17 @@ public record Census(List<Name> names) {
 
     public Optional<Name> find(String name) {
         return names.stream().filter(each -> each.name().equals(name)).findFirst();
+    }
+
+    /** Lets the parts of one command share a census, since each may wait for a heartbeat. One thread uses it. */
+    public static final class Once {
+
+        private final Map<List<Cluster>, Census> taken = new HashMap<>();
+
+        /** As {@link Census#take}. */
+        public Census take(List<Cluster> clusters) {
+            return taken.computeIfAbsent(clusters, Census::take);
+        }
     }
 
     private static final class Reading {
@@ -97,6 +106,10 @@ public record Census(List<Name> names) {
                                     at,
                                     entry.record(),
                                     byTheirTimes && beganAt - entry.time() > MoveLog.LEASE.toMillis())));
+        }
+
+        boolean hasSilentInstance() {
+            return logs.values().stream().flatMap(List::stream).anyMatch(log -> log.hasSilentInstance(began));
         }
 
         void readFacts() {

@@ -89,9 +89,9 @@ public final class Coordinator implements AutoCloseable {
             } else if (action instanceof Action.RollCall) {
                 presence.nudge();
             } else if (action instanceof Action.Work work) {
-                protocol.worked(attempt(work));
+                protocol.worked(attempt(work), System.nanoTime());
             } else if (action instanceof Action.PrepareForce force) {
-                protocol.worked(tasks().prepareForce(force.uses(), request.dryRun()));
+                protocol.worked(tasks().prepareForce(force.uses(), request.dryRun()), System.nanoTime());
             } else {
                 LockSupport.parkNanos(LOOK.toNanos());
             }

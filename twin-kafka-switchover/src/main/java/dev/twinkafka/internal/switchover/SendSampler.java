@@ -3,12 +3,11 @@ package dev.twinkafka.internal.switchover;
 import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
-import dev.twinkafka.internal.place.OffsetRanges;
-import dev.twinkafka.internal.place.OffsetRanges.Range;
+import dev.twinkafka.internal.log.OffsetRanges;
+import dev.twinkafka.internal.log.OffsetRanges.Range;
 import dev.twinkafka.internal.switchover.clients.FollowingClients;
 import dev.twinkafka.internal.switchover.protocol.Sample;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +41,7 @@ final class SendSampler implements AutoCloseable {
     void begin(Set<String> topics) {
         clients.noteSendsIn(sends);
         clients.flush(onStandby);
-        beginnings = ends(admin().describe(topics).found().values().stream()
+        beginnings = admin().endOffsets(admin().describe(topics).found().values().stream()
                 .flatMap(topic -> topic.partitions(List.of()).stream())
                 .toList());
         beginnings.replaceAll(
@@ -55,7 +54,7 @@ final class SendSampler implements AutoCloseable {
             return Map.of();
         }
         TimeUnit.NANOSECONDS.sleep(until - System.nanoTime());
-        Map<TopicPartition, Long> ends = ends(beginnings.keySet());
+        Map<TopicPartition, Long> ends = admin().endOffsets(beginnings.keySet());
         clients.flush(onStandby);
         close();
         Map<TopicPartition, OffsetRanges> own = new HashMap<>();
@@ -90,12 +89,6 @@ final class SendSampler implements AutoCloseable {
 
     private AdminCalls admin() {
         return clients.cluster(onStandby).writingAdmin();
-    }
-
-    private Map<TopicPartition, Long> ends(Collection<TopicPartition> partitions) {
-        Map<TopicPartition, Long> ends = new HashMap<>();
-        admin().ends(partitions).all().forEach((partition, end) -> ends.put(partition, end.offset()));
-        return ends;
     }
 
     @Override

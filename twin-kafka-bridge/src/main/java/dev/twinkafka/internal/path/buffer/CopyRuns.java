@@ -1,6 +1,6 @@
 package dev.twinkafka.internal.path.buffer;
 
-import dev.twinkafka.internal.place.OffsetRanges.Range;
+import dev.twinkafka.internal.log.OffsetRanges.Range;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

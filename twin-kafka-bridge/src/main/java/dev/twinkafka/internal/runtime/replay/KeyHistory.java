@@ -35,15 +35,21 @@ final class KeyHistory {
         boolean writtenAgain;
     }
 
+    private final Set<Long> wanted;
     private final Map<Long, Key> keys = new HashMap<>();
 
     KeyHistory(Set<Long> wanted) {
-        wanted.forEach(key -> keys.put(key, new Key()));
+        this.wanted = wanted;
+    }
+
+    /** Many partitions share the wanted keys, and each takes memory only for those that it has. */
+    private @Nullable Key find(long key) {
+        return wanted.contains(key) ? keys.computeIfAbsent(key, first -> new Key()) : null;
     }
 
     /** A record of the target. */
     void onTarget(long key, Version version, long offset, boolean replayed) {
-        Key known = keys.get(key);
+        Key known = find(key);
         if (known != null) {
             if (known.latest == null || !known.latest.isAfter(version)) {
                 known.latest = version;
@@ -55,7 +61,7 @@ final class KeyHistory {
 
     /** A record of the source, for a route that cannot read its target. A later one may have crossed at any time. */
     void onSource(long key, Version version, long offset) {
-        Key known = keys.get(key);
+        Key known = find(key);
         if (known != null && (known.latest == null || version.isAfter(known.latest))) {
             known.latest = version;
             known.latestAt = offset;
@@ -64,7 +70,7 @@ final class KeyHistory {
 
     /** A replayed record is on its way to the target. */
     void replaying(long key, Version version) {
-        Key known = requireNonNull(keys.get(key));
+        Key known = requireNonNull(find(key));
         known.replayed = version;
         if (known.latest == null || version.isAfter(known.latest)) {
             known.latest = version;
@@ -73,7 +79,7 @@ final class KeyHistory {
     }
 
     boolean supersedes(long key, Version version) {
-        Version latest = requireNonNull(keys.get(key)).latest;
+        Version latest = requireNonNull(find(key)).latest;
         return latest != null && latest.isAfter(version);
     }
 

@@ -49,7 +49,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Replay implements Job, Subscription, RecordFeed {
 
-    private static final Duration INTERVAL = Duration.ofMillis(200);
+    private static final Duration INTERVAL = Duration.ofMillis(100);
 
     private final Route route;
     private final Cluster cluster;
@@ -259,7 +259,7 @@ public final class Replay implements Job, Subscription, RecordFeed {
 
     @Override
     public boolean mayDeliver(Lane lane, BufferedRecord buffered) {
-        return superseded.mayDeliver(lane, buffered);
+        return superseded.mayDeliver(lane, buffered, ends);
     }
 
     @Override

@@ -1,7 +1,8 @@
 package dev.twinkafka.internal.runtime.replay;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.twinkafka.internal.cluster.ClusterPair;
-import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Answers;
 import dev.twinkafka.internal.cluster.admin.Rights;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
@@ -25,7 +26,6 @@ import dev.twinkafka.internal.support.Digest;
 import dev.twinkafka.internal.support.Waits;
 import dev.twinkafka.internal.sync.SourceWatch;
 import dev.twinkafka.internal.topic.RestoredHeaders;
-import dev.twinkafka.internal.topic.SourceView;
 import dev.twinkafka.internal.topic.TargetLink;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,16 +35,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a replay from undoing later records on a compacted target, where a key's last record is its value. A letter is
@@ -57,21 +57,14 @@ public final class SupersededLetters implements AutoCloseable {
 
     private static final int MAX_REPAIRS = 20;
 
-    /** The keys of the letters that one lane had in memory, which share a reading of each partition. */
-    private record Batch(Set<Long> keys, Map<TopicPartition, Followed> scans) {}
+    /** How long a later record may stay overwritten while letters keep coming. A crash in that time would leave it so. */
+    private static final long REPAIR_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    /** What the source has at a letter's offset. */
-    private enum Original {
-        /** Its original, or retention has removed that. */
-        IN_PLACE,
-        /** Compaction removes a record only for a later one of its key, which may be a tombstone that has itself expired. */
-        COMPACTED_AWAY,
-        /** The topic has been recreated or truncated, so the offset says nothing of the order. */
-        OF_ANOTHER_LOG
-    }
+    private record Batch(ComingLetters letters, Originals originals, Map<TopicPartition, Followed> scans) {}
 
     private record Followed(KeyScan scan, java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> writeAgain) {}
 
+    private final String routeId;
     private final ClusterPair clusters;
     private final SourceWatch routeSource;
     private final RecordTransformer transformer;
@@ -88,7 +81,7 @@ public final class SupersededLetters implements AutoCloseable {
 
     private final Map<TargetLink, Boolean> compacted = new HashMap<>();
 
-    private final Map<TopicPartition, Long> sourceEnds = new HashMap<>();
+    private final Map<TopicPartition, Long> repairedAt = new HashMap<>();
 
     private boolean readsTarget;
 
@@ -98,6 +91,7 @@ public final class SupersededLetters implements AutoCloseable {
             SourceWatch routeSource,
             RecordTransformer transformer,
             String clientId) {
+        this.routeId = route.id();
         this.clusters = clusters;
         this.routeSource = routeSource;
         this.transformer = transformer;
@@ -110,8 +104,12 @@ public final class SupersededLetters implements AutoCloseable {
         this.readsTarget = route.writesProvenance() && clusters.target().consumerEnabled();
     }
 
-    /** See {@link RecordFeed#mayDeliver}. */
-    synchronized boolean mayDeliver(Lane lane, BufferedRecord letter) {
+    /**
+     * See {@link RecordFeed#mayDeliver}.
+     *
+     * @param ends of the letters that the replay reads
+     */
+    synchronized boolean mayDeliver(Lane lane, BufferedRecord letter, Map<TopicPartition, Long> ends) {
         List<TargetRecord> guarded = letter.outputs().stream()
                 .filter(output -> !output.sent() && output.key() != null && isCompacted(output.link))
                 .toList();
@@ -119,7 +117,8 @@ public final class SupersededLetters implements AutoCloseable {
             return true;
         }
         try {
-            return judge(lane, letter, guarded);
+            Batch batch = batchFor(lane, guarded, ends);
+            return batch != null && judge(batch, letter, guarded);
         } catch (TopicAuthorizationException e) {
             if (!readsTarget
                     || guarded.stream()
@@ -132,29 +131,49 @@ public final class SupersededLetters implements AutoCloseable {
         }
     }
 
-    private boolean judge(Lane lane, BufferedRecord letter, List<TargetRecord> guarded) {
+    /** Null while the letters that have been sent must arrive first, so that what they came after can be put right. */
+    private @Nullable Batch batchFor(Lane lane, List<TargetRecord> guarded, Map<TopicPartition, Long> ends) {
         Batch batch = batches.get(lane.partition());
-        if (batch == null || !guarded.stream().map(this::keyOf).allMatch(batch.keys()::contains)) {
-            if (lane.records().oldestSent() != null) {
-                return false;
+        boolean covers = batch != null
+                && guarded.stream().map(this::keyOf).allMatch(batch.letters().keys()::contains);
+        if (covers && System.nanoTime() - requireNonNull(repairedAt.get(lane.partition())) < REPAIR_NANOS) {
+            return batch;
+        }
+        if (lane.records().oldestSent() != null) {
+            return null;
+        }
+        if (batch != null) {
+            repair(batch);
+        }
+        if (!covers) {
+            ComingLetters letters = ComingLetters.in(lane, this::keyOf);
+            // The keys that a handler makes are not known before it has run.
+            if (guarded.stream().allMatch(output -> keyOf(output) == Digest.of(output.buffered.record.key()))) {
+                letters.readAhead(
+                        sourceReader.cursor(
+                                lane.partition(), lane.records().readUpTo(), ends.getOrDefault(lane.partition(), 0L)),
+                        routeId,
+                        ComingLetters.MAX_KEYS / ends.size());
             }
-            if (batch != null) {
-                repair(batch);
-            }
-            batch = new Batch(keysIn(lane), new HashMap<>());
+            batch = new Batch(letters, new Originals(clusters.source(), routeSource, sourceReader), new HashMap<>());
             batches.put(lane.partition(), batch);
         }
+        repairedAt.put(lane.partition(), System.nanoTime());
+        return batch;
+    }
+
+    private boolean judge(Batch batch, BufferedRecord letter, List<TargetRecord> guarded) {
         Map<TargetRecord, List<KeyScan>> scans = new LinkedHashMap<>();
         for (TargetRecord output : guarded) {
-            scans.put(output, scansFor(batch, lane, output));
+            scans.put(output, scansFor(batch, output));
         }
         if (!scans.values().stream().flatMap(List::stream).allMatch(KeyScan::advance)) {
             return false;
         }
-        Original original = lookUp(letter.record);
-        boolean compactedAway = original == Original.COMPACTED_AWAY;
+        Originals.Found original = batch.originals().lookUp(letter.record);
+        boolean compactedAway = original == Originals.Found.COMPACTED_AWAY;
         KeyHistory.Version version = new KeyHistory.Version(
-                original == Original.OF_ANOTHER_LOG ? -1 : letter.record.partition(),
+                original == Originals.Found.OF_ANOTHER_LOG ? -1 : letter.record.partition(),
                 letter.record.offset(),
                 letter.record.timestamp());
         List<TargetRecord> kept = new ArrayList<>(letter.outputs());
@@ -173,16 +192,6 @@ public final class SupersededLetters implements AutoCloseable {
             letter.keepOnly(kept);
         }
         return true;
-    }
-
-    /** A handler has not yet seen every letter, and most often leaves the key as it is. */
-    private Set<Long> keysIn(Lane lane) {
-        return lane.records()
-                .unsent()
-                .flatMap(letter -> Stream.concat(
-                        Stream.of(Digest.of(letter.record.key())),
-                        letter.outputs().stream().map(this::keyOf)))
-                .collect(Collectors.toSet());
     }
 
     private long keyOf(TargetRecord output) {
@@ -221,34 +230,14 @@ public final class SupersededLetters implements AutoCloseable {
                         + " is compacted. Grant the producer's login DescribeConfigs on it"));
     }
 
-    private Original lookUp(ConsumerRecord<byte[], byte[]> original) {
-        TopicPartition partition = new TopicPartition(original.topic(), original.partition());
-        SourceView view = routeSource.view();
-        TopicInfo topic = view == null ? null : view.topics().get(original.topic());
-        if (topic == null || original.partition() >= topic.partitionCount()) {
-            return Original.OF_ANOTHER_LOG;
-        }
-        AdminCalls admin = clusters.source().readingAdmin();
-        if (original.offset() >= sourceEnds.computeIfAbsent(partition, key -> admin.stableEnd(key))) {
-            return Original.OF_ANOTHER_LOG;
-        }
-        ConsumerRecord<byte[], byte[]> found = sourceReader
-                .cursor(partition, original.offset(), original.offset() + 1)
-                .next();
-        if (found != null) {
-            return found.timestamp() == original.timestamp() ? Original.IN_PLACE : Original.OF_ANOTHER_LOG;
-        }
-        return original.offset() >= admin.beginning(partition) ? Original.COMPACTED_AWAY : Original.IN_PLACE;
-    }
-
-    private List<KeyScan> scansFor(Batch batch, Lane lane, TargetRecord output) {
+    private List<KeyScan> scansFor(Batch batch, TargetRecord output) {
         ConsumerRecord<byte[], byte[]> original = output.buffered.record;
         if (!readsTarget) {
             TopicPartition partition = new TopicPartition(original.topic(), original.partition());
             return !routeSource.topicNames().contains(original.topic())
                     ? List.of()
                     : List.of(batch.scans()
-                            .computeIfAbsent(partition, key -> onSource(batch, lane, key, output.buffered.topic))
+                            .computeIfAbsent(partition, key -> onSource(batch, key, output.buffered.topic))
                             .scan());
         }
         TargetLink.Shape shape = output.link.shape();
@@ -267,17 +256,18 @@ public final class SupersededLetters implements AutoCloseable {
         TargetLink link = first.link;
         TopicInfo topic = first.buffered.topic;
         TopicLocation source = TopicLocation.of(clusters.source(), link.source());
-        KeyScan scan = new KeyScan(clusters.target(), targetReader, partition, 0, batch.keys(), (history, record) -> {
-            Provenance copy = Provenance.of(record);
-            boolean ours = copy != null && copy.cameFrom(source, topic) && copy.isCopyAt(link.place());
-            history.onTarget(
-                    Digest.of(record.key()),
-                    copy != null && ours
-                            ? new KeyHistory.Version(copy.partition(), copy.offset(), record.timestamp())
-                            : new KeyHistory.Version(-1, -1, record.timestamp()),
-                    record.offset(),
-                    copy != null && ours && copy.replayed());
-        });
+        KeyScan scan = new KeyScan(
+                clusters.target(), targetReader, partition, 0, batch.letters().keys(), (history, record) -> {
+                    Provenance copy = Provenance.of(record);
+                    boolean ours = copy != null && copy.cameFrom(source, topic) && copy.isCopyAt(link.place());
+                    history.onTarget(
+                            Digest.of(record.key()),
+                            copy != null && ours
+                                    ? new KeyHistory.Version(copy.partition(), copy.offset(), record.timestamp())
+                                    : new KeyHistory.Version(-1, -1, record.timestamp()),
+                            record.offset(),
+                            copy != null && ours && copy.replayed());
+                });
         return new Followed(
                 scan,
                 record -> write(new TargetRecord(
@@ -292,21 +282,14 @@ public final class SupersededLetters implements AutoCloseable {
                         Partitioning.PRESERVE)));
     }
 
-    private Followed onSource(Batch batch, Lane lane, TopicPartition partition, TopicInfo topic) {
-        long from = lane.records()
-                .unsent()
-                .map(letter -> letter.record)
-                .filter(record -> record.partition() == partition.partition()
-                        && record.topic().equals(partition.topic()))
-                .mapToLong(ConsumerRecord::offset)
-                .min()
-                .orElse(0);
+    private Followed onSource(Batch batch, TopicPartition partition, TopicInfo topic) {
+        long from = batch.letters().firstOffsets().getOrDefault(partition, 0L);
         KeyScan scan = new KeyScan(
                 clusters.source(),
                 sourceReader,
                 partition,
                 from,
-                batch.keys(),
+                batch.letters().keys(),
                 (history, record) -> history.onSource(
                         Digest.of(record.key()),
                         new KeyHistory.Version(record.partition(), record.offset(), record.timestamp()),

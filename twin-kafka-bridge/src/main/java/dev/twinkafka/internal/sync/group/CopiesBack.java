@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.log.OffsetRanges.Range;
 import dev.twinkafka.internal.log.PartitionReader;
-import dev.twinkafka.internal.place.OffsetRanges.Range;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.internal.support.BoundedCache;
@@ -33,6 +33,7 @@ final class CopiesBack {
     private final long position;
     private final PartitionReader sourceReader;
     private final AdminCalls sourceAdmin;
+    private final SourceEnds ends;
     private final Supplier<Range> askPurged;
 
     /** Only the copies from one log are in the same order on both clusters. */
@@ -52,6 +53,7 @@ final class CopiesBack {
             long position,
             PartitionReader sourceReader,
             AdminCalls sourceAdmin,
+            SourceEnds ends,
             BoundedCache<Original, Long> searchedUpTo,
             Supplier<Range> purged) {
         this.askPurged = purged;
@@ -61,6 +63,7 @@ final class CopiesBack {
         this.position = position;
         this.sourceReader = sourceReader;
         this.sourceAdmin = sourceAdmin;
+        this.ends = ends;
     }
 
     /** The source offset at which the group read a copy of the record; -1 if it did not. */
@@ -89,7 +92,7 @@ final class CopiesBack {
         PartitionReader.Cursor cursor = behind.get(log);
         Long searchEnd = null;
         if (cursor == null) {
-            long end = Math.min(position, end());
+            long end = Math.min(position, ends.of(partition));
             // A copy keeps its timestamp, so none of this record lies before the first that is as late.
             long from = sourceAdmin.offsetAt(partition, wanted.timestamp(), end);
             searchEnd = end;
@@ -120,7 +123,7 @@ final class CopiesBack {
     private Map<Provenance.Log, Long> firstAhead() {
         if (firstAhead == null) {
             Map<Provenance.Log, Long> lowest = new HashMap<>();
-            PartitionReader.Cursor ahead = sourceReader.cursor(partition, position, end());
+            PartitionReader.Cursor ahead = sourceReader.cursor(partition, position, ends.of(partition));
             int left = PositionWalk.LOOK_AHEAD;
             long bytes = 0;
             for (ConsumerRecord<byte[], byte[]> record = ahead.next();
@@ -135,9 +138,5 @@ final class CopiesBack {
             firstAhead = lowest;
         }
         return firstAhead;
-    }
-
-    private long end() {
-        return sourceAdmin.stableEnd(partition);
     }
 }

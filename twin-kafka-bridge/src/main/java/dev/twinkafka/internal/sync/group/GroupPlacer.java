@@ -2,7 +2,9 @@ package dev.twinkafka.internal.sync.group;
 
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.control.ControlTopic;
+import dev.twinkafka.internal.log.OffsetRanges.Range;
 import dev.twinkafka.internal.log.PartitionReader;
+import dev.twinkafka.internal.place.SyncMark;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.internal.route.Route;
@@ -17,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -52,6 +55,7 @@ final class GroupPlacer implements AutoCloseable {
     private final HistoryPlacer history;
     private final PurgedCopies purged;
     private final BoundedCache<CopiesBack.Original, Long> searchedUpTo = new BoundedCache<>(10_000);
+    private SourceEnds sourceEnds;
 
     GroupPlacer(Route route, ControlTopic onSource, ControlTopic onTarget) {
         Cluster target = onTarget.cluster();
@@ -62,6 +66,7 @@ final class GroupPlacer implements AutoCloseable {
         this.abortedToo =
                 new PartitionReader(target, clientId + "-history", IsolationLevel.READ_UNCOMMITTED, route.limits());
         this.purged = new PurgedCopies(source, target, sourceReader);
+        this.sourceEnds = new SourceEnds(source, sourceReader, Map.of());
         this.beginnings = new TargetBeginnings(sourceReader, targetReader);
         this.history = new HistoryPlacer(onSource, onTarget, sourceReader, targetReader, abortedToo);
     }
@@ -74,12 +79,35 @@ final class GroupPlacer implements AutoCloseable {
         history.refresh();
     }
 
+    /**
+     * Runs the placing of many partitions, which then share their requests. Both maps are in its order.
+     *
+     * @param onTarget what it will most likely read there
+     * @param commits the lowest in each source partition
+     */
+    void together(Map<TopicPartition, Range> onTarget, Map<TopicPartition, Long> commits, Runnable placing) {
+        targetReader.expect(onTarget);
+        sourceEnds = new SourceEnds(source, sourceReader, commits);
+        try {
+            placing.run();
+        } finally {
+            sourceEnds = new SourceEnds(source, sourceReader, Map.of());
+            targetReader.expect(Map.of());
+            sourceReader.expect(Map.of());
+        }
+    }
+
     PartitionReader sourceReader() {
         return sourceReader;
     }
 
     PartitionReader targetReader() {
         return targetReader;
+    }
+
+    /** The first offset that is read for a group with this position on the target. */
+    static long firstRead(@Nullable OffsetAndMetadata stands) {
+        return stands == null ? 0 : stands.offset() - (SyncMark.of(stands) == null ? LOOK_BACK : 0);
     }
 
     PurgedCopies purged() {
@@ -165,6 +193,7 @@ final class GroupPlacer implements AutoCloseable {
                                         position,
                                         sourceReader,
                                         source.readingAdmin(),
+                                        sourceEnds,
                                         searchedUpTo,
                                         () -> purged.processed(
                                                 request.commit().group(), pair, partition.partition(), position))

@@ -9,6 +9,7 @@ import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.Answers;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.control.ControlTopic;
+import dev.twinkafka.internal.log.OffsetRanges.Range;
 import dev.twinkafka.internal.place.Place;
 import dev.twinkafka.internal.place.SyncMark;
 import dev.twinkafka.internal.place.TopicPlaces;
@@ -48,11 +49,37 @@ public final class GroupSync implements AutoCloseable {
 
     private record GroupPartition(String group, TopicInfo source, TopicInfo target, int partition) {}
 
-    /** With the same commit and the same start, a final placement needs no reading. */
-    /** @param copied whether all that the group had read was on the target, so that a takeover's line was known too */
+    /**
+     * With the same commit and the same start, a final placement needs no reading.
+     *
+     * @param copied whether all that the group had read was on the target, so that a takeover's line was known too
+     */
     private record Placed(int fingerprint, boolean copied, Placement placement) {}
 
-    private record Reader(GroupProgress progress, SourceCommit commit) {}
+    /** @param uncopied why the group has read records that the route has not delivered; null if it has not */
+    private record Reader(
+            GroupProgress progress,
+            SourceCommit commit,
+            @Nullable String uncopied) {}
+
+    /**
+     * One target partition, before it is read.
+     *
+     * @param placements by group, of those that need no reading
+     */
+    private record Due(
+            TopicPair pair,
+            TopicPartition partition,
+            List<Reader> readers,
+            TargetLogs.Bounds bounds,
+            Map<String, Placement> placements,
+            List<GroupPlacer.Request> requests) {
+
+        Range toRead() {
+            return new Range(
+                    requests.stream().mapToLong(GroupPlacer.Request::from).min().orElse(bounds.end()), bounds.end());
+        }
+    }
 
     private final Route route;
 
@@ -123,7 +150,7 @@ public final class GroupSync implements AutoCloseable {
         }
         List<GroupProgress> progress =
                 groups.groups().stream().map(GroupProgress::new).toList();
-        Map<TopicInfo, List<Reader>> readers = readersOf(topics, progress);
+        Map<TopicInfo, List<Reader>> readers = readersOf(topics, progress, copiedUpTo);
 
         recall(readers, own, copiedUpTo);
         TargetLogs logs = new TargetLogs(
@@ -131,21 +158,7 @@ public final class GroupSync implements AutoCloseable {
                 target,
                 readers.keySet().stream().collect(Collectors.toMap(Function.identity(), targets::knownTargetsOf)));
 
-        Map<GroupPartition, Placed> results = new HashMap<>();
-        readers.forEach((topic, ofTopic) -> {
-            List<Reader> moving = ofTopic.stream()
-                    .filter(reader -> isToBePlaced(reader, logs, copiedUpTo))
-                    .toList();
-            for (TopicPair pair : logs.pairsOf(topic)) {
-                pair.target()
-                        .partitions(List.of())
-                        .forEach(partition -> place(pair, partition, moving, logs, copiedUpTo, last, results));
-                if (!own.contains(topic.name())) {
-                    moving.forEach(reader -> reader.progress().leaveToOthers(pair));
-                }
-            }
-        });
-        placed = results;
+        placed = place(readers, own, logs, copiedUpTo, last);
         Map<String, String> failures = new TreeMap<>(groups.failures());
         write(progress, failures, last);
         purge.beginRound();
@@ -172,7 +185,10 @@ public final class GroupSync implements AutoCloseable {
         return report(groups, readers, logs, failures);
     }
 
-    private Map<TopicInfo, List<Reader>> readersOf(Collection<TopicInfo> topics, List<GroupProgress> groups) {
+    private Map<TopicInfo, List<Reader>> readersOf(
+            Collection<TopicInfo> topics,
+            List<GroupProgress> groups,
+            Map<TopicPartition, OffsetAndMetadata> copiedUpTo) {
         long targetCluster = TopicLocation.hash(target);
         Map<TopicInfo, List<Reader>> readers = new LinkedHashMap<>();
         for (TopicInfo topic : topics) {
@@ -180,9 +196,12 @@ public final class GroupSync implements AutoCloseable {
                 Map<Integer, OffsetAndMetadata> offsets =
                         progress.group().onSource().get(topic.name());
                 if (offsets != null) {
+                    SourceCommit commit = SourceCommit.of(progress.group().id(), topic, offsets, targetCluster);
                     readers.computeIfAbsent(topic, key -> new ArrayList<>())
                             .add(new Reader(
-                                    progress, SourceCommit.of(progress.group().id(), topic, offsets, targetCluster)));
+                                    progress,
+                                    commit,
+                                    commit.uncopied(copiedUpTo, route.source().partitions())));
                 }
             }
         }
@@ -232,7 +251,7 @@ public final class GroupSync implements AutoCloseable {
                                 new LoopGuard(route, pair.source().name(), source, target));
     }
 
-    private boolean isToBePlaced(Reader reader, TargetLogs logs, Map<TopicPartition, OffsetAndMetadata> copiedUpTo) {
+    private boolean isToBePlaced(Reader reader, TargetLogs logs) {
         SourceCommit commit = reader.commit();
         GroupProgress progress = reader.progress();
         if (progress.live()) {
@@ -243,8 +262,7 @@ public final class GroupSync implements AutoCloseable {
         progress.notReady(
                 commit.topic(),
                 absent == null ? null : "The topic " + absent + " does not exist on the target, or may not be read");
-        progress.notYetReady(
-                commit.topic(), commit.uncopied(copiedUpTo, route.source().partitions()));
+        progress.notYetReady(commit.topic(), reader.uncopied());
         requireNonNull(progress.group().onSource().get(commit.topic().name())).keySet().stream()
                 .filter(number -> !commit.offsets().containsKey(number))
                 .flatMap(number -> logs.pairsOf(commit.topic()).stream()
@@ -259,81 +277,131 @@ public final class GroupSync implements AutoCloseable {
         return !commit.offsets().isEmpty();
     }
 
-    private void place(
-            TopicPair pair,
-            TopicPartition partition,
-            List<Reader> readers,
+    private Map<GroupPartition, Placed> place(
+            Map<TopicInfo, List<Reader>> readers,
+            Set<String> own,
             TargetLogs logs,
+            Map<TopicPartition, OffsetAndMetadata> copiedUpTo,
+            boolean last) {
+        List<Due> due = new ArrayList<>();
+        readers.forEach((topic, ofTopic) -> {
+            List<Reader> moving = ofTopic.stream()
+                    .filter(reader -> isToBePlaced(reader, logs))
+                    .toList();
+            logs.pairsOf(topic)
+                    .forEach(pair -> pair.target()
+                            .partitions(List.of())
+                            .forEach(partition -> attempt(
+                                    pair,
+                                    partition,
+                                    moving,
+                                    () -> due.add(dueIn(pair, partition, moving, logs.boundsOf(partition), last)))));
+        });
+        Map<TopicPartition, Range> toRead = new LinkedHashMap<>();
+        Map<TopicPartition, Long> commits = new LinkedHashMap<>();
+        for (Due each : due) {
+            int number = each.partition().partition();
+            toRead.putIfAbsent(each.partition(), each.toRead());
+            each.requests().stream()
+                    .flatMap(request ->
+                            Stream.ofNullable(request.commit().offsets().get(number)))
+                    .forEach(commit -> commits.merge(
+                            new TopicPartition(each.pair().source().name(), number), commit, Math::min));
+        }
+        Map<GroupPartition, Placed> results = new HashMap<>();
+        placer.together(
+                toRead,
+                commits,
+                () -> due.forEach(each -> attempt(
+                        each.pair(), each.partition(), each.readers(), () -> place(each, copiedUpTo, last, results))));
+        readers.forEach((topic, ofTopic) -> logs.pairsOf(topic).stream()
+                .filter(pair -> !own.contains(topic.name()))
+                .forEach(pair -> ofTopic.forEach(reader -> reader.progress().leaveToOthers(pair))));
+        return results;
+    }
+
+    private Due dueIn(
+            TopicPair pair, TopicPartition partition, List<Reader> readers, TargetLogs.Bounds bounds, boolean last) {
+        long sourceCluster = pair.sourceLocation().cluster();
+        Map<String, Placement> placements = new HashMap<>();
+        List<GroupPlacer.Request> requests = new ArrayList<>();
+        for (Reader reader : readers) {
+            SourceCommit commit = reader.commit();
+            OffsetAndMetadata stands = reader.progress().group().onTarget().get(partition);
+            SyncMark mark = ownMark(stands, sourceCluster);
+            if (stands != null && mark == null && carried.contains(commit)) {
+                continue;
+            }
+            long from = Math.max(bounds.beginning(), stands == null ? 0 : stands.offset());
+            Placed before =
+                    placed.get(new GroupPartition(commit.group(), pair.source(), pair.target(), partition.partition()));
+            Placement known = before != null && before.placement().position() == from ? before.placement() : null;
+            Place ofMove = placeOfMove(pair, partition, commit);
+            if (ofMove != null) {
+                placements.put(
+                        commit.group(),
+                        new Placement(
+                                Math.max(from, ofMove.position()),
+                                Map.of(partition.partition(), ofMove.sourceOffset()),
+                                Placement.Stop.AT_UNREAD));
+            } else if (inspecting
+                    && mark != null
+                    && from < bounds.end()
+                    && standsExactly(pair, partition, commit, mark)) {
+                placements.put(commit.group(), new Placement(from, mark.passed(), Placement.Stop.AT_UNREAD));
+            } else if (before != null
+                    && known != null
+                    && before.copied()
+                    && before.fingerprint() == commit.fingerprint()
+                    && known.stop().isFinal()
+                    && !last) {
+                placements.put(commit.group(), known);
+            } else {
+                Map<Integer, Long> passed = mark != null && mark.isFrom(pair)
+                        ? mark.passed()
+                        : known != null ? known.passed() : from == bounds.beginning() ? Map.of() : null;
+                requests.add(new GroupPlacer.Request(commit, from, passed, last || carried.isAtRest(commit)));
+            }
+        }
+        return new Due(pair, partition, readers, bounds, placements, requests);
+    }
+
+    private void place(
+            Due due,
             Map<TopicPartition, OffsetAndMetadata> copiedUpTo,
             boolean last,
             Map<GroupPartition, Placed> results) {
+        TopicPair pair = due.pair();
+        TopicPartition partition = due.partition();
+        TargetLogs.Bounds bounds = due.bounds();
         long sourceCluster = pair.sourceLocation().cluster();
+        Map<String, Placement> placements = due.placements();
+        placements.putAll(placer.place(pair, partition, bounds.end(), due.requests(), last));
+        for (Reader reader : due.readers()) {
+            SourceCommit commit = reader.commit();
+            Placement placement = placements.get(commit.group());
+            if (placement != null) {
+                results.put(
+                        new GroupPartition(commit.group(), pair.source(), pair.target(), partition.partition()),
+                        new Placed(commit.fingerprint(), reader.uncopied() == null, placement));
+                if (placement.position() == bounds.beginning()) {
+                    reader.progress()
+                            .notReady(pair.source(), skippedAtBeginning(pair, partition, bounds, commit, copiedUpTo));
+                }
+                boolean hasMovedOn = placement.stop() == Placement.Stop.AHEAD
+                        && carried.ranOnTargetAfter(commit)
+                        && ownMark(reader.progress().group().onTarget().get(partition), sourceCluster) == null;
+                if (!hasMovedOn) {
+                    reader.progress().placed(commit, partition, placement, sourceCluster, bounds);
+                }
+            }
+        }
+    }
+
+    /** A partition that fails stops no other. */
+    private void attempt(TopicPair pair, TopicPartition partition, List<Reader> readers, Runnable step) {
         try {
-            TargetLogs.Bounds bounds = logs.boundsOf(partition);
-            Map<String, Placement> placements = new HashMap<>();
-            List<GroupPlacer.Request> requests = new ArrayList<>();
-            for (Reader reader : readers) {
-                SourceCommit commit = reader.commit();
-                OffsetAndMetadata stands = reader.progress().group().onTarget().get(partition);
-                SyncMark mark = ownMark(stands, sourceCluster);
-                if (stands != null && mark == null && carried.contains(commit)) {
-                    continue;
-                }
-                long from = Math.max(bounds.beginning(), stands == null ? 0 : stands.offset());
-                Placed before = placed.get(
-                        new GroupPartition(commit.group(), pair.source(), pair.target(), partition.partition()));
-                Placement known = before != null && before.placement().position() == from ? before.placement() : null;
-                Place ofMove = placeOfMove(pair, partition, commit);
-                if (ofMove != null) {
-                    placements.put(
-                            commit.group(),
-                            new Placement(
-                                    Math.max(from, ofMove.position()),
-                                    Map.of(partition.partition(), ofMove.sourceOffset()),
-                                    Placement.Stop.AT_UNREAD));
-                } else if (inspecting
-                        && mark != null
-                        && from < bounds.end()
-                        && standsExactly(pair, partition, commit, mark)) {
-                    placements.put(commit.group(), new Placement(from, mark.passed(), Placement.Stop.AT_UNREAD));
-                } else if (before != null
-                        && known != null
-                        && before.copied()
-                        && before.fingerprint() == commit.fingerprint()
-                        && known.stop().isFinal()
-                        && !last) {
-                    placements.put(commit.group(), known);
-                } else {
-                    Map<Integer, Long> passed = mark != null && mark.isFrom(pair)
-                            ? mark.passed()
-                            : known != null ? known.passed() : from == bounds.beginning() ? Map.of() : null;
-                    requests.add(new GroupPlacer.Request(commit, from, passed, last || carried.isAtRest(commit)));
-                }
-            }
-            placements.putAll(placer.place(pair, partition, bounds.end(), requests, last));
-            for (Reader reader : readers) {
-                SourceCommit commit = reader.commit();
-                Placement placement = placements.get(commit.group());
-                if (placement != null) {
-                    results.put(
-                            new GroupPartition(commit.group(), pair.source(), pair.target(), partition.partition()),
-                            new Placed(
-                                    commit.fingerprint(),
-                                    commit.uncopied(copiedUpTo, route.source().partitions()) == null,
-                                    placement));
-                    if (placement.position() == bounds.beginning()) {
-                        reader.progress()
-                                .notReady(
-                                        pair.source(), skippedAtBeginning(pair, partition, bounds, commit, copiedUpTo));
-                    }
-                    boolean hasMovedOn = placement.stop() == Placement.Stop.AHEAD
-                            && carried.ranOnTargetAfter(commit)
-                            && ownMark(reader.progress().group().onTarget().get(partition), sourceCluster) == null;
-                    if (!hasMovedOn) {
-                        reader.progress().placed(commit, partition, placement, sourceCluster, bounds);
-                    }
-                }
-            }
+            step.run();
         } catch (InterruptException e) {
             throw e;
         } catch (KafkaException e) {
@@ -380,7 +448,7 @@ public final class GroupSync implements AutoCloseable {
                 .groups()
                 .committed(moved.stream().map(progress -> progress.group().id()).toList());
         marks.attachOnTarget(current.found());
-        Map<GroupProgress, Map<TopicPartition, OffsetAndMetadata>> commits = new HashMap<>();
+        Map<String, Map<TopicPartition, OffsetAndMetadata>> commits = new HashMap<>();
         for (GroupProgress progress : moved) {
             Map<TopicPartition, OffsetAndMetadata> now =
                     current.found().get(progress.group().id());
@@ -389,7 +457,7 @@ public final class GroupSync implements AutoCloseable {
                             .allMatch(partition -> Objects.equals(
                                     now.get(partition),
                                     progress.group().onTarget().get(partition)))) {
-                commits.put(progress, marks.detach(progress.group().id(), progress.moves()));
+                commits.put(progress.group().id(), marks.detach(progress.group().id(), progress.moves()));
             } else {
                 progress.failed(
                         "Its offsets on the target have just changed, or could not be read. Wait for the next round");
@@ -399,20 +467,21 @@ public final class GroupSync implements AutoCloseable {
                 .filter(progress -> last || !progress.group().liveOnSource())
                 .map(progress -> progress.group().id())
                 .collect(Collectors.toSet()));
-        Map<GroupProgress, KafkaFuture<Void>> writes = new HashMap<>();
-        commits.forEach((progress, offsets) -> writes.put(
-                progress, target.readingAdmin().groups().commit(progress.group().id(), offsets)));
-        writes.forEach((progress, write) -> {
-            KafkaException refused = AdminCalls.failureOf(write);
-            if (refused == null) {
-                progress.written();
-            } else if (refused instanceof UnknownMemberIdException) {
-                progress.turnedLive();
-            } else {
-                progress.failed("Writing its position to the target failed: " + describe(refused));
-                failures.put(progress.group().id(), describe(refused));
-            }
-        });
+        Map<String, KafkaFuture<Void>> writes = target.readingAdmin().groups().commit(commits);
+        moved.stream()
+                .filter(progress -> writes.containsKey(progress.group().id()))
+                .forEach(progress -> {
+                    KafkaException refused = AdminCalls.failureOf(
+                            requireNonNull(writes.get(progress.group().id())));
+                    if (refused == null) {
+                        progress.written();
+                    } else if (refused instanceof UnknownMemberIdException) {
+                        progress.turnedLive();
+                    } else {
+                        progress.failed("Writing its position to the target failed: " + describe(refused));
+                        failures.put(progress.group().id(), describe(refused));
+                    }
+                });
     }
 
     /** Under another name a copy is no repartition topic, and its records may be wanted. */

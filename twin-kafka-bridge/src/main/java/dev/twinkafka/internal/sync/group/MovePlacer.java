@@ -7,6 +7,7 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.control.ControlTopic;
+import dev.twinkafka.internal.log.OffsetRanges.Range;
 import dev.twinkafka.internal.place.Arrival;
 import dev.twinkafka.internal.place.Place;
 import dev.twinkafka.internal.place.SyncMark;
@@ -14,14 +15,19 @@ import dev.twinkafka.internal.place.TopicPlaces;
 import dev.twinkafka.internal.problem.Problem;
 import dev.twinkafka.internal.provenance.TopicPair;
 import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.support.Lazy;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -64,6 +70,12 @@ public final class MovePlacer implements AutoCloseable {
 
     private record Key(String group, TopicPair pair, int partition) {}
 
+    /** One group in one partition, before anything is read. */
+    private record Due(
+            TopicPartition partition, PartitionPlacer placer, PartitionPlacer.Facts facts, String metadata) {}
+
+    private record DueInTopic(String group, TopicPair pair, List<Due> partitions) {}
+
     /** What the clusters answered for one round. */
     private record Answered(
             Offsets offsets,
@@ -80,18 +92,23 @@ public final class MovePlacer implements AutoCloseable {
 
     private final String move;
 
-    private final Arrival arrival;
+    private final Map<String, Arrival> arrivals = new HashMap<>();
+    private final boolean forced;
 
     private final GroupPlacer placer;
 
     private final Map<Key, PartitionPlacer> partitions = new HashMap<>();
+    private int stretches;
 
     public MovePlacer(Route route, ControlTopic onSource, ControlTopic onTarget, String move, Arrival arrival) {
         this.route = route;
         this.source = onSource.cluster();
         this.target = onTarget.cluster();
         this.move = move;
-        this.arrival = arrival;
+        this.forced = arrival.forced();
+        arrival.places().stream()
+                .collect(Collectors.groupingBy(TopicPlaces::group))
+                .forEach((group, places) -> arrivals.put(group, new Arrival(forced, places)));
         this.placer = new GroupPlacer(route, onSource, onTarget);
         placer.beginRound();
     }
@@ -123,28 +140,43 @@ public final class MovePlacer implements AutoCloseable {
                 returning);
         answered.logs().awaitTransactions(target.readingAdmin(), FOR_TRANSACTIONS);
         Result result = new Result(new ArrayList<>(), new TreeMap<>(), new ArrayList<>());
-        for (Group group : groups) {
-            for (TopicInfo topic : topics) {
-                try {
-                    if (group.topics().contains(topic.name())) {
-                        result.places().add(place(group, topic, answered, result));
-                    }
-                } catch (PartitionPlacer.NoPlaceException e) {
-                    result.obstacles().add(Problem.ofGroup(group.id(), "is not ready. " + e.getMessage() + ".", ""));
-                }
-            }
+        List<DueInTopic> due = new ArrayList<>();
+        for (TopicInfo topic : topics) {
+            List<TopicPair> pairs = answered.logs().pairsOf(topic);
+            groups.stream()
+                    .filter(group -> group.topics().contains(topic.name()))
+                    .forEach(group -> {
+                        if (pairs.isEmpty()) {
+                            result.obstacles()
+                                    .add(notReady(
+                                            group.id(),
+                                            "The topic " + topic.name()
+                                                    + " does not exist on the target, or may not be read"));
+                        } else {
+                            due.add(dueIn(group, pairs.get(0), answered));
+                        }
+                    });
         }
+        Map<TopicPartition, Range> toRead = new LinkedHashMap<>();
+        Map<TopicPartition, Long> commits = new LinkedHashMap<>();
+        due.stream().flatMap(ofTopic -> ofTopic.partitions().stream()).forEach(each -> {
+            toRead.merge(
+                    each.partition(),
+                    each.placer().toRead(each.facts()),
+                    BinaryOperator.minBy(Comparator.comparingLong(Range::from)));
+            commits.merge(each.partition(), each.facts().commit(), Math::min);
+        });
+        placer.together(toRead, commits, () -> due.forEach(ofTopic -> place(ofTopic, result)));
         return result;
     }
 
-    private TopicPlaces place(Group group, TopicInfo topic, Answered answered, Result result)
-            throws PartitionPlacer.NoPlaceException {
-        TopicPair pair = answered.logs().pairsOf(topic).stream()
-                .findFirst()
-                .orElseThrow(() -> new PartitionPlacer.NoPlaceException(
-                        "The topic " + topic.name() + " does not exist on the target, or may not be read"));
-        Map<Integer, Place> places = new TreeMap<>();
-        for (TopicPartition partition : topic.partitions(route.source().partitions())) {
+    private static Problem notReady(String group, String why) {
+        return Problem.ofGroup(group, "is not ready. " + why + ".", "");
+    }
+
+    private DueInTopic dueIn(Group group, TopicPair pair, Answered answered) {
+        List<Due> due = new ArrayList<>();
+        for (TopicPartition partition : pair.source().partitions(route.source().partitions())) {
             OffsetAndMetadata commit = requireNonNull(
                             answered.offsets().onSource().get(group.id()))
                     .get(partition);
@@ -152,37 +184,57 @@ public final class MovePlacer implements AutoCloseable {
                             answered.offsets().onTarget().get(group.id()))
                     .get(partition);
             // An idle group's offset may have expired on the source alone, and the target's is then the better one.
-            if (commit == null
-                    && !(group.fromBeginning() && (group.running() || hasPassedNothing(stands, partition, answered)))) {
-                continue;
+            if (commit != null
+                    || (group.fromBeginning() && (group.running() || hasPassedNothing(stands, partition, answered)))) {
+                due.add(new Due(
+                        partition,
+                        partitions.computeIfAbsent(
+                                new Key(group.id(), pair, partition.partition()),
+                                key -> new PartitionPlacer(group.id(), pair, partition.partition(), placer, source)),
+                        facts(group.id(), pair, partition, commit, stands, answered),
+                        SyncMark.ownMetadataOf(commit)));
             }
-            PartitionPlacer.Facts facts = facts(group.id(), pair, partition, commit, stands, answered);
-            Place place = partitions
-                    .computeIfAbsent(
-                            new Key(group.id(), pair, partition.partition()),
-                            key -> new PartitionPlacer(
-                                    group.id(), pair, partition.partition(), placer, source, this::stretches))
-                    .place(facts, () -> target.readingAdmin().isKnownCompacted(topic.name()));
-            places.put(partition.partition(), place);
-            LogPosition position = new LogPosition(
-                    place.position(), facts.bounds().highWatermark().leaderEpoch());
-            String own = SyncMark.ownMetadataOf(commit);
-            OffsetAndMetadata wanted = own.isEmpty()
-                    ? new SyncMark(
-                                    topic.shortId(),
-                                    List.of(pair.sourceLocation().cluster()),
-                                    Map.of(partition.partition(), facts.commit()))
-                            .at(position)
-                    : position.withNote(own);
-            result.commits().computeIfAbsent(group.id(), id -> new HashMap<>()).put(partition, wanted);
         }
-        return new TopicPlaces(
-                move,
-                group.id(),
-                topic.name(),
-                TopicPlaces.Incarnation.of(source, topic),
-                TopicPlaces.Incarnation.of(target, pair.target()),
-                places);
+        return new DueInTopic(group.id(), pair, due);
+    }
+
+    private void place(DueInTopic due, Result result) {
+        TopicInfo topic = due.pair().source();
+        Supplier<Boolean> compacted = new Lazy<>(() -> target.readingAdmin().isKnownCompacted(topic.name()));
+        Map<Integer, Place> places = new TreeMap<>();
+        for (Due each : due.partitions()) {
+            int number = each.partition().partition();
+            int others = stretches - each.placer().stretches();
+            try {
+                Place place = each.placer().place(each.facts(), others, compacted::get);
+                places.put(number, place);
+                LogPosition position = new LogPosition(
+                        place.position(), each.facts().bounds().highWatermark().leaderEpoch());
+                OffsetAndMetadata wanted = each.metadata().isEmpty()
+                        ? new SyncMark(
+                                        topic.shortId(),
+                                        List.of(due.pair().sourceLocation().cluster()),
+                                        Map.of(number, each.facts().commit()))
+                                .at(position)
+                        : position.withNote(each.metadata());
+                result.commits()
+                        .computeIfAbsent(due.group(), id -> new HashMap<>())
+                        .put(each.partition(), wanted);
+            } catch (PartitionPlacer.NoPlaceException e) {
+                result.obstacles().add(notReady(due.group(), String.valueOf(e.getMessage())));
+                return;
+            } finally {
+                stretches = others + each.placer().stretches();
+            }
+        }
+        result.places()
+                .add(new TopicPlaces(
+                        move,
+                        due.group(),
+                        topic.name(),
+                        TopicPlaces.Incarnation.of(source, topic),
+                        TopicPlaces.Incarnation.of(target, due.pair().target()),
+                        places));
     }
 
     private static boolean hasPassedNothing(
@@ -202,6 +254,7 @@ public final class MovePlacer implements AutoCloseable {
             @Nullable OffsetAndMetadata commit,
             @Nullable OffsetAndMetadata stands,
             Answered answered) {
+        Arrival arrival = arrivals.getOrDefault(group, Arrival.NONE);
         Place earlier = arrival.placeIn(source, pair.source(), partition.partition(), group)
                 .orElse(null);
         SyncMark mark = SyncMark.of(commit);
@@ -226,11 +279,7 @@ public final class MovePlacer implements AutoCloseable {
                 answered.logs().boundsOf(partition),
                 back == null ? Long.MAX_VALUE : back.offset(),
                 beginning > 0 || begun < 0 ? Long.MAX_VALUE : begun,
-                arrival.forced());
-    }
-
-    private int stretches() {
-        return partitions.values().stream().mapToInt(PartitionPlacer::stretches).sum();
+                forced);
     }
 
     @Override

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
+import dev.twinkafka.internal.log.OffsetRanges.Range;
 import dev.twinkafka.internal.log.PartitionReader;
-import dev.twinkafka.internal.place.OffsetRanges.Range;
 import dev.twinkafka.internal.place.Place;
 import dev.twinkafka.internal.place.SyncMark;
 import dev.twinkafka.internal.provenance.Provenance;
@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import java.util.function.IntSupplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -83,8 +82,6 @@ final class PartitionPlacer {
 
     private final Cluster sourceCluster;
 
-    private final IntSupplier stretchesOfAll;
-
     private LogIndex source;
 
     private LogIndex target;
@@ -96,20 +93,15 @@ final class PartitionPlacer {
     private long lastCommit = Long.MAX_VALUE;
 
     private long searchedSince;
+    private int stretchesOfOthers;
 
-    PartitionPlacer(
-            String group,
-            TopicPair pair,
-            int partition,
-            GroupPlacer placer,
-            Cluster sourceCluster,
-            IntSupplier stretchesOfAll) {
+    PartitionPlacer(String group, TopicPair pair, int partition, GroupPlacer placer, Cluster sourceCluster) {
         this.group = group;
         this.pair = pair;
         this.partition = new TopicPartition(pair.target().name(), partition);
         this.placer = placer;
         this.sourceCluster = sourceCluster;
-        this.stretchesOfAll = stretchesOfAll;
+
         this.source = indexOf(pair.sourceLocation(), pair.source());
         this.target = indexOf(pair.targetLocation(), pair.target());
     }
@@ -122,8 +114,19 @@ final class PartitionPlacer {
         return source.size() + target.size();
     }
 
-    /** @param compacted asked only if the target lacks a record. A login that may not ask gets the stricter answer */
-    Place place(Facts facts, BooleanSupplier compacted) throws NoPlaceException {
+    /** What {@link #place} will most likely read on the target. */
+    Range toRead(Facts facts) {
+        long from = facts.commit() < lastCommit ? GroupPlacer.firstRead(facts.onTarget()) : targetRead.to();
+        return new Range(
+                Math.max(facts.bounds().beginning(), from), facts.bounds().end());
+    }
+
+    /**
+     * @param others the stretches that the move's other partitions hold
+     * @param compacted asked only if the target lacks a record. A login that may not ask gets the stricter answer
+     */
+    Place place(Facts facts, int others, BooleanSupplier compacted) throws NoPlaceException {
+        stretchesOfOthers = others;
         long commit = facts.commit();
         long had = Math.max(commit, facts.standing().map(Place::copiesBelow).orElse(0L));
         if (facts.copiedUpTo() < had) {
@@ -261,7 +264,7 @@ final class PartitionPlacer {
         if (ranges.isEmpty()) {
             return;
         }
-        int room = MAX_STRETCHES - stretchesOfAll.getAsInt() + index.size();
+        int room = MAX_STRETCHES - stretchesOfOthers - stretches() + index.size();
         PartitionReader.Cursor cursor =
                 reader.cursor(partition, 0, ranges.get(ranges.size() - 1).to());
         for (Range range : ranges) {

@@ -1,7 +1,7 @@
 package dev.twinkafka.internal.sync.place;
 
-import dev.twinkafka.internal.place.OffsetRanges;
-import dev.twinkafka.internal.place.OffsetRanges.Range;
+import dev.twinkafka.internal.log.OffsetRanges;
+import dev.twinkafka.internal.log.OffsetRanges.Range;
 import dev.twinkafka.internal.place.Place;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.sync.place.LogIndex.Stretch;

@@ -2,7 +2,7 @@ package dev.twinkafka.internal.path.buffer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.twinkafka.internal.place.OffsetRanges.Range;
+import dev.twinkafka.internal.log.OffsetRanges.Range;
 import java.util.HashSet;
 import java.util.Random;
 import java.util.Set;

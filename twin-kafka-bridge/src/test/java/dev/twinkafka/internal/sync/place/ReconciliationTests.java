@@ -2,8 +2,8 @@ package dev.twinkafka.internal.sync.place;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.twinkafka.internal.place.OffsetRanges;
-import dev.twinkafka.internal.place.OffsetRanges.Range;
+import dev.twinkafka.internal.log.OffsetRanges;
+import dev.twinkafka.internal.log.OffsetRanges.Range;
 import dev.twinkafka.internal.place.Place;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicLocation;

@@ -272,6 +272,14 @@ public record AdminCalls(Admin client) {
                 end -> new LogPosition(end.offset(), end.leaderEpoch().orElse(null)));
     }
 
+    /** @throws KafkaException unless every partition tells its high watermark */
+    public Map<TopicPartition, Long> endOffsets(Collection<TopicPartition> partitions) {
+        return Answers.of(
+                        listOffsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED),
+                        ListOffsetsResultInfo::offset)
+                .all();
+    }
+
     /** Where a {@code read_committed} reader of each partition would stop: before the first open transaction. */
     public Answers<TopicPartition, Long> stableEnds(Collection<TopicPartition> partitions) {
         return offsets(partitions, OffsetSpec.latest());

@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.cluster.admin;
 
 import static dev.twinkafka.internal.cluster.admin.AdminCalls.READ_TIMEOUT_MS;
+import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.support.KafkaLine;
 import dev.twinkafka.internal.support.Lazy;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -64,6 +66,8 @@ public final class GroupCalls {
     }
 
     private static final Supplier<OtherGroups> OTHERS = new Lazy<>(OtherGroups::ofThisClient);
+
+    private static final int FURTHER_COMMIT_MS = 100;
 
     private final Admin client;
 
@@ -135,13 +139,20 @@ public final class GroupCalls {
 
     /** The offsets of many groups, with one request to each coordinator. */
     public Answers<String, Map<TopicPartition, OffsetAndMetadata>> committed(Collection<String> groups) {
+        return committed(groups, false);
+    }
+
+    private Answers<String, Map<TopicPartition, OffsetAndMetadata>> committed(
+            Collection<String> groups, boolean onlyStable) {
         Map<String, KafkaFuture<Map<TopicPartition, OffsetAndMetadata>>> asked = new HashMap<>();
         if (!groups.isEmpty()) {
             ListConsumerGroupOffsetsResult result = client.listConsumerGroupOffsets(
                     groups.stream()
                             .collect(
                                     Collectors.toMap(Function.identity(), group -> new ListConsumerGroupOffsetsSpec())),
-                    new ListConsumerGroupOffsetsOptions().timeoutMs(READ_TIMEOUT_MS));
+                    new ListConsumerGroupOffsetsOptions()
+                            .requireStable(onlyStable)
+                            .timeoutMs(READ_TIMEOUT_MS));
             groups.forEach(group -> asked.put(group, result.partitionsToOffsetAndMetadata(group)));
         }
         Answers<String, Map<TopicPartition, OffsetAndMetadata>> answers = Answers.of(asked, HashMap::new);
@@ -151,13 +162,17 @@ public final class GroupCalls {
 
     /** Whether a transaction that is still open has committed over any of the group's offsets. */
     public boolean hasUnstableOffsets(String group) {
-        Map<TopicPartition, OffsetAndMetadata> stable = AdminCalls.get(client.listConsumerGroupOffsets(
-                        group,
-                        new ListConsumerGroupOffsetsOptions()
-                                .requireStable(true)
-                                .timeoutMs(READ_TIMEOUT_MS))
-                .partitionsToOffsetAndMetadata());
-        return !stable.keySet().containsAll(committed(group).keySet());
+        return !withUnstableOffsets(List.of(group)).isEmpty();
+    }
+
+    /** The same for many groups, with two requests to each coordinator. */
+    public List<String> withUnstableOffsets(Collection<String> groups) {
+        Answers<String, Map<TopicPartition, OffsetAndMetadata>> stable = committed(groups, true);
+        Answers<String, Map<TopicPartition, OffsetAndMetadata>> all = committed(groups);
+        return groups.stream()
+                .filter(group ->
+                        !stable.get(group).keySet().containsAll(all.get(group).keySet()))
+                .toList();
     }
 
     /** The partitions in which a share group has begun. */
@@ -175,9 +190,19 @@ public final class GroupCalls {
 
     /** Writes the offsets of a group that has no members. It does not wait for the answer. */
     public KafkaFuture<Void> commit(String group, Map<TopicPartition, OffsetAndMetadata> offsets) {
-        return client.alterConsumerGroupOffsets(
-                        group, offsets, new AlterConsumerGroupOffsetsOptions().timeoutMs(READ_TIMEOUT_MS))
-                .all();
+        return requireNonNull(commit(Map.of(group, offsets)).get(group));
+    }
+
+    /** The same for many. Each takes two requests, which the client sends to a broker in turn, so all get more time. */
+    public Map<String, KafkaFuture<Void>> commit(Map<String, Map<TopicPartition, OffsetAndMetadata>> groups) {
+        int timeout = Math.min(AdminCalls.WRITE_TIMEOUT_MS, READ_TIMEOUT_MS + FURTHER_COMMIT_MS * (groups.size() - 1));
+        Map<String, KafkaFuture<Void>> writes = new TreeMap<>();
+        groups.forEach((group, offsets) -> writes.put(
+                group,
+                client.alterConsumerGroupOffsets(
+                                group, offsets, new AlterConsumerGroupOffsetsOptions().timeoutMs(timeout))
+                        .all()));
+        return writes;
     }
 
     private static <V> Answers<String, V> orWhereMissing(Supplier<V> nothing, Answers<String, V> answers) {

@@ -7,6 +7,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.DescribeTransactionsOptions;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -58,16 +60,14 @@ public record Rights(AdminCalls admin) {
 
     /** A broker checks the right to a group before it looks at the partitions, so a commit for no real one stores nothing. */
     public List<String> unreadableGroups(Collection<String> groups) {
-        Map<String, KafkaFuture<Void>> trials = new TreeMap<>();
-        groups.forEach(group -> trials.put(
-                group,
+        Map<TopicPartition, OffsetAndMetadata> trial =
+                Map.of(new TopicPartition("__twin-" + Uuid.randomUuid(), 0), new OffsetAndMetadata(0));
+        return denied(
                 admin.groups()
-                        .commit(
-                                group,
-                                Map.of(
-                                        new TopicPartition("__twin-" + Uuid.randomUuid(), 0),
-                                        new OffsetAndMetadata(0)))));
-        return denied(trials, GroupAuthorizationException.class);
+                        .commit(groups.stream()
+                                .distinct()
+                                .collect(Collectors.toMap(Function.identity(), group -> trial))),
+                GroupAuthorizationException.class);
     }
 
     public List<String> uncreatableTopics(Collection<String> names) {

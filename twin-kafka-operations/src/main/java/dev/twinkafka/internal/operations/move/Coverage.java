@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -42,11 +43,15 @@ record Coverage(
         List<String> warnings) {
 
     /** @param declared this application's routes, which can be named by their keys */
-    static Coverage of(Cluster source, Cluster target, List<Route> declared, Uses uses) {
+    static Coverage of(
+            Cluster source,
+            Cluster target,
+            List<Route> declared,
+            Uses uses,
+            BiFunction<Cluster, Cluster, RouteGroups> finder) {
         Coverage coverage = new Coverage(new LinkedHashMap<>(), new HashMap<>(), new ArrayList<>(), new ArrayList<>());
-        GroupSurvey survey = GroupSurvey.of(source, group -> true);
-        coverage.warnings.addAll(survey.failures());
-        RouteGroups groups = RouteGroups.in(survey, target);
+        RouteGroups groups = finder.apply(source, target);
+        coverage.warnings.addAll(groups.survey().failures());
         Map<String, TopicInfo> topics =
                 source.readingAdmin().describe(uses.topics()).all();
         Map<String, TopicInfo> copies =
@@ -108,25 +113,20 @@ record Coverage(
                         "Give both the same number.");
             }
         }
-        coverage.checkThoseWhoStay(source, target, survey, topics.keySet(), uses);
+        coverage.checkThoseWhoStay(
+                source, target, groups.survey(), finder.apply(target, source), topics.keySet(), uses);
         return new Coverage(coverage.routes, coverage.returning, Problem.merge(coverage.obstacles), coverage.warnings);
     }
 
     private void check(Route route, TopicInfo topic, Uses uses, RouteGroups groups) {
 
-        Map<TopicPartition, OffsetAndMetadata> offsets =
-                groups.offsets().get(route.source().group());
-        if (offsets == null || !groups.running().contains(route.source().group())) {
+        if (!groups.running().contains(route.source().group())) {
             obstacles.add(notRunning(route));
         }
-        boolean samePartitions = offsets == null
-                || offsets.entrySet().stream()
-                        .filter(offset -> offset.getKey().topic().equals(topic.name()))
-                        .map(offset -> OffsetNote.parse(offset.getValue().metadata())
-                                .pairings()
-                                .get(topic.name()))
-                        .filter(Objects::nonNull)
-                        .allMatch(OffsetNote.Pairing::samePartitions);
+        boolean samePartitions = groups.notesOf(route.source().group(), topic.name())
+                .map(note -> note.pairings().get(topic.name()))
+                .filter(Objects::nonNull)
+                .allMatch(OffsetNote.Pairing::samePartitions);
         // The route that runs may differ from the one that is declared here.
         OffsetNote.Traits declared = OffsetNote.Traits.of(route);
         OffsetNote.Traits running =
@@ -164,10 +164,10 @@ record Coverage(
     }
 
     /** Those who read what the applications write, and do not move, get their records by a route back. */
-    private void checkThoseWhoStay(Cluster source, Cluster target, GroupSurvey survey, Set<String> topics, Uses uses) {
-        RouteGroups back = RouteGroups.find(target, source);
+    private void checkThoseWhoStay(
+            Cluster source, Cluster target, GroupSurvey survey, RouteGroups back, Set<String> topics, Uses uses) {
         topics.forEach(topic -> back.copying(topic)
-                .forEach(group -> requireNonNull(back.offsets().get(group))
+                .forEach(group -> back.offsetsOf(group, topic)
                         .forEach((partition, offset) -> returning.merge(
                                 partition,
                                 offset,

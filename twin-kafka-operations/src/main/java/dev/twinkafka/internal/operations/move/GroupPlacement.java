@@ -1,7 +1,5 @@
 package dev.twinkafka.internal.operations.move;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
@@ -23,7 +21,6 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -79,12 +76,14 @@ final class GroupPlacement implements AutoCloseable {
         return found.obstacles();
     }
 
-    /** Whether the target has what the applications wrote for their own listeners since those came to rest. */
-    List<Problem> findOwnRecords(Coverage coverage, Uses uses) {
+    /** As {@link #put}. The target must also have what the applications wrote for their own listeners since those came to rest. */
+    List<Problem> confirm(Coverage coverage, Uses uses) {
+        MovePlacer.Offsets offsets = offsets(uses);
+        List<Problem> unplaced = put(coverage, uses, offsets);
         Set<String> both = uses.read().stream().filter(uses.written()::contains).collect(Collectors.toSet());
-        return both.isEmpty()
-                ? List.of()
-                : look(coverage, uses, offsets(uses), both).obstacles();
+        return !unplaced.isEmpty() || both.isEmpty()
+                ? unplaced
+                : look(coverage, uses, offsets, both).obstacles();
     }
 
     private Found look(Coverage coverage, Uses uses, MovePlacer.Offsets offsets, Set<String> read) {
@@ -126,7 +125,10 @@ final class GroupPlacement implements AutoCloseable {
      * look finds all as it should be.
      */
     List<Problem> put(Coverage coverage, Uses uses) {
-        MovePlacer.Offsets offsets = offsets(uses);
+        return put(coverage, uses, offsets(uses));
+    }
+
+    private List<Problem> put(Coverage coverage, Uses uses, MovePlacer.Offsets offsets) {
         Basis basis = new Basis(offsets.onSource(), uses.withoutMembers().groups());
         boolean recorded = basis.equals(recordedFor);
         if (!recorded) {
@@ -136,21 +138,9 @@ final class GroupPlacement implements AutoCloseable {
             recorder.accept(found.places());
             recordedFor = basis;
         }
-        List<KafkaFuture<Void>> writes = new ArrayList<>();
-        found.commits().forEach((group, wanted) -> {
-            Map<TopicPartition, OffsetAndMetadata> due = new HashMap<>(wanted);
-            due.entrySet()
-                    .removeIf(each -> isSame(
-                            each.getValue(),
-                            requireNonNull(offsets.onTarget().get(group)).get(each.getKey())));
-            if (!due.isEmpty()) {
-                writes.add(target.readingAdmin().groups().commit(group, due));
-            }
-        });
-        if (recorded && writes.isEmpty()) {
+        if (!commit(offsets.onTarget()) && recorded) {
             return List.of();
         }
-        writes.forEach(AdminCalls::get);
         return List.of(Problem.unsafe(
                 Subject.REPORTER,
                 "The groups' offsets kept changing after their listeners had stopped.",
@@ -160,10 +150,24 @@ final class GroupPlacement implements AutoCloseable {
     /** Writes what {@link #find} last came to, and does not look again. */
     void write() {
         recorder.accept(found.places());
-        found.commits().entrySet().stream()
-                .map(group -> target.readingAdmin().groups().commit(group.getKey(), group.getValue()))
-                .toList()
-                .forEach(AdminCalls::get);
+        commit(Map.of());
+    }
+
+    /** Writes the offsets that do not stand on the target yet, and returns whether there were any. */
+    private boolean commit(Map<String, Map<TopicPartition, OffsetAndMetadata>> standing) {
+        Map<String, Map<TopicPartition, OffsetAndMetadata>> writes = new HashMap<>();
+        found.commits().forEach((group, wanted) -> {
+            Map<TopicPartition, OffsetAndMetadata> due = new HashMap<>(wanted);
+            due.entrySet()
+                    .removeIf(each -> isSame(
+                            each.getValue(),
+                            standing.getOrDefault(group, Map.of()).get(each.getKey())));
+            if (!due.isEmpty()) {
+                writes.put(group, due);
+            }
+        });
+        target.readingAdmin().groups().commit(writes).values().forEach(AdminCalls::get);
+        return !writes.isEmpty();
     }
 
     private static boolean isSame(OffsetAndMetadata wanted, @Nullable OffsetAndMetadata stands) {

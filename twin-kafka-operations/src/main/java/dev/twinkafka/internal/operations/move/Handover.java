@@ -156,7 +156,7 @@ final class Handover {
     }
 
     private Coverage cover(GroupOffsets offsets) {
-        return Coverage.of(source, target, declared, usesOf(offsets));
+        return Coverage.of(source, target, declared, usesOf(offsets), RouteGroups::find);
     }
 
     /** A group that is not synced can be placed all the same. */

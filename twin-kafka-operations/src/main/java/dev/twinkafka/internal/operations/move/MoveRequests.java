@@ -4,6 +4,7 @@ import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.Clusters;
 import dev.twinkafka.internal.operations.WrongRequestException;
 import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.support.Lazy;
 import dev.twinkafka.internal.support.Printable;
 import dev.twinkafka.internal.support.Threads;
 import dev.twinkafka.internal.switchover.Census;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Takes a request to move some names, finds the two clusters that it is about, and carries it out.
@@ -52,12 +54,18 @@ public record MoveRequests(SwitchoverSettings settings, Clusters clusters, Suppl
                                 List.of(),
                                 null);
                     }
+                    Supplier<Census> census =
+                            new Lazy<>(() -> Census.take((force ? Stream.of(toStandby) : Stream.of(false, true))
+                                    .filter(side -> !pair.isGone(side))
+                                    .map(pair::cluster)
+                                    .toList()));
                     try (Coordinator coordinator = new Coordinator(
                             pair,
-                            known(names, pair, force ? List.of(toStandby) : List.of(false, true)),
+                            known(names, census),
                             new CoordinatorProtocol.Request(toStandby, dryRun, force),
                             by,
-                            context -> new MoveWork(context, routes.get()))) {
+                            context -> new MoveWork(
+                                    context, new MoveWork.Surroundings(routes.get(), census, RouteGroups::find)))) {
                         return coordinator.run();
                     }
                 },
@@ -116,22 +124,14 @@ public record MoveRequests(SwitchoverSettings settings, Clusters clusters, Suppl
     }
 
     /** The configured name needs no record, since a force may be what gives it its first. */
-    private List<String> known(List<String> names, SwitchoverSettings pair, List<Boolean> sides) {
+    private List<String> known(List<String> names, Supplier<Census> census) {
         List<String> wanted = names.isEmpty() && !settings.name().isEmpty()
                 ? List.of(settings.name())
                 : names.stream().distinct().sorted().toList();
         if (!settings.name().isEmpty() && wanted.equals(List.of(settings.name()))) {
             return wanted;
         }
-        List<String> all =
-                Census.take(sides.stream()
-                                .filter(side -> !pair.isGone(side))
-                                .map(pair::cluster)
-                                .toList())
-                        .names()
-                        .stream()
-                        .map(Census.Name::name)
-                        .toList();
+        List<String> all = census.get().names().stream().map(Census.Name::name).toList();
         List<String> unknown = wanted.stream()
                 .filter(name -> !all.contains(name) && (name.isEmpty() || !name.equals(settings.name())))
                 .map(Printable::quoted)

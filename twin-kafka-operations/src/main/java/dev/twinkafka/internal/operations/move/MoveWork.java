@@ -22,7 +22,6 @@ import dev.twinkafka.internal.switchover.protocol.Uses;
 import dev.twinkafka.internal.sync.group.MovePlacer;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +29,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -54,10 +54,18 @@ final class MoveWork implements MoveTasks {
     private static final String HANGING =
             "Wait until it times out. If it stays, a crash has left it hanging: find and abort it with kafka-transactions.sh.";
 
+    /**
+     * Where the work learns what else is on the clusters, which one command asks only once.
+     *
+     * @param declared the command's own routes
+     */
+    record Surroundings(
+            List<Route> declared, Supplier<Census> census, BiFunction<Cluster, Cluster, RouteGroups> routeGroups) {}
+
     private final ClusterPair clusters;
     private final Cluster source;
     private final Cluster target;
-    private final List<Route> declared;
+    private final Surroundings around;
     private final Context context;
     private final List<String> warnings = new ArrayList<>();
     private final GroupPlacement placement;
@@ -65,12 +73,12 @@ final class MoveWork implements MoveTasks {
     private Set<String> sharedGroups = Set.of();
     private Uses checked = Uses.NOTHING;
 
-    MoveWork(Context context, List<Route> declared) {
+    MoveWork(Context context, Surroundings around) {
         this.clusters =
                 new ClusterPair(new PinnedCluster(context.source()), new PinnedCluster(context.target()), List.of());
         this.source = clusters.source();
         this.target = clusters.target();
-        this.declared = declared;
+        this.around = around;
         this.context = context;
         this.placement = new GroupPlacement(source, target, context.move(), context.arrival(), context.recorder());
     }
@@ -82,17 +90,12 @@ final class MoveWork implements MoveTasks {
 
     @Override
     public List<String> check(Uses uses, long deadline) {
-        return Problem.messages(obstaclesTo(
-                uses,
-                Census.take(Stream.of(context.source(), context.target())
-                        .sorted(Comparator.comparing(
-                                cluster -> !cluster.clusterName().isPrimary()))
-                        .toList()),
-                deadline));
+        return Problem.messages(obstaclesTo(uses, deadline));
     }
 
     /** The check, as {@code status} and the console take it too. */
-    List<Problem> obstaclesTo(Uses uses, Census census, long deadline) {
+    List<Problem> obstaclesTo(Uses uses, long deadline) {
+        Census census = around.census().get();
         source.readingAdmin();
         target.writingAdmin();
         if (!clusters.distinct()) {
@@ -176,11 +179,9 @@ final class MoveWork implements MoveTasks {
     }
 
     private static Map<TopicPartition, Long> endsOf(AdminCalls admin, Stream<TopicInfo> topics) {
-        return Backlog.endsOf(
-                admin,
-                topics.distinct()
-                        .flatMap(topic -> topic.partitions(List.of()).stream())
-                        .toList());
+        return admin.endOffsets(topics.distinct()
+                .flatMap(topic -> topic.partitions(List.of()).stream())
+                .toList());
     }
 
     /** It hides all that follows it: from the route on the source, and from committed readers on the target. */
@@ -193,9 +194,7 @@ final class MoveWork implements MoveTasks {
 
     /** A transaction that a crash left open there would keep the group's consumers from ever getting their positions. */
     private List<Problem> unsettledOnTarget(Uses uses) {
-        AdminCalls admin = target.readingAdmin();
-        return uses.groups().keySet().stream()
-                .filter(admin.groups()::hasUnstableOffsets)
+        return target.readingAdmin().groups().withUnstableOffsets(uses.groups().keySet()).stream()
                 .map(group -> Problem.ofGroup(
                         group, "has offsets in an open transaction on the " + target.alias() + " cluster.", HANGING))
                 .toList();
@@ -203,7 +202,7 @@ final class MoveWork implements MoveTasks {
 
     private void cover(Uses uses) {
         checked = uses;
-        coverage = Coverage.of(source, target, declared, uses);
+        coverage = Coverage.of(source, target, around.declared(), uses, around.routeGroups());
     }
 
     @Override
@@ -232,10 +231,7 @@ final class MoveWork implements MoveTasks {
         obstacles.addAll(
                 !obstacles.isEmpty()
                         ? openOn(source, ends)
-                        : retry(deadline - MARGIN_NANOS, () -> {
-                            List<Problem> unplaced = placement.put(coverage, uses);
-                            return unplaced.isEmpty() ? placement.findOwnRecords(coverage, uses) : unplaced;
-                        }));
+                        : retry(deadline - MARGIN_NANOS, () -> placement.confirm(coverage, uses)));
         obstacles.addAll(strangers(uses));
         return Problem.messages(obstacles);
     }

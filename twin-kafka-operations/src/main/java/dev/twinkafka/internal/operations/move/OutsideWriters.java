@@ -3,12 +3,14 @@ package dev.twinkafka.internal.operations.move;
 import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.cluster.Cluster;
+import dev.twinkafka.internal.log.OffsetRanges;
+import dev.twinkafka.internal.log.OffsetRanges.Range;
 import dev.twinkafka.internal.log.PartitionReader;
-import dev.twinkafka.internal.place.OffsetRanges;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicLocation;
 import dev.twinkafka.internal.switchover.protocol.Sample;
 import dev.twinkafka.internal.topic.RestoredHeaders;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,24 +33,27 @@ final class OutsideWriters {
                     .toList();
             Map<TopicPartition, Long> ends =
                     source.readingAdmin().stableEnds(partitions).all();
+            Map<TopicPartition, Range> stretches = new LinkedHashMap<>();
+            for (TopicPartition partition : partitions) {
+                Range sampled = requireNonNull(samples.get(partition)).stretch();
+                stretches.put(
+                        partition,
+                        new Range(sampled.from(), Math.min(sampled.to(), requireNonNull(ends.get(partition)))));
+            }
             try (PartitionReader reader =
                     RestoredHeaders.reader(source, "twin-kafka-writers-" + Uuid.randomUuid(), route)) {
-                for (TopicPartition partition : partitions) {
-                    Sample sample = requireNonNull(samples.get(partition));
-                    OffsetRanges others = OffsetRanges.of(sample.others());
+                reader.expect(stretches);
+                stretches.forEach((partition, stretch) -> {
+                    OffsetRanges others = OffsetRanges.of(
+                            requireNonNull(samples.get(partition)).others());
                     TopicLocation place = TopicLocation.of(source, partition.topic());
                     if (!found.contains(partition.topic())
-                            && reader
-                                    .cursor(
-                                            partition,
-                                            sample.stretch().from(),
-                                            Math.min(sample.stretch().to(), requireNonNull(ends.get(partition))))
-                                    .stream()
+                            && reader.cursor(partition, stretch.from(), stretch.to()).stream()
                                     .anyMatch(record -> others.contains(record.offset())
                                             && Provenance.ofCopyAt(place, record) == null)) {
                         found.add(partition.topic());
                     }
-                }
+                });
             }
         });
         return found;

@@ -31,14 +31,17 @@ public final class Rehearsal {
 
     /** Empty where no running application has a group, or it is not known which have. */
     public static Optional<DryRun> of(Clusters clusters, List<Route> routes) {
-        return of(clusters, routes, false);
+        return of(clusters, routes, false, new Census.Once());
     }
 
-    /** @param everyName whether to check also the running names that read nothing that a route copies */
-    public static Optional<DryRun> of(Clusters clusters, List<Route> routes, boolean everyName) {
+    /**
+     * @param everyName whether to check also the running names that read nothing that a route copies
+     * @param once for a command that needs the census too
+     */
+    public static Optional<DryRun> of(Clusters clusters, List<Route> routes, boolean everyName, Census.Once once) {
         Census census;
         try {
-            census = Census.take(clusters.all().stream()
+            census = once.take(clusters.all().stream()
                     .filter(cluster -> routes.stream()
                             .anyMatch(route -> List.of(route.from(), route.to()).contains(cluster.clusterName())))
                     .map(Cluster.class::cast)
@@ -47,6 +50,7 @@ public final class Rehearsal {
             // Their groups are then judged as any other, which is stricter.
             return Optional.empty();
         }
+        MoveWork.Surroundings around = new MoveWork.Surroundings(routes, () -> census, RouteGroups.foundOnce());
         ExecutorService threads = Executors.newFixedThreadPool(AT_ONCE, Threads.daemons("twin-kafka-rehearsal-"));
         try {
             List<Future<DryRun.Check>> checks = new ArrayList<>();
@@ -61,8 +65,8 @@ public final class Rehearsal {
                                                     .anyMatch(route.source().topics()::includes)))
                             .map(Route::to)
                             .distinct()
-                            .forEach(to -> checks.add(
-                                    threads.submit(() -> check(name, census, source, clusters.get(to), routes))));
+                            .forEach(to ->
+                                    checks.add(threads.submit(() -> check(name, source, clusters.get(to), around))));
                 }
             }
             return checks.isEmpty()
@@ -74,14 +78,13 @@ public final class Rehearsal {
         }
     }
 
-    private static DryRun.Check check(
-            Census.Name name, Census census, Cluster source, Cluster target, List<Route> routes) {
+    private static DryRun.Check check(Census.Name name, Cluster source, Cluster target, MoveWork.Surroundings around) {
         List<Problem> obstacles;
         try (MoveWork work = new MoveWork(
                 new MoveTasks.Context(
                         source, target, Set.of(name.name()), "", name.arrival(), places -> {}, () -> false),
-                routes)) {
-            obstacles = work.obstaclesTo(name.uses().withoutSamples(), census, System.nanoTime() + LIMIT.toNanos());
+                around)) {
+            obstacles = work.obstaclesTo(name.uses().withoutSamples(), System.nanoTime() + LIMIT.toNanos());
         } catch (KafkaException e) {
             obstacles = List.of(
                     Problem.unknown(Subject.REPORTER, "A move could not be checked: " + source.describe(e, target)));

@@ -44,7 +44,8 @@ public final class CoordinatorProtocol {
     private record AwaitingSends(
             Switchover.Outcome outcome, @Nullable Long heldAt, long until) implements State {}
 
-    private record AwaitingListeners(Ending.Arrived arrived, long until) implements State {}
+    /** @param fewest that have been waited for at one time */
+    private record AwaitingListeners(Ending.Arrived arrived, int fewest, long until) implements State {}
 
     private record Finished(Ending ending) implements State {}
 
@@ -78,9 +79,12 @@ public final class CoordinatorProtocol {
         return remarks;
     }
 
-    public void worked(List<String> obstacles) {
+    public void worked(List<String> obstacles, long now) {
         if (state instanceof Planned planned) {
-            planned.phases().worked(obstacles);
+            planned.phases().worked(obstacles, now);
+            // A long check must not use up the time for the steps that follow, and for reading their outcome.
+            long until = now + participants.get(0).timeout().plus(LAST_WORD).toNanos();
+            state = until - planned.until() > 0 ? new Planned(planned.phases(), until) : planned;
         } else if (state instanceof PreparingForce force) {
             state = new PreparingForce(force.activations(), obstacles);
         }
@@ -122,16 +126,11 @@ public final class CoordinatorProtocol {
                             new Ending.Arrived(
                                     sends.outcome(),
                                     sends.heldAt() == null ? null : Duration.ofNanos(now - sends.heldAt())),
+                            Integer.MAX_VALUE,
                             now + LAST_WORD.toNanos())
                     : now - sends.until() < 0 ? state : finish(new Ending.Straggling(behind, false));
         } else if (state instanceof AwaitingListeners listeners) {
-            List<Member> restarting = instances(
-                    now,
-                    (active, member) ->
-                            member.move().isEmpty() && !member.problems().isEmpty());
-            return restarting.isEmpty()
-                    ? finish(listeners.arrived())
-                    : now - listeners.until() < 0 ? state : finish(new Ending.Straggling(restarting, true));
+            return awaitListeners(listeners, now);
         }
         return state;
     }
@@ -260,6 +259,22 @@ public final class CoordinatorProtocol {
     private State awaitSends(Switchover.Outcome outcome, @Nullable Long heldAt, long now) {
         pending.add(new Action.RollCall());
         return new AwaitingSends(outcome, heldAt, now + LAST_WORD.toNanos());
+    }
+
+    /** An instance starts its listeners in turn, so they get more time for as long as they get fewer. */
+    private State awaitListeners(AwaitingListeners listeners, long now) {
+        List<Member> restarting = instances(
+                now,
+                (active, member) ->
+                        member.move().isEmpty() && !member.problems().isEmpty());
+        int left =
+                restarting.stream().mapToInt(member -> member.problems().size()).sum();
+        if (left == 0) {
+            return finish(listeners.arrived());
+        }
+        return left < listeners.fewest()
+                ? new AwaitingListeners(listeners.arrived(), left, now + LAST_WORD.toNanos())
+                : now - listeners.until() < 0 ? state : finish(new Ending.Straggling(restarting, true));
     }
 
     /** Either cluster alone is then to know the result. */

@@ -61,7 +61,10 @@ final class MovePhases {
     private final Map<String, Uses> usedEarlier = new HashMap<>();
     private String appended = "";
     private long appendedAt;
-    private @Nullable Long checkedAt;
+    /** Of the step that is ordered. */
+    private long deadline;
+
+    private @Nullable Long strangersSince;
     private boolean committing;
     private @Nullable Long heldAt;
 
@@ -106,7 +109,10 @@ final class MovePhases {
         return heldAt;
     }
 
-    void worked(List<String> obstacles) {
+    void worked(List<String> obstacles, long now) {
+        // Nothing is held during the check, so one that has ended counts however long it took.
+        long afterCheck = now + last.coordinator().timeout().toNanos();
+        deadline = ordered == Step.CHECK && afterCheck - deadline > 0 ? afterCheck : deadline;
         worked = ordered;
         reasons.addAll(obstacles);
     }
@@ -159,6 +165,9 @@ final class MovePhases {
         if (ordered != step) {
             ordered = step;
             orderedAt = now;
+            deadline = step == Step.CHECK
+                    ? move.seenAt() + move.timeout().plus(MoveLog.LEASE).toNanos()
+                    : move.pausedAt() + move.timeout().toNanos();
             return new Action.RollCall();
         }
         // An instance counts as gone only by heartbeats that are known to have been read.
@@ -170,30 +179,18 @@ final class MovePhases {
                 .flatMap(part -> part.logs().instances(part.from().onStandby(), asOf).stream()
                         .map(member -> new Taking(part, member)))
                 .toList();
-        long deadline = step == Step.CHECK
-                ? move.seenAt() + move.timeout().plus(MoveLog.LEASE).toNanos()
-                : move.pausedAt() + move.timeout().toNanos();
-        // Nothing is held during the check, so one that has ended counts however long it took.
-        boolean late = now - deadline >= 0
-                && !(step == Step.CHECK
-                        && worked == step
-                        && now - checkedAt(now) < move.timeout().toNanos());
+        boolean late = now - deadline >= 0;
         boolean answered = hear(move, instances, asOf, late);
-        List<Member> strangers = parts.stream()
-                .flatMap(part -> part.logs().strangersTo(!part.from().onStandby(), asOf).stream())
-                .toList();
-        // One that has just started may be heard on one cluster a moment before the other.
-        if (step == Step.CHECK && answered && now - move.seenAt() >= MoveLog.BEAT.toNanos()) {
-            strangers.forEach(member -> reasons.add(member.doesNotKnowTarget()));
-        }
-        boolean awaitsStrangers = !strangers.isEmpty()
+        // A refusal is to name all that stands in the way, and a call-off is not to wait.
+        if (awaitsStrangers(answered || step != Step.CHECK, asOf, now)
                 && !late
-                && (reasons.isEmpty() || (step == Step.CHECK && now - move.seenAt() < MoveLog.BEAT.toNanos()));
-        if (awaitsStrangers
-                || (reasons.isEmpty()
-                        && (!answered
-                                || asOf - orderedAt < 0
-                                || (step == Step.CHECK && now - move.seenAt() < ROLL_CALL_NANOS)))) {
+                && (reasons.isEmpty() || step == Step.CHECK)) {
+            return new Action.Wait();
+        }
+        if (reasons.isEmpty()
+                && (!answered
+                        || asOf - orderedAt < 0
+                        || (step == Step.CHECK && now - move.seenAt() < ROLL_CALL_NANOS))) {
             return new Action.Wait();
         }
         if (reasons.isEmpty()) {
@@ -223,10 +220,20 @@ final class MovePhases {
                 : append("after " + step, Move.order(names, id, step.next()), now);
     }
 
-    /** When the end of the check was first seen. */
-    private long checkedAt(long now) {
-        checkedAt = requireNonNullElse(checkedAt, now);
-        return checkedAt;
+    /**
+     * An instance that has just started may be heard on the source a moment before it is on the target. So it stands in
+     * the way only after a heartbeat's time, and until then this returns true.
+     */
+    private boolean awaitsStrangers(boolean naming, long asOf, long now) {
+        List<Member> strangers = parts.stream()
+                .flatMap(part -> part.logs().strangersTo(!part.from().onStandby(), asOf).stream())
+                .toList();
+        strangersSince = strangers.isEmpty() ? null : requireNonNullElse(strangersSince, now);
+        boolean waits = strangersSince != null && now - strangersSince < MoveLog.BEAT.toNanos();
+        if (naming && !waits) {
+            strangers.forEach(member -> reasons.add(member.doesNotKnowTarget()));
+        }
+        return waits;
     }
 
     /** Notes what the instances have against the move, and returns whether all have completed its step. */

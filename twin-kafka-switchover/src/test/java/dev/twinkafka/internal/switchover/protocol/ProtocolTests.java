@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.twinkafka.internal.cluster.ClusterIdentity;
 import dev.twinkafka.internal.control.ControlRecord;
-import dev.twinkafka.internal.place.OffsetRanges;
+import dev.twinkafka.internal.log.OffsetRanges;
 import dev.twinkafka.internal.place.Place;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -129,6 +132,105 @@ class ProtocolTests {
         protocol.advance(0);
 
         assertThat(protocol.state()).matches(state -> state.isSure(0) && !state.maySend(0) && !state.mayListen(0));
+    }
+
+    @Test
+    void instanceThatJoinsUnheardOnTheTargetEndsTheMoveLongBeforeItsTimeout() {
+        Command command = new Command(true);
+        command.runUntil(Action.Work.class);
+        command.protocol.worked(List.of(), seconds(command.second));
+        int checkedAt = command.second;
+        command.stranger = true;
+
+        assertThat(command.runUntil(Action.Finish.class).ending())
+                .isInstanceOfSatisfying(
+                        Ending.Stopped.class,
+                        stopped -> assertThat(stopped.toString()).contains("(stranger) is not heard on the cluster"));
+        assertThat(command.second - checkedAt).isLessThan(10);
+    }
+
+    @Test
+    void checkThatTakesMinutesLeavesTheOtherStepsTheirTime() {
+        Command command = new Command(true);
+        command.runUntil(Action.Work.class);
+        IntStream.range(0, 300).forEach(each -> command.tick());
+        for (int step = 0; step < 2; step++) {
+            command.protocol.worked(List.of(), seconds(command.second));
+            command.runUntil(Action.Work.class);
+        }
+        command.protocol.worked(List.of(), seconds(command.second));
+
+        assertThat(command.runUntil(Action.Finish.class).ending()).isInstanceOf(Ending.Arrived.class);
+    }
+
+    @Test
+    void listenersAreWaitedForAsLongAsTheyGetFewer() {
+        Command command = new Command(false);
+        command.notRestarted = 100;
+
+        assertThat(command.runUntil(Action.Finish.class).ending()).isInstanceOf(Ending.Arrived.class);
+        assertThat(command.second).isGreaterThan(90);
+    }
+
+    /** A command, and an instance that completes each step at once and starts a listener each second. */
+    private static final class Command {
+
+        private final Participant self = new Participant(
+                new Participant.Identity("c", "switchover", true),
+                logsOf("old", "new"),
+                Duration.ofSeconds(30),
+                Duration.ZERO,
+                0);
+        private final CoordinatorProtocol protocol;
+        private int second;
+        private int notRestarted;
+        private boolean stranger;
+
+        Command(boolean toStandby) {
+            protocol = new CoordinatorProtocol(
+                    List.of(self), new CoordinatorProtocol.Request(toStandby, false, false), "m", 0);
+            Stream.of(false, true).forEach(side -> self.logs().of(side).established());
+        }
+
+        <A extends Action> A runUntil(Class<A> wanted) {
+            while (true) {
+                Action action = protocol.next(seconds(second), 0);
+                if (wanted.isInstance(action) || action instanceof Action.Finish || action instanceof Action.Work) {
+                    return wanted.cast(action);
+                } else if (action instanceof Action.Write write) {
+                    write.records().forEach(record -> apply(write.onStandby(), record));
+                }
+                tick();
+            }
+        }
+
+        void tick() {
+            second++;
+            notRestarted = Math.max(0, notRestarted - 1);
+            Move move = self.logs().primary().open(0);
+            Function<String, ControlRecord> report = id -> new Member(
+                            id,
+                            second,
+                            "app",
+                            false,
+                            self.logs().active().epoch(),
+                            move == null ? "" : "m",
+                            move == null ? Step.NONE : move.step(),
+                            Collections.nCopies(notRestarted, "Not yet."),
+                            false)
+                    .toRecord("shop");
+            for (boolean side : List.of(false, true)) {
+                apply(side, report.apply("i"));
+                if (stranger && !side) {
+                    apply(side, report.apply("stranger"));
+                }
+                beat(self, side, second);
+            }
+        }
+
+        private void apply(boolean onStandby, ControlRecord record) {
+            self.logs().of(onStandby).apply(record, false, seconds(second));
+        }
     }
 
     private static MoveLogs logsOf(String primary, String standby) {

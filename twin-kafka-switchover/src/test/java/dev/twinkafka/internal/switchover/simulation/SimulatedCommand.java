@@ -76,7 +76,7 @@ final class SimulatedCommand extends Node {
     }
 
     private void worked(List<String> obstacles) {
-        protocol.worked(obstacles);
+        protocol.worked(obstacles, time.now());
         goOn(0);
     }
 }

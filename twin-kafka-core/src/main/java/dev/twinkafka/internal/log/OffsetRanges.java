@@ -1,4 +1,4 @@
-package dev.twinkafka.internal.place;
+package dev.twinkafka.internal.log;
 
 import java.util.ArrayList;
 import java.util.Collection;
