@@ -67,9 +67,12 @@ final class Shop implements AutoCloseable {
                     .map(cluster -> cluster.admin().createTopics(topics).all())
                     .toList()
                     .forEach(Time::result);
-            topics.forEach(topic -> partitions.addAll(Brokers.partitions(topic.name(), size.partitions())));
+            List<TopicPartition> made = topics.stream()
+                    .flatMap(topic -> Brokers.partitions(topic.name(), size.partitions()).stream())
+                    .toList();
+            clusters.both().forEach(cluster -> cluster.ends(made));
+            partitions.addAll(made);
         }
-        clusters.both().forEach(cluster -> cluster.ends(partitions));
         next = new AtomicLongArray(LongStream.range(0, partitions.size()).toArray());
         application = clusters.start(List.of(
                 "--twin-kafka.switchover.name=" + size.name(), "--spring.kafka.consumer.auto-offset-reset=earliest"));
