@@ -63,7 +63,7 @@ final class StatusGrowth {
     }
 
     private static Shop.Size sizeOf(int groups) {
-        return new Shop.Size("estate", groups, 10, 10);
+        return new Shop.Size("estate", groups, 1, 100);
     }
 
     public static void main(String[] arguments) throws IOException {
