@@ -21,6 +21,10 @@
       <artifactId>twin-kafka-spring-boot-autoconfigure</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.twinkafka</groupId>
+      <artifactId>twin-kafka-batches</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter</artifactId>
     </dependency>

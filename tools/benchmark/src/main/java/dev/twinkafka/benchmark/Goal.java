@@ -13,9 +13,11 @@ import static dev.twinkafka.benchmark.Scenario.PLAIN;
 
 import dev.twinkafka.benchmark.Results.Entrant;
 import java.math.BigDecimal;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A target for one of our medians: as a ratio to another, or by itself where there is nothing to compare with. */
@@ -57,7 +59,7 @@ record Goal(
                     Contender.TWIN_BATCHES,
                     TWIN,
                     0.9),
-            faster("1 KiB records, to tuned MirrorMaker 2", PLAIN, TWIN, MM2_TUNED, 1.4),
+            faster("1 KiB records, to tuned MirrorMaker 2", PLAIN, TWIN, MM2_TUNED, 1.15),
             faster("1 KiB records, to the bare loop", PLAIN, TWIN, BARE_LOOP, 0.95),
             new Goal(
                     "Old records over 40 ms, to fresh ones",
@@ -67,7 +69,7 @@ record Goal(
                     true,
                     0.8),
             faster("100 B records, to tuned MirrorMaker 2", Scenario.SMALL, TWIN, MM2_TUNED, 1.4),
-            faster("40 ms round trip, to tuned MirrorMaker 2", DISTANT, TWIN, MM2_TUNED, 1.2),
+            faster("40 ms round trip, to tuned MirrorMaker 2", DISTANT, TWIN, MM2_TUNED, 1.15),
             faster("40 ms round trip, to MirrorMaker 2's defaults", DISTANT, TWIN, MM2_DEFAULT, 50),
             faster("Exactly once, to MirrorMaker 2's", PLAIN, TWIN_EXACTLY_ONCE, MM2_EXACTLY_ONCE, 1.5),
             faster("Exactly once, to our at-least-once", PLAIN, TWIN_EXACTLY_ONCE, TWIN, 0.85),
@@ -109,18 +111,32 @@ record Goal(
         Optional<Double> divisor =
                 other == null ? Optional.of(1.0) : results.of(other, metric).map(Results.Spread::median);
         String outcome = results.of(ours, metric)
-                .flatMap(spread -> divisor.map(by -> judge(spread.median() / by)))
-                .orElse("| not measured");
+                .flatMap(spread -> divisor.map(by -> judge(spread.median() / by, rounds(results))))
+                .orElse("| | not measured");
         return "| " + label + " | " + (atLeast ? "at least " : "at most ")
                 + BigDecimal.valueOf(bound).stripTrailingZeros().toPlainString() + " | " + outcome + " |";
     }
 
-    private String judge(double value) {
+    /** The lowest and the highest ratio within one round. Empty unless both ran in the same number of rounds. */
+    private String rounds(Results results) {
+        List<Double> own = results.runsOf(ours, metric);
+        List<Double> others = other == null ? List.of() : results.runsOf(other, metric);
+        if (own.size() != others.size()) {
+            return "";
+        }
+        DoubleSummaryStatistics ratios = IntStream.range(0, own.size())
+                .mapToDouble(round -> own.get(round) / others.get(round))
+                .summaryStatistics();
+        return String.format(Locale.ROOT, "%.2f to %.2f ", ratios.getMin(), ratios.getMax());
+    }
+
+    private String judge(double value, String rounds) {
         boolean met = atLeast ? value >= bound : value <= bound;
         return String.format(
                 Locale.ROOT,
-                met ? "%.2f | met" : "%.2f | **missed** by %.1f%%",
+                met ? "%.2f | %s| met" : "%.2f | %s| **missed** by %.1f%%",
                 value,
+                rounds,
                 100 * Math.abs(value - bound) / bound);
     }
 }

@@ -112,19 +112,8 @@ final class PlaceBenchmark {
             Time.result(producer.send(new ProducerRecord<>("filter", new byte[0])));
             DoubleSupplier placed = () -> rate(application, "placed", backlog);
             DoubleSupplier plain = () -> rate(application, "plain", backlog + 1);
-            double[] ratios = IntStream.range(0, pairs)
-                    .mapToDouble(pair -> pair % 2 == 0
-                            ? placed.getAsDouble() / plain.getAsDouble()
-                            : 1 / (plain.getAsDouble() / placed.getAsDouble()))
-                    .skip(pairs / 4)
-                    .sorted()
-                    .toArray();
-            return String.format(
-                    Locale.ROOT,
-                    "| A listener's throughput with a standing place that drops nothing, to that with none | At least 0.97 | %.2f (quartiles %.2f and %.2f) |%n",
-                    ratios[ratios.length / 2],
-                    ratios[ratios.length / 4],
-                    ratios[ratios.length * 3 / 4]);
+            return "| A listener's throughput with a standing place that drops nothing, to that with none | At least 0.97 | "
+                    + Pairs.ratio(placed, plain, pairs, pairs / 4) + " |\n";
         }
     }
 

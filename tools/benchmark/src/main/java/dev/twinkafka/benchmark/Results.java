@@ -50,10 +50,17 @@ final class Results {
                         .toList());
     }
 
-    Optional<Spread> of(Entrant entrant, Metric metric) {
-        double[] values = rows.stream()
+    /** In the order of their rounds. */
+    List<Double> runsOf(Entrant entrant, Metric metric) {
+        return rows.stream()
                 .filter(row -> row.entrant().equals(entrant) && row.metric() == metric)
-                .mapToDouble(Row::value)
+                .map(Row::value)
+                .toList();
+    }
+
+    Optional<Spread> of(Entrant entrant, Metric metric) {
+        double[] values = runsOf(entrant, metric).stream()
+                .mapToDouble(Double::doubleValue)
                 .sorted()
                 .toArray();
         int runs = values.length;

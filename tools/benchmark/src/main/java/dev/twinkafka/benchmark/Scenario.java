@@ -45,8 +45,7 @@ enum Scenario {
 
     /** Scenarios that share a backlog or are compared with each other, so that their runs take turns. */
     static final List<List<Scenario>> GROUPS = List.of(
-            List.of(PLAIN, DISTANT, SHORT_BACKLOG),
-            List.of(DISTANT_OLD),
+            List.of(PLAIN, DISTANT, DISTANT_OLD, SHORT_BACKLOG),
             List.of(SMALL_BATCHES),
             List.of(SINGLE_RECORDS),
             List.of(REPLICATED),

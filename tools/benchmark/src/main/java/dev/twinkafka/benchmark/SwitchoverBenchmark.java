@@ -12,7 +12,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.ToLongFunction;
-import java.util.stream.IntStream;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ApplicationContext;
@@ -23,14 +22,14 @@ import org.springframework.kafka.core.KafkaTemplate;
 final class SwitchoverBenchmark {
 
     private static final int RATE = 2_000;
-    private static final Duration STRETCH = Duration.ofMillis(500);
+    private static final Duration STRETCH = Duration.ofMillis(100);
 
     private SwitchoverBenchmark() {}
 
     static String run(Path logs, int rounds, double scale) throws IOException {
         try (Sites sites = new Sites(logs)) {
             return "| Switchover | Target | Measured |\n|---|---|---|\n" + moves(sites, 2 * rounds)
-                    + template(sites, 40 * rounds) + new PlaceBenchmark(sites).run(rounds, scale);
+                    + template(sites, 150 * rounds) + new PlaceBenchmark(sites).run(rounds, scale);
         }
     }
 
@@ -62,22 +61,12 @@ final class SwitchoverBenchmark {
         return tallies.stream().mapToLong(count).sum();
     }
 
-    /** Short stretches take turns, so that the machine's moods fall on both alike. The first half warms the JVM up. */
     private static String template(Sites sites, int pairs) {
         sites.cluster("primary").createTopic("template", 1);
         try (ConfigurableApplicationContext off = application(sites, "");
                 ConfigurableApplicationContext on = application(sites, "idle")) {
-            double[] ratios = IntStream.range(0, pairs)
-                    .mapToDouble(pair -> pair % 2 == 0 ? rate(on) / rate(off) : 1 / (rate(off) / rate(on)))
-                    .skip(pairs / 2)
-                    .sorted()
-                    .toArray();
-            return String.format(
-                    Locale.ROOT,
-                    "| The template's throughput with switchover on, to off | At least 0.95 | %.2f (quartiles %.2f and %.2f) |%n",
-                    ratios[ratios.length / 2],
-                    ratios[ratios.length / 4],
-                    ratios[ratios.length * 3 / 4]);
+            return "| The template's throughput with switchover on, to off | At least 0.97 | "
+                    + Pairs.ratio(() -> rate(on), () -> rate(off), pairs, pairs / 4) + " |\n";
         }
     }
 

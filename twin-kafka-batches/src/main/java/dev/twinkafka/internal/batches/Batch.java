@@ -20,7 +20,7 @@ import org.apache.kafka.common.utils.internals.CloseableIterator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One batch of records, still compressed, as a view of the answer that brought it. The places of its fields are those of
+ * One batch of records, still compressed: a view of the answer that brought it, or a {@link BatchRewriter rewritten} one. The places of its fields are those of
  * Kafka's message format, version 2.
  */
 public final class Batch {
@@ -54,14 +54,22 @@ public final class Batch {
         void see(@Nullable ByteBuffer key, @Nullable ByteBuffer value, Headers headers);
     }
 
+    /** What the header of a new batch says, and the bytes of its keys and values. */
+    record Summary(
+            long baseOffset, int count, int leaderEpoch, long firstTimestamp, long maxTimestamp, int payloadBytes) {}
+
     private final ByteBuffer bytes;
+    /** -1 unless it was rewritten. */
+    private final int payloadBytes;
+
     private final boolean current;
     private final long baseOffset;
     private final long nextOffset;
     private final int leaderEpoch;
 
-    private Batch(ByteBuffer bytes) {
+    private Batch(ByteBuffer bytes, int payloadBytes) {
         this.bytes = bytes;
+        this.payloadBytes = payloadBytes;
         this.current = bytes.get(MAGIC) == 2;
         // The older formats give the last offset alone.
         this.baseOffset = current ? bytes.getLong(0) : -1;
@@ -85,10 +93,24 @@ public final class Batch {
             if (size > log.limit() - at) {
                 break;
             }
-            batches.add(new Batch(log.slice(at, (int) size)));
+            batches.add(new Batch(log.slice(at, (int) size), -1));
             at += (int) size;
         }
         return batches;
+    }
+
+    /** Puts the header before compressed records. It has no writer and no checksum until it is {@link #stamp stamped}. */
+    static Batch rewritten(ByteBuffer bytes, Summary summary, int codec) {
+        bytes.putLong(0, summary.baseOffset())
+                .putInt(LENGTH, bytes.limit() - LEADER_EPOCH)
+                .putInt(LEADER_EPOCH, summary.leaderEpoch())
+                .put(MAGIC, (byte) 2)
+                .putShort(ATTRIBUTES, (short) codec)
+                .putInt(LAST_OFFSET_DELTA, summary.count() - 1)
+                .putLong(BASE_TIMESTAMP, summary.firstTimestamp())
+                .putLong(MAX_TIMESTAMP, summary.maxTimestamp())
+                .putInt(COUNT, summary.count());
+        return new Batch(bytes, summary.payloadBytes());
     }
 
     /** Whether its checksum is right. */
@@ -120,7 +142,7 @@ public final class Batch {
         if (mostExpanded() <= limit) {
             return false;
         }
-        try (InputStream records = decoded().recordInputStream(BufferSupplier.NO_CACHING)) {
+        try (InputStream records = decompressed(BufferSupplier.NO_CACHING)) {
             byte[] scratch = new byte[16 * 1024];
             long total = 0;
             for (int read = 0; read >= 0 && total <= limit; read = records.read(scratch)) {
@@ -154,6 +176,10 @@ public final class Batch {
     private CloseableIterator<Record> open(long limit) {
         return decoded().streamingIterator(BufferSupplier.NO_CACHING, (int)
                 Math.min(Math.min(limit, Integer.MAX_VALUE), mostExpanded()));
+    }
+
+    InputStream decompressed(BufferSupplier buffers) {
+        return decoded().recordInputStream(buffers);
     }
 
     private long mostExpanded() {
@@ -208,6 +234,19 @@ public final class Batch {
 
     public int size() {
         return bytes.limit();
+    }
+
+    public boolean isRewritten() {
+        return payloadBytes >= 0;
+    }
+
+    /** The bytes of its keys and values. Where it was never opened, its size stands for them. */
+    public int payloadBytes() {
+        return isRewritten() ? payloadBytes : size();
+    }
+
+    public long firstTimestamp() {
+        return current ? bytes.getLong(BASE_TIMESTAMP) : -1;
     }
 
     public long maxTimestamp() {

@@ -1,9 +1,11 @@
 package dev.twinkafka.internal.batches;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.FetchSessionHandler;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.TopicIdPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.compress.Compression;
@@ -32,6 +34,11 @@ public final class ClientCheck {
                 .get(0);
         batch.firstRecordHas("none", Integer.MAX_VALUE);
         batch.expandsPast(0);
+        if (new BatchRewriter(Map.of(ProducerConfig.COMPRESSION_TYPE_CONFIG, "gzip"), List.of(), Integer.MAX_VALUE)
+                        .rewrite(List.of(batch), 0, 1_000, null)
+                == null) {
+            throw new LinkageError("A batch cannot be rewritten");
+        }
         BatchWriter.request(Map.of(partition, batch), 0).build();
         FetchResponse.recordsOrFail(new FetchResponseData.PartitionData());
         new FetchSessionHandler(new LogContext(), 0).newBuilder().build();

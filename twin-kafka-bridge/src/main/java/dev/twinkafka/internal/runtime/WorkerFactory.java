@@ -21,6 +21,7 @@ import dev.twinkafka.internal.route.CopyMode;
 import dev.twinkafka.internal.route.DeliveryMode;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.replay.LetterKeeper;
+import dev.twinkafka.internal.topic.BatchFit;
 import dev.twinkafka.internal.topic.BatchModule;
 import dev.twinkafka.internal.topic.RestoredHeaders;
 import dev.twinkafka.internal.worker.Committer;
@@ -36,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -88,14 +90,17 @@ final class WorkerFactory {
                         ? new RouteFeed(
                                 new RestoredHeaders(clusters.source(), slot.name(), runsExpected || route.writesRuns()))
                         : RecordFeed.ALL,
-                route.copy() == CopyMode.BATCHES && obstacle.isEmpty());
+                () -> route.copy() == CopyMode.BATCHES
+                        ? obstacle.isEmpty()
+                        : BatchFit.mayRewrite(route, clusters.source(), clusters.target()));
     }
 
     Worker create(WorkerSlot slot, Subscription subscription, RecordFeed feed) {
-        return create(slot, subscription, () -> feed, false);
+        return create(slot, subscription, () -> feed, () -> false);
     }
 
-    private Worker create(WorkerSlot slot, Subscription subscription, Supplier<RecordFeed> feeds, boolean forwards) {
+    private Worker create(
+            WorkerSlot slot, Subscription subscription, Supplier<RecordFeed> feeds, BooleanSupplier takesBatches) {
         Map<TopicPartition, Positioner.UncommittedPosition> uncommittedPositions = new HashMap<>();
         return new Worker(
                 slot.name(),
@@ -116,8 +121,9 @@ final class WorkerFactory {
                     Map<TopicPartition, Lane> lanes = new ConcurrentHashMap<>();
                     Function<RecordFeed, RecordPath> records =
                             feed -> recordPath(slot, consumer, lanes, feed, subscription.source());
-                    PartitionPath path =
-                            forwards ? forwardingPath(slot, feeds.get(), records) : records.apply(feeds.get());
+                    PartitionPath path = takesBatches.getAsBoolean()
+                            ? forwardingPath(slot, feeds.get(), records)
+                            : records.apply(feeds.get());
                     Committer committer = new Committer(
                             route,
                             clusters,
@@ -167,7 +173,7 @@ final class WorkerFactory {
                         route,
                         clusters,
                         parts.targets(),
-                        parts.transformer().schemaIds(),
+                        parts.transformer(),
                         parts.throttle(),
                         parts.metrics(),
                         parts.errors(),

@@ -25,6 +25,7 @@ public final class RouteMetrics {
     private final LongAdder bytes;
 
     private final LongAdder forwarded;
+    private final LongAdder rewritten;
     private final LongAdder errors;
 
     private final LongAdder commits;
@@ -46,6 +47,7 @@ public final class RouteMetrics {
         }
         this.bytes = counter("bytes", "Key and value bytes that the target has acknowledged", tags);
         this.forwarded = counter("forwarded", "Copied records that crossed in whole batches", tags);
+        this.rewritten = counter("rewritten", "Copied records that gained their header in rewritten batches", tags);
         this.errors =
                 counter("errors", "Failed tries: faults of records, and refusals by a cluster or a registry", tags);
         this.commits = counter("commits", "Offset commits to the source", tags);
@@ -101,6 +103,11 @@ public final class RouteMetrics {
 
     public void forwarded(long count) {
         forwarded.add(count);
+        settled(Outcome.COPIED, count);
+    }
+
+    public void rewritten(long count) {
+        rewritten.add(count);
         settled(Outcome.COPIED, count);
     }
 

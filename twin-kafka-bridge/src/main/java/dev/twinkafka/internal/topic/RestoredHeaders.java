@@ -74,12 +74,22 @@ public final class RestoredHeaders implements PartitionReader.Restorer {
             signs.announced(records.get(0).topic());
             look(records.get(0), readAt);
         }
-        if (bare != null && look(bare, readAt) && !index.isEmpty()) {
-            TopicIdPartition log = new TopicIdPartition(describe(bare.topic()).id(), bare.partition(), bare.topic());
-            if (!index.in(log).isEmpty()) {
-                restoreFromBatches(log, records, readAt);
-            }
+        if (bare != null && isAmongRuns(bare, readAt)) {
+            restoreFromBatches(logOf(bare), records, readAt);
         }
+    }
+
+    /**
+     * Whether the partition of a record with no header has forwarded copies.
+     *
+     * @throws KafkaException if that cannot be told for now
+     */
+    public boolean isAmongRuns(ConsumerRecord<byte[], byte[]> bare, long readAt) {
+        return look(bare, readAt) && !index.isEmpty() && !index.in(logOf(bare)).isEmpty();
+    }
+
+    private TopicIdPartition logOf(ConsumerRecord<byte[], byte[]> record) {
+        return new TopicIdPartition(describe(record.topic()).id(), record.partition(), record.topic());
     }
 
     /** A reader for records whose provenance matters: forwarded copies come with their header. */

@@ -108,6 +108,9 @@ public interface Cluster {
      */
     Consumer<byte[], byte[]> createConsumer(Map<String, Object> overrides, Map<String, Object> classicDefaults);
 
+    /** Whether the application's post-processors stand between those clients and their caller. */
+    boolean wrapsClients();
+
     /** The shared admin client with the credentials that read this cluster. */
     AdminCalls readingAdmin();
 

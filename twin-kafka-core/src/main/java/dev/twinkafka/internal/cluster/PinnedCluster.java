@@ -156,6 +156,11 @@ public final class PinnedCluster implements Cluster {
     }
 
     @Override
+    public boolean wrapsClients() {
+        return cluster.wrapsClients();
+    }
+
+    @Override
     public boolean createsTopics() {
         return cluster.createsTopics();
     }

@@ -111,6 +111,25 @@ public final class Provenance {
                 .array();
     }
 
+    /** Gives the headers for copies of one log's new records, each in the same array. One thread uses it. */
+    public static final class Series {
+
+        private final ByteBuffer header;
+        private final int mask;
+
+        public Series(Log source, TopicLocation target) {
+            this.header = ByteBuffer.wrap(write(null, source, 0, flags(false, 0), target, null, null));
+            this.mask = target.checksumMask();
+        }
+
+        public byte[] headerFor(long offset, @Nullable ByteBuffer key, @Nullable ByteBuffer value) {
+            int tail = header.capacity() - TAIL_BYTES;
+            header.putLong(tail, offset);
+            return header.putInt(tail + Long.BYTES, checksum(header.array(), key, value) ^ mask)
+                    .array();
+        }
+    }
+
     /** @param result which of its source record's results a copy is, from 0 */
     public static byte flags(boolean replayed, int result) {
         return (byte) ((result < BESIDE_RUNS ? result : LAST_RESULT) << 1 | (replayed ? REPLAYED : 0));
@@ -122,6 +141,13 @@ public final class Provenance {
     }
 
     private static int checksum(byte[] header, byte @Nullable [] key, byte @Nullable [] value) {
+        return checksum(
+                header, key == null ? null : ByteBuffer.wrap(key), value == null ? null : ByteBuffer.wrap(value));
+    }
+
+    /** It reads both buffers to their ends. */
+    private static int checksum(byte[] header, @Nullable ByteBuffer key, @Nullable ByteBuffer value) {
+        int lengths = 31 * (key == null ? -1 : key.remaining()) + (value == null ? -1 : value.remaining());
         CRC32C crc = new CRC32C();
         crc.update(header, 0, header.length - Integer.BYTES);
         if (key != null) {
@@ -130,7 +156,7 @@ public final class Provenance {
         if (value != null) {
             crc.update(value);
         }
-        return (int) crc.getValue() ^ (31 * (key == null ? -1 : key.length) + (value == null ? -1 : value.length));
+        return (int) crc.getValue() ^ lengths;
     }
 
     /** Whether a bridge wrote this very record to that place. If not, the header was inherited from another. */

@@ -286,6 +286,11 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
         return logs.build(values, clients::consumer);
     }
 
+    @Override
+    public boolean wrapsClients() {
+        return clients.arePostProcessed();
+    }
+
     /** A copy of a consumer's settings in which {@code group.protocol=auto} is decided. It may wait for the cluster. */
     public Map<String, Object> resolveGroupProtocol(Map<String, Object> consumerSettings) {
         return groupProtocol.resolve(consumerSettings, !isGone());

@@ -118,6 +118,17 @@ public final class OwnedClients {
         return (Consumer<byte[], byte[]>) (Consumer<?, ?>) consumer;
     }
 
+    boolean arePostProcessed() {
+        return factories
+                        .producerFactory()
+                        .filter(factory -> !factory.getPostProcessors().isEmpty())
+                        .isPresent()
+                || factories
+                        .consumerFactory()
+                        .filter(factory -> !factory.getPostProcessors().isEmpty())
+                        .isPresent();
+    }
+
     private static String listenerId(Map<String, Object> settings) {
         return "twinKafka." + settings.get(CommonClientConfigs.CLIENT_ID_CONFIG);
     }

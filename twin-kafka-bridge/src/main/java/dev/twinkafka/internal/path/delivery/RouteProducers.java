@@ -76,6 +76,13 @@ public final class RouteProducers {
         return Codec.allowedBy(users);
     }
 
+    /** With the codec that its producers use. */
+    public Map<String, Object> settingsInEffect() {
+        Map<String, Object> settings = new HashMap<>(DEFAULTS);
+        settings.putAll(users);
+        return settings;
+    }
+
     /** For the stream of copies. */
     Producer<byte[], byte[]> pipelined(Pipelining.Depth depth, int batchBytes) {
         boolean one = depth == Pipelining.Depth.ONE_REQUEST;

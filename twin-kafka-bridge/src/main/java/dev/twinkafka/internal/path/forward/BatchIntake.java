@@ -24,7 +24,7 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.Node;
 import org.jspecify.annotations.Nullable;
 
-/** Fetches batches from the source, and puts those that may be forwarded into their lanes. */
+/** Fetches batches from the source, and puts those that may be forwarded or rewritten into their lanes. */
 final class BatchIntake implements AutoCloseable {
     private static final int MAX_FETCH_BYTES = 8 << 20;
     private static final int PARTITION_BYTES = 1 << 20;
@@ -114,26 +114,21 @@ final class BatchIntake implements AutoCloseable {
         }
         long position = lane.position().offset();
         for (Batch batch : fetched.batches()) {
-            if (batch.baseOffset() >= 0
-                    && batch.baseOffset() < position
-                    && batch.nextOffset() > position
-                    && !lane.inRun()
-                    && batch.intact()) {
-                lane.leaveRecordsAt(batch.nextOffset());
-                toRecords.accept(lane);
-                return;
-            }
-            BatchRules.Verdict verdict = batch.baseOffset() == position
+            boolean begun = batch.baseOffset() >= 0 && batch.baseOffset() < position && batch.nextOffset() > position;
+            BatchRules.Verdict verdict = batch.baseOffset() == position || begun
                     ? rules.judge(lane.source, batch, fetchedAt)
                     : BatchRules.Verdict.DECODE;
-            if (verdict == BatchRules.Verdict.FORWARD && lane.mustAnnounce) {
-                lane.mustAnnounce = false;
+            if (verdict == BatchRules.Verdict.REWRITE) {
+                lane.window().addOriginal(batch, now);
+            } else if (verdict == BatchRules.Verdict.FORWARD && !begun && !lane.mustAnnounce) {
+                lane.window().add(batch, now);
+            } else if (begun ? !lane.inRun() && batch.intact() : verdict == BatchRules.Verdict.FORWARD) {
+                // The rest of a batch that is begun goes as records, and so does the one that announces the runs.
+                lane.mustAnnounce &= begun;
                 lane.leaveRecordsAt(batch.nextOffset());
                 toRecords.accept(lane);
                 return;
-            } else if (verdict == BatchRules.Verdict.FORWARD) {
-                lane.window().add(batch, now);
-            } else if (verdict == BatchRules.Verdict.LOOPED && !lane.inRun()) {
+            } else if (verdict == BatchRules.Verdict.LOOPED && !begun && !lane.inRun()) {
                 metrics.settled(Outcome.LOOPED, batch.count());
                 lane.lane.settleBatches(batch.nextOffset(), batch.leaderEpoch());
             } else {

@@ -1,6 +1,7 @@
 package dev.twinkafka.internal.path.forward;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.batches.Batch;
 import dev.twinkafka.internal.batches.BatchReader;
@@ -8,6 +9,7 @@ import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.status.Backoff;
 import dev.twinkafka.internal.topic.TargetLink;
+import dev.twinkafka.internal.topic.TopicLimits;
 import io.micrometer.core.instrument.Clock;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -18,7 +20,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicIdPartition;
 import org.jspecify.annotations.Nullable;
 
-/** A lane of a route that forwards batches: which path it is on, and its run. It does no I/O. */
+/** A lane of a route that forwards or rewrites batches: which path it is on, and its run. It does no I/O. */
 final class BatchLane {
     enum Mode {
         RECORDS,
@@ -32,7 +34,13 @@ final class BatchLane {
     }
 
     /** Where its batches go. */
-    record Target(TargetLink link, TargetLink.Shape shape) {}
+    record Target(TargetLink link, TargetLink.Shape shape) {
+
+        /** As they are now. */
+        TopicLimits limits() {
+            return requireNonNullElse(link.shape(), shape).limits();
+        }
+    }
 
     /** @param partition on the target */
     record Run(TopicIdPartition partition, Batch.Writer writer, long firstOffset) {}
@@ -105,6 +113,7 @@ final class BatchLane {
     void enterBatches(long now) {
         mode = Mode.BATCHES;
         limit = 0;
+        lane.records().backlog(false);
         choice.entered(now, lane.settled());
     }
 
@@ -154,6 +163,16 @@ final class BatchLane {
                         Optional.ofNullable(lane.settledPosition().leaderEpoch()));
     }
 
+    boolean mayRewrite() {
+        return run != null && mode != Mode.GIVING_UP && window.hasOriginals() && !window.hasUnsent();
+    }
+
+    /** The offset of its first record that has not been rewritten. */
+    long rewrittenUpTo() {
+        BatchWindow.Entry latest = window.latestToSend();
+        return latest != null ? latest.batch.nextOffset() : lane.settled();
+    }
+
     /** @param targetOffset -1 where it is not known */
     void settle(Batch batch, long targetOffset) {
         Target to = requireNonNull(target);
@@ -165,6 +184,8 @@ final class BatchLane {
                             to.shape().topicId(),
                             targetOffset,
                             batch.count());
+        }
+        if (targetOffset >= 0 && !batch.isRewritten()) {
             remember(to, targetOffset, targetOffset + batch.count());
         }
         lane.settleBatches(batch.nextOffset(), batch.leaderEpoch());

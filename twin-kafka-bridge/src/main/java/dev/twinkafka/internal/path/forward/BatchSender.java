@@ -1,7 +1,6 @@
 package dev.twinkafka.internal.path.forward;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.batches.Batch;
 import dev.twinkafka.internal.batches.BatchWriter;
@@ -87,8 +86,12 @@ final class BatchSender implements AutoCloseable {
         lane.window().answered(part.entry(), answer, (entry, offset) -> {
             lane.settle(entry.batch, offset);
             forwardedBytes += entry.batch.size();
-            metrics.forwarded(entry.batch.count());
-            metrics.delivered(entry.batch.size(), now - entry.firstSentAt(), entry.batch.maxTimestamp());
+            if (entry.batch.isRewritten()) {
+                metrics.rewritten(entry.batch.count());
+            } else {
+                metrics.forwarded(entry.batch.count());
+            }
+            metrics.delivered(entry.batch.payloadBytes(), now - entry.firstSentAt(), entry.batch.firstTimestamp());
         });
         BatchWindow.Recovery recovery = lane.window().recover(now, System.currentTimeMillis());
         if (recovery == BatchWindow.Recovery.RESEND) {
@@ -107,9 +110,10 @@ final class BatchSender implements AutoCloseable {
         leaders.update(now);
         Map<Connection, List<BatchLane>> byConnection = new HashMap<>();
         for (BatchLane lane : lanes) {
-            if (lane.window().hasUnsent()
+            if ((lane.window().hasUnsent() || lane.window().hasOriginals())
                     && lane.mode() != BatchLane.Mode.GIVING_UP
                     && targets.prepare(lane, now)
+                    && lane.window().hasUnsent()
                     && !lane.backoff.waiting()) {
                 Connection connection = connectionOf(lane, now);
                 if (connection != null) {
@@ -175,7 +179,7 @@ final class BatchSender implements AutoCloseable {
             if (lane.window().send(now, nowMs)) {
                 entry.batch.stamp(run.writer(), (int) (entry.batch.baseOffset() - run.firstOffset()));
             }
-            throttle.spend(entry.batch.size(), now);
+            throttle.spend(entry.batch.payloadBytes(), now);
             parts.put(run.partition(), new Part(lane, lane.window(), entry));
             bytes += entry.batch.size();
         }
@@ -186,9 +190,7 @@ final class BatchSender implements AutoCloseable {
         BatchLane.Target target = requireNonNull(lane.target);
         return batch.nextOffset() - requireNonNull(lane.run).firstOffset() <= Integer.MAX_VALUE
                 && batch.size() <= producers.maxRequestBytes()
-                && !requireNonNullElse(target.link().shape(), target.shape())
-                        .limits()
-                        .mayRefuse(batch.size(), true, batch.maxTimestamp(), nowMs);
+                && !target.limits().mayRefuse(batch.size(), true, batch.maxTimestamp(), nowMs);
     }
 
     private void write(Connection connection, Request request) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.twinkafka.internal.batches.BatchWriter;
+import dev.twinkafka.internal.route.CopyMode;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.topic.TargetLink;
@@ -73,10 +74,15 @@ final class BatchTargets {
             Optional.ofNullable(link).ifPresent(TargetLink::await);
             lacks(lane, now, link == null || link.problem() != null);
         } else if (shape.topicId() == 0 || !route.keepsRecordsInPlace(shape.samePartitions())) {
-            notices.warn(
-                    "batches " + topic,
-                    topic + " is copied record by record, because " + link.target()
-                            + (shape.topicId() == 0 ? " has no topic id" : " has another partition count"));
+            if (route.copy() == CopyMode.BATCHES) {
+                notices.warn(
+                        "batches " + topic,
+                        topic + " is copied record by record, because " + link.target()
+                                + (shape.topicId() == 0 ? " has no topic id" : " has another partition count"));
+            }
+            lane.giveUp();
+        } else if (!lane.lane.note().writesTo(link.target(), shape.topicId())) {
+            // Its earlier copies are in a topic that is gone.
             lane.giveUp();
         } else if (lane.source.partition() >= shape.partitions()) {
             lacks(lane, now, link.problem() != null);

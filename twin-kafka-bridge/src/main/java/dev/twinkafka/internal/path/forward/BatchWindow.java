@@ -53,9 +53,13 @@ final class BatchWindow {
         void settled(Entry entry, long targetOffset);
     }
 
+    /** Fetched batches that are yet to be rewritten, the first of them perhaps in part. */
+    private final ArrayDeque<Entry> originals = new ArrayDeque<>();
+
     private final ArrayDeque<Entry> unsent = new ArrayDeque<>();
     private final ArrayDeque<Entry> sent = new ArrayDeque<>();
     private long bytes;
+    private long rewrittenBytes;
     private int awaited;
     private boolean alone;
     private @Nullable Long provenAt;
@@ -67,6 +71,34 @@ final class BatchWindow {
     void add(Batch batch, long now) {
         unsent.addLast(new Entry(batch, now));
         bytes += batch.size();
+    }
+
+    void addOriginal(Batch batch, long now) {
+        originals.addLast(new Entry(batch, now));
+        bytes += batch.size();
+    }
+
+    Iterable<Batch> originals() {
+        return () -> originals.stream().map(entry -> entry.batch).iterator();
+    }
+
+    /** Puts a batch in the place of the first records of the originals. */
+    void addRewritten(Batch batch) {
+        add(batch, originals.getFirst().fetchedAt);
+        rewrittenBytes += batch.size();
+        while (!originals.isEmpty() && originals.getFirst().batch.nextOffset() <= batch.nextOffset()) {
+            release(originals.removeFirst());
+        }
+    }
+
+    void dropOriginals() {
+        originals.forEach(this::release);
+        originals.clear();
+    }
+
+    private void release(Entry entry) {
+        bytes -= entry.batch.size();
+        rewrittenBytes -= entry.batch.isRewritten() ? entry.batch.size() : 0;
     }
 
     /** The batch that may go now, if any. */
@@ -135,7 +167,7 @@ final class BatchWindow {
         while (!last.settled) {
             Entry entry = sent.removeFirst();
             entry.settled = true;
-            bytes -= entry.batch.size();
+            release(entry);
             settlement.settled(entry, entry == last ? offset : -1);
         }
         targetEnd = offset + last.batch.count();
@@ -162,13 +194,14 @@ final class BatchWindow {
 
     /** Discards the batches that have never been sent. They can be fetched again. */
     void dropUnsent() {
+        dropOriginals();
         while (!unsent.isEmpty() && unsent.getLast().firstSentAt == null) {
-            bytes -= unsent.removeLast().batch.size();
+            release(unsent.removeLast());
         }
     }
 
     boolean isEmpty() {
-        return unsent.isEmpty() && sent.isEmpty();
+        return originals.isEmpty() && unsent.isEmpty() && sent.isEmpty();
     }
 
     boolean awaitsAnswer() {
@@ -185,6 +218,18 @@ final class BatchWindow {
         return !unsent.isEmpty();
     }
 
+    boolean hasOriginals() {
+        return !originals.isEmpty();
+    }
+
+    long originalsFetchedAt() {
+        return originals.getFirst().fetchedAt;
+    }
+
+    long rewrittenBytes() {
+        return rewrittenBytes;
+    }
+
     long bytes() {
         return bytes;
     }
@@ -196,6 +241,11 @@ final class BatchWindow {
 
     @Nullable
     Entry latest() {
+        return originals.isEmpty() ? latestToSend() : originals.getLast();
+    }
+
+    @Nullable
+    Entry latestToSend() {
         return unsent.isEmpty() ? sent.peekLast() : unsent.getLast();
     }
 
@@ -208,5 +258,6 @@ final class BatchWindow {
     void forEachBatch(java.util.function.Consumer<Batch> action) {
         sent.forEach(entry -> action.accept(entry.batch));
         unsent.forEach(entry -> action.accept(entry.batch));
+        originals.forEach(entry -> action.accept(entry.batch));
     }
 }

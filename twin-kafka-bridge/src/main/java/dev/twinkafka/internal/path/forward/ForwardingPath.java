@@ -1,23 +1,23 @@
 package dev.twinkafka.internal.path.forward;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.twinkafka.internal.checkpoint.OffsetNote;
-import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.ClusterPair;
 import dev.twinkafka.internal.cluster.admin.LogPosition;
 import dev.twinkafka.internal.path.PartitionPath;
 import dev.twinkafka.internal.path.RecordPath;
 import dev.twinkafka.internal.path.buffer.Lane;
 import dev.twinkafka.internal.path.delivery.Patience;
-import dev.twinkafka.internal.path.delivery.RouteProducers;
 import dev.twinkafka.internal.path.intake.RecordFeed;
 import dev.twinkafka.internal.path.intake.Throttle;
-import dev.twinkafka.internal.path.transform.SchemaIdWarning;
+import dev.twinkafka.internal.path.transform.RecordTransformer;
 import dev.twinkafka.internal.problem.Problem;
+import dev.twinkafka.internal.route.CopyMode;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.RouteErrors;
 import dev.twinkafka.internal.status.RouteMetrics;
-import dev.twinkafka.internal.support.Threads;
 import dev.twinkafka.internal.topic.SourceView;
 import dev.twinkafka.internal.topic.TargetTopics;
 import io.micrometer.core.instrument.Clock;
@@ -27,18 +27,16 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Forwards whole batches where it can, and leaves the rest to the record path. A lane is on one path at a time, and changes
+ * Forwards or rewrites whole batches where it can, and leaves the rest to the record path. A lane is on one path at a time, and changes
  * only while nothing of its own is on its way. The stock consumer keeps the group, with the forwarding lanes paused.
  */
 public final class ForwardingPath implements PartitionPath {
@@ -58,7 +56,7 @@ public final class ForwardingPath implements PartitionPath {
             Route route,
             ClusterPair clusters,
             TargetTopics targets,
-            SchemaIdWarning schemaIds,
+            RecordTransformer transformer,
             Throttle throttle,
             RouteMetrics metrics,
             RouteErrors errors,
@@ -69,9 +67,14 @@ public final class ForwardingPath implements PartitionPath {
     private final Clock clock;
     private final Map<TopicPartition, BatchLane> lanes;
     private final RecordPath records;
-    private final ExecutorService background;
-    private final BatchIntake intake;
-    private final BatchSender sender;
+    private final Supplier<BatchFlow> flows;
+
+    /** Null on a route that forwards batches, which it does at any pace. */
+    private final @Nullable Pace pace;
+
+    /** Null while no lane has use for it. */
+    private @Nullable BatchFlow flow;
+
     private long reviewedAt;
     private long polledAt;
     private long movedAt;
@@ -80,49 +83,17 @@ public final class ForwardingPath implements PartitionPath {
     private boolean slow;
     private volatile @Nullable Problem stall;
 
-    /** The poll thread builds it, and is woken by each answer. */
     public ForwardingPath(Parts parts, String name, RecordFeed feed, Function<RecordFeed, RecordPath> recordPath) {
         this.parts = parts;
         this.clock = parts.clock();
         SharedLanes shared = new SharedLanes(feed);
         this.lanes = shared.all();
         this.records = recordPath.apply(shared);
-        this.background = Executors.newCachedThreadPool(Threads.daemons(name + "-lookup-"));
-        Thread pollThread = Thread.currentThread();
-        Runnable wake = () -> LockSupport.unpark(pollThread);
-        Executor waking = task -> background.execute(() -> {
-            task.run();
-            wake.run();
-        });
-        Route route = parts.route();
-        Cluster source = parts.clusters().source();
-        Cluster target = parts.clusters().target();
-        RouteProducers producers =
-                new RouteProducers(target, name, route.limits().maxRecordBytes());
-        this.intake = new BatchIntake(
-                source,
-                name,
-                route.limits().maxBufferBytes(),
-                new BatchRules(route, parts.clusters(), parts.targets(), parts.schemaIds(), name),
-                new Leaders(source::readingAdmin, waking),
-                parts.metrics(),
-                wake);
-        this.sender = new BatchSender(
-                producers,
-                name + "-runs",
-                new BatchTargets(
-                        route,
-                        source.alias(),
-                        parts.targets(),
-                        new RunStarter(route, parts.clusters(), parts.notices(), name),
-                        waking,
-                        parts.notices()),
-                new Leaders(target::writingAdmin, waking),
-                parts.throttle(),
-                parts.metrics(),
-                parts.errors(),
-                wake);
+        this.flows = () -> new BatchFlow(parts, name, feed);
         this.reviewedAt = clock.monotonicTime();
+        this.pace = parts.route().copy() == CopyMode.RECORDS
+                ? new Pace(reviewedAt, parts.metrics().counts().copied())
+                : null;
         this.polledAt = reviewedAt;
         this.movedAt = reviewedAt;
         this.measuredAt = reviewedAt;
@@ -144,14 +115,24 @@ public final class ForwardingPath implements PartitionPath {
         BatchLane own = new BatchLane(lane, clock);
         own.mustAnnounce = parts.route().writesRuns();
         lanes.put(lane.partition(), own);
-        if (mayForward(lane)) {
+        if (mayEnter(lane)) {
             own.leaveRecordsAt(position.offset());
         }
     }
 
     /** Only the record path can tell that a topic with no id was made again, or leave out what the target has. */
-    private static boolean mayForward(Lane lane) {
-        return lane.topic().shortId() != 0 && !lane.unsettled().mayLieAhead();
+    private boolean mayEnter(Lane lane) {
+        return (pace == null
+                        || (pace.pressed()
+                                && !mustLeave()
+                                && lane.note().state().refill() == null))
+                && lane.topic().shortId() != 0
+                && !lane.unsettled().mayLieAhead();
+    }
+
+    /** A rewritten batch is too large a step for a throttle. */
+    private boolean mustLeave() {
+        return pace != null && (pace.calm() || parts.throttle().limitsRate());
     }
 
     @Override
@@ -162,19 +143,31 @@ public final class ForwardingPath implements PartitionPath {
     @Override
     public boolean advance(Duration timeout) {
         long now = clock.monotonicTime();
-        boolean moved = intake.collect(now, lane -> records.readOn(lane.lane)) | sender.collect(now);
-        movedAt = moved ? now : movedAt;
+        if (pace != null && pace.isDue(now)) {
+            pace.look(
+                    now,
+                    parts.metrics().counts().copied(),
+                    lanes.values().stream().anyMatch(own -> own.lane.records().backlog()));
+        }
+        if (mustLeave()
+                && (flow == null || lanes.values().stream().allMatch(own -> own.mode() == BatchLane.Mode.RECORDS))) {
+            rest();
+            return records.advance(timeout);
+        }
+        BatchFlow batches = flow();
+        boolean moved = batches.collect(now, lane -> records.readOn(lane.lane));
         List<BatchLane> forwarding = choosePaths(now);
         if (now - reviewedAt >= Patience.REVIEW_NANOS) {
             reviewedAt = now;
             review(forwarding, now);
         }
         if (parts.clusters().identified()) {
-            sender.send(forwarding, now, clock.wallTime());
             if (!parts.throttle().paused()) {
-                intake.fetch(forwarding, now);
+                batches.fetch(forwarding, now);
             }
+            moved |= batches.send(forwarding, now);
         }
+        movedAt = moved ? now : movedAt;
         if (forwarding.size() < lanes.size() || lanes.isEmpty()) {
             Duration longest = forwarding.isEmpty()
                     ? timeout
@@ -190,13 +183,29 @@ public final class ForwardingPath implements PartitionPath {
         return moved;
     }
 
+    private BatchFlow flow() {
+        flow = requireNonNullElseGet(flow, flows);
+        return flow;
+    }
+
+    /** Gives up the connections, threads and memory of batches. */
+    private void rest() {
+        BatchFlow unused = flow;
+        flow = null;
+        stall = null;
+        measuredBytes = 0;
+        if (unused != null) {
+            unused.close();
+        }
+    }
+
     /** Returns the lanes that are on batches. */
     private List<BatchLane> choosePaths(long now) {
         List<BatchLane> forwarding = new ArrayList<>(lanes.size());
         for (BatchLane own : lanes.values()) {
             Lane lane = own.lane;
             if (own.mode() == BatchLane.Mode.RECORDS
-                    && mayForward(lane)
+                    && mayEnter(lane)
                     && lane.records().problem() == null
                     && own.choice.shouldTryBatches(now, lane.settled())) {
                 own.leaveRecordsAt(lane.records().readUpTo());
@@ -210,10 +219,10 @@ public final class ForwardingPath implements PartitionPath {
                     && parts.clusters().identified()) {
                 own.enterBatches(now);
                 records.standBy(lane);
-            } else if (!mayRead) {
+            } else if (!mayRead || mustLeave()) {
                 own.finish();
             }
-            if (parts.throttle().paused() && lane.state() == Lane.State.READING) {
+            if ((parts.throttle().paused() || mustLeave()) && lane.state() == Lane.State.READING) {
                 own.window().dropUnsent();
             }
             if (own.finished()) {
@@ -229,9 +238,9 @@ public final class ForwardingPath implements PartitionPath {
 
     private void review(List<BatchLane> forwarding, long now) {
         if (now - measuredAt >= TimeUnit.SECONDS.toNanos(1)) {
-            slow = (sender.forwardedBytes() - measuredBytes) * 1e9 / (now - measuredAt) < FAST_BYTES_PER_SECOND;
+            slow = (flow().sentBytes() - measuredBytes) * 1e9 / (now - measuredAt) < FAST_BYTES_PER_SECOND;
             measuredAt = now;
-            measuredBytes = sender.forwardedBytes();
+            measuredBytes = flow().sentBytes();
         }
         long longest = 0;
         for (BatchLane lane : forwarding) {
@@ -240,9 +249,11 @@ public final class ForwardingPath implements PartitionPath {
         stall = Patience.stall(parts.clusters().target(), longest);
 
         boolean crowded =
-                longest > Patience.STUCK_NANOS && parts.targets().outage() == null && intake.isFull(forwarding);
+                longest > Patience.STUCK_NANOS && parts.targets().outage() == null && flow().isFull(forwarding);
         for (BatchLane lane : forwarding) {
-            boolean waiting = slow
+            // Rewritten batches are as large as those of the record path.
+            boolean waiting = pace == null
+                    && slow
                     && lane.window().hasUnsent()
                     && lane.window().awaitsAnswer()
                     && !parts.throttle().exhausted(now);
@@ -274,9 +285,9 @@ public final class ForwardingPath implements PartitionPath {
                         && now - deadline < 0
                         && !Thread.currentThread().isInterrupted();
                 now = clock.monotonicTime()) {
-            sender.send(leaving, now, clock.wallTime());
+            flow().send(leaving, now);
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
-            sender.collect(now);
+            flow().collect(now, lane -> records.readOn(lane.lane));
         }
         leaving.forEach(lane -> lane.lane.batchesInMemory(!lane.window().isEmpty()));
         leaving.forEach(BatchLane::giveUp);
@@ -287,7 +298,7 @@ public final class ForwardingPath implements PartitionPath {
     public void release(List<Lane> released) {
         List<BatchLane> gone = ownOf(released).toList();
         if (gone.stream().anyMatch(lane -> lane.window().awaitsAnswer())) {
-            sender.close();
+            flow().dropRequests();
         }
         for (BatchLane lane : gone) {
             lane.enterRecords(clock.monotonicTime());
@@ -307,10 +318,8 @@ public final class ForwardingPath implements PartitionPath {
 
     @Override
     public void close() {
-        try (records;
-                intake;
-                sender) {
-            background.shutdownNow();
+        try (records) {
+            rest();
         }
     }
 }

@@ -11,6 +11,7 @@ import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.provenance.ForwardedRun;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicLocation;
+import dev.twinkafka.internal.route.CopyMode;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.topic.RunIndex;
@@ -106,7 +107,8 @@ final class RunStarter {
                 notices.show("runs", List.of());
             }
         } catch (KafkaException e) {
-            if (!(e instanceof RetriableException || e instanceof InterruptException)) {
+            if (route.copy() == CopyMode.BATCHES
+                    && !(e instanceof RetriableException || e instanceof InterruptException)) {
                 notices.warn(
                         "runs",
                         "Batches cannot be forwarded for now, so records are copied one by one: "

@@ -27,6 +27,15 @@ public interface RecordFeed {
      */
     default void prepare(Lane lane, List<ConsumerRecord<byte[], byte[]>> records, long readAt) {}
 
+    /**
+     * Whether the record's partition has forwarded copies, which only {@link #prepare} tells from new records.
+     *
+     * @throws KafkaException if that cannot be told for now
+     */
+    default boolean isAmongRuns(ConsumerRecord<byte[], byte[]> record, long readAt) {
+        return false;
+    }
+
     /** The worker that this feed was made for has ended. */
     default void release() {}
 

@@ -21,4 +21,9 @@ public record RouteFeed(RestoredHeaders headers) implements RecordFeed {
     public void release() {
         headers.close();
     }
+
+    @Override
+    public boolean isAmongRuns(ConsumerRecord<byte[], byte[]> record, long readAt) {
+        return headers.isAmongRuns(record, readAt);
+    }
 }

@@ -44,6 +44,10 @@ public final class Throttle {
         paused = value;
     }
 
+    public boolean limitsRate() {
+        return nanosPerByte > 0;
+    }
+
     public boolean exhausted(long now) {
         return nanosPerByte > 0 && freeAt.get() - now > 0;
     }

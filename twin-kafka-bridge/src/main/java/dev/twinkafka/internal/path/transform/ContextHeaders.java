@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeader;
@@ -58,6 +59,13 @@ final class ContextHeaders {
         if (parent != null) {
             buffered.trace = tracing.start(route, buffered.record, parent, name -> text(headers, name), forHandler);
         }
+    }
+
+    /** The headers in which {@link #startTrace} may find a trace. */
+    Stream<String> traceHeaders() {
+        return tracing.enabled()
+                ? Stream.concat(Stream.of(STANDARD, source.traceparent()), Stream.ofNullable(source.traceId()))
+                : Stream.empty();
     }
 
     /** Runs user code with the record's trace and correlation id in the logging MDC. */

@@ -27,9 +27,12 @@ import dev.twinkafka.internal.tracing.BridgeTracing;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
@@ -108,6 +111,14 @@ public final class RecordTransformer {
 
     public SchemaIdWarning schemaIds() {
         return schemas.untranslated();
+    }
+
+    /** On a plain route, a record with none of these headers only gains its provenance. */
+    public Set<String> headersActedOn() {
+        return Stream.concat(
+                        contextHeaders.traceHeaders(),
+                        route.writesProvenance() ? Stream.of(Provenance.HEADER) : Stream.empty())
+                .collect(Collectors.toSet());
     }
 
     /** Ends the attempt, now or when a handler's stage completes. Never throws. */

@@ -28,7 +28,19 @@ public sealed interface InstanceState {
     }
 
     /** No move is under way. */
-    record Working(Lease lease) implements Leased {}
+    record Working(Lease lease) implements Leased {
+
+        // Every send asks these two, and the general answers test for interfaces, which is slow.
+        @Override
+        public boolean maySend(long now) {
+            return now - lease.until() < 0;
+        }
+
+        @Override
+        public boolean onStandby() {
+            return lease.active().onStandby();
+        }
+    }
 
     /**
      * It takes part in a move.
