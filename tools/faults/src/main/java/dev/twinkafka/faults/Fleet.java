@@ -97,8 +97,10 @@ final class Fleet implements AutoCloseable {
         }
         String name = trial + "-bridge-" + ++starts;
         LOG.info("{} starts{}", name, instanceId == null ? "" : " as " + instanceId);
+        List<String> options = new ArrayList<>(jvmOptions);
+        options.add("-D" + BridgeMain.ALWAYS_REWRITES + "=" + (starts % 2 == 1));
         Instance instance = new Instance(
-                name, instanceId, Child.start(logs.resolve(name + ".log"), jvmOptions, BridgeMain.class, arguments));
+                name, instanceId, Child.start(logs.resolve(name + ".log"), options, BridgeMain.class, arguments));
         instances.add(instance);
         return instance;
     }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.twinkafka.bridge.Bridges;
 import dev.twinkafka.bridge.RouteStatus;
 import dev.twinkafka.faults.lab.Time;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -23,13 +24,15 @@ import java.util.stream.Stream;
 final class Lights {
     private static final Pattern LINE = Pattern.compile("LIGHT (\\d+) (\\S+) (\\w+) ((?:\\d+:-?\\d+:-?\\d+ )*)end");
 
+    private static final Pattern REWRITTEN = Pattern.compile("REWRITTEN (\\d+)");
+
     /** How old the look at the source's ends may be behind a lag of 0. */
     private static final long GRACE_MS = 20_000;
 
     private Lights() {}
 
     /** For a bridge process. It never returns. */
-    static void show(Bridges bridges) {
+    static void show(Bridges bridges, MeterRegistry meters) {
         while (true) {
             long before = System.currentTimeMillis();
             for (RouteStatus status : bridges.statuses()) {
@@ -39,6 +42,10 @@ final class Lights {
                                 .collect(Collectors.joining())
                         + "end");
             }
+            System.out.println("REWRITTEN "
+                    + meters.find("twin.kafka.bridge.rewritten").functionCounters().stream()
+                            .mapToLong(counter -> (long) counter.count())
+                            .sum());
             Time.pause(Duration.ofSeconds(1));
         }
     }
@@ -53,6 +60,18 @@ final class Lights {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** The records that crossed in rewritten batches. Only the bridges can tell, since the copies are like any others. */
+    static long rewritten(List<Path> logs) {
+        return logs.stream()
+                .mapToLong(log -> REWRITTEN
+                        .matcher(read(log))
+                        .results()
+                        .mapToLong(count -> Long.parseLong(count.group(1)))
+                        .max()
+                        .orElse(0))
+                .sum();
     }
 
     /** By route, the state that an instance last showed. */

@@ -1,6 +1,5 @@
 package dev.twinkafka.faults;
 
-import java.lang.invoke.MethodHandles;
 import java.lang.reflect.InvocationTargetException;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -9,15 +8,10 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
-import net.bytebuddy.ByteBuddy;
-import net.bytebuddy.description.type.TypeDescription;
-import net.bytebuddy.dynamic.ClassFileLocator;
 import net.bytebuddy.implementation.FixedValue;
 import net.bytebuddy.implementation.Implementation;
 import net.bytebuddy.implementation.MethodCall;
 import net.bytebuddy.implementation.StubMethod;
-import net.bytebuddy.matcher.ElementMatchers;
-import net.bytebuddy.pool.TypePool;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -28,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.SpringApplication;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 
 /** Defects put into a bridge from outside, to show that the suite notices them. The product has no switch for any. */
@@ -128,23 +121,7 @@ public enum Sabotage {
 
     private static void replace(String internalClass, String method, Implementation body)
             throws ReflectiveOperationException {
-        ClassFileLocator classes = ClassFileLocator.ForClassLoader.ofSystemLoader();
-        TypeDescription type = TypePool.Default.of(classes)
-                .describe("dev.twinkafka.internal." + internalClass)
-                .resolve();
-        if (type.getDeclaredMethods().filter(ElementMatchers.named(method)).isEmpty()) {
-            throw new NoSuchMethodException(internalClass + "." + method);
-        }
-        byte[] patched = new ByteBuddy()
-                .redefine(type, classes)
-                .method(ElementMatchers.named(method))
-                .intercept(body)
-                .make()
-                .getBytes();
-        MethodHandles.privateLookupIn(
-                        Class.forName(ClassUtils.getPackageName(type.getName()) + ".package-info"),
-                        MethodHandles.lookup())
-                .defineClass(patched);
+        Patches.replace(internalClass, Map.of(method, body));
     }
 
     abstract void apply(SpringApplication application) throws ReflectiveOperationException;

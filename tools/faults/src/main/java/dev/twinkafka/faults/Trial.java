@@ -221,8 +221,9 @@ final class Trial implements AutoCloseable {
                 counts(),
                 String.format(
                         Locale.ROOT,
-                        "%,d records crossed in whole batches. %,d positions of the group, %,d lags of 0 and %,d commits were checked.",
+                        "%,d records crossed in whole batches, and %,d in rewritten ones. %,d positions of the group, %,d lags of 0 and %,d commits were checked.",
                         ledger(Kind.BATCHES).forwarded(),
+                        Lights.rewritten(fleet.logs()),
                         group.sightings(),
                         lights.greens(),
                         watched),

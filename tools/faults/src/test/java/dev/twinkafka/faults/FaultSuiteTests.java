@@ -50,6 +50,7 @@ class FaultSuiteTests {
             Verdict verdict = trial.finish();
             assertThat(verdict.passed()).as("%s", verdict).isTrue();
             assertThat(trial.ledger(Kind.BATCHES).forwarded()).isPositive();
+            assertThat(Lights.rewritten(trial.fleet().logs())).isPositive();
         }
     }
 
