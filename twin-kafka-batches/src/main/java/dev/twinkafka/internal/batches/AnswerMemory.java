@@ -5,12 +5,16 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import org.apache.kafka.common.memory.MemoryPool;
 
-/** Lets one large answer after another use the same few arrays, so that the heap does not churn. */
+/** Lets one large answer or batch after another use the same few arrays, so that the heap does not churn. */
 final class AnswerMemory implements MemoryPool {
     private static final int STEP = 128 * 1024;
-    private static final int MAX_KEPT = 4;
 
     private final Deque<byte[]> free = new ArrayDeque<>();
+    private final int maxKept;
+
+    AnswerMemory(int maxKept) {
+        this.maxKept = maxKept;
+    }
 
     @Override
     public synchronized ByteBuffer tryAllocate(int size) {
@@ -29,7 +33,7 @@ final class AnswerMemory implements MemoryPool {
         if (array.length >= STEP) {
             free.addFirst(array);
         }
-        if (free.size() > MAX_KEPT) {
+        if (free.size() > maxKept) {
             free.removeLast();
         }
     }

@@ -33,13 +33,18 @@ public final class BatchReader implements AutoCloseable {
     /** @param leaderEpoch that of the record before the offset; the broker checks that its log still leads there */
     public record Position(TopicIdPartition partition, long offset, Optional<Integer> leaderEpoch) {}
 
-    /** The first batch may begin before the position, or after it. With an error there are none. */
-    public record Fetched(List<Batch> batches, @Nullable KafkaException error) {}
+    /**
+     * The first batch may begin before the position, or after it. With an error there are none.
+     *
+     * @param end how far the partition can be read; -1 with an error
+     */
+    public record Fetched(
+            List<Batch> batches, long end, @Nullable KafkaException error) {}
 
     /** How much to ask for, and how long a broker may wait for it. */
     public record Limits(int bytes, int partitionBytes, int waitMs) {}
 
-    private final AnswerMemory memory = new AnswerMemory();
+    private final AnswerMemory memory = new AnswerMemory(4);
     private final BrokerLink link;
     private final IsolationLevel isolation;
     private final Map<Node, FetchSessionHandler> sessions = new HashMap<>();
@@ -68,7 +73,7 @@ public final class BatchReader implements AutoCloseable {
                 .thenApply(response -> read(session, response, positions))
                 .exceptionally(error -> {
                     session.handleError(error);
-                    Fetched failed = new Fetched(List.of(), BrokerLink.causeOf(error));
+                    Fetched failed = new Fetched(List.of(), -1, BrokerLink.causeOf(error));
                     return positions.stream().collect(Collectors.toMap(position -> position, position -> failed));
                 });
     }
@@ -134,9 +139,9 @@ public final class BatchReader implements AutoCloseable {
                 throw new CorruptRecordException(
                         "The answer for offset " + position.offset() + " holds no whole batch");
             }
-            return new Fetched(batches, null);
+            return new Fetched(batches, answer.lastStableOffset(), null);
         } catch (KafkaException e) {
-            return new Fetched(List.of(), e);
+            return new Fetched(List.of(), -1, e);
         }
     }
 

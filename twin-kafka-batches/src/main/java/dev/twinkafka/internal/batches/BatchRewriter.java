@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.Map;
@@ -48,6 +47,7 @@ public final class BatchRewriter {
     private final int heldBytes;
 
     private final ByteBufferOutputStream compressed = new ByteBufferOutputStream(64 * 1024);
+    private final AnswerMemory memory = new AnswerMemory(12);
     private ByteBuffer staged = ByteBuffer.allocate(2 * STAGED_BYTES);
 
     /**
@@ -99,7 +99,9 @@ public final class BatchRewriter {
         return pass.count == 0
                 ? null
                 : Batch.rewritten(
-                        ByteBuffer.wrap(Arrays.copyOf(compressed.buffer().array(), compressed.position())),
+                        memory.tryAllocate(compressed.position())
+                                .put(compressed.buffer().array(), 0, compressed.position())
+                                .flip(),
                         new Batch.Summary(
                                 from,
                                 pass.count,
@@ -108,6 +110,11 @@ public final class BatchRewriter {
                                 pass.maxTimestamp,
                                 pass.payloadBytes),
                         compression.type().id);
+    }
+
+    /** Takes back the memory of one of its batches, which may not be used again, or be on its way. */
+    public void recycle(Batch batch) {
+        memory.recycle(batch.memory());
     }
 
     /** The making of one batch. */

@@ -77,7 +77,7 @@ final class BatchLayout implements AutoCloseable {
             return new KafkaException(partition.topicPartition() + " has no leader");
         }
         BatchReader.Fetched fetched = AdminCalls.get(reader.fetch(leader, List.of(position), LIMITS))
-                .getOrDefault(position, new BatchReader.Fetched(List.of(), null));
+                .getOrDefault(position, new BatchReader.Fetched(List.of(), -1, null));
         NavigableMap<Long, Span> found = new TreeMap<>();
         for (Batch batch : fetched.batches()) {
             found.put(

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 /** Moves the lanes that are on batches: it fetches, rewrites and sends. It connects when it is first used. */
 final class BatchFlow implements AutoCloseable {
 
+    /** After rewriting this much it looks for answers, since a lane of old records sends only after one. */
+    private static final long STEP_BYTES = 512 * 1024;
+
     private final ForwardingPath.Parts parts;
     private final ExecutorService background;
     private final @Nullable Rewriting rewriting;
@@ -79,20 +82,21 @@ final class BatchFlow implements AutoCloseable {
      * @param toRecords told of a lane whose next few records are for the record path
      */
     boolean collect(long now, Consumer<BatchLane> toRecords) {
-        return intake.collect(now, toRecords) | sender.collect(now);
+        return intake.collect(now, toRecords)
+                | sender.collect(now, rewriting != null ? rewriting::recycle : batch -> {});
     }
 
     void fetch(List<BatchLane> lanes, long now) {
         intake.fetch(lanes, now);
     }
 
-    /** Sends what may go, and rewrites the next batch of each lane that has none waiting. Returns whether it rewrote any. */
+    /** Sends what may go, and rewrites the next batch of some lanes that have none waiting. Returns whether it rewrote any. */
     boolean send(List<BatchLane> lanes, long now) {
         sender.send(lanes, now, parts.clock().wallTime());
         if (rewriting == null) {
             return false;
         }
-        long room = roomToRewrite(lanes);
+        long room = Math.min(STEP_BYTES, roomToRewrite(lanes));
         boolean rewrote = false;
         for (BatchLane lane : oldestFirst(lanes)) {
             if (room > 0) {

@@ -10,6 +10,7 @@ import dev.twinkafka.internal.status.RouteMetrics;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -35,7 +36,14 @@ final class BatchIntake implements AutoCloseable {
     private static final int IDLE_WAIT_MS = 500;
     private static final long LEADERLESS_NANOS = TimeUnit.SECONDS.toNanos(5);
 
+    /** A broker looks into the log of every partition that is asked for, even once its answer is full. */
+    private static final int LANES_WHEN_BEHIND = 32;
+
+    private static final long ASK_ALL_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
     private record Fetch(
+            Node leader,
+            int maxBytes,
             Map<BatchReader.Position, BatchLane> lanes,
             CompletableFuture<Map<BatchReader.Position, BatchReader.Fetched>> answer) {}
 
@@ -47,6 +55,10 @@ final class BatchIntake implements AutoCloseable {
     private final RouteMetrics metrics;
     private final Runnable wake;
     private final Map<Node, Fetch> fetches = new HashMap<>();
+    /** The brokers whose last answer was about full. */
+    private final Set<Node> behind = new HashSet<>();
+
+    private final Map<Node, Long> askedAllAt = new HashMap<>();
     private final Map<BatchLane, Long> leaderlessSince = new WeakHashMap<>();
 
     /** The answers that lanes have batches of. One batch keeps its whole answer in memory. */
@@ -83,10 +95,12 @@ final class BatchIntake implements AutoCloseable {
             if (fetch.answer().isDone()) {
                 each.remove();
                 long fetchedAt = System.nanoTime();
+                noteWhetherFull(fetch);
                 for (Map.Entry<BatchReader.Position, BatchReader.Fetched> answer :
                         fetch.answer().join().entrySet()) {
                     BatchLane lane = requireNonNull(fetch.lanes().get(answer.getKey()));
                     List<Batch> batches = answer.getValue().batches();
+                    lane.sourceEnd = answer.getValue().end();
                     batches.stream().findFirst().ifPresent(batch -> held.add(batch.memory()));
                     if (lane.mode() == BatchLane.Mode.BATCHES && lane.position().equals(answer.getKey())) {
                         take(lane, answer.getValue(), now, fetchedAt, toRecords);
@@ -96,6 +110,18 @@ final class BatchIntake implements AutoCloseable {
             }
         }
         return came;
+    }
+
+    private void noteWhetherFull(Fetch fetch) {
+        long bytes = fetch.answer().join().values().stream()
+                .flatMap(fetched -> fetched.batches().stream())
+                .mapToLong(Batch::size)
+                .sum();
+        if (bytes > fetch.maxBytes() / 2) {
+            behind.add(fetch.leader());
+        } else {
+            behind.remove(fetch.leader());
+        }
     }
 
     /** Whatever is out of the ordinary goes to the record path, whose consumer knows gaps, truncations and refusals. */
@@ -157,13 +183,17 @@ final class BatchIntake implements AutoCloseable {
         }
         byLeader.forEach((leader, ofLeader) -> {
             Map<BatchReader.Position, BatchLane> wanting = new LinkedHashMap<>();
-            // A broker with no room for a session fills its answer in this order.
-            Collections.shuffle(ofLeader);
-            ofLeader.stream()
-                    .filter(lane -> lane.window().bytes() <= laneBytes)
+            toAskFor(
+                            leader,
+                            ofLeader.stream()
+                                    .filter(lane -> lane.window().bytes() <= laneBytes)
+                                    .toList(),
+                            now)
                     .forEach(lane -> wanting.put(lane.position(), lane));
             if (!wanting.isEmpty()) {
                 Fetch fetch = new Fetch(
+                        leader,
+                        bytes,
                         wanting,
                         reader().fetch(
                                         leader,
@@ -178,6 +208,23 @@ final class BatchIntake implements AutoCloseable {
                 fetch.answer().thenRun(wake);
             }
         });
+    }
+
+    /** In random order, since a broker with no room for a session fills its answer in that of the request. */
+    private List<BatchLane> toAskFor(Node leader, List<BatchLane> withRoom, long now) {
+        List<BatchLane> lanes = new ArrayList<>(withRoom);
+        Collections.shuffle(lanes);
+        if (behind.contains(leader) && now - askedAllAt.getOrDefault(leader, now) < ASK_ALL_NANOS) {
+            List<BatchLane> some = lanes.stream()
+                    .filter(lane -> lane.sourceEnd > lane.position().offset())
+                    .limit(LANES_WHEN_BEHIND)
+                    .toList();
+            if (some.size() == LANES_WHEN_BEHIND) {
+                return some;
+            }
+        }
+        askedAllAt.put(leader, now);
+        return lanes;
     }
 
     private @Nullable Node leaderOf(BatchLane lane, long now) {

@@ -63,6 +63,9 @@ final class BatchLane {
     /** Whether its next batch is to go as records, whose headers tell any reader that runs follow. */
     boolean mustAnnounce;
 
+    /** How far its partition could be read when the source last said. */
+    long sourceEnd;
+
     @Nullable
     Target target;
 

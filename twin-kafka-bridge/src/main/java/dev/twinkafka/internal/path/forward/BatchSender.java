@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicIdPartition;
 import org.apache.kafka.common.errors.RetriableException;
@@ -66,19 +67,20 @@ final class BatchSender implements AutoCloseable {
     }
 
     /** Returns whether any batch was settled. */
-    boolean collect(long now) {
+    boolean collect(long now, Consumer<Batch> onSettled) {
         long before = forwardedBytes;
         for (Answered next = answered.poll(); next != null; next = answered.poll()) {
             Request request = next.request();
             request.flight().answered(request.bytes(), now - request.sentAt());
             next.answers()
                     .forEach((partition, answer) ->
-                            take(requireNonNull(request.parts().get(partition)), partition, answer, now));
+                            take(requireNonNull(request.parts().get(partition)), partition, answer, now, onSettled));
         }
         return forwardedBytes > before;
     }
 
-    private void take(Part part, TopicIdPartition partition, BatchWriter.Answer answer, long now) {
+    private void take(
+            Part part, TopicIdPartition partition, BatchWriter.Answer answer, long now, Consumer<Batch> onSettled) {
         BatchLane lane = part.lane();
         if (lane.window() != part.window()) {
             return;
@@ -92,6 +94,7 @@ final class BatchSender implements AutoCloseable {
                 metrics.forwarded(entry.batch.count());
             }
             metrics.delivered(entry.batch.payloadBytes(), now - entry.firstSentAt(), entry.batch.firstTimestamp());
+            onSettled.accept(entry.batch);
         });
         BatchWindow.Recovery recovery = lane.window().recover(now, System.currentTimeMillis());
         if (recovery == BatchWindow.Recovery.RESEND) {
@@ -110,7 +113,7 @@ final class BatchSender implements AutoCloseable {
         leaders.update(now);
         Map<Connection, List<BatchLane>> byConnection = new HashMap<>();
         for (BatchLane lane : lanes) {
-            if ((lane.window().hasUnsent() || lane.window().hasOriginals())
+            if ((lane.window().hasUnsent() || targets.beginsEarly(lane))
                     && lane.mode() != BatchLane.Mode.GIVING_UP
                     && targets.prepare(lane, now)
                     && lane.window().hasUnsent()

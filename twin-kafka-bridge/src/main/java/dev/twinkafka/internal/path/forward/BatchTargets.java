@@ -47,6 +47,11 @@ final class BatchTargets {
         this.notices = notices;
     }
 
+    /** A run of rewritten batches stores nothing, so those of all lanes are begun together, before any is needed. */
+    boolean beginsEarly(BatchLane lane) {
+        return route.copy() == CopyMode.RECORDS && lane.run == null;
+    }
+
     /** Returns whether the lane has a run on the target as it is now. A lane that cannot get one gives up. */
     boolean prepare(BatchLane lane, long now) {
         BatchLane.Target target = lane.target;

@@ -96,6 +96,10 @@ final class Rewriting implements BatchRules {
         }
     }
 
+    void recycle(Batch settled) {
+        requireNonNull(rewriter).recycle(settled);
+    }
+
     private BatchRewriter.@Nullable AddedHeader provenanceOf(BatchLane lane, BatchLane.Target target) {
         if (!route.writesProvenance()) {
             return null;
