@@ -6,6 +6,7 @@ import dev.twinkafka.internal.route.DeliveryMode;
 import dev.twinkafka.internal.route.Destination;
 import dev.twinkafka.internal.route.Partitioning;
 import dev.twinkafka.internal.route.Route;
+import dev.twinkafka.internal.support.KafkaLine;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
@@ -32,7 +33,8 @@ public final class BatchFit {
                 && !source.wrapsClients()
                 && !target.wrapsClients()
                 && !isSet(source.consumerSettings().get(ConsumerConfig.CLIENT_RACK_CONFIG))
-                && BatchModule.obstacle().isEmpty();
+                && KafkaLine.KAFKA_4
+                && BatchModule.present();
     }
 
     private static @Nullable String conflictIn(Route route, Cluster target) {

@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
 
-/** Whether the optional module twin-kafka-batches can be used. No class of it may be touched unless it can. */
+/** Whether twin-kafka-batches, which fits only one Kafka client, can be used. No class of it may be touched unless it can. */
 public final class BatchModule {
     /** Forwarded copies were met, and cannot be told from new records. */
     public static final class UnavailableException extends KafkaException {

@@ -31,6 +31,7 @@ final class BatchSender implements AutoCloseable {
     private record Answered(Request request, Map<TopicIdPartition, BatchWriter.Answer> answers) {}
 
     private final RouteProducers producers;
+    private final boolean oneAtATime;
     private final String clientId;
     private final BatchTargets targets;
     private final Leaders leaders;
@@ -57,6 +58,7 @@ final class BatchSender implements AutoCloseable {
             RouteErrors errors,
             Runnable wake) {
         this.producers = producers;
+        this.oneAtATime = producers.sendsOneAtATime();
         this.clientId = clientId;
         this.targets = targets;
         this.leaders = leaders;
@@ -167,9 +169,9 @@ final class BatchSender implements AutoCloseable {
         for (int i = 0; i < lanes.size() && bytes < room && !throttle.exhausted(now); i++) {
             BatchLane lane = lanes.get(i);
             BatchLane.Run run = requireNonNull(lane.run);
-            BatchWindow.Entry entry = lane.mode() == BatchLane.Mode.GIVING_UP
-                    ? null
-                    : lane.window().next(now, nowMs);
+            boolean waits = lane.mode() == BatchLane.Mode.GIVING_UP
+                    || (oneAtATime && lane.window().awaitsAnswer());
+            BatchWindow.Entry entry = waits ? null : lane.window().next(now, nowMs);
             if (entry == null
                     || parts.containsKey(run.partition())
                     || (bytes > 0 && bytes + entry.batch.size() > producers.maxRequestBytes())) {

@@ -18,6 +18,7 @@ import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.status.RouteErrors;
 import dev.twinkafka.internal.status.RouteMetrics;
+import dev.twinkafka.internal.topic.BatchModule;
 import dev.twinkafka.internal.topic.SourceView;
 import dev.twinkafka.internal.topic.TargetTopics;
 import io.micrometer.core.instrument.Clock;
@@ -130,9 +131,12 @@ public final class ForwardingPath implements PartitionPath {
                 && !lane.unsettled().mayLieAhead();
     }
 
-    /** A rewritten batch is too large a step for a throttle. */
+    /** A rewritten batch is too large a step for a throttle. The module is not tried until there is use for it. */
     private boolean mustLeave() {
-        return pace != null && (pace.calm() || parts.throttle().limitsRate());
+        return pace != null
+                && (pace.calm()
+                        || parts.throttle().limitsRate()
+                        || BatchModule.obstacle().isPresent());
     }
 
     @Override
