@@ -13,10 +13,15 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Moves the lanes that are on batches: it fetches, rewrites and sends. It connects when it is first used. */
 final class BatchFlow implements AutoCloseable {
+
+    private static final Logger LOG = LoggerFactory.getLogger(BatchFlow.class);
 
     /** After rewriting this much it looks for answers, since a lane of old records sends only after one. */
     private static final long STEP_BYTES = 512 * 1024;
@@ -87,12 +92,12 @@ final class BatchFlow implements AutoCloseable {
     }
 
     void fetch(List<BatchLane> lanes, long now) {
-        intake.fetch(lanes, now);
+        connecting(lanes, () -> intake.fetch(lanes, now));
     }
 
     /** Sends what may go, and rewrites the next batch of some lanes that have none waiting. Returns whether it rewrote any. */
     boolean send(List<BatchLane> lanes, long now) {
-        sender.send(lanes, now, parts.clock().wallTime());
+        connecting(lanes, () -> sender.send(lanes, now, parts.clock().wallTime()));
         if (rewriting == null) {
             return false;
         }
@@ -107,6 +112,22 @@ final class BatchFlow implements AutoCloseable {
             }
         }
         return rewrote;
+    }
+
+    /** A link may fail to be built, as when a key store has gone. Nobody asked for rewriting, so that stops no route. */
+    private void connecting(List<BatchLane> lanes, Runnable step) {
+        try {
+            step.run();
+        } catch (KafkaException e) {
+            if (rewriting == null) {
+                throw e;
+            }
+            LOG.warn(
+                    "Route {} copies record by record for now: {}",
+                    parts.route().id(),
+                    parts.clusters().source().describe(e, parts.clusters().target()));
+            lanes.forEach(BatchLane::giveUp);
+        }
     }
 
     private static List<BatchLane> oldestFirst(List<BatchLane> lanes) {

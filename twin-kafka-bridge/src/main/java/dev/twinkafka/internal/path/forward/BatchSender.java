@@ -131,14 +131,14 @@ final class BatchSender implements AutoCloseable {
         leaders.update(now);
         targets.startRuns(() -> writer(0));
         byConnection.forEach((connection, sharing) -> {
-            Flight flight = flights.computeIfAbsent(
-                    connection, key -> new Flight(writer(key.number()).requestTimeout()));
+            BatchWriter writer = writer(connection.number());
+            Flight flight = flights.computeIfAbsent(connection, key -> new Flight(writer.requestTimeout()));
             sharing.sort(Comparator.comparingLong(
                     lane -> requireNonNull(lane.window().oldest()).fetchedAt - now));
             for (Request request = fill(sharing, flight, now, nowMs);
                     request != null;
                     request = fill(sharing, flight, now, nowMs)) {
-                write(connection, request);
+                write(writer, connection.broker(), request);
             }
         });
     }
@@ -198,11 +198,11 @@ final class BatchSender implements AutoCloseable {
                 && !target.limits().mayRefuse(batch.size(), true, batch.maxTimestamp(), nowMs);
     }
 
-    private void write(Connection connection, Request request) {
+    private void write(BatchWriter writer, Node broker, Request request) {
         Map<TopicIdPartition, Batch> batches = new HashMap<>();
         request.parts().forEach((partition, part) -> batches.put(partition, part.entry().batch));
         request.flight().sent(request.bytes());
-        writer(connection.number()).write(connection.broker(), batches).thenAccept(answers -> {
+        writer.write(broker, batches).thenAccept(answers -> {
             answered.add(new Answered(request, answers));
             wake.run();
         });

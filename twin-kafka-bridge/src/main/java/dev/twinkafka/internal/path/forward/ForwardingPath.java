@@ -153,8 +153,7 @@ public final class ForwardingPath implements PartitionPath {
                     parts.metrics().counts().copied(),
                     lanes.values().stream().anyMatch(own -> own.lane.records().backlog()));
         }
-        if (mustLeave()
-                && (flow == null || lanes.values().stream().allMatch(own -> own.mode() == BatchLane.Mode.RECORDS))) {
+        if (mustLeave() && lanes.values().stream().allMatch(own -> own.mode() == BatchLane.Mode.RECORDS)) {
             rest();
             return records.advance(timeout);
         }
