@@ -26,6 +26,9 @@ final class BatchFlow implements AutoCloseable {
     /** After rewriting this much it looks for answers, since a lane of old records sends only after one. */
     private static final long STEP_BYTES = 512 * 1024;
 
+    /** Each turn of the worker looks at every lane, which must stay a small part of it. */
+    private static final long STEP_BYTES_PER_LANE = 4 * 1024;
+
     private final ForwardingPath.Parts parts;
     private final ExecutorService background;
     private final @Nullable Rewriting rewriting;
@@ -101,7 +104,7 @@ final class BatchFlow implements AutoCloseable {
         if (rewriting == null) {
             return false;
         }
-        long room = Math.min(STEP_BYTES, roomToRewrite(lanes));
+        long room = Math.min(Math.max(STEP_BYTES, lanes.size() * STEP_BYTES_PER_LANE), roomToRewrite(lanes));
         boolean rewrote = false;
         for (BatchLane lane : oldestFirst(lanes)) {
             if (room > 0) {

@@ -42,7 +42,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ForwardingPath implements PartitionPath {
 
+    /** While all lanes are on batches, a poll only keeps the group, and costs a look at every partition. */
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
+
+    private static final long POLL_NANOS_PER_LANE = TimeUnit.MICROSECONDS.toNanos(200);
+    private static final long LONGEST_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
     /** No answer about a batch can end the consumer's poll, so it is short while lanes are on both paths. */
     private static final Duration SHARED_POLL = Duration.ofMillis(5);
@@ -177,7 +181,7 @@ public final class ForwardingPath implements PartitionPath {
                     : now - movedAt < Patience.STALL_NANOS ? SHARED_POLL : QUIET_SHARED_POLL;
             return records.advance(moved ? Duration.ZERO : Collections.min(List.of(timeout, longest))) || moved;
         }
-        if (now - polledAt >= POLL_NANOS) {
+        if (now - polledAt >= Math.min(LONGEST_POLL_NANOS, Math.max(POLL_NANOS, lanes.size() * POLL_NANOS_PER_LANE))) {
             polledAt = now;
             records.advance(Duration.ZERO);
         } else if (!moved) {
