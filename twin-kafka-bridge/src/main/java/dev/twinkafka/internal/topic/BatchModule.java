@@ -44,7 +44,7 @@ public final class BatchModule {
         try {
             ClientCheck.run();
             return Optional.empty();
-        } catch (LinkageError e) {
+        } catch (LinkageError | RuntimeException e) {
             return Optional.of("twin-kafka-batches does not fit the application's kafka-clients ("
                     + Printable.of(e.toString(), 200) + "). Use kafka-clients 4.4");
         }

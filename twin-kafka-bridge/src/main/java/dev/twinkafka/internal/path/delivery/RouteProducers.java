@@ -174,12 +174,8 @@ public final class RouteProducers {
         }
     }
 
-    /** Whether the user has asked that no request overlap with another. */
-    public boolean sendsOneAtATime() {
-        return inFlight() == 1;
-    }
-
-    private int inFlight() {
+    /** How many requests may await their answers together. */
+    public int inFlight() {
         Object value =
                 users.getOrDefault(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, MAX_IDEMPOTENT_IN_FLIGHT);
         return Math.min(

@@ -66,9 +66,12 @@ final class BatchFlow implements AutoCloseable {
                 new Leaders(source::readingAdmin, waking),
                 parts.metrics(),
                 wake);
+        // A broker knows a producer's last five batches again. Forwarding goes beyond that, and may repeat more.
+        int maxInFlight = rewriting != null || producers.inFlight() == 1 ? producers.inFlight() : Integer.MAX_VALUE;
         // Under the id of the route's producer, rewritten batches keep to that producer's quota.
         this.sender = new BatchSender(
                 producers,
+                maxInFlight,
                 rewriting != null ? name : name + "-runs",
                 new BatchTargets(
                         route,

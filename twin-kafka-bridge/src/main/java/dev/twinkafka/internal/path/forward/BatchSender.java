@@ -31,7 +31,7 @@ final class BatchSender implements AutoCloseable {
     private record Answered(Request request, Map<TopicIdPartition, BatchWriter.Answer> answers) {}
 
     private final RouteProducers producers;
-    private final boolean oneAtATime;
+    private final int maxInFlight;
     private final String clientId;
     private final BatchTargets targets;
     private final Leaders leaders;
@@ -48,8 +48,10 @@ final class BatchSender implements AutoCloseable {
 
     private long forwardedBytes;
 
+    /** @param maxInFlight of one lane's batches */
     BatchSender(
             RouteProducers producers,
+            int maxInFlight,
             String clientId,
             BatchTargets targets,
             Leaders leaders,
@@ -58,7 +60,7 @@ final class BatchSender implements AutoCloseable {
             RouteErrors errors,
             Runnable wake) {
         this.producers = producers;
-        this.oneAtATime = producers.sendsOneAtATime();
+        this.maxInFlight = maxInFlight;
         this.clientId = clientId;
         this.targets = targets;
         this.leaders = leaders;
@@ -169,8 +171,8 @@ final class BatchSender implements AutoCloseable {
         for (int i = 0; i < lanes.size() && bytes < room && !throttle.exhausted(now); i++) {
             BatchLane lane = lanes.get(i);
             BatchLane.Run run = requireNonNull(lane.run);
-            boolean waits = lane.mode() == BatchLane.Mode.GIVING_UP
-                    || (oneAtATime && lane.window().awaitsAnswer());
+            boolean waits =
+                    lane.mode() == BatchLane.Mode.GIVING_UP || lane.window().awaited() >= maxInFlight;
             BatchWindow.Entry entry = waits ? null : lane.window().next(now, nowMs);
             if (entry == null
                     || parts.containsKey(run.partition())

@@ -204,6 +204,10 @@ final class BatchWindow {
         return originals.isEmpty() && unsent.isEmpty() && sent.isEmpty();
     }
 
+    int awaited() {
+        return awaited;
+    }
+
     boolean awaitsAnswer() {
         return awaited > 0;
     }

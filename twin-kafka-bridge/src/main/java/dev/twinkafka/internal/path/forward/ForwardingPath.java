@@ -226,6 +226,11 @@ public final class ForwardingPath implements PartitionPath {
                     && parts.clusters().identified()) {
                 own.enterBatches(now);
                 records.standBy(lane);
+            } else if (own.mode() == BatchLane.Mode.LEAVING_RECORDS && mustLeave()) {
+                own.enterRecords(now);
+                records.readOn(lane);
+            } else if (lane.doubtsTarget()) {
+                own.giveUp();
             } else if (!mayRead || mustLeave()) {
                 own.finish();
             }
@@ -292,6 +297,10 @@ public final class ForwardingPath implements PartitionPath {
                         && now - deadline < 0
                         && !Thread.currentThread().isInterrupted();
                 now = clock.monotonicTime()) {
+            leaving.stream()
+                    .filter(lane ->
+                            lane.lane.doubtsTarget() || !parts.clusters().identified())
+                    .forEach(BatchLane::giveUp);
             flow().send(leaving, now);
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
             flow().collect(now, lane -> records.readOn(lane.lane));

@@ -2,7 +2,6 @@ package dev.twinkafka.internal.path.forward;
 
 import dev.twinkafka.internal.batches.Batch;
 import dev.twinkafka.internal.cluster.ClusterPair;
-import dev.twinkafka.internal.operations.Verdict;
 import dev.twinkafka.internal.path.transform.SchemaIdWarning;
 import dev.twinkafka.internal.provenance.ForwardedRun;
 import dev.twinkafka.internal.provenance.Provenance;

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.batches.Batch;
 import dev.twinkafka.internal.batches.BatchRewriter;
-import dev.twinkafka.internal.operations.Verdict;
 import dev.twinkafka.internal.path.delivery.RouteProducers;
 import dev.twinkafka.internal.path.intake.RecordFeed;
 import dev.twinkafka.internal.provenance.Provenance;

@@ -203,7 +203,10 @@ public final class Intake {
         buffer.backlog(records.size() >= BACKLOG_RECORDS);
         for (ConsumerRecord<byte[], byte[]> record : records) {
             // The poll's budget has seen every other record.
-            if (record.key() == null && record.value() == null && PollBudget.inMemory(record) > maxRecordBytes) {
+            if (record.offset() < limit
+                    && record.key() == null
+                    && record.value() == null
+                    && PollBudget.inMemory(record) > maxRecordBytes) {
                 refuse(lane, record.offset(), PollBudget.pastLimit(PollBudget.inMemory(record), maxRecordBytes));
                 return;
             }
