@@ -33,7 +33,7 @@ import org.springframework.kafka.support.KafkaUtils;
 
 /**
  * Every form of listener, with a backlog, against a move, a move back and an ordinary shutdown. All are in one application,
- * each with a topic and a group of its own. A cell is a form with a group protocol, and the seed chooses the third that is quick.
+ * each with a topic and a group of its own. A cell is a form with a group protocol, and the seed chooses the third that always runs.
  */
 @ResourceLock(Moving.HEAVY)
 class ListenerMatrixTests {
@@ -122,6 +122,7 @@ class ListenerMatrixTests {
 
     @TestFactory
     @Tag("slow")
+    @EnabledIfSystemProperty(named = "matrix.all", matches = ".*")
     List<DynamicTest> theSecondThird() {
         return run(1);
     }

@@ -211,7 +211,7 @@ final class ChangingTopics implements AutoCloseable {
             problems.add("A copy could not be read to its end.");
         }
         Map<Kind, Counts> counts = copies.counts();
-        counts.forEach((kind, found) -> problems.addAll(operator.disagreements(kind, found)));
+        counts.forEach((kind, found) -> problems.addAll(operator.disagreements(kind, found, true)));
         return new Verdict(counts, copies.toString(), problems);
     }
 

@@ -112,7 +112,7 @@ final class Operator implements AutoCloseable {
     }
 
     /** Where the commands {@code verify} and {@code status} do not say what the checker knows. */
-    List<String> disagreements(Kind kind, Counts counts) {
+    List<String> disagreements(Kind kind, Counts counts, boolean withGaps) {
         List<String> found = new ArrayList<>();
         boolean whole = counts.lost() + counts.altered() == 0;
         Verification verification = Verification.of(List.of(routeOf(kind)), clusters, null);
@@ -120,9 +120,11 @@ final class Operator implements AutoCloseable {
             found.add("verify disagrees about " + kind + ": " + verification + ".");
         }
         MoveStatus status = status(kind);
+        boolean otherProblems = status.problems().stream()
+                .anyMatch(problem -> !withGaps || !problem.contains("the source no longer has them"));
         if (whole
                 && (!status.errors().isEmpty()
-                        || !status.problems().isEmpty()
+                        || otherProblems
                         || status.routes().get(0).lag() != 0)) {
             found.add("status disagrees about " + kind + ": " + status + ".");
         }

@@ -216,7 +216,7 @@ final class Trial implements AutoCloseable {
         Stream.of(group.skips(), lights.falseGreens(), commits.needlessRepeats())
                 .forEach(found -> problems.addAll(found.stream().limit(10).toList()));
         Kind.MIRRORS.forEach(kind ->
-                problems.addAll(operator.disagreements(kind, ledger(kind).counts(traffic.written()))));
+                problems.addAll(operator.disagreements(kind, ledger(kind).counts(traffic.written()), false)));
         return new Verdict(
                 counts(),
                 String.format(
