@@ -151,7 +151,8 @@ class OutageTests {
                 Moves.clusters(app),
                 app.context().getBean(Schemas.class),
                 census -> Optional.empty(),
-                Ties::of);
+                Ties::of,
+                false);
         await().untilAsserted(() -> assertThat(console.overview(List.of()).findings())
                 .filteredOn(finding -> finding.severity() != Finding.Severity.NOTE)
                 .extracting(Finding::title)

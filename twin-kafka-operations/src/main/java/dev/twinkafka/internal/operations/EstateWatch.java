@@ -48,6 +48,7 @@ public final class EstateWatch implements Job {
 
     private final BridgeEngine engine;
     private final Clusters clusters;
+    private final boolean mayWrite;
     private final Cached<Look> looks;
     private final Cached<Names> names;
     private final Cached<Surveyed> surveys;
@@ -59,13 +60,18 @@ public final class EstateWatch implements Job {
     private final Map<String, List<String>> standingOrders = new HashMap<>();
     private Map<String, Movement> movements = Map.of();
 
-    /** @param ties gives the names that must move with each */
+    /**
+     * @param ties gives the names that must move with each
+     * @param mayWrite false for a read-only console
+     */
     public EstateWatch(
             BridgeEngine engine,
             Clusters clusters,
             Schemas schemas,
             Function<Census.Once, Optional<DryRun>> dryRun,
-            BiFunction<Census, Cluster, Map<String, Set<String>>> ties) {
+            BiFunction<Census, Cluster, Map<String, Set<String>>> ties,
+            boolean mayWrite) {
+        this.mayWrite = mayWrite;
         this.engine = engine;
         this.clusters = clusters;
         this.looks = new Cached<>(INTERVAL, () -> follow(lookAtAll()), clusters::describe);
@@ -139,10 +145,11 @@ public final class EstateWatch implements Job {
     private void inviteCauses(FleetRoute fleet) {
         Route route = fleet.backlog().route();
         ControlTopic control = ControlTopic.of(clusters.get(route.from()));
-        if (!engine.problems(route.id()).stream()
-                .map(Problem::subject)
-                .toList()
-                .containsAll(fleet.backlog().blocking())) {
+        if (mayWrite
+                && !engine.problems(route.id()).stream()
+                        .map(Problem::subject)
+                        .toList()
+                        .containsAll(fleet.backlog().blocking())) {
             try {
                 if (control.refresh() == ControlTopic.Access.ABSENT) {
                     control.require();

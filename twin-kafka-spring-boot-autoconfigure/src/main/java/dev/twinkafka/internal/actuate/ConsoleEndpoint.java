@@ -98,7 +98,12 @@ public final class ConsoleEndpoint implements SmartInitializingSingleton {
         this.engine = engine;
         this.clusters = clusters;
         this.watch = new EstateWatch(
-                engine, clusters, schemas, census -> Rehearsal.of(clusters, engine.routes(), true, census), Ties::of);
+                engine,
+                clusters,
+                schemas,
+                census -> Rehearsal.of(clusters, engine.routes(), true, census),
+                Ties::of,
+                settings.actions());
         this.migration = new MigrationActions(engine, clusters, schemas, watch, moves);
         this.switchover = switchover;
     }
