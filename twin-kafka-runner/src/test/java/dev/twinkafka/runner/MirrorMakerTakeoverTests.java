@@ -148,6 +148,8 @@ class MirrorMakerTakeoverTests {
             Runner.fill(a, "shop", 2, 300, 400);
             await().atMost(Duration.ofMinutes(1))
                     .until(() -> Runner.readAll(b, "shop").containsAll(List.of(398, 399)));
+            // A kill could come before the commit, and the next run would then repeat them.
+            runner.stop();
         }
         Files.writeString(folder.resolve("mm2.properties"), "B->A.enabled = true\n", StandardOpenOption.APPEND);
         Runner.fill(b, "shop", 2, 400, 410);
