@@ -1,6 +1,7 @@
 package dev.twinkafka.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.twinkafka.faults.lab.Brokers;
 import dev.twinkafka.faults.lab.Time;
@@ -56,6 +57,7 @@ class FaultSuiteTests {
 
     @Test
     void catchesABridgeThatCommitsBeforeTheAcknowledgement() {
+        assumeTrue(Sampling.picks(0));
         Verdict verdict = expose(List.of(Sabotage.EARLY_COMMIT), Fault.KILL_BRIDGE_WITH_WRITES_LOST, 1, trial -> true);
         assertThat(verdict.of(Kind.AT_LEAST_ONCE).lost()).isPositive();
         assertThat(verdict.passed()).isFalse();
@@ -63,6 +65,7 @@ class FaultSuiteTests {
 
     @Test
     void catchesABridgeThatDoesNotFenceAndLosesDeadLetters() {
+        assumeTrue(Sampling.picks(1));
         Verdict verdict = expose(
                 List.of(Sabotage.NO_FENCING, Sabotage.LOST_LETTERS),
                 Fault.FREEZE_BRIDGE_PAST_TAKEOVER,

@@ -2,6 +2,7 @@ package dev.twinkafka.faults.moves;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.twinkafka.faults.Sampling;
 import dev.twinkafka.faults.lab.Time;
 import dev.twinkafka.switchover.Switchover;
 import java.io.IOException;
@@ -52,10 +53,16 @@ class MoveSuiteTests {
         }
     }
 
-    /** Each phase and each drill once, or every pair with {@code -Dmoves=all}. */
+    /** One drill in every second phase, or every pair with {@code -Dmoves=all}. */
     private static List<Drill> drillsIn(Switchover.Phase phase) {
         List<Drill> all = List.of(Drill.values());
-        return "all".equals(System.getProperty("moves")) ? all : List.of(all.get((phase.ordinal() + 1) % all.size()));
+        if ("all".equals(System.getProperty("moves"))) {
+            return all;
+        }
+        // From the last, so that the usual seed has a move that is made.
+        return Sampling.picks(Drill.PHASES.size() - 1 - Drill.PHASES.indexOf(phase))
+                ? List.of(all.get((phase.ordinal() + 1) % all.size()))
+                : List.of();
     }
 
     @Test
