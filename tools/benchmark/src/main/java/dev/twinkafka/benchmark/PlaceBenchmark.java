@@ -64,7 +64,7 @@ final class PlaceBenchmark {
         long base = storedBytes(new Shape("size1", 4, 20, 100));
         long records = storedBytes(new Shape("size2", 4, 200, 100));
         long partitions = storedBytes(new Shape("size3", 40, 20, 10));
-        return listener(20 * rounds, Math.max(1_000, (int) (LISTENER_BACKLOG * scale)))
+        return listener(40 * rounds, Math.max(1_000, (int) (LISTENER_BACKLOG * scale)))
                 + String.format(
                         Locale.ROOT,
                         "| A move's stored places, at ten times the records and backlog | About 1 | %.2f (%,d and %,d bytes) |%n"

@@ -29,7 +29,7 @@ final class SwitchoverBenchmark {
     static String run(Path logs, int rounds, double scale) throws IOException {
         try (Sites sites = new Sites(logs)) {
             return "| Switchover | Target | Measured |\n|---|---|---|\n" + moves(sites, 2 * rounds)
-                    + template(sites, 150 * rounds) + new PlaceBenchmark(sites).run(rounds, scale);
+                    + template(sites, 100 * rounds) + new PlaceBenchmark(sites).run(rounds, scale);
         }
     }
 

@@ -28,6 +28,7 @@ final class SkippedRecords {
 
     private final java.util.function.Consumer<TopicPartition> onPassed;
 
+    private final Map<TopicPartition, Predicate<ConsumerRecord<?, ?>>> filters = new HashMap<>();
     private final Set<TopicPartition> begun = new HashSet<>();
 
     private final Map<TopicPartition, Long> trailing = new HashMap<>();
@@ -53,9 +54,30 @@ final class SkippedRecords {
             trailing.keySet().removeAll(trailing.isEmpty() ? Set.of() : records.partitions());
             return records;
         }
+        Set<TopicPartition> sought = begun.containsAll(records.partitions()) ? Set.of() : begin(records, consumer);
+        Map<TopicPartition, List<ConsumerRecord<Object, Object>>> shortened = new HashMap<>();
+        for (TopicPartition partition : records.partitions()) {
+            List<ConsumerRecord<Object, Object>> all = records.records(partition);
+            List<ConsumerRecord<Object, Object>> kept = sought.contains(partition) ? List.of() : filter(partition, all);
+            if (kept.size() < all.size()) {
+                shortened.put(partition, kept);
+            }
+        }
+        if (shortened.isEmpty()) {
+            return records;
+        }
         Map<TopicPartition, List<ConsumerRecord<Object, Object>>> kept = PolledRecords.byPartition(records);
+        kept.putAll(shortened);
+        kept.values().removeIf(List::isEmpty);
         Map<TopicPartition, OffsetAndMetadata> next = new HashMap<>(KafkaLine.nextOffsets(records));
-        Set<TopicPartition> elsewhere = kept.keySet().stream()
+        next.keySet().removeAll(sought);
+        return KafkaLine.records(kept, next);
+    }
+
+    /** Looks at the first records of partitions, and returns those in which the consumer had to be sent to its place. */
+    private Set<TopicPartition> begin(
+            ConsumerRecords<Object, Object> records, @Nullable Consumer<Object, Object> consumer) {
+        Set<TopicPartition> elsewhere = records.partitions().stream()
                 .filter(partition -> places.containsKey(partition)
                         && !begun.contains(partition)
                         && records.records(partition).get(0).offset()
@@ -63,19 +85,17 @@ final class SkippedRecords {
                 .collect(Collectors.toSet());
         Map<TopicPartition, OffsetAndMetadata> committed =
                 consumer == null || elsewhere.isEmpty() ? Map.of() : consumer.committed(elsewhere, Positions.TIMEOUT);
-        begun.addAll(kept.keySet());
+        begun.addAll(records.partitions());
+        Set<TopicPartition> sought = new HashSet<>();
         committed.forEach((partition, commit) -> {
             // Only group sync marks a commit, and one of its writes may land after the move's.
             if (SyncMark.of(commit) != null
                     && commit.offset() != placeOf(partition).position()) {
                 requireNonNull(consumer).seek(partition, placeOf(partition).position());
-                kept.remove(partition);
-                next.remove(partition);
+                sought.add(partition);
             }
         });
-        kept.replaceAll(this::filter);
-        kept.values().removeIf(List::isEmpty);
-        return KafkaLine.records(kept, next);
+        return sought;
     }
 
     private boolean isPastItsPlace(TopicPartition partition, ConsumerRecords<Object, Object> records) {
@@ -96,6 +116,7 @@ final class SkippedRecords {
         if (before != null && records.get(0).offset() < before) {
             // A retry is to skip as before, and a seek after the group has committed past the skips is not.
             places.computeIfPresent(partition, (key, stale) -> standing.get().get(key));
+            filters.remove(partition);
         }
         Place place = places.get(partition);
         if (place == null || records.get(0).offset() < place.position() || !place.skipsAny()) {
@@ -105,7 +126,8 @@ final class SkippedRecords {
             }
             return records;
         }
-        List<ConsumerRecord<Object, Object>> kept = without(place.filter(), records);
+        List<ConsumerRecord<Object, Object>> kept =
+                without(filters.computeIfAbsent(partition, key -> place.filter()), records);
         if (!kept.isEmpty()) {
             given.put(partition, kept.get(kept.size() - 1).offset() + 1);
         }
