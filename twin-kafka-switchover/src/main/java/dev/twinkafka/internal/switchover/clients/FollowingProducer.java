@@ -65,19 +65,15 @@ public final class FollowingProducer implements InvocationHandler, Sender {
 
     @Override
     public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] arguments) throws Throwable {
-        // Short enough for the JIT compiler to fold into the caller, with no array of arguments.
-        return method.getName().equals("send")
-                ? send(requireNonNull(arguments)[0], arguments.length > 1 ? (Callback) arguments[1] : null)
-                : invokeOther(proxy, method, arguments);
-    }
-
-    private @Nullable Object invokeOther(Object proxy, Method method, Object @Nullable [] arguments) throws Throwable {
         if (method.getDeclaringClass() == Object.class) {
             return method.getName().equals("equals")
                     ? proxy == requireNonNull(arguments)[0]
                     : method.invoke(this, arguments);
         }
         switch (method.getName()) {
+            case "send" -> {
+                return send(requireNonNull(arguments));
+            }
             case "initTransactions" -> {
                 transactional = true;
                 gate.awaitKnown();
@@ -102,8 +98,9 @@ public final class FollowingProducer implements InvocationHandler, Sender {
     }
 
     @SuppressWarnings("unchecked")
-    private Future<RecordMetadata> send(Object given, @Nullable Callback callback) {
-        ProducerRecord<Object, Object> record = withoutProvenance((ProducerRecord<Object, Object>) given);
+    private Future<RecordMetadata> send(Object[] arguments) {
+        ProducerRecord<Object, Object> record = withoutProvenance((ProducerRecord<Object, Object>) arguments[0]);
+        Callback callback = arguments.length > 1 ? (Callback) arguments[1] : null;
         clients.noteWritten(record.topic());
         Producer<Object, Object> open = inTransaction;
         if (open != null) {

@@ -28,19 +28,7 @@ public sealed interface InstanceState {
     }
 
     /** No move is under way. */
-    record Working(Lease lease) implements Leased {
-
-        // Every send asks these two, and the general answers test for interfaces, which is slow.
-        @Override
-        public boolean maySend(long now) {
-            return now - lease.until() < 0;
-        }
-
-        @Override
-        public boolean onStandby() {
-            return lease.active().onStandby();
-        }
-    }
+    record Working(Lease lease) implements Leased {}
 
     /**
      * It takes part in a move.
