@@ -53,6 +53,25 @@ class BatchRouteTests {
         }
     }
 
+    /** A record of the target, as a route back writes it to the source. */
+    static ProducerRecord<byte[], byte[]> broughtBack(Rig rig, ConsumerRecord<byte[], byte[]> there) {
+        String topic = there.topic();
+        ProducerRecord<byte[], byte[]> returned = new ProducerRecord<>(topic, 0, there.key(), there.value());
+        returned.headers()
+                .add(
+                        Provenance.HEADER,
+                        Provenance.write(
+                                null,
+                                new AdminCalls(rig.b.admin()).describe(topic).orElseThrow(),
+                                TopicLocation.of(rig.b.clusterId(), topic),
+                                there,
+                                (byte) 0,
+                                TopicLocation.of(rig.a.clusterId(), topic),
+                                there.key(),
+                                there.value()));
+        return returned;
+    }
+
     private Rig.App start(String... more) {
         return rig.start(Stream.concat(Stream.of(ROUTE), Stream.of(more)).toArray(String[]::new));
     }
@@ -169,20 +188,7 @@ class BatchRouteTests {
         rig.awaitCommitted(topic, 0, 100);
 
         // As a release that knows no runs would bring it back.
-        ProducerRecord<byte[], byte[]> returned = new ProducerRecord<>(topic, 0, copy.key(), copy.value());
-        returned.headers()
-                .add(
-                        Provenance.HEADER,
-                        Provenance.write(
-                                null,
-                                new AdminCalls(rig.b.admin()).describe(topic).orElseThrow(),
-                                TopicLocation.of(rig.b.clusterId(), topic),
-                                copy,
-                                (byte) 0,
-                                TopicLocation.of(rig.a.clusterId(), topic),
-                                copy.key(),
-                                copy.value()));
-        rig.send(rig.a, List.of(returned));
+        rig.send(rig.a, List.of(broughtBack(rig, copy)));
 
         assertThat(app.awaitState(RouteStatus.State.BLOCKED).problems().get(0))
                 .contains(topic + "-0@100", "brought it back", "Upgrade it");

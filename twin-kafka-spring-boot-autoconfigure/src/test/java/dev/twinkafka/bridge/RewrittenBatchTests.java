@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.twinkafka.internal.cluster.Clusters;
-import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.operations.verify.Comparison;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.internal.provenance.TopicLocation;
@@ -123,20 +122,8 @@ class RewrittenBatchTests {
     @Test
     void recordThatHasBeenOnTheTargetIsNotCopiedBack() {
         Rig.App app = startRewriting();
-        TopicLocation there = TopicLocation.of(rig.b.clusterId(), topic);
-        ProducerRecord<byte[], byte[]> returned = Rig.record(topic, 0, "k", "returned");
-        returned.headers()
-                .add(
-                        Provenance.HEADER,
-                        Provenance.write(
-                                null,
-                                new AdminCalls(rig.b.admin()).describe(topic).orElseThrow(),
-                                there,
-                                new ConsumerRecord<>(topic, 0, 0, returned.key(), returned.value()),
-                                (byte) 0,
-                                TopicLocation.of(rig.a.clusterId(), topic),
-                                returned.key(),
-                                returned.value()));
+        ProducerRecord<byte[], byte[]> returned = BatchRouteTests.broughtBack(
+                rig, new ConsumerRecord<>(topic, 0, 0, Rig.bytes("k"), Rig.bytes("returned")));
         producer.send(Rig.record(topic, 0, "k", "" + sent++));
         producer.send(returned);
         send(100);
