@@ -50,12 +50,12 @@ class StreamsBinderTests {
                     .mapValues(String::valueOf);
         }
 
-        /** Each number that ends in 9 is unreadable. */
+        /** Each odd number is unreadable, so that most moves find one in the last poll. */
         @Bean
         Serde<Integer> clickSerde() {
             return Serdes.serdeFrom((topic, click) -> click.toString().getBytes(UTF_8), (topic, bytes) -> {
                 int click = Integer.parseInt(new String(bytes, UTF_8));
-                Assert.state(click % 10 != 9, "Unreadable");
+                Assert.state(click % 2 == 0, "Unreadable");
                 return click;
             });
         }
@@ -92,7 +92,7 @@ class StreamsBinderTests {
     }
 
     private static int readable(int sent) {
-        return sent - sent / 10;
+        return sent - sent / 2;
     }
 
     @Test
@@ -111,10 +111,10 @@ class StreamsBinderTests {
                 click -> primary.send(clicks, "k" + click % 4, Integer.toString(click)),
                 () -> assertThat(app.getBean(KafkaStreamsRegistry.class).streamsBuilderFactoryBeans())
                         .hasSize(1),
-                () -> total(app) * 10 / 9);
+                () -> total(app) * 2);
 
         Map<String, String> expected = IntStream.range(0, sent)
-                .filter(click -> click % 10 != 9)
+                .filter(click -> click % 2 == 0)
                 .boxed()
                 .collect(Collectors.groupingBy(
                         click -> "n" + click % 3,
@@ -123,8 +123,8 @@ class StreamsBinderTests {
                         .collect(Collectors.toMap(
                                 ConsumerRecord::key, ConsumerRecord::value, (earlier, later) -> later)))
                 .isEqualTo(expected));
-        assertThat(secondary.awaitRecords(services.name("error.~clicks.~counter"), sent / 10))
-                .hasSize(sent / 10)
+        assertThat(secondary.awaitRecords(services.name("error.~clicks.~counter"), sent / 2))
+                .hasSize(sent / 2)
                 .anyMatch(Services::isOriginal);
 
         Services.move(app, "secondary");

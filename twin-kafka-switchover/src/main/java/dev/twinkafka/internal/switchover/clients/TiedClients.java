@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
 import dev.twinkafka.internal.support.KafkaLine;
+import dev.twinkafka.internal.support.Waits;
 import dev.twinkafka.internal.switchover.protocol.MoveLogs;
 import dev.twinkafka.switchover.Switchover;
 import java.lang.reflect.Method;
@@ -37,6 +38,7 @@ public final class TiedClients implements Sender {
 
     private static final Duration LOOK = Duration.ofMillis(20);
     private static final Duration LEAVING = Duration.ofSeconds(5);
+    private static final Duration DRAINING = Duration.ofSeconds(2);
 
     private final FollowingClients clients;
     private final boolean onStandby;
@@ -46,6 +48,9 @@ public final class TiedClients implements Sender {
     private final Map<Consumer<byte[], byte[]>, String> members = new ConcurrentHashMap<>();
 
     private final Set<Consumer<byte[], byte[]>> lingering = ConcurrentHashMap.newKeySet();
+
+    /** Those that have come back for more records since the rest began. */
+    private final Set<Consumer<byte[], byte[]>> drained = ConcurrentHashMap.newKeySet();
     /** By thread, why its last commit failed. */
     private final Map<Thread, String> commitFailures = new ConcurrentHashMap<>();
     /** The threads that have been given records, and those that have sent some, since they last committed. */
@@ -172,6 +177,11 @@ public final class TiedClients implements Sender {
         members.put(consumer, "joining-" + Uuid.randomUuid());
         return proxy(Consumer.class, (method, arguments) -> switch (method.getName()) {
             case "poll" -> {
+                if (resting) {
+                    drained.add(consumer);
+                    LockSupport.parkNanos(LOOK.toNanos());
+                    yield ConsumerRecords.empty();
+                }
                 Object records = FollowingProducer.call(consumer, method, arguments);
                 String id = consumer.groupMetadata().memberId();
                 members.computeIfPresent(consumer, (key, before) -> id.isEmpty() ? before : id);
@@ -214,11 +224,15 @@ public final class TiedClients implements Sender {
     }
 
     /**
-     * From now on a consumer that is closed stays in its group until it is released. A member that left would start a
-     * rebalance, in which the other instances' last commits would fail.
+     * From now on a consumer gets no records, and one that is closed stays in its group until it is released. A member that
+     * left would start a rebalance, in which the other instances' last commits would fail.
+     *
+     * <p>It waits for the last polls to be worked off. Kafka Streams makes dead letters as it polls, and does not commit
+     * past those of a poll that its close falls into.
      */
     public void rest() {
         resting = true;
+        Waits.until(DRAINING, Duration.ofMillis(2), () -> drained.containsAll(members.keySet()));
     }
 
     /** Ends all that waits for the cluster. */
