@@ -18,9 +18,11 @@ import dev.twinkafka.switchover.Switchover;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.CompletableFuture;
+import java.util.function.DoubleSupplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -32,34 +34,46 @@ final class StatusGrowth {
 
     private StatusGrowth() {}
 
-    /** The large estate has clusters of its own, since {@code status} looks at all topics and groups. */
-    static String run(TwoClusters ofSmall, Path logs, int rounds, double scale) throws IOException {
+    /** One estate at a time, on clusters of its own: {@code status} looks at all topics, and an idle estate takes CPU. */
+    static String run(Path logs, int rounds, double scale) throws IOException {
         int groups = Math.max(1, (int) (10 * scale));
-        Path rows = logs.resolve("status-rows.md");
-        Files.deleteIfExists(rows);
-        try (TwoClusters ofLarge = new TwoClusters("large", logs);
-                Shop small = new Shop(ofSmall, sizeOf(groups));
-                Shop large = new Shop(ofLarge, sizeOf(10 * groups))) {
-            List.of(small, large).forEach(Shop::awaitMovable);
-            List<String> arguments = Stream.of(
-                            List.of(rows.toString(), "" + rounds, "" + groups),
-                            ofSmall.addresses(),
-                            ofLarge.addresses())
-                    .flatMap(List::stream)
-                    .toList();
-            Path log = logs.resolve("status.log");
+        List<String> small = measure(logs, groups, rounds);
+        List<String> large = measure(logs, 10 * groups, rounds);
+        String sizes = String.format(
+                Locale.ROOT,
+                " at %,d partitions, to %,d",
+                sizeOf(10 * groups).allPartitions(),
+                sizeOf(groups).allPartitions());
+        String target = "At most 10, within `" + HEAP + "`";
+        return turns(small, large, 0, rounds).row(1, "A dry run" + sizes, target)
+                + turns(small, large, rounds, rounds).row(1, "`status`" + sizes, target);
+    }
+
+    private static Turns turns(List<String> small, List<String> large, int first, int rounds) {
+        return new Turns(IntStream.range(first, first + rounds)
+                .mapToObj(
+                        line -> new double[] {Double.parseDouble(small.get(line)), Double.parseDouble(large.get(line))})
+                .toArray(double[][]::new));
+    }
+
+    /** The seconds of each dry run, and then those of each {@code status}. */
+    private static List<String> measure(Path logs, int groups, int rounds) throws IOException {
+        Path seconds = logs.resolve("status-" + groups + ".txt");
+        Path log = logs.resolve("status-" + groups + ".log");
+        Files.deleteIfExists(seconds);
+        try (TwoClusters clusters = new TwoClusters("status-" + groups, logs);
+                Shop shop = new Shop(clusters, sizeOf(groups))) {
+            shop.awaitMovable();
+            List<String> arguments = new ArrayList<>(List.of(seconds.toString(), "" + rounds, "" + groups));
+            arguments.addAll(clusters.addresses());
             try (Child commands =
                     Child.start(log, List.of(HEAP, "-XX:+ExitOnOutOfMemoryError"), StatusGrowth.class, arguments)) {
-                CompletableFuture<?> end = commands.handle().onExit();
-                Stream.of(small, large)
-                        .map(shop -> Time.background("sender", () -> shop.sendUntil(end, SENDS_PER_SECOND)))
-                        .toList()
-                        .forEach(Time::result);
+                shop.sendUntil(commands.handle().onExit(), SENDS_PER_SECOND);
             }
-            List.of(small, large).forEach(Shop::awaitReceived);
-            require(Files.exists(rows), () -> "The commands failed. See " + log);
-            return Files.readString(rows);
+            shop.awaitReceived();
         }
+        require(Files.exists(seconds), () -> "The commands failed. See " + log);
+        return Files.readAllLines(seconds);
     }
 
     private static Shop.Size sizeOf(int groups) {
@@ -68,18 +82,14 @@ final class StatusGrowth {
 
     public static void main(String[] arguments) throws IOException {
         int rounds = Integer.parseInt(arguments[1]);
-        int groups = Integer.parseInt(arguments[2]);
-        try (Commands small = new Commands(sizeOf(groups), List.of(arguments).subList(3, 5));
-                Commands large =
-                        new Commands(sizeOf(10 * groups), List.of(arguments).subList(5, 7))) {
-            String sizes = String.format(
-                    Locale.ROOT, " at %,d partitions, to %,d", large.size.allPartitions(), small.size.allPartitions());
-            String target = "At most 10, within `" + HEAP + "`";
-            Files.writeString(
-                    Path.of(arguments[0]),
-                    Turns.take(1, rounds, List.of(small::dryRun, large::dryRun)).row(1, "A dry run" + sizes, target)
-                            + Turns.take(0, rounds, List.of(small::status, large::status))
-                                    .row(1, "`status`" + sizes, target));
+        try (Commands commands = new Commands(
+                sizeOf(Integer.parseInt(arguments[2])), List.of(arguments).subList(3, 5))) {
+            List<String> seconds = new ArrayList<>();
+            for (DoubleSupplier command : List.<DoubleSupplier>of(commands::dryRun, commands::status)) {
+                Stream.of(Turns.take(1, rounds, List.of(command)).seconds())
+                        .forEach(round -> seconds.add("" + round[0]));
+            }
+            Files.write(Path.of(arguments[0]), seconds);
         }
     }
 
