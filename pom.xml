@@ -316,6 +316,7 @@
         <module>tools/mirrormaker</module>
         <module>tools/old-broker</module>
         <module>tools/cloud-stream</module>
+        <module>tools/migrations</module>
       </modules>
       <properties>
         <excludedGroups/>

@@ -36,6 +36,7 @@ public final class FormListener {
 
     volatile boolean moving;
 
+    private final java.util.function.Consumer<String> work;
     private final Set<String> failedOnce = ConcurrentHashMap.newKeySet();
 
     private final Queue<CompletableFuture<?>> elsewhere = new ConcurrentLinkedQueue<>();
@@ -44,9 +45,22 @@ public final class FormListener {
 
     private final Executor inOrder = Executors.newSingleThreadExecutor(Threads.daemons("form-"));
 
+    FormListener() {
+        work = value -> processed.merge(value, 1, Integer::sum);
+    }
+
+    /** Gives each value to the work, and does not count. */
+    public FormListener(java.util.function.Consumer<String> work) {
+        this.work = work;
+    }
+
+    public void setPace(Duration forEachRecord) {
+        pace = forEachRecord;
+    }
+
     public void plain(String value) {
         LockSupport.parkNanos(pace.toNanos());
-        processed.merge(value, 1, Integer::sum);
+        work.accept(value);
     }
 
     public void acknowledging(String value, Acknowledgment acknowledgment) {
@@ -88,7 +102,7 @@ public final class FormListener {
 
     public CompletableFuture<Void> future(String value) {
         return CompletableFuture.runAsync(
-                () -> processed.merge(value, 1, Integer::sum),
+                () -> work.accept(value),
                 CompletableFuture.delayedExecutor(
                         pace.toMillis() * (1 + Math.floorMod(value.hashCode(), 15)), TimeUnit.MILLISECONDS, inOrder));
     }

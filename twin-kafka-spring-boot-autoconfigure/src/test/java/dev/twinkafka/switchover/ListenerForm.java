@@ -22,7 +22,7 @@ import org.springframework.messaging.handler.annotation.support.DefaultMessageHa
 import org.springframework.util.backoff.FixedBackOff;
 
 /** The ways in which Spring Kafka acknowledges, commits, filters, recovers, pauses and is given partitions. */
-enum ListenerForm {
+public enum ListenerForm {
     DEFAULT("plain", setup -> {}),
     RECORD("plain", setup -> setup.acks(AckMode.RECORD)),
     TIME("plain", setup -> setup.acks(AckMode.TIME).setAckTime(60_000)),
@@ -109,7 +109,7 @@ enum ListenerForm {
                     .setOffsetAndMetadataProvider((listener, offset) -> new OffsetAndMetadata(offset, "mine")));
 
     /** One listener that is being put together. */
-    static final class Setup {
+    public static final class Setup {
 
         final ConcurrentKafkaListenerContainerFactory<Object, Object> factory =
                 new ConcurrentKafkaListenerContainerFactory<>();
@@ -182,20 +182,21 @@ enum ListenerForm {
         this.customizer = customizer;
     }
 
-    boolean isUnordered() {
+    public boolean isUnordered() {
         return List.of("outOfOrder", "future", "mono").contains(method);
     }
 
-    /** Its topic, group and id are all that name. */
+    /** @param name its group and its id */
     @SuppressWarnings("unchecked")
-    Setup register(String name, String protocol, FormListener listener, ApplicationContext context) {
-        Setup setup = new Setup(name, listener, context);
+    public Setup register(
+            String name, String topic, String protocol, FormListener listener, ApplicationContext context) {
+        Setup setup = new Setup(topic, listener, context);
         DefaultMessageHandlerMethodFactory methods = new DefaultMessageHandlerMethodFactory();
         methods.afterPropertiesSet();
         setup.endpoint.setMessageHandlerMethodFactory(methods);
         setup.endpoint.setId(name);
         setup.endpoint.setGroupId(name);
-        setup.endpoint.setTopics(name);
+        setup.endpoint.setTopics(topic);
         setup.endpoint.setBean(listener);
         setup.endpoint.setMethod(Stream.of(FormListener.class.getMethods())
                 .filter(each -> each.getName().equals(method))

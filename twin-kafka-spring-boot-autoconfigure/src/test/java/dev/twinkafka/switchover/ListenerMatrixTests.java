@@ -80,8 +80,8 @@ class ListenerMatrixTests {
                     () -> factory -> factory.addPostProcessor(this::failingCommits));
             context.registerBean(
                     SmartInitializingSingleton.class,
-                    () -> () -> cells.forEach(
-                            cell -> cell.setup = cell.form.register(cell.name, cell.protocol, cell.listener, context)));
+                    () -> () -> cells.forEach(cell -> cell.setup =
+                            cell.form.register(cell.name, cell.name, cell.protocol, cell.listener, context)));
             context.addApplicationListener(event -> {
                 if (event instanceof ConsumerStoppingEvent stopping) {
                     cellOf(stopping.getContainer(MessageListenerContainer.class).getGroupId())

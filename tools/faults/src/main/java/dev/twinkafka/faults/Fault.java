@@ -2,6 +2,7 @@ package dev.twinkafka.faults;
 
 import dev.twinkafka.faults.lab.Brokers;
 import dev.twinkafka.faults.lab.Child;
+import dev.twinkafka.faults.lab.Replicas;
 import dev.twinkafka.faults.lab.Time;
 import dev.twinkafka.internal.operations.Orders;
 import java.time.Duration;

@@ -13,7 +13,7 @@ import net.bytebuddy.pool.TypePool;
 import org.springframework.util.ClassUtils;
 
 /** Changes the product's classes in this JVM, before they are loaded. */
-final class Patches {
+public final class Patches {
 
     private Patches() {}
 
@@ -22,7 +22,8 @@ final class Patches {
         replace("path.forward.Pace", Map.of("pressed", FixedValue.value(true), "calm", FixedValue.value(false)));
     }
 
-    static void replace(String internalClass, Map<String, Implementation> bodies) throws ReflectiveOperationException {
+    public static void replace(String internalClass, Map<String, Implementation> bodies)
+            throws ReflectiveOperationException {
         ClassFileLocator classes = ClassFileLocator.ForClassLoader.ofSystemLoader();
         TypeDescription type = TypePool.Default.of(classes)
                 .describe("dev.twinkafka.internal." + internalClass)

@@ -3,6 +3,7 @@ package dev.twinkafka.faults;
 import dev.twinkafka.faults.lab.Brokers;
 import dev.twinkafka.faults.lab.Child;
 import dev.twinkafka.faults.lab.Time;
+import dev.twinkafka.faults.lab.Wire;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;

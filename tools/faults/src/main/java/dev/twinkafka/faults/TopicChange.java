@@ -3,6 +3,7 @@ package dev.twinkafka.faults;
 import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.faults.lab.Brokers;
+import dev.twinkafka.faults.lab.Replicas;
 import dev.twinkafka.faults.lab.Time;
 import dev.twinkafka.internal.operations.RecordName;
 import java.util.Collections;

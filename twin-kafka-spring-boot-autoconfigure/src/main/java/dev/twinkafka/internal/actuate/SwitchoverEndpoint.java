@@ -8,6 +8,7 @@ import dev.twinkafka.internal.operations.move.MoveRequests;
 import dev.twinkafka.switchover.Switchover;
 import java.util.List;
 import java.util.function.Supplier;
+import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
@@ -71,6 +72,15 @@ public final class SwitchoverEndpoint {
         } catch (WrongRequestException e) {
             String reason = String.valueOf(e.getMessage());
             throw new InvalidEndpointRequestException(reason, reason);
+        } catch (KafkaException e) {
+            return new ResultDescriptor(new Switchover.Result(
+                    Switchover.Outcome.INCOMPLETE,
+                    to,
+                    0,
+                    List.of(),
+                    List.of("It could not finish: " + requests.get().clusters().describe(e)),
+                    List.of(),
+                    null));
         }
     }
 }

@@ -53,6 +53,8 @@ public final class Brokers implements AutoCloseable {
     private final AtomicInteger starts = new AtomicInteger();
 
     private final Admin admin;
+    private Release release = Release.CURRENT;
+    private String proxiedHost = Proxy.HOST;
 
     public Brokers(
             String name,
@@ -79,12 +81,31 @@ public final class Brokers implements AutoCloseable {
         this.admin = Admin.create(Map.of("bootstrap.servers", direct(), "default.api.timeout.ms", "120000"));
     }
 
+    /** For nodes that have not yet been started. */
+    public Brokers of(Release other) {
+        release = other;
+        return this;
+    }
+
+    /** Has the nodes, which have not yet been started, give their proxies by a name. A client may then resolve that to proxies of its own. */
+    public Brokers named(String host) {
+        proxiedHost = host;
+        return this;
+    }
+
+    /** A further proxy for each node, with the port of its first. The caller closes them. */
+    public List<Proxy> proxiesAt(String loopbackAddress, Proxy.Relay requests, Proxy.Relay answers) {
+        return nodes.stream()
+                .map(node -> new Proxy(loopbackAddress, node.proxy().port(), node.behindProxy(), requests, answers))
+                .toList();
+    }
+
     public String direct() {
         return join(node -> address(node.direct()));
     }
 
     public String proxied() {
-        return join(node -> address(node.proxy().port()));
+        return join(this::proxied);
     }
 
     public Admin admin() {
@@ -104,16 +125,20 @@ public final class Brokers implements AutoCloseable {
     public Brokers launch(int id) {
         running.computeIfAbsent(
                 id,
-                absent -> Child.start(
+                absent -> release.start(
                         directory.resolve(name + "-" + id + "-start-" + starts.incrementAndGet() + ".log"),
                         jvmOptions,
-                        BrokerMain.class,
-                        arguments(nodes.get(id))));
+                        clusterId,
+                        settings(nodes.get(id))));
         return this;
     }
 
     public void awaitReady() {
-        running.values().forEach(child -> child.awaitOutput(BrokerMain.READY));
+        running.values().forEach(child -> child.awaitOutput(release.readyText()));
+    }
+
+    public Child node(int id) {
+        return requireNonNull(running.get(id));
     }
 
     public void kill(int id) {
@@ -225,7 +250,7 @@ public final class Brokers implements AutoCloseable {
         }
     }
 
-    private List<String> arguments(Node node) {
+    private Map<String, Object> settings(Node node) {
         Map<String, Object> settings = new TreeMap<>();
         settings.put("process.roles", "broker,controller");
         settings.put("node.id", node.id());
@@ -237,7 +262,7 @@ public final class Brokers implements AutoCloseable {
         String shared =
                 "CONTROLLER://" + address(node.controller()) + ",DIRECT://" + address(node.direct()) + ",PROXIED://";
         settings.put("listeners", shared + address(node.behindProxy()));
-        settings.put("advertised.listeners", shared + address(node.proxy().port()));
+        settings.put("advertised.listeners", shared + proxied(node));
         Stream.of("default", "offsets.topic", "transaction.state.log")
                 .forEach(prefix -> settings.put(prefix + ".replication.factor", size()));
         Stream.of("min.insync.replicas", "transaction.state.log.min.isr")
@@ -247,8 +272,7 @@ public final class Brokers implements AutoCloseable {
         settings.put("group.initial.rebalance.delay.ms", 0);
         settings.put("log.cleaner.dedupe.buffer.size", 4 << 20);
         settings.putAll(overrides);
-        return Stream.concat(Stream.of(clusterId), settings.entrySet().stream().map(Object::toString))
-                .toList();
+        return settings;
     }
 
     private Path data() {
@@ -257,6 +281,10 @@ public final class Brokers implements AutoCloseable {
 
     private String join(Function<Node, String> each) {
         return nodes.stream().map(each).collect(Collectors.joining(","));
+    }
+
+    private String proxied(Node node) {
+        return proxiedHost + ":" + node.proxy().port();
     }
 
     private static String address(int port) {

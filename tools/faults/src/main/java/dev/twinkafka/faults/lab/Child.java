@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -89,6 +90,11 @@ public final class Child implements AutoCloseable {
         if (!process.isAlive()) {
             throw new IllegalStateException("A process ended with status " + process.exitValue() + ". See " + log);
         }
+    }
+
+    /** Empty if it has not ended within the limit. */
+    public OptionalInt awaitExit(Duration limit) {
+        return Time.within(limit, () -> !process.isAlive()) ? OptionalInt.of(process.exitValue()) : OptionalInt.empty();
     }
 
     public ProcessHandle handle() {

@@ -27,8 +27,12 @@ public final class Proxy implements AutoCloseable {
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
 
     Proxy(int targetPort, Relay requests, Relay answers) {
+        this(HOST, LocalCluster.freePort(), targetPort, requests, answers);
+    }
+
+    Proxy(String loopbackAddress, int port, int targetPort, Relay requests, Relay answers) {
         try {
-            server = new ServerSocket(LocalCluster.freePort(), 200, InetAddress.getByName(HOST));
+            server = new ServerSocket(port, 200, InetAddress.getByName(loopbackAddress));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -71,7 +75,7 @@ public final class Proxy implements AutoCloseable {
         });
     }
 
-    void cut() {
+    public void cut() {
         sockets.forEach(Proxy::discard);
     }
 

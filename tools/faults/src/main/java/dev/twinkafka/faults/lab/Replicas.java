@@ -1,8 +1,7 @@
-package dev.twinkafka.faults;
+package dev.twinkafka.faults.lab;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.twinkafka.faults.lab.Time;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
@@ -20,22 +20,30 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
 
 /** What an operator does to the replicas of a cluster. */
-record Replicas(Admin admin) {
+public record Replicas(Admin admin) {
+
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
+
     /** Has each partition's next replica take the lead. */
-    void moveLeaders() {
+    public void moveLeaders() {
+        moveLeaders(partition -> true);
+    }
+
+    public void moveLeaders(Predicate<TopicPartition> chosen) {
         Map<TopicPartition, Optional<NewPartitionReassignment>> moves = new HashMap<>();
         partitions().forEach((partition, info) -> {
             List<Integer> replicas = info.replicas().stream().map(Node::id).collect(Collectors.toList());
             Collections.rotate(replicas, 1);
             moves.put(partition, Optional.of(new NewPartitionReassignment(replicas)));
         });
+        moves.keySet().removeIf(chosen.negate());
         Time.result(admin.alterPartitionReassignments(moves).all());
         Time.result(admin.electLeaders(ElectionType.PREFERRED, moves.keySet()).partitions());
     }
 
     /** Makes a replica the leader although it is behind. That works once the controller has given up on the others. */
-    void electUnclean(List<TopicPartition> chosen, int replica) {
-        if (!Time.within(Trial.PATIENCE, () -> {
+    public void electUnclean(List<TopicPartition> chosen, int replica) {
+        if (!Time.within(PATIENCE, () -> {
             Time.pause(Duration.ofMillis(500));
             Time.result(
                     admin.electLeaders(ElectionType.UNCLEAN, Set.copyOf(chosen)).partitions());
@@ -48,8 +56,8 @@ record Replicas(Admin admin) {
         }
     }
 
-    void awaitInSync() {
-        if (!Time.within(Trial.PATIENCE, () -> {
+    public void awaitInSync() {
+        if (!Time.within(PATIENCE, () -> {
             Time.pause(Duration.ofMillis(500));
             return partitions().values().stream()
                     .allMatch(info -> info.isr().size() == info.replicas().size());

@@ -1,15 +1,13 @@
-package dev.twinkafka.faults;
+package dev.twinkafka.faults.lab;
 
-import dev.twinkafka.faults.lab.Proxy;
-import dev.twinkafka.faults.lab.Time;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** One direction of the network between the bridges and a cluster, which can lose or hold back what it carries. */
-final class Wire implements Proxy.Relay {
+/** One direction of the network between clients and a cluster, which can lose or hold back what it carries. */
+public final class Wire implements Proxy.Relay {
 
     private final AtomicInteger swallowers = new AtomicInteger();
 
@@ -32,7 +30,7 @@ final class Wire implements Proxy.Relay {
         }
     }
 
-    void swallowDuring(Runnable action) {
+    public void swallowDuring(Runnable action) {
         swallowers.incrementAndGet();
         try {
             action.run();
@@ -42,7 +40,7 @@ final class Wire implements Proxy.Relay {
     }
 
     /** What is sent in this time arrives at its end, even if the sender has died by then. */
-    void holdFor(Duration duration) {
+    public void holdFor(Duration duration) {
         heldUntil = System.nanoTime() + duration.toNanos();
     }
 }

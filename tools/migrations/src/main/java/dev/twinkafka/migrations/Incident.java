@@ -1,0 +1,27 @@
+package dev.twinkafka.migrations;
+
+import java.util.function.Consumer;
+
+/** What happens to a migration beside its waves: an outage, a step for an outsider, or an operator's mistake. */
+enum Incident {
+    FAILOVER(Incidents::failOver),
+    HANDOVER(Incidents::handOver),
+    KILLED_COMMAND(Incidents::killCommand),
+    EXPIRED_OFFSETS(Incidents::expireOffsets),
+    DELETED_CONTROL_TOPIC(Incidents::deleteControlTopic),
+    DELETED_COPY(Incidents::deleteCopy),
+    RECREATED_SOURCE(Incidents::recreateSource),
+    STRAY_MEMBER(Incidents::joinOnStandby),
+    PAUSED_ROUTE(Incidents::pauseRoute),
+    EARLY_RETIRE(Incidents::retireTooEarly);
+
+    private final Consumer<Incidents> steps;
+
+    Incident(Consumer<Incidents> steps) {
+        this.steps = steps;
+    }
+
+    void happenTo(Incidents incidents) {
+        steps.accept(incidents);
+    }
+}

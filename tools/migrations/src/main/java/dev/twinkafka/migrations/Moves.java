@@ -1,0 +1,246 @@
+package dev.twinkafka.migrations;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.twinkafka.faults.lab.Time;
+import dev.twinkafka.migrations.witness.Findings;
+import dev.twinkafka.migrations.witness.Timeline;
+import dev.twinkafka.migrations.witness.Topics;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.util.Assert;
+
+/** Gives moves as an operator does, again and again until one is made, and notes what the lights said. */
+final class Moves {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Moves.class);
+
+    /** After so long the storm holds off, to tell a move that is unlucky from one that is stuck. */
+    private static final Duration UNLUCKY = Duration.ofSeconds(40);
+
+    /** With no fault for so long before it, a move must do what its dry run said. */
+    private static final long CALM = 20_000;
+
+    /** Where a service is. Only the thread that has its lock moves it. */
+    private static final class Place {
+        private final Lock lock = new ReentrantLock(true);
+        private volatile String cluster = "primary";
+        private Timeline.Span settled;
+
+        /** Since a command without a clear outcome. */
+        private final List<Timeline.Span> unsure = new ArrayList<>();
+
+        Place(Timeline.Span settled) {
+            this.settled = settled;
+        }
+    }
+
+    private final Estate estate;
+    private final Storm storm;
+    private final Map<Service, Place> places = new LinkedHashMap<>();
+
+    Moves(Estate estate, Storm storm) {
+        this.estate = estate;
+        this.storm = storm;
+        estate.draw
+                .services()
+                .forEach(service -> places.put(
+                        service,
+                        new Place(estate.timeline.begin(
+                                Timeline.Kind.SETTLED, Timeline.on(service.name(), "primary"), 0))));
+    }
+
+    private Place placeOf(Service service) {
+        return requireNonNull(places.get(service));
+    }
+
+    String clusterOf(Service service) {
+        return placeOf(service).cluster;
+    }
+
+    List<Service> on(String cluster) {
+        return places.keySet().stream()
+                .filter(service -> clusterOf(service).equals(cluster))
+                .toList();
+    }
+
+    /** No other thread moves them meanwhile. */
+    void holding(List<Service> services, Runnable action) {
+        List<Lock> locks = places.keySet().stream()
+                .filter(services::contains)
+                .map(service -> placeOf(service).lock)
+                .toList();
+        locks.forEach(Lock::lock);
+        try {
+            action.run();
+        } finally {
+            locks.forEach(Lock::unlock);
+        }
+    }
+
+    /** Takes a service that no one else has, at times with another on its cluster, to the other cluster. */
+    void wave(Random random) {
+        List<Service> wave = new ArrayList<>();
+        for (int draws = random.nextInt(3) == 0 ? 2 : 1; draws > 0; draws--) {
+            Service service = Storm.any(estate.draw.services(), random);
+            if (!wave.contains(service) && tryLock(service)) {
+                wave.add(service);
+            }
+        }
+        try {
+            if (wave.isEmpty()) {
+                Time.pause(Duration.ofMillis(200));
+            } else {
+                String to = Topics.other(clusterOf(wave.get(0)));
+                move(
+                        wave.stream()
+                                .filter(service -> !clusterOf(service).equals(to))
+                                .toList(),
+                        to,
+                        random.nextInt(3) == 0);
+            }
+        } finally {
+            wave.forEach(service -> placeOf(service).lock.unlock());
+        }
+    }
+
+    /** Behind a thread that already waits for it. */
+    private boolean tryLock(Service service) {
+        try {
+            return placeOf(service).lock.tryLock(0, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    /** A planned move, of services that the caller holds. */
+    void move(List<Service> wave, String to, boolean dryRunFirst) {
+        if (!wave.isEmpty()) {
+            insist("the move of " + names(wave) + " to the " + to, () -> attempt(wave, to, dryRunFirst));
+        }
+    }
+
+    void force(List<Service> wave, String to) {
+        insist(
+                "the force of " + names(wave) + " to the " + to,
+                () -> note(wave, to, true, () -> ask(wave, to, "force")));
+    }
+
+    /** Repeats a step until it says that it is done. */
+    void insist(String what, BooleanSupplier step) {
+        if (!Estate.within(UNLUCKY, step)) {
+            estate.findings.count("Lulls: the storm held off for a step that kept failing");
+            Assert.state(storm.inALull(() -> Estate.within(Estate.PATIENCE, step)), () -> "It never came to " + what);
+        }
+    }
+
+    private boolean attempt(List<Service> wave, String to, boolean dryRunFirst) {
+        long began = System.currentTimeMillis();
+        boolean rehearsed = dryRunFirst && placeOf(wave.get(0)).unsure.isEmpty();
+        if (rehearsed && !dryRun(wave, to).outcome().equals("POSSIBLE")) {
+            return false;
+        }
+        boolean moved = note(wave, to, false, () -> ask(wave, to, ""));
+        if (rehearsed && !estate.timeline.any(Timeline.Kind.FAULT, began - CALM, System.currentTimeMillis())) {
+            estate.findings.count("Lights: dry runs that passed with no fault near");
+            if (!moved) {
+                estate.findings.add(
+                        Findings.Wrong.FALSE_LIGHT,
+                        "a dry run",
+                        "It passed for " + names(wave) + ", and the move failed with no fault");
+            }
+        }
+        return moved;
+    }
+
+    Runners.Answer dryRun(List<Service> wave, String to) {
+        return ask(wave, to, "dryRun");
+    }
+
+    /** For a move that cannot be made. Two answers are taken, so that one is likely to have met no fault. */
+    void expectRefusal(List<Service> wave, String because) {
+        AtomicInteger answers = new AtomicInteger();
+        insist("a dry run with " + because, () -> {
+            Runners.Answer answer = dryRun(wave, Topics.other(clusterOf(wave.get(0))));
+            if (answer.outcome().equals("POSSIBLE")) {
+                estate.findings.add(
+                        Findings.Wrong.FALSE_LIGHT, "a dry run", "It passed with " + because + ": " + answer);
+            }
+            return !answer.outcome().equals(Runners.NO_ANSWER) && answers.incrementAndGet() == 2;
+        });
+        estate.findings.count("Lights: dry runs that had to be refused", 2);
+    }
+
+    private Runners.Answer ask(List<Service> wave, String to, String flag) {
+        Map<String, Object> request = new HashMap<>(Map.of("name", names(wave), "to", to));
+        if (!flag.isEmpty()) {
+            request.put(flag, true);
+        }
+        long began = System.nanoTime();
+        Runners.Answer answer = estate.runners.post("switchover", request);
+        LOG.info(
+                "{} took {} s: {} {}",
+                request,
+                Math.round(Time.secondsSince(began)),
+                answer.outcome(),
+                answer.find("(\"reasons\".*)").orElse(answer.text()));
+        return answer;
+    }
+
+    /** Gives a command, and returns whether the wave is then known to be on that cluster. */
+    boolean note(List<Service> wave, String to, boolean forced, Supplier<Runners.Answer> command) {
+        long began = System.currentTimeMillis();
+        Runners.Answer answer = command.get();
+        String outcome = answer.outcome();
+        boolean wasUnsure = !placeOf(wave.get(0)).unsure.isEmpty();
+        boolean arrived = outcome.equals("MOVED") || outcome.equals("ALREADY_ACTIVE");
+        if ((outcome.equals("ALREADY_ACTIVE") && !wasUnsure)
+                || (answer.exitCode() >= 0 && arrived != (answer.exitCode() == 0))) {
+            estate.findings.add(
+                    Findings.Wrong.FALSE_LIGHT, "the outcome of a move", names(wave) + " to the " + to + ": " + answer);
+        }
+        estate.findings.count(
+                arrived
+                        ? "Moves: " + (forced ? "forced" : "planned") + ", to the " + to
+                        : "Commands that made no known move: " + outcome);
+        if (outcome.equals("REFUSED") || outcome.equals("CALLED_OFF")) {
+            return false;
+        }
+        for (Service service : wave) {
+            Place place = placeOf(service);
+            if (place.unsure.isEmpty()) {
+                place.settled.endAt(began);
+                place.unsure.add(estate.timeline.begin(Timeline.Kind.MOVING, service.name(), began));
+            }
+            if (forced) {
+                place.unsure.add(estate.timeline.begin(Timeline.Kind.FORCED, service.name(), began));
+            }
+            if (arrived) {
+                place.unsure.forEach(Timeline.Span::end);
+                place.unsure.clear();
+                place.cluster = to;
+                place.settled = estate.timeline.begin(Timeline.Kind.SETTLED, Timeline.on(service.name(), to));
+            }
+        }
+        return arrived;
+    }
+
+    static String names(List<Service> wave) {
+        return wave.stream().map(Service::name).collect(Collectors.joining(","));
+    }
+}

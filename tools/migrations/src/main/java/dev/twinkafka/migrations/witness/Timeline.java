@@ -1,0 +1,139 @@
+package dev.twinkafka.migrations.witness;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Queue;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.Stream;
+
+/** What the operators did and were told, and what the faults did, as spans of time. Any thread may use it. */
+public final class Timeline {
+
+    public enum Kind {
+        /** Any fault. */
+        FAULT,
+        /** A life was killed, or was frozen or cut off for long enough to be given up. */
+        INTERRUPTED,
+        /** A service may have changed its cluster. */
+        MOVING,
+        /** The same, by force. */
+        FORCED,
+        /** The lights said that a service is on a cluster. The subject is both, as {@link #on} gives it. */
+        SETTLED,
+        /** A whole cluster was dead. */
+        DEAD,
+        /** A service's group had a member on its standby. */
+        SPLIT
+    }
+
+    /** It lasts for good, until it is ended. */
+    public static final class Span {
+        private final Kind kind;
+        private final String subject;
+        private final long from;
+        private volatile long to = Long.MAX_VALUE;
+
+        private Span(Kind kind, String subject, long from) {
+            this.kind = kind;
+            this.subject = subject;
+            this.from = from;
+        }
+
+        public void end() {
+            endAt(System.currentTimeMillis());
+        }
+
+        public void endAt(long time) {
+            to = time;
+        }
+
+        String subject() {
+            return subject;
+        }
+
+        long from() {
+            return from;
+        }
+
+        long to() {
+            return to;
+        }
+
+        @Override
+        public String toString() {
+            return from + " " + to + " " + kind + " " + subject;
+        }
+    }
+
+    private final Map<Kind, Queue<Span>> spans = new ConcurrentHashMap<>();
+    private final Map<String, NavigableMap<Long, Long>> announced = new ConcurrentHashMap<>();
+
+    /** A handover that has just ended has said that its group will read so many records again, at most. */
+    public void announceRepeats(String service, long records) {
+        announced
+                .computeIfAbsent(service, absent -> new ConcurrentSkipListMap<>())
+                .put(System.currentTimeMillis(), records);
+    }
+
+    /** By the time of each handover. */
+    NavigableMap<Long, Long> announcedRepeats(String service) {
+        return new TreeMap<>(announced.getOrDefault(service, new TreeMap<>()));
+    }
+
+    public Span begin(Kind kind, String subject) {
+        return begin(kind, subject, System.currentTimeMillis());
+    }
+
+    public Span begin(Kind kind, String subject, long time) {
+        Span span = new Span(kind, subject, time);
+        all(kind).add(span);
+        return span;
+    }
+
+    public void during(Kind kind, String subject, Runnable action) {
+        Span span = begin(kind, subject);
+        try {
+            action.run();
+        } finally {
+            span.end();
+        }
+    }
+
+    public static String on(String service, String cluster) {
+        return service + " " + cluster;
+    }
+
+    private Queue<Span> all(Kind kind) {
+        return spans.computeIfAbsent(kind, absent -> new ConcurrentLinkedQueue<>());
+    }
+
+    /** Those that touch that time, in the order in which they were noted. */
+    Stream<Span> between(Kind kind, long from, long to) {
+        return all(kind).stream().filter(span -> span.from <= to && span.to >= from);
+    }
+
+    Stream<Span> between(Kind kind, String subject, long from, long to) {
+        return between(kind, from, to).filter(span -> span.subject.equals(subject));
+    }
+
+    public boolean any(Kind kind, long from, long to) {
+        return between(kind, from, to).findAny().isPresent();
+    }
+
+    boolean any(Kind kind, String subject, long from, long to) {
+        return between(kind, subject, from, to).findAny().isPresent();
+    }
+
+    public List<String> lines() {
+        return spans.values().stream()
+                .flatMap(Queue::stream)
+                .sorted(Comparator.comparingLong(Span::from))
+                .map(Span::toString)
+                .toList();
+    }
+}
