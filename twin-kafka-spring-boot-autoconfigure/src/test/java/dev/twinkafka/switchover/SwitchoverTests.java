@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.twinkafka.bridge.Rig;
+import dev.twinkafka.internal.actuate.SwitchoverEndpoint;
 import dev.twinkafka.internal.autoconfigure.switchover.SwitchoverKeys;
 import dev.twinkafka.internal.provenance.Provenance;
 import dev.twinkafka.mirror.Moves;
@@ -33,6 +34,7 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.boot.actuate.endpoint.SecurityContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.event.EventListener;
 import org.springframework.core.env.Environment;
@@ -342,6 +344,11 @@ class SwitchoverTests {
         assertThat(switchover(app).status())
                 .extracting(Switchover.Status::phase, Switchover.Status::activeCluster)
                 .containsExactly(Switchover.Phase.LEARNING, null);
+        Switchover.Result asked = new SwitchoverEndpoint(null, SwitchoverKeys.requests(app.context()))
+                .move(SecurityContext.NONE, "secondary", "another", true, null)
+                .result();
+        assertThat(asked.outcome()).isEqualTo(Switchover.Outcome.INCOMPLETE);
+        assertThat(asked.reasons()).singleElement().asString().startsWith("It could not finish: ");
     }
 
     @Test
