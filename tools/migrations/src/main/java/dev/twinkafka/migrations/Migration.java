@@ -1,6 +1,5 @@
 package dev.twinkafka.migrations;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.faults.lab.Time;
 import dev.twinkafka.migrations.services.Bursts;
@@ -16,7 +15,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -26,7 +24,7 @@ import org.slf4j.LoggerFactory;
 final class Migration {
 
     private static final Logger LOG = LoggerFactory.getLogger(Migration.class);
-    private static final int OPERATORS = 3;
+    private static final int OPERATORS = 4;
 
     private final Plan plan;
     private final Estate estate;
@@ -174,14 +172,23 @@ final class Migration {
                                                         .findAny()
                                                         .isPresent()))));
         Topics.INPUTS.forEach(topic -> Bursts.rest(estate.journals, topic));
-        AtomicReference<Findings> verdict = new AtomicReference<>(new Findings());
-        Estate.within(Duration.ofMinutes(1), () -> {
+        estate.findings.addAll(onceCaughtUp());
+    }
+
+    /** A record is lost once no missing one has arrived for a minute. */
+    private Findings onceCaughtUp() {
+        long fewest = Long.MAX_VALUE;
+        for (long gainedAt = System.nanoTime(); ; Time.pause(Duration.ofSeconds(2))) {
             List<Journal.Entry> entries = Journal.readAll(estate.journals);
             estate.readLogs("secondary", Topics.ALL);
-            verdict.set(ledger().judge(entries, estate.logs));
-            return requireNonNull(verdict.get()).subjectsOf(Findings.Wrong.LOST).isEmpty();
-        });
-        estate.findings.addAll(requireNonNull(verdict.get()));
+            Findings verdict = ledger().judge(entries, estate.logs);
+            long missing = verdict.counted(Findings.Wrong.LOST);
+            gainedAt = missing < fewest ? System.nanoTime() : gainedAt;
+            fewest = Math.min(fewest, missing);
+            if (missing == 0 || Time.secondsSince(gainedAt) > 60) {
+                return verdict;
+            }
+        }
     }
 
     private Ledger ledger() {

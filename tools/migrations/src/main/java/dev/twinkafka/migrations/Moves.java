@@ -95,7 +95,7 @@ final class Moves {
     /** Takes a service that no one else has, at times with another on its cluster, to the other cluster. */
     void wave(Random random) {
         List<Service> wave = new ArrayList<>();
-        for (int draws = random.nextInt(3) == 0 ? 2 : 1; draws > 0; draws--) {
+        for (int draws = random.nextInt(4) == 0 ? 2 : 1; draws > 0; draws--) {
             Service service = Storm.any(estate.draw.services(), random);
             if (!wave.contains(service) && tryLock(service)) {
                 wave.add(service);
@@ -111,7 +111,7 @@ final class Moves {
                                 .filter(service -> !clusterOf(service).equals(to))
                                 .toList(),
                         to,
-                        random.nextInt(3) == 0);
+                        random.nextInt(4) == 0);
             }
         } finally {
             wave.forEach(service -> placeOf(service).lock.unlock());

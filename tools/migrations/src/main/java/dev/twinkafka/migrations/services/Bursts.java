@@ -21,7 +21,7 @@ import org.springframework.core.NestedExceptionUtils;
 /** Writes numbered records in bursts, so that listeners often have a backlog. It rests while a file says so. */
 public record Bursts(Path folder, String life, String topic) {
 
-    static final int SIZE = 12;
+    static final int SIZE = 8;
     private static final Duration INTERVAL = Duration.ofSeconds(2);
 
     /** @param burst writes those ids, and notes what became of them */

@@ -18,7 +18,7 @@ import org.springframework.kafka.core.KafkaTemplate;
 /** Listeners in the forms of the matrix, and a template that writes orders. Where it has transactions, it aborts some. */
 final class MatrixListeners implements ApplicationRunner {
 
-    private static final Duration PACE = Duration.ofMillis(10);
+    private static final Duration PACE = Duration.ofMillis(15);
     private static final int ABORTS_ONE_IN = 5;
 
     private final ConfigurableApplicationContext context;
@@ -44,7 +44,8 @@ final class MatrixListeners implements ApplicationRunner {
         for (String listener : requireNonNull(arguments.getOptionValues("listener"))) {
             String[] words = listener.split(" ");
             FormListener methods = new FormListener(value -> process(words[1], value));
-            methods.setPace(PACE);
+            // A transaction for each record is slow enough.
+            methods.setPace(words[0].startsWith("TRANSACTION") ? Duration.ofMillis(1) : PACE);
             ListenerForm.valueOf(words[0]).register(words[1], words[2], words[3], methods, context);
             if (words[3].equals("classic")) {
                 // As long as the brokers set it for the other protocol.

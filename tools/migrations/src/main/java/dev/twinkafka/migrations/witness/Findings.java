@@ -42,6 +42,12 @@ public final class Findings {
                 .sum();
     }
 
+    public synchronized long counted(Wrong wrong) {
+        return wrongs.getOrDefault(wrong, Map.of()).values().stream()
+                .mapToLong(List::size)
+                .sum();
+    }
+
     /** @param subject a group, a topic or a light */
     public synchronized void add(Wrong wrong, String subject, String example) {
         wrongs.computeIfAbsent(wrong, absent -> new TreeMap<>())
