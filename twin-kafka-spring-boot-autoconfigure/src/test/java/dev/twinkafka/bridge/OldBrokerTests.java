@@ -6,11 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.admin.GroupCalls;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Producer;
@@ -136,6 +139,22 @@ class OldBrokerTests {
         rig.start(settings);
 
         awaitBoth(topic, refill);
+    }
+
+    @Test
+    void offsetsOfManyGroupsAreReadInTime() {
+        TopicPartition partition = new TopicPartition(rig.name("in"), 0);
+        old.createTopic(partition.topic(), 1);
+        GroupCalls calls = new AdminCalls(old.admin()).groups();
+        Map<String, Map<TopicPartition, OffsetAndMetadata>> offsets = IntStream.range(0, 40)
+                .boxed()
+                .collect(Collectors.toMap(
+                        number -> rig.name("group" + number),
+                        number -> Map.of(partition, new OffsetAndMetadata(number))));
+        await().ignoreExceptions()
+                .untilAsserted(() -> calls.commit(offsets).values().forEach(Rig::get));
+
+        assertThat(calls.committed(offsets.keySet()).all()).isEqualTo(offsets);
     }
 
     @Test

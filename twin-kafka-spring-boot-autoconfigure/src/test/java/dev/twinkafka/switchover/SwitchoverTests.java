@@ -348,7 +348,7 @@ class SwitchoverTests {
                 .move(SecurityContext.NONE, "secondary", "another", true, null)
                 .result();
         assertThat(asked.outcome()).isEqualTo(Switchover.Outcome.INCOMPLETE);
-        assertThat(asked.reasons()).singleElement().asString().startsWith("It could not finish: ");
+        assertThat(asked.reasons().get(0)).startsWith("It could not finish: ");
     }
 
     @Test

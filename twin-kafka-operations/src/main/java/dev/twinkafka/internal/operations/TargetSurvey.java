@@ -140,7 +140,7 @@ final class TargetSurvey {
                     "The list of groups may be incomplete: the " + source.alias()
                             + " cluster hides those that this login may not describe. Grant it Describe on the cluster and on all groups.");
         }
-        return new GroupSurvey(survey.groups(), failures);
+        return new GroupSurvey(survey.groups(), failures, survey.unanswered());
     }
 
     private static Set<String> emptyOf(AdminCalls source, SourceView view) {

@@ -78,7 +78,9 @@ public final class SwitchoverEndpoint {
                     to,
                     0,
                     List.of(),
-                    List.of("It could not finish: " + requests.get().clusters().describe(e)),
+                    List.of(
+                            "It could not finish: " + requests.get().clusters().describe(e),
+                            "Ask again. If the move was made, the answer is ALREADY_ACTIVE."),
                     List.of(),
                     null));
         }

@@ -29,8 +29,9 @@ import org.apache.kafka.common.TopicPartition;
  * The groups on one cluster and what they read, whether or not they have committed.
  *
  * @param failures why some may be missing
+ * @param unanswered those of the failures that are no refusal, and so may pass
  */
-public record GroupSurvey(List<Group> groups, List<String> failures) {
+public record GroupSurvey(List<Group> groups, List<String> failures, List<String> unanswered) {
 
     /**
      * @param topics those that it has offsets in, or that its members are assigned
@@ -67,9 +68,8 @@ public record GroupSurvey(List<Group> groups, List<String> failures) {
     /** @throws KafkaException if the cluster does not answer at all */
     public static GroupSurvey of(Cluster cluster, Predicate<String> wanted) {
         GroupCalls.Listing all = cluster.readingAdmin().groups().list();
-        GroupSurvey survey = new GroupSurvey(new ArrayList<>(), new ArrayList<>());
-        all.failures()
-                .forEach(error -> survey.failures.add("Some groups could not be listed: " + cluster.describe(error)));
+        GroupSurvey survey = new GroupSurvey(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        all.failures().forEach(error -> survey.failed("Some groups could not be listed", cluster, error));
         Map<Boolean, List<GroupCalls.Listed>> byKind = all.groups().stream()
                 .filter(listing -> wanted.test(listing.id()))
                 .collect(Collectors.partitioningBy(GroupCalls.Listed::shares));
@@ -98,7 +98,7 @@ public record GroupSurvey(List<Group> groups, List<String> failures) {
                 offsets.get(id).keySet().forEach(partition -> topics.add(partition.topic()));
                 groups.add(new Group(id, topics, offsets.get(id), listing.live() || !its.isEmpty(), false));
             } catch (KafkaException e) {
-                failures.add("The group " + Printable.quoted(id) + " could not be read: " + cluster.describe(e));
+                failed("The group " + Printable.quoted(id) + " could not be read", cluster, e);
             }
         }
     }
@@ -110,7 +110,15 @@ public record GroupSurvey(List<Group> groups, List<String> failures) {
             cluster.readingAdmin().groups().sharedBy(id).forEach(partition -> topics.add(partition.topic()));
             groups.add(new Group(id, topics, Map.of(), listing.live(), true));
         } catch (KafkaException e) {
-            failures.add("The share group " + Printable.quoted(id) + " could not be read: " + cluster.describe(e));
+            failed("The share group " + Printable.quoted(id) + " could not be read", cluster, e);
+        }
+    }
+
+    private void failed(String what, Cluster cluster, Throwable error) {
+        String failure = what + ": " + cluster.describe(error);
+        failures.add(failure);
+        if (!(error instanceof KafkaException refusal && AdminCalls.isRefusal(refusal))) {
+            unanswered.add(failure);
         }
     }
 

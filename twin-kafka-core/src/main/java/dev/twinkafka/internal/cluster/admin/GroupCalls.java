@@ -7,12 +7,14 @@ import dev.twinkafka.internal.support.KafkaLine;
 import dev.twinkafka.internal.support.Lazy;
 import dev.twinkafka.internal.support.Printable;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.WeakHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -23,10 +25,12 @@ import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsResult;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
+import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.MemberToRemove;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
@@ -67,7 +71,11 @@ public final class GroupCalls {
 
     private static final Supplier<OtherGroups> OTHERS = new Lazy<>(OtherGroups::ofThisClient);
 
-    private static final int FURTHER_COMMIT_MS = 100;
+    private static final int FURTHER_GROUP_MS = 100;
+    private static final int PROBE_MS = 2_000;
+
+    /** By client, whether its brokers give the offsets of many groups in one answer. */
+    private static final Map<Admin, Boolean> BATCHING = Collections.synchronizedMap(new WeakHashMap<>());
 
     private final Admin client;
 
@@ -137,7 +145,7 @@ public final class GroupCalls {
         return committed(List.of(group)).get(group);
     }
 
-    /** The offsets of many groups, with one request to each coordinator. */
+    /** The offsets of many groups, with one request to each coordinator from Kafka 3.0 on. */
     public Answers<String, Map<TopicPartition, OffsetAndMetadata>> committed(Collection<String> groups) {
         return committed(groups, false);
     }
@@ -145,19 +153,46 @@ public final class GroupCalls {
     private Answers<String, Map<TopicPartition, OffsetAndMetadata>> committed(
             Collection<String> groups, boolean onlyStable) {
         Map<String, KafkaFuture<Map<TopicPartition, OffsetAndMetadata>>> asked = new HashMap<>();
-        if (!groups.isEmpty()) {
+        // Where brokers take one group at a time, Kafka's client backs off for up to a second between the groups of one
+        // call.
+        boolean singly = groups.size() > 1 && !batchesOffsets();
+        List<Collection<String>> calls = singly
+                ? groups.stream().<Collection<String>>map(List::of).toList()
+                : groups.isEmpty() ? List.of() : List.of(groups);
+        for (Collection<String> call : calls) {
             ListConsumerGroupOffsetsResult result = client.listConsumerGroupOffsets(
-                    groups.stream()
+                    call.stream()
                             .collect(
                                     Collectors.toMap(Function.identity(), group -> new ListConsumerGroupOffsetsSpec())),
                     new ListConsumerGroupOffsetsOptions()
                             .requireStable(onlyStable)
-                            .timeoutMs(READ_TIMEOUT_MS));
-            groups.forEach(group -> asked.put(group, result.partitionsToOffsetAndMetadata(group)));
+                            .timeoutMs(timeoutFor(calls.size())));
+            call.forEach(group -> asked.put(group, result.partitionsToOffsetAndMetadata(group)));
         }
         Answers<String, Map<TopicPartition, OffsetAndMetadata>> answers = Answers.of(asked, HashMap::new);
         answers.found().values().forEach(offsets -> offsets.values().removeIf(Objects::isNull));
         return orWhereMissing(HashMap::new, answers);
+    }
+
+    /** The client does not say. Kafka 3.0 brought both that and the listing of transactions, which needs no right. */
+    private boolean batchesOffsets() {
+        Boolean known = BATCHING.get(client);
+        if (known != null) {
+            return known;
+        }
+        KafkaException failure = AdminCalls.failureOf(client.listTransactions(new ListTransactionsOptions()
+                        .filterProducerIds(List.of(-1L))
+                        .timeoutMs(PROBE_MS))
+                .all());
+        if (failure == null || AdminCalls.isRefusal(failure)) {
+            BATCHING.put(client, !(failure instanceof UnsupportedVersionException));
+        }
+        return !(failure instanceof UnsupportedVersionException);
+    }
+
+    /** Each call takes two requests, which the client sends to a broker in turn, so all get more time. */
+    private static int timeoutFor(int calls) {
+        return Math.min(AdminCalls.WRITE_TIMEOUT_MS, READ_TIMEOUT_MS + FURTHER_GROUP_MS * (calls - 1));
     }
 
     /** Whether a transaction that is still open has committed over any of the group's offsets. */
@@ -193,9 +228,9 @@ public final class GroupCalls {
         return requireNonNull(commit(Map.of(group, offsets)).get(group));
     }
 
-    /** The same for many. Each takes two requests, which the client sends to a broker in turn, so all get more time. */
+    /** The same for many. */
     public Map<String, KafkaFuture<Void>> commit(Map<String, Map<TopicPartition, OffsetAndMetadata>> groups) {
-        int timeout = Math.min(AdminCalls.WRITE_TIMEOUT_MS, READ_TIMEOUT_MS + FURTHER_COMMIT_MS * (groups.size() - 1));
+        int timeout = timeoutFor(groups.size());
         Map<String, KafkaFuture<Void>> writes = new TreeMap<>();
         groups.forEach((group, offsets) -> writes.put(
                 group,

@@ -16,6 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -33,8 +34,12 @@ record RouteGroups(
 
     private static final OffsetNote.Pairing ELSEWHERE = new OffsetNote.Pairing(false, 0, 0);
 
+    /** @throws KafkaException if a group does not answer, since that may be a route, or one that a move would leave without records */
     static RouteGroups find(Cluster source, Cluster target) {
         RouteGroups routes = new RouteGroups(GroupSurvey.of(source, group -> true), new TreeMap<>(), new HashSet<>());
+        if (!routes.survey.unanswered().isEmpty()) {
+            throw new KafkaException(routes.survey.unanswered().get(0));
+        }
         for (GroupSurvey.Group group : routes.survey.groups()) {
             group.offsets().forEach((partition, offset) -> {
                 OffsetNote note = OffsetNote.parse(offset.metadata());
