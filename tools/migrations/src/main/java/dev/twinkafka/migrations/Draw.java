@@ -30,7 +30,8 @@ record Draw(List<Service> services, boolean exactRoutes, boolean exactTotals) {
     /** @param old whether a cluster is too old for offsets in transactions, and for the new group protocols */
     static Draw of(long seed, boolean old, List<ListenerForm> required) {
         Random random = new Random(new SplittableRandom(seed).nextLong());
-        boolean exactTotals = random.nextBoolean() && !old;
+        boolean exactRoutes = random.nextBoolean() && !old;
+        boolean exactTotals = exactRoutes || (random.nextBoolean() && !old);
         List<ListenerForm> forms = new ArrayList<>(List.of(ListenerForm.values()));
         // It would read only two of the partitions, and nothing would keep its offsets from expiring.
         forms.remove(ListenerForm.ASSIGNED_PARTITIONS);
@@ -55,7 +56,7 @@ record Draw(List<Service> services, boolean exactRoutes, boolean exactTotals) {
                                 random.nextBoolean()),
                         cloudStream(1 + random.nextInt(2)),
                         streams(exactTotals)),
-                random.nextBoolean() && !old,
+                exactRoutes,
                 exactTotals);
     }
 

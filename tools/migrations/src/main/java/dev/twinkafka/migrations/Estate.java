@@ -26,7 +26,6 @@ import org.springframework.util.StringUtils;
 final class Estate implements AutoCloseable {
 
     static final Duration PATIENCE = Duration.ofMinutes(3);
-    static final String RUNNER = "runner";
 
     final Draw draw;
     final Path journals;
@@ -56,7 +55,7 @@ final class Estate implements AutoCloseable {
         Topics.ALL.forEach(site("primary")::create);
         this.outsiders = new Outsiders(journals, site("primary"));
         for (int runner = 0; runner < 2; runner++) {
-            add(RUNNER, Runners.READY, runners.program());
+            add(Timeline.RUNNERS, Runners.READY, runners.program());
         }
         for (Service service : draw.services()) {
             for (int instance = 0; instance < service.instances(); instance++) {
@@ -89,6 +88,16 @@ final class Estate implements AutoCloseable {
                     .forEach(setting -> arguments.add("--" + setting));
             return Child.start(folder.resolve(life + ".log"), jvmOptions, ServiceMain.class, arguments);
         };
+    }
+
+    /** As a deployment does. The caller has the host. */
+    void restart(Host host) {
+        timeline.during(Timeline.Kind.INTERRUPTED, host.life(), () -> {
+            if (!host.stop()) {
+                findings.add(Findings.Wrong.STUCK, "SIGTERM", host.life());
+            }
+        });
+        host.startAgain();
     }
 
     Site site(String name) {

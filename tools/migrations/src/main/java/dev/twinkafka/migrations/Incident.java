@@ -2,7 +2,7 @@ package dev.twinkafka.migrations;
 
 import java.util.function.Consumer;
 
-/** What happens to a migration beside its waves: an outage, a step for an outsider, or an operator's mistake. */
+/** What happens to a migration beside its waves: an outage, a step for an outsider, an operator's mistake, or a lull. */
 enum Incident {
     FAILOVER(Incidents::failOver),
     HANDOVER(Incidents::handOver),
@@ -13,7 +13,8 @@ enum Incident {
     RECREATED_SOURCE(Incidents::recreateSource),
     STRAY_MEMBER(Incidents::joinOnStandby),
     PAUSED_ROUTE(Incidents::pauseRoute),
-    EARLY_RETIRE(Incidents::retireTooEarly);
+    EARLY_RETIRE(Incidents::retireTooEarly),
+    LULL(Incidents::lull);
 
     private final Consumer<Incidents> steps;
 

@@ -47,12 +47,12 @@ record Incidents(Estate estate, Storm storm, Moves moves, Random random) {
                 estate.draw.services(),
                 () -> storm.withoutHeavyFaults(() -> storm.withTheBrokers(() -> {
                     Site dead = estate.site(moves.clusterOf(victim));
-                    Timeline.Span fault = estate.timeline.begin(Timeline.Kind.FAULT, "KILL_CLUSTER");
+                    Timeline.Span fault = estate.timeline.begin(Timeline.Kind.FAULT, Timeline.BROKERS);
                     estate.findings.count("Faults: heavy, KILL_CLUSTER");
                     dead.brokers().killAll();
                     long until = System.nanoTime() + OUTAGE.toNanos();
                     estate.timeline.during(Timeline.Kind.DEAD, dead.name(), () -> {
-                        moves.expectRefusal(List.of(victim), "a dead cluster");
+                        moves.expectRefusal(List.of(victim), "a dead cluster", "REFUSED|INCOMPLETE");
                         moves.force(
                                 moves.on(dead.name()).stream()
                                         .filter(Service::writesOrders)
@@ -61,7 +61,7 @@ record Incidents(Estate estate, Storm storm, Moves moves, Random random) {
                         Time.pauseUntil(until);
                     });
                     dead.revive();
-                    fault.end();
+                    fault.endAt(System.currentTimeMillis() + Fault.AFTERMATH.toMillis());
                 })));
     }
 
@@ -92,7 +92,7 @@ record Incidents(Estate estate, Storm storm, Moves moves, Random random) {
             String to = standbyOf(wave.get(0)).name();
             String[] words = {"switchover", "--name", Moves.names(wave), "--to", to};
             Duration limit = Duration.ofMillis(random.nextInt(6_000, 16_000));
-            Timeline.Span fault = estate.timeline.begin(Timeline.Kind.FAULT, "KILL_COMMAND");
+            Timeline.Span fault = estate.timeline.begin(Timeline.Kind.FAULT, Timeline.RUNNERS);
             boolean moved = moves.note(wave, to, false, () -> estate.runners.killedAfter(limit, words));
             fault.end();
             if (!moved) {
@@ -139,21 +139,16 @@ record Incidents(Estate estate, Storm storm, Moves moves, Random random) {
                             "secondary",
                             false);
                     Host host = estate.hosts(restarted.name()::equals).get(0);
-                    estate.timeline.during(Timeline.Kind.FAULT, "DELETE_CONTROL_TOPIC", () -> {
+                    estate.timeline.strike(Timeline.BROKERS, Fault.AFTERMATH, () -> {
                         sites.forEach(site -> site.delete(site.topics().stream()
                                 .filter(topic -> topic.startsWith("__twin-control"))
                                 .toList()));
-                        Estate.require(
-                                "an instance is free",
-                                () -> host.ifFree(() -> {
-                                    host.stop();
-                                    host.startAgain();
-                                }));
+                        Estate.require("an instance is free", () -> host.ifFree(() -> estate.restart(host)));
                     });
                     long since = System.currentTimeMillis();
                     Estate.require(
                             "all instances know their cluster again",
-                            () -> estate.hosts(service -> !service.equals(Estate.RUNNER)).stream()
+                            () -> estate.hosts(service -> !service.equals(Timeline.RUNNERS)).stream()
                                     .allMatch(each -> estate.entriesOf(each, Journal.Kind.HEALTH, since)
                                             .anyMatch(health -> health.value().equals("UP"))));
                 }));
@@ -213,7 +208,7 @@ record Incidents(Estate estate, Storm storm, Moves moves, Random random) {
                             standbyOf(service), service.readers().get(0));
                     long since = System.currentTimeMillis();
                     estate.timeline.during(Timeline.Kind.SPLIT, service.name(), () -> {
-                        moves.expectRefusal(List.of(service), "a stray member on the standby");
+                        moves.expectRefusal(List.of(service), "a stray member on the standby", "already has members");
                         if (Estate.within(
                                 ALARM,
                                 () -> estate.hosts(service.name()::equals).stream()
@@ -221,6 +216,11 @@ record Incidents(Estate estate, Storm storm, Moves moves, Random random) {
                                                 .anyMatch(
                                                         health -> health.value().equals("DOWN"))))) {
                             estate.findings.count("Lights: alarms for a split group");
+                        } else {
+                            estate.findings.add(
+                                    Findings.Wrong.FALSE_LIGHT,
+                                    "health of a split group",
+                                    service.name() + " did not go DOWN");
                         }
                     });
                     stray.stop();
@@ -241,7 +241,7 @@ record Incidents(Estate estate, Storm storm, Moves moves, Random random) {
                                     .anyMatch(host -> estate.entriesOf(host, Journal.Kind.ACKNOWLEDGED, since)
                                             .findAny()
                                             .isPresent()));
-                    moves.expectRefusal(List.of(service), "a paused route");
+                    moves.expectRefusal(List.of(service), "a paused route", "offsets behind");
                     askStatus(List.of(Topics.ORDERS));
                     order("resume", Runners.routeFrom(from));
                 }));
@@ -259,22 +259,36 @@ record Incidents(Estate estate, Storm storm, Moves moves, Random random) {
     private void askStatus(List<String> topics) {
         long asked = System.currentTimeMillis();
         Runners.Answer answer = estate.runners.command("status");
-        estate.findings.count("Lights: status while records were missing");
-        if (answer.exitCode() == 0) {
-            Topics.CLUSTERS.stream()
-                    .flatMap(cluster -> estate.lacking(cluster, topics, asked).stream())
-                    .forEach(id -> estate.findings.add(Findings.Wrong.FALSE_LIGHT, "status", "Exit 0 without " + id));
+        List<String> missing = Topics.CLUSTERS.stream()
+                .flatMap(cluster -> estate.lacking(cluster, topics, asked).stream())
+                .toList();
+        if (!missing.isEmpty()) {
+            estate.findings.count("Lights: status while records were missing");
+            if (answer.exitCode() == 0) {
+                estate.findings.add(Findings.Wrong.FALSE_LIGHT, "status", "Exit 0 without " + missing.get(0));
+            }
         }
     }
 
     /** The outsiders still write there. */
     void retireTooEarly() {
-        Runners.Answer answer = estate.runners.command("retire", "primary", "--quiet", "10s");
-        LOG.info("retire: {}", answer);
+        moves.insist("an answer of retire", () -> {
+            Runners.Answer answer = estate.runners.command("retire", "primary", "--quiet", "10s");
+            LOG.info("retire: {}", answer);
+            if (answer.exitCode() == 0) {
+                estate.findings.add(
+                        Findings.Wrong.FALSE_LIGHT, "retire", "It retired a cluster that was being written: " + answer);
+            }
+            return answer.exitCode() == 0 || answer.exitCode() == 1;
+        });
         estate.findings.count("Lights: retirements that had to be refused");
-        if (answer.exitCode() == 0) {
-            estate.findings.add(
-                    Findings.Wrong.FALSE_LIGHT, "retire", "It retired a cluster that was being written: " + answer);
-        }
+    }
+
+    /** Each wave then has a dry run, and no fault excuses a failure or a repeat. */
+    void lull() {
+        storm.inALull(() -> {
+            storm.withoutHeavyFaults(() -> Time.pause(Fault.AFTERMATH.multipliedBy(2)));
+            return true;
+        });
     }
 }

@@ -1,6 +1,5 @@
 package dev.twinkafka.migrations;
 
-
 import dev.twinkafka.faults.lab.Time;
 import dev.twinkafka.migrations.services.Bursts;
 import dev.twinkafka.migrations.witness.Findings;
@@ -159,7 +158,8 @@ final class Migration {
     private void switchOff() {
         estate.readLogs("primary", Topics.ALL);
         estate.site("primary").brokers().killAll();
-        long since = System.currentTimeMillis();
+        // An earlier answer may not have missed the cluster yet.
+        long since = System.currentTimeMillis() + 12_000;
         Estate.require(
                 "every instance is UP, and writes, without the old cluster",
                 () -> estate.draw.services().stream()

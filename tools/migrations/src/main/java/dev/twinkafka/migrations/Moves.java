@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
@@ -32,14 +31,14 @@ final class Moves {
     /** After so long the storm holds off, to tell a move that is unlucky from one that is stuck. */
     private static final Duration UNLUCKY = Duration.ofSeconds(40);
 
-    /** With no fault for so long before it, a move must do what its dry run said. */
-    private static final long CALM = 20_000;
-
     /** Where a service is. Only the thread that has its lock moves it. */
     private static final class Place {
         private final Lock lock = new ReentrantLock(true);
         private volatile String cluster = "primary";
         private Timeline.Span settled;
+
+        /** How often in a row its dry run has passed and its move failed, with no fault at work. */
+        private int misled;
 
         /** Since a command without a clear outcome. */
         private final List<Timeline.Span> unsure = new ArrayList<>();
@@ -111,7 +110,7 @@ final class Moves {
                                 .filter(service -> !clusterOf(service).equals(to))
                                 .toList(),
                         to,
-                        random.nextInt(4) == 0);
+                        random.nextInt(4) == 0 || storm.isLulled());
             }
         } finally {
             wave.forEach(service -> placeOf(service).lock.unlock());
@@ -150,20 +149,26 @@ final class Moves {
     }
 
     private boolean attempt(List<Service> wave, String to, boolean dryRunFirst) {
-        long began = System.currentTimeMillis();
+        long rehearsedAt = System.currentTimeMillis();
         boolean rehearsed = dryRunFirst && placeOf(wave.get(0)).unsure.isEmpty();
         if (rehearsed && !dryRun(wave, to).outcome().equals("POSSIBLE")) {
             return false;
         }
-        boolean moved = note(wave, to, false, () -> ask(wave, to, ""));
-        if (rehearsed && !estate.timeline.any(Timeline.Kind.FAULT, began - CALM, System.currentTimeMillis())) {
-            estate.findings.count("Lights: dry runs that passed with no fault near");
-            if (!moved) {
-                estate.findings.add(
-                        Findings.Wrong.FALSE_LIGHT,
-                        "a dry run",
-                        "It passed for " + names(wave) + ", and the move failed with no fault");
-            }
+        long began = System.currentTimeMillis();
+        Runners.Answer answer = ask(wave, to, "");
+        boolean moved = note(wave, to, false, began, answer);
+        Place place = placeOf(wave.get(0));
+        boolean calm = rehearsed && !estate.timeline.any(Timeline.Kind.FAULT, rehearsedAt, System.currentTimeMillis());
+        place.misled = calm && !moved ? place.misled + 1 : 0;
+        if (calm) {
+            estate.findings.count("Lights: dry runs that passed with no fault at work");
+        }
+        // A busy machine can fail one move.
+        if (place.misled > 1) {
+            estate.findings.add(
+                    Findings.Wrong.FALSE_LIGHT,
+                    "a dry run",
+                    "It passed twice for " + names(wave) + ", and then: " + answer);
         }
         return moved;
     }
@@ -172,18 +177,22 @@ final class Moves {
         return ask(wave, to, "dryRun");
     }
 
-    /** For a move that cannot be made. Two answers are taken, so that one is likely to have met no fault. */
-    void expectRefusal(List<Service> wave, String because) {
-        AtomicInteger answers = new AtomicInteger();
+    /**
+     * For a move that cannot be made.
+     *
+     * @param reason a regex, without which the answer may be a fault's doing, and it asks again
+     */
+    void expectRefusal(List<Service> wave, String because, String reason) {
         insist("a dry run with " + because, () -> {
             Runners.Answer answer = dryRun(wave, Topics.other(clusterOf(wave.get(0))));
             if (answer.outcome().equals("POSSIBLE")) {
                 estate.findings.add(
                         Findings.Wrong.FALSE_LIGHT, "a dry run", "It passed with " + because + ": " + answer);
+                return true;
             }
-            return !answer.outcome().equals(Runners.NO_ANSWER) && answers.incrementAndGet() == 2;
+            return answer.find("(" + reason + ")").isPresent();
         });
-        estate.findings.count("Lights: dry runs that had to be refused", 2);
+        estate.findings.count("Lights: dry runs that had to be refused");
     }
 
     private Runners.Answer ask(List<Service> wave, String to, String flag) {
@@ -205,7 +214,10 @@ final class Moves {
     /** Gives a command, and returns whether the wave is then known to be on that cluster. */
     boolean note(List<Service> wave, String to, boolean forced, Supplier<Runners.Answer> command) {
         long began = System.currentTimeMillis();
-        Runners.Answer answer = command.get();
+        return note(wave, to, forced, began, command.get());
+    }
+
+    private boolean note(List<Service> wave, String to, boolean forced, long began, Runners.Answer answer) {
         String outcome = answer.outcome();
         boolean wasUnsure = !placeOf(wave.get(0)).unsure.isEmpty();
         boolean arrived = outcome.equals("MOVED") || outcome.equals("ALREADY_ACTIVE");

@@ -1,7 +1,6 @@
 package dev.twinkafka.migrations;
 
 import dev.twinkafka.faults.lab.Time;
-import dev.twinkafka.migrations.witness.Timeline;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -49,31 +48,25 @@ final class Storm implements AutoCloseable {
         Deque<Fault> deck = new ArrayDeque<>();
         while (goesOn.getAsBoolean()) {
             if (deck.isEmpty()) {
-                List<Fault> all = new ArrayList<>(Fault.all(isHeavy));
+                List<Fault> all = new ArrayList<>(Fault.all(isHeavy, estate));
                 Collections.shuffle(all, random);
                 deck.addAll(all);
             }
-            if (lulls.get() > 0) {
-                Time.pause(Duration.ofMillis(200));
-            } else if (isHeavy
-                    ? holding(heavy, () -> strike(deck.remove(), true, random))
-                    : strike(deck.remove(), false, random)) {
+            BooleanSupplier strike = () -> lulls.get() == 0 && deck.element().strike(estate, brokers, random);
+            if (!(isHeavy ? holding(heavy, strike) : strike.getAsBoolean())) {
+                // A brief fault makes way for the next, since a heavy one may have its victims for long.
+                if (!isHeavy && lulls.get() == 0) {
+                    deck.remove();
+                }
+                Time.pause(Duration.ofMillis(100));
+            } else {
+                deck.remove();
                 long until = System.nanoTime()
                         + Duration.ofMillis(isHeavy ? random.nextInt(6_000, 16_000) : random.nextInt(500, 2_000))
                                 .toNanos();
                 Time.within(Estate.PATIENCE, () -> System.nanoTime() - until > 0 || !goesOn.getAsBoolean());
             }
         }
-    }
-
-    private boolean strike(Fault fault, boolean isHeavy, Random random) {
-        Timeline.Span span = estate.timeline.begin(Timeline.Kind.FAULT, fault.name());
-        boolean struck = fault.strike(estate, brokers, random);
-        span.end();
-        if (struck) {
-            estate.findings.count("Faults: " + (isHeavy ? "heavy, " : "brief, ") + fault);
-        }
-        return struck;
     }
 
     private static boolean holding(Lock lock, BooleanSupplier action) {
@@ -99,6 +92,10 @@ final class Storm implements AutoCloseable {
             action.run();
             return true;
         });
+    }
+
+    boolean isLulled() {
+        return lulls.get() > 0;
     }
 
     /** No fault begins meanwhile. */

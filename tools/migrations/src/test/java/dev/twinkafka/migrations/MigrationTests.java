@@ -49,6 +49,7 @@ class MigrationTests {
         assertThat(findings.counted("Retirements")).isOne();
         assertThat(findings.counted("Handovers")).isPositive();
         assertThat(findings.counted("Lights: sends")).isGreaterThan(100);
+        assertThat(findings.counted("Lights: reads")).isGreaterThan(100);
         assertThat(findings.counted("Records: processed"))
                 .isGreaterThan(8 * findings.counted("Records: acknowledged") / 3);
     }

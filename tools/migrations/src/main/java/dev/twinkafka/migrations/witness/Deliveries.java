@@ -15,6 +15,14 @@ final class Deliveries {
     /** How long the effects of a fault may take to show, as through a session's timeout. */
     static final long AFTERMATH = 30_000;
 
+    /** How long an instance may take to finish the records in hand, after a freeze or a force. */
+    static final long WAKING = 10_000;
+
+    private static final String REDELIVERED = "Kafka delivered it again on the same cluster, after a fault";
+
+    /** The longest that any form of listener leaves a record uncommitted, with time for a fault. Kafka repeats none that is older. */
+    private static final long UNCOMMITTED = 120_000;
+
     private final Reader reader;
     private final Timeline timeline;
     private final Set<String> storedTwice;
@@ -64,42 +72,68 @@ final class Deliveries {
     }
 
     private Optional<String> causeOfRepeat(Journal.Entry earlier, Journal.Entry again) {
-        if (storedTwice.contains(again.value())) {
+        List<Timeline.Span> moves = timeline.between(
+                        Timeline.Kind.MOVING, reader.service(), earlier.time(), again.time())
+                .toList();
+        if (isSecondCopy(
+                again,
+                moves.stream()
+                        .filter(move -> move.from() > earlier.time() && move.to() < again.time())
+                        .toList())) {
             return Optional.of("an at-least-once route copied it twice");
-        }
-        if (timeline.any(Timeline.Kind.FORCED, reader.service(), earlier.time(), again.time())) {
-            return Optional.of("a forced move");
         }
         Long handover = announced.floorKey(again.time());
         if (handover != null && handover >= earlier.time() && announced.merge(handover, -1L, Long::sum) >= 0) {
             return Optional.of("a handover had said so");
         }
-        Optional<Timeline.Span> move = timeline.between(
-                        Timeline.Kind.MOVING, reader.service(), earlier.time(), again.time())
-                .findFirst();
-        long leftBy = Math.min(again.time(), move.map(Timeline.Span::to).orElse(again.time()));
-        if (timeline.any(Timeline.Kind.INTERRUPTED, earlier.life(), earlier.time(), leftBy) || hasJustWoken(again)) {
-            return Optional.of("its instance was killed or given up before its commit");
+        // A planned move commits all that was processed, so only what happened up to the first move counts.
+        long leftBy = Math.min(
+                earlier.time() + UNCOMMITTED,
+                moves.isEmpty()
+                        ? again.time()
+                        : Math.min(again.time(), moves.get(0).to()));
+        if (timeline.any(Timeline.Kind.FORCED, reader.service(), earlier.time() - WAKING, leftBy)) {
+            return Optional.of("a forced move");
+        }
+        if (timeline.any(Timeline.Kind.INTERRUPTED, earlier.life(), earlier.time(), leftBy)
+                || hasJustWoken(earlier)
+                || hasJustWoken(again)) {
+            return Optional.of("its instance was stopped or given up before its commit");
         }
         NavigableSet<Long> ofPartition =
                 rewinds.computeIfAbsent(Topics.partitionOf(again.value()), partition -> new TreeSet<>());
-        boolean movedBetween = move.filter(span -> span.from() > earlier.time() && span.to() < again.time())
-                .isPresent();
-        if (!movedBetween
+        if (moves.stream().noneMatch(move -> move.from() > earlier.time() && move.to() < again.time())
                 && earlier.detail().equals(again.detail())
-                && timeline.any(Timeline.Kind.FAULT, earlier.time() - AFTERMATH, again.time())) {
+                && again.time() - earlier.time() < UNCOMMITTED
+                && timeline.struck(reader.service(), earlier.time(), again.time())) {
             ofPartition.add(again.time());
-            return Optional.of("Kafka delivered it again on the same cluster, after a fault");
+            return Optional.of(REDELIVERED);
         }
         // The group was reading the partition again when it moved.
         return Optional.ofNullable(ofPartition.ceiling(earlier.time()))
-                .filter(rewind -> move.isPresent() && rewind <= leftBy)
-                .map(rewind -> "Kafka delivered it again on the same cluster, after a fault");
+                .filter(rewind -> !moves.isEmpty() && rewind <= leftBy)
+                .map(rewind -> REDELIVERED);
+    }
+
+    /** A starter's move skips the second copies that there are, so one after it must be from a runner that was struck about then. */
+    private boolean isSecondCopy(Journal.Entry again, List<Timeline.Span> movesBetween) {
+        return storedTwice.contains(again.value())
+                && again.detail().equals(Journal.COPY)
+                && (movesBetween.isEmpty()
+                        || timeline.between(
+                                        Timeline.Kind.INTERRUPTED,
+                                        movesBetween
+                                                        .get(movesBetween.size() - 1)
+                                                        .from()
+                                                - AFTERMATH,
+                                        again.time())
+                                .anyMatch(span ->
+                                        Journal.serviceOf(span.subject()).equals(Timeline.RUNNERS)));
     }
 
     /** An instance that wakes from a freeze finishes the records in hand. */
     private boolean hasJustWoken(Journal.Entry entry) {
-        return timeline.any(Timeline.Kind.INTERRUPTED, entry.life(), entry.time() - 5_000, entry.time());
+        return timeline.any(Timeline.Kind.INTERRUPTED, entry.life(), entry.time() - WAKING, entry.time());
     }
 
     private Optional<String> causeOfDelay(Journal.Entry sent, Journal.Entry processed) {

@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -109,7 +110,11 @@ public record Ledger(List<Reader> readers, Timeline timeline, boolean exactRoute
                 .forEach(result -> {
                     Long earlier = writtenAt.put(result.value(), result.time());
                     if (earlier != null
-                            && !timeline.any(Timeline.Kind.FORCED, reader.service(), earlier, result.time())) {
+                            && !timeline.any(
+                                    Timeline.Kind.FORCED,
+                                    reader.service(),
+                                    earlier,
+                                    Math.min(result.time(), earlier + DELIVERY))) {
                         findings.add(
                                 Findings.Wrong.REPEATED,
                                 "the results of " + reader.group(),
@@ -120,7 +125,16 @@ public record Ledger(List<Reader> readers, Timeline timeline, boolean exactRoute
 
     private void judgeTotals(Logs logs, Set<String> ids, Findings findings) {
         Map<String, Seen> totals = new HashMap<>();
-        logs.now(LAST_CLUSTER, Topics.TOTALS).forEach(total -> totals.put(total.key(), Seen.parse(total.value())));
+        logs.now(LAST_CLUSTER, Topics.TOTALS)
+                .forEach(total -> totals.merge(
+                        total.key(),
+                        Seen.parse(total.value()),
+                        // A route's second copy of an older total may come last.
+                        (earlier, later) -> exactRoutes
+                                        || later.numbers().cardinality()
+                                                >= earlier.numbers().cardinality()
+                                ? later
+                                : earlier));
         for (String id : ids) {
             Seen seen = totals.get(Journal.writerOf(id));
             if (seen == null || !seen.numbers().get(Journal.numberOf(id))) {
@@ -146,11 +160,17 @@ public record Ledger(List<Reader> readers, Timeline timeline, boolean exactRoute
             if (entry.kind() == Journal.Kind.PROCESSED && aborted.contains(entry.value())) {
                 findings.add(Findings.Wrong.ABORTED_BUT_SEEN, entry.subject(), entry.toString());
             } else if (entry.kind() == Journal.Kind.FAILED) {
-                long from = entry.time() - Deliveries.AFTERMATH;
-                if (timeline.any(Timeline.Kind.DEAD, entry.time() - DELIVERY, entry.time())
-                        || timeline.any(Timeline.Kind.INTERRUPTED, entry.life(), from, entry.time())
+                String service = Journal.serviceOf(entry.life());
+                if (timeline.between(Timeline.Kind.DEAD, entry.time() - DELIVERY, entry.time())
+                                .anyMatch(outage -> !timeline.settledOn(service, outage.from(), outage.from())
+                                        .equals(Optional.of(Topics.other(outage.subject()))))
+                        || timeline.any(
+                                Timeline.Kind.INTERRUPTED,
+                                entry.life(),
+                                entry.time() - Deliveries.AFTERMATH,
+                                entry.time())
                         || (entry.detail().startsWith("transaction")
-                                && timeline.any(Timeline.Kind.FAULT, from, entry.time()))) {
+                                && timeline.struck(service, entry.time() - Deliveries.WAKING, entry.time()))) {
                     findings.count("Records: failed in an outage, an interruption or a struck transaction");
                 } else {
                     findings.add(Findings.Wrong.FAILED_SEND, Journal.serviceOf(entry.life()), entry.toString());

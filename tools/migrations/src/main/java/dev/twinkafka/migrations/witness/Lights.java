@@ -1,8 +1,9 @@
 package dev.twinkafka.migrations.witness;
 
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.Map;
+import java.util.Optional;
 
 /** Holds what the product has shown against what the journals and the logs say. It does no I/O. */
 record Lights(List<Journal.Entry> entries, Logs logs, Timeline timeline, Findings findings) {
@@ -13,37 +14,48 @@ record Lights(List<Journal.Entry> entries, Logs logs, Timeline timeline, Finding
     private static final long ALARM = 30_000;
 
     void judge() {
-        for (String cluster : Topics.CLUSTERS) {
-            judgeMoves(cluster);
-        }
-        entries.stream().filter(entry -> entry.kind() == Journal.Kind.HEALTH).forEach(this::judgeHealth);
-    }
-
-    /** After MOVED a service writes to the new cluster, and after a refusal or a call-off to the same as before. */
-    private void judgeMoves(String cluster) {
-        Set<String> writtenHere = logs.now(cluster, Topics.ORDERS).stream()
+        Map<String, String> origins = new HashMap<>();
+        Topics.CLUSTERS.forEach(cluster -> logs.now(cluster, Topics.ORDERS).stream()
                 .filter(Logs.Stored::original)
-                .map(Logs.Stored::value)
-                .collect(Collectors.toSet());
-        for (Journal.Entry sent : entries) {
-            if (sent.kind() != Journal.Kind.ACKNOWLEDGED
-                    || !sent.subject().equals(Topics.ORDERS)
-                    || !writtenHere.contains(sent.value())) {
-                continue;
-            }
-            String service = Journal.serviceOf(sent.life());
-            if (isSettled(service, Topics.other(cluster), sent)) {
-                findings.add(Findings.Wrong.FALSE_LIGHT, "the outcome of a move", sent + " went to the " + cluster);
-            } else if (isSettled(service, cluster, sent)) {
-                findings.count("Lights: sends that went where the last move said");
+                .forEach(order -> origins.put(order.value(), cluster)));
+        for (Journal.Entry entry : entries) {
+            String origin = origins.get(entry.value());
+            if (entry.kind() == Journal.Kind.HEALTH) {
+                judgeHealth(entry);
+            } else if (origin != null && entry.subject().startsWith(Topics.ORDERS)) {
+                judgeCluster(entry, origin);
             }
         }
     }
 
-    /** A send that a fault holds up may rightly go out after the next move. */
-    private boolean isSettled(String service, String cluster, Journal.Entry sent) {
-        return timeline.between(Timeline.Kind.SETTLED, Timeline.on(service, cluster), sent.time(), sent.time())
-                .anyMatch(span -> span.to() >= Long.parseLong(sent.detail()));
+    /** After MOVED a service uses the new cluster, and after a refusal or a call-off the same as before. */
+    private void judgeCluster(Journal.Entry entry, String origin) {
+        String service = Journal.serviceOf(entry.life());
+        if (entry.kind() == Journal.Kind.ACKNOWLEDGED) {
+            // A send that a fault holds up may rightly go out after the next move.
+            compare(timeline.settledOn(service, entry.time(), Long.parseLong(entry.detail())), origin, "sends", entry);
+        } else if (entry.kind() == Journal.Kind.PROCESSED && !mayFinishOldRecords(entry)) {
+            compare(
+                    timeline.settledOn(service, entry.time(), entry.time()),
+                    entry.detail().equals(Journal.ORIGINAL) ? origin : Topics.other(origin),
+                    "reads",
+                    entry);
+        }
+    }
+
+    private boolean mayFinishOldRecords(Journal.Entry entry) {
+        long from = entry.time() - Deliveries.WAKING;
+        return timeline.any(Timeline.Kind.INTERRUPTED, entry.life(), from, entry.time())
+                || timeline.any(Timeline.Kind.FORCED, Journal.serviceOf(entry.life()), from, entry.time());
+    }
+
+    private void compare(Optional<String> said, String used, String what, Journal.Entry entry) {
+        said.ifPresent(cluster -> {
+            findings.count("Lights: " + what + " held against the outcome of the last move");
+            if (!cluster.equals(used)) {
+                findings.add(Findings.Wrong.FALSE_LIGHT, "the outcome of a move", entry + " was on the " + used);
+            }
+        });
     }
 
     private void judgeHealth(Journal.Entry health) {

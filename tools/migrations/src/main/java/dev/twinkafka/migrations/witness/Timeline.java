@@ -1,9 +1,11 @@
 package dev.twinkafka.migrations.witness;
 
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -14,8 +16,11 @@ import java.util.stream.Stream;
 /** What the operators did and were told, and what the faults did, as spans of time. Any thread may use it. */
 public final class Timeline {
 
+    public static final String RUNNERS = "runner";
+    public static final String BROKERS = "brokers";
+
     public enum Kind {
-        /** Any fault. */
+        /** A fault struck a service, the {@link #RUNNERS} or the {@link #BROKERS}. */
         FAULT,
         /** A life was killed, or was frozen or cut off for long enough to be given up. */
         INTERRUPTED,
@@ -127,6 +132,29 @@ public final class Timeline {
 
     boolean any(Kind kind, String subject, long from, long to) {
         return between(kind, subject, from, to).findAny().isPresent();
+    }
+
+    /** Whether a fault was at work on a service's own processes or links, or on brokers. */
+    boolean struck(String service, long from, long to) {
+        return any(Kind.FAULT, service, from, to) || any(Kind.FAULT, BROKERS, from, to);
+    }
+
+    /** The cluster that the lights gave for a service throughout that time. */
+    Optional<String> settledOn(String service, long from, long to) {
+        return Topics.CLUSTERS.stream()
+                .filter(cluster ->
+                        between(Kind.SETTLED, on(service, cluster), from, from).anyMatch(span -> span.to >= to))
+                .findFirst();
+    }
+
+    /** Notes a fault for as long as it lasts, and then for as long as its effects may take to show. */
+    public void strike(String subject, Duration aftermath, Runnable fault) {
+        Span span = begin(Kind.FAULT, subject);
+        try {
+            fault.run();
+        } finally {
+            span.endAt(System.currentTimeMillis() + aftermath.toMillis());
+        }
     }
 
     public List<String> lines() {

@@ -71,7 +71,7 @@ class WitnessTests {
 
     @ParameterizedTest
     @CsvSource({
-        "FAULT, any, 95, false",
+        "FAULT, billing, 95, false",
         "INTERRUPTED, billing-2, 95, false",
         "INTERRUPTED, billing-1, 115, false",
         "FORCED, shipping, 105, false",
@@ -88,13 +88,43 @@ class WitnessTests {
     }
 
     @ParameterizedTest
-    @CsvSource({"50, 60, 55, true", "50, 60, 10, false", "90, 120, 95, false"})
-    void repeatOnOneClusterNeedsAFaultAndNoMoveBetween(long first, long again, long fault, boolean allowed) {
-        span(Timeline.Kind.FAULT, "any", fault, fault + 1);
+    @CsvSource({
+        "50, 60, billing, 55, true",
+        "50, 60, brokers, 55, true",
+        "50, 60, shipping, 55, false",
+        "50, 60, billing, 10, false",
+        "90, 120, billing, 95, false",
+        "120, 300, billing, 295, false"
+    })
+    void repeatOnOneClusterNeedsAFaultAndNoMoveBetween(
+            long first, long again, String struck, long fault, boolean allowed) {
+        span(Timeline.Kind.FAULT, struck, fault, fault + 1);
         process("billing-1", first, 0, Journal.ORIGINAL);
         process("billing-1", again, 0, Journal.ORIGINAL);
 
         assertThat(judge(0).subjectsOf(Wrong.REPEATED)).hasSize(allowed ? 0 : 1);
+    }
+
+    @Test
+    void forceExcusesNothingThatAnEarlierMoveHadCommitted() {
+        span(Timeline.Kind.MOVING, "billing", 130, 135);
+        span(Timeline.Kind.FORCED, "billing", 130, 135);
+        process("billing-1", 90, 0, Journal.ORIGINAL);
+        process("billing-1", 140, 0, Journal.ORIGINAL);
+
+        assertThat(judge(0).subjectsOf(Wrong.REPEATED)).containsExactly("group");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"90, original, true", "90, copy, false", "120, copy, true", "120, original, false"})
+    void readOnAnotherClusterThanTheLightsSaidIsAFalseLight(long time, String mark, boolean allowed) {
+        logs.put("primary", Topics.ORDERS, List.of(new Logs.Stored("key", "billing-1:0", 1, true)));
+        Journal.Entry read = new Journal.Entry(
+                "billing-1", time * 1_000, Journal.Kind.PROCESSED, Topics.ORDERS + ".group", "billing-1:0", mark);
+
+        new Lights(List.of(read), logs, timeline, findings).judge();
+
+        assertThat(findings.passed()).isEqualTo(allowed);
     }
 
     @Test
