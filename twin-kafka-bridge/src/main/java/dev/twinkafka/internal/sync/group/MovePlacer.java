@@ -82,6 +82,7 @@ public final class MovePlacer implements AutoCloseable {
             Map<TopicPartition, OffsetAndMetadata> copiedUpTo,
             Map<TopicPartition, Long> beginnings,
             TargetLogs logs,
+            Map<TopicPartition, LogPosition> ends,
             Map<TopicPartition, OffsetAndMetadata> returning) {}
 
     private final Route route;
@@ -124,21 +125,27 @@ public final class MovePlacer implements AutoCloseable {
             List<TopicInfo> topics,
             Offsets offsets,
             Map<TopicPartition, OffsetAndMetadata> returning) {
-        // In this order, so that all which the route's offsets cover lies below the target's ends.
+        List<TopicPartition> all = topics.stream()
+                .flatMap(topic -> topic.partitions(List.of()).stream())
+                .toList();
+        // In this order, so that all which the route's offsets cover lies below the target's ends, and each copy's
+        // original below the source's.
+        Map<TopicPartition, OffsetAndMetadata> copiedUpTo =
+                source.readingAdmin().groups().committed(route.source().group());
+        Map<TopicPartition, Long> beginnings =
+                source.readingAdmin().beginnings(all).all();
+        TargetLogs logs = new TargetLogs(
+                source,
+                target,
+                topics.stream().collect(Collectors.toMap(Function.identity(), topic -> Set.of(topic.name()))));
+        logs.awaitTransactions(target.readingAdmin(), FOR_TRANSACTIONS);
         Answered answered = new Answered(
                 offsets,
-                source.readingAdmin().groups().committed(route.source().group()),
-                source.readingAdmin()
-                        .beginnings(topics.stream()
-                                .flatMap(topic -> topic.partitions(List.of()).stream())
-                                .toList())
-                        .all(),
-                new TargetLogs(
-                        source,
-                        target,
-                        topics.stream().collect(Collectors.toMap(Function.identity(), topic -> Set.of(topic.name())))),
+                copiedUpTo,
+                beginnings,
+                logs,
+                source.readingAdmin().ends(all).all(),
                 returning);
-        answered.logs().awaitTransactions(target.readingAdmin(), FOR_TRANSACTIONS);
         Result result = new Result(new ArrayList<>(), new TreeMap<>(), new ArrayList<>());
         List<DueInTopic> due = new ArrayList<>();
         for (TopicInfo topic : topics) {
@@ -277,6 +284,7 @@ public final class MovePlacer implements AutoCloseable {
                         .orElse(cameFrom),
                 Math.max(beginning, OffsetNote.copiedUpTo(copied, pair.source())),
                 answered.logs().boundsOf(partition),
+                requireNonNull(answered.ends().get(partition)).offset(),
                 back == null ? Long.MAX_VALUE : back.offset(),
                 beginning > 0 || begun < 0 ? Long.MAX_VALUE : begun,
                 forced);

@@ -34,6 +34,7 @@ final class PartitionPlacer {
      * @param earlier where the last move put the group on the source, if that still stands
      * @param passedOnTarget where the group stood on the target when it left; 0 if it never did
      * @param copiedUpTo the route's offset, asked before the bounds were
+     * @param sourceEnd asked after the bounds were
      * @param returnsFrom the target offset from which a running route has yet to bring records back; the highest if none runs
      * @param crossedFrom the target offset from which the source has held every record that crossed; the highest if that is not known
      * @param afterForce whether the group's own commit on the target may be past records that it has not got on the source
@@ -45,6 +46,7 @@ final class PartitionPlacer {
             long passedOnTarget,
             long copiedUpTo,
             TargetLogs.Bounds bounds,
+            long sourceEnd,
             long returnsFrom,
             long crossedFrom,
             boolean afterForce) {
@@ -229,7 +231,10 @@ final class PartitionPlacer {
                 placer.sourceReader(),
                 whole == sourceRead.to() ? List.of() : List.of(new Range(sourceRead.to(), whole)),
                 source);
-        read(placer.sourceReader(), target.copiesOf(source).missingIn(new Range(whole, facts.copiedUpTo())), source);
+        read(
+                placer.sourceReader(),
+                onTarget(facts).copiesOf(source).missingIn(new Range(whole, facts.copiedUpTo())),
+                source);
         sourceRead = new Range(sourceRead.from(), Math.max(sourceRead.to(), facts.copiedUpTo()));
         long oldest = target.oldestNotFrom(source).orElse(Long.MAX_VALUE);
         if (oldest < searchedSince) {
@@ -254,10 +259,14 @@ final class PartitionPlacer {
     private Reconciliation compare(Facts facts, long passed) {
         return new Reconciliation(
                 source,
-                target,
+                onTarget(facts),
                 facts.commit(),
                 facts.standing().map(source::skippedBy).orElse(List.of()),
                 Math.max(facts.passedOnTarget(), passed));
+    }
+
+    private LogIndex onTarget(Facts facts) {
+        return target.markingOutlived(source, facts.copiedUpTo(), facts.sourceEnd());
     }
 
     private void read(PartitionReader reader, List<Range> ranges, LogIndex index) throws NoPlaceException {
@@ -286,6 +295,12 @@ final class PartitionPlacer {
     private void check(Reconciliation both, Place place, Facts facts, BooleanSupplier compacted)
             throws NoPlaceException {
         long beginning = facts.bounds().beginning();
+        long outlived = onTarget(facts).outlivedBelow();
+        if (outlived > (facts.onTarget() == null ? 0 : facts.onTarget().offset())) {
+            throw new NoPlaceException(
+                    "The source has lost the originals of the copies before " + at(outlived)
+                            + " on the target, and it is not known whether the group has processed them. Deal with those records, and commit the group's offset on the target after them");
+        }
         if (both.firstReused().isPresent()) {
             throw new NoPlaceException(at(both.firstReused().getAsLong())
                     + " on the target has the origin of an earlier record and is newer, as after a truncation. "

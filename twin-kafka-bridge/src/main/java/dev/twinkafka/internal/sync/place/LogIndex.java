@@ -7,6 +7,7 @@ import dev.twinkafka.internal.provenance.Provenance;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** Says where each record of a partition came from. An unbroken stretch from one log takes one entry, however long it is. */
@@ -17,7 +18,9 @@ public final class LogIndex {
         COPY,
         NONE,
         /** Its header is inherited, or may have been restored for a forwarded batch. */
-        UNRELIABLE
+        UNRELIABLE,
+        /** It is a copy of a record that its log has lost, and whose offset another record may have by now. */
+        OUTLIVED
     }
 
     /**
@@ -36,6 +39,10 @@ public final class LogIndex {
 
         Range inOrigin() {
             return at.shift(shift);
+        }
+
+        Stretch part(Range offsets, Mark as) {
+            return new Stretch(offsets, origin, shift, as, leaderEpoch, firstTimestamp, newestTimestamp);
         }
     }
 
@@ -109,10 +116,55 @@ public final class LogIndex {
         return skipped.ranges();
     }
 
+    /**
+     * This index with the copies marked whose originals are gone, since the other log was truncated, or was made again on
+     * brokers without topic ids. A copy from beyond that log's end shows it, and the next copy shows where it began anew.
+     *
+     * @param end the other log's, asked after this one's
+     */
+    public LogIndex markingOutlived(LogIndex other, long copiedUpTo, long end) {
+        long anew = Math.min(copiedUpTo, end);
+        int last = stretches.size() - 1;
+        for (; last >= 0; last--) {
+            Stretch stretch = stretches.get(last);
+            if (stretch.origin().equals(other.log)) {
+                if (stretch.inOrigin().to() > end) {
+                    break;
+                }
+                anew = Math.min(anew, stretch.inOrigin().from());
+            }
+        }
+        if (last < 0) {
+            return this;
+        }
+        LogIndex marked = new LogIndex(log);
+        for (Stretch stretch : stretches.subList(0, last + 1)) {
+            long cut = stretch.origin().equals(other.log)
+                    ? Math.max(stretch.at().from(), Math.min(stretch.at().to(), anew - stretch.shift()))
+                    : stretch.at().to();
+            Stream.of(
+                            stretch.part(new Range(stretch.at().from(), cut), stretch.mark()),
+                            stretch.part(new Range(cut, stretch.at().to()), Mark.OUTLIVED))
+                    .filter(part -> part.at().length() > 0)
+                    .forEach(marked.stretches::add);
+        }
+        marked.stretches.addAll(stretches.subList(last + 1, stretches.size()));
+        return marked;
+    }
+
+    /** The offset after the last copy that is marked as outlived; 0 if none is. */
+    public long outlivedBelow() {
+        return stretches.stream()
+                .filter(stretch -> stretch.mark() == Mark.OUTLIVED)
+                .mapToLong(stretch -> stretch.at().to())
+                .max()
+                .orElse(0);
+    }
+
     /** The offsets of another log that have a copy here. */
     public OffsetRanges copiesOf(LogIndex other) {
         return OffsetRanges.of(stretches.stream()
-                .filter(stretch -> stretch.origin().equals(other.log))
+                .filter(stretch -> stretch.origin().equals(other.log) && stretch.mark() != Mark.OUTLIVED)
                 .map(Stretch::inOrigin)
                 .toList());
     }

@@ -88,6 +88,13 @@ public final class Reconciliation {
     }
 
     private void sort(Stretch stretch, long passedOnTarget) {
+        if (stretch.mark() == LogIndex.Mark.OUTLIVED) {
+            // Whoever marked them sees to it that the group has been past them.
+            dropped.add(stretch.at());
+            droppedUnmarked.add(stretch.at());
+            newestDropped = Math.max(newestDropped, stretch.newestTimestamp());
+            return;
+        }
         Provenance.Log origin = stretch.origin();
         boolean copied = origin.equals(source.log());
         List<Range> left = in(closed, origin).heldIn(stretch.inOrigin());

@@ -15,11 +15,14 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.record.TimestampType;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ReconciliationTests {
 
@@ -220,6 +223,35 @@ class ReconciliationTests {
         Place place = new Reconciliation(originals(6), copies(0, 1, 4, 5, 2, 3, 4, 5), 1, List.of(), 0).place(8);
 
         assertThat(place).isEqualTo(new Place(1, 1, 0, List.of(new Range(6, 8)), 5, 2));
+    }
+
+    /** The source had six records, and has lost them from some offset on.  */
+    @ParameterizedTest
+    @CsvSource({
+        "0 1 2 3 4 5 0 1 2, 3, 3, 9",
+        "0 1 2 3 4 5 0 1 2, 3, 1, 7",
+        "0 1 2 3 4 5, 0, 0, 6",
+        "0 1 2 3 4 5 2 3, 4, 3, 7",
+        "0 1 2 3 4 5, 2, 2, 6"
+    })
+    void copiesOfRecordsThatTheSourceHasLostDoNotStandForItsNewOnes(
+            String origins, int end, long commit, long position) {
+        long[] offsets =
+                Stream.of(origins.split(" ")).mapToLong(Long::parseLong).toArray();
+        LogIndex target = copies(offsets).markingOutlived(originals(end), end, end);
+
+        Reconciliation both = new Reconciliation(originals(end), target, commit, List.of(), 0);
+
+        assertThat(target.outlivedBelow()).isEqualTo(6);
+        assertThat(both.place(offsets.length)).isEqualTo(new Place(commit, position, 0, List.of(), -1, 0));
+        assertThat(both.lacking(new Range(0, 0)).ranges()).isEmpty();
+        assertThat(both.firstReused()).isEmpty();
+    }
+
+    @Test
+    void repeatsAndCopiesBeyondTheRoutesCommitAreNotOutlived() {
+        assertThat(copies(0, 1, 2, 3, 1, 2).markingOutlived(originals(4), 1, 4).outlivedBelow())
+                .isZero();
     }
 
     @Test
