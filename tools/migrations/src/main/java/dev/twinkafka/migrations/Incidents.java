@@ -1,5 +1,6 @@
 package dev.twinkafka.migrations;
 
+import dev.twinkafka.faults.lab.Brokers;
 import dev.twinkafka.faults.lab.Time;
 import dev.twinkafka.migrations.witness.Findings;
 import dev.twinkafka.migrations.witness.Journal;
@@ -13,6 +14,8 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -108,7 +111,10 @@ record Incidents(Estate estate, Storm storm, Moves moves, Random random) {
         Service service = anyReader();
         moves.holding(List.of(service), () -> {
             Site standby = standbyOf(service);
-            for (Reader reader : service.readers()) {
+            // Once the prices have been made again, only its offsets say that a group has had the old ones.
+            for (Reader reader : service.readers().stream()
+                    .filter(each -> !each.topic().equals(Topics.PRICES))
+                    .toList()) {
                 Estate.require(
                         "the group " + reader.group() + " is deleted",
                         () -> Time.result(standby.brokers()
@@ -188,7 +194,8 @@ record Incidents(Estate estate, Storm storm, Moves moves, Random random) {
                                     && entry.subject().equals(Topics.PRICES))
                             .allMatch(sent -> read.contains(sent.value()))
                     && estate.lacking("secondary", List.of(Topics.PRICES), Long.MAX_VALUE)
-                            .isEmpty();
+                            .isEmpty()
+                    && isPastThePrices(group);
         });
         moves.holding(List.of(service), () -> {
             source.delete(List.of(Topics.PRICES));
@@ -196,6 +203,18 @@ record Incidents(Estate estate, Storm storm, Moves moves, Random random) {
             estate.outsiders.startWriter(Topics.PRICES, source);
             moves.move(List.of(service), standbyOf(service).name(), true);
         });
+    }
+
+    /** On the new cluster, where a transaction's marker may follow the last. */
+    private boolean isPastThePrices(String group) {
+        Brokers brokers = estate.site("secondary").brokers();
+        Map<TopicPartition, OffsetAndMetadata> committed =
+                Time.result(brokers.admin().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
+        return brokers.ends(Brokers.partitions(Topics.PRICES, Topics.PARTITIONS)).entrySet().stream()
+                .allMatch(end -> committed
+                                .getOrDefault(end.getKey(), new OffsetAndMetadata(0))
+                                .offset()
+                        >= end.getValue() - (estate.draw.exactRoutes() ? 1 : 0));
     }
 
     /** A consumer without the starter joins a service's group on its standby. */

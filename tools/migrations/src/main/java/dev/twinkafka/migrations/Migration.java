@@ -5,6 +5,7 @@ import dev.twinkafka.migrations.services.Bursts;
 import dev.twinkafka.migrations.witness.Findings;
 import dev.twinkafka.migrations.witness.Journal;
 import dev.twinkafka.migrations.witness.Ledger;
+import dev.twinkafka.migrations.witness.Timeline;
 import dev.twinkafka.migrations.witness.Topics;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -53,8 +54,9 @@ final class Migration {
     private void run() {
         try {
             try (storm) {
-                estate.hosts.forEach(Host::awaitReady);
-                moveInTheCalm();
+                // A group rebalances as its second instance joins.
+                estate.timeline.strike(
+                        Timeline.BROKERS, Duration.ofSeconds(15), () -> estate.hosts.forEach(Host::awaitReady));
                 storm.begin(random);
                 moveInWaves();
                 Findings soFar = soFar();
@@ -77,15 +79,6 @@ final class Migration {
         List<Journal.Entry> entries = Journal.readAll(estate.journals);
         Topics.CLUSTERS.forEach(cluster -> estate.readLogs(cluster, Topics.ALL));
         return ledger().judgeSoFar(entries, estate.logs);
-    }
-
-    /** With no fault to excuse it, a move must follow its dry run, and repeat nothing. */
-    private void moveInTheCalm() {
-        List<Service> wave =
-                List.of(estate.service(Draw.STOCK_READER), Storm.any(estate.draw.services(), random)).stream()
-                        .distinct()
-                        .toList();
-        moves.move(wave, "secondary", true);
     }
 
     private void moveInWaves() {

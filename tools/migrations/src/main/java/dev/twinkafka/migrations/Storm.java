@@ -62,7 +62,7 @@ final class Storm implements AutoCloseable {
             } else {
                 deck.remove();
                 long until = System.nanoTime()
-                        + Duration.ofMillis(isHeavy ? random.nextInt(6_000, 16_000) : random.nextInt(500, 2_000))
+                        + Duration.ofMillis(isHeavy ? random.nextInt(6_000, 16_000) : random.nextInt(100, 1_200))
                                 .toNanos();
                 Time.within(Estate.PATIENCE, () -> System.nanoTime() - until > 0 || !goesOn.getAsBoolean());
             }

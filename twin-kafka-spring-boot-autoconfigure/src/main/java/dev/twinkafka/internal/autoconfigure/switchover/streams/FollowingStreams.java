@@ -280,7 +280,9 @@ public final class FollowingStreams implements RebuiltClient, KafkaStreamsCustom
     public Optional<String> obstacle() {
         StreamsRun current = run;
         if (current == null && !owed) {
-            return Optional.of(name() + " has never been started, so its topics are not known. Start it once.");
+            return Optional.of(
+                    name()
+                            + " has never been started, so its topics are not known. Start it once, or ask again if it is starting.");
         }
         return notRestarted()
                 .or(() -> Optional.ofNullable(current)
