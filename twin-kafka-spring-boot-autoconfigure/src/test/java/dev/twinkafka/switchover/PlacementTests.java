@@ -94,6 +94,25 @@ class PlacementTests {
     }
 
     @Test
+    @Tag("slow")
+    void forceBackDoesNotReadAQuietPartitionAgainWhoseOffsetHasExpired() {
+        rig.topic(rig.a, "orders", 2);
+        rig.send(rig.a, orders, 0, Rig.numbers(0, 100));
+        rig.send(rig.a, orders, 1, Rig.numbers(100, 200));
+        rig.start(ROUTES);
+        startShop();
+        awaitBilled(200);
+        move(shop, "secondary");
+        Rig.get(rig.a.admin().deleteConsumerGroups(List.of(group)).all());
+        rig.send(rig.b, orders, 1, Rig.numbers(200, 210));
+        await().until(() -> rig.committed(rig.a, group, orders, 1) == 110);
+
+        assertThat(Rig.get(switchover(shop).force("primary")).outcome()).isEqualTo(Switchover.Outcome.MOVED);
+
+        assertThat(billedBeforeALastOrder(rig.a, 2)).containsExactlyInAnyOrderElementsOf(Rig.numbers(0, 210));
+    }
+
+    @Test
     void routesRepeatsAreSkippedAlsoAfterARestartUntilTheGroupIsSentBack() {
         moveAheadOfRepeats(3_000);
         billing.slowFrom = Integer.MAX_VALUE;

@@ -60,7 +60,15 @@ public final class GroupSync implements AutoCloseable {
     private record Reader(
             GroupProgress progress,
             SourceCommit commit,
-            @Nullable String uncopied) {}
+            @Nullable String uncopied) {
+
+        /** Such a position is not carried back. The beginning in its place would hide that the target's has expired. */
+        boolean cameFromTarget(int partition) {
+            return requireNonNull(progress.group().onSource().get(commit.topic().name()))
+                            .containsKey(partition)
+                    && !commit.offsets().containsKey(partition);
+        }
+    }
 
     /**
      * One target partition, before it is read.
@@ -329,7 +337,9 @@ public final class GroupSync implements AutoCloseable {
             SourceCommit commit = reader.commit();
             OffsetAndMetadata stands = reader.progress().group().onTarget().get(partition);
             SyncMark mark = ownMark(stands, sourceCluster);
-            if (stands != null && mark == null && carried.contains(commit)) {
+            if (stands == null
+                    ? reader.cameFromTarget(partition.partition())
+                    : mark == null && carried.contains(commit)) {
                 continue;
             }
             long from = Math.max(bounds.beginning(), stands == null ? 0 : stands.offset());
