@@ -86,6 +86,9 @@ final class Deliveries {
         if (handover != null && handover >= earlier.time() && announced.merge(handover, -1L, Long::sum) >= 0) {
             return Optional.of("a handover had said so");
         }
+        if (timeline.mayHaveExpired(reader, again.value(), earlier.time(), again.time())) {
+            return Optional.of("Kafka let the offset expire while the group was empty");
+        }
         // A planned move commits all that was processed, so only what happened up to the first move counts.
         long leftBy = Math.min(
                 earlier.time() + UNCOMMITTED,

@@ -110,6 +110,7 @@ public record Ledger(List<Reader> readers, Timeline timeline, boolean exactRoute
                 .forEach(result -> {
                     Long earlier = writtenAt.put(result.value(), result.time());
                     if (earlier != null
+                            && !timeline.mayHaveExpired(reader, result.value(), earlier, result.time())
                             && !timeline.any(
                                     Timeline.Kind.FORCED,
                                     reader.service(),

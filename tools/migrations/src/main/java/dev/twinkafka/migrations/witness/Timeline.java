@@ -19,6 +19,9 @@ public final class Timeline {
     public static final String RUNNERS = "runner";
     public static final String BROKERS = "brokers";
 
+    /** The brokers keep offsets for two minutes, and an interrupted group may stay empty for some time. */
+    private static final long OLD_COMMIT = 80_000;
+
     public enum Kind {
         /** A fault struck a service, the {@link #RUNNERS} or the {@link #BROKERS}. */
         FAULT,
@@ -137,6 +140,20 @@ public final class Timeline {
     /** Whether a fault was at work on a service's own processes or links, or on brokers. */
     boolean struck(String service, long from, long to) {
         return any(Kind.FAULT, service, from, to) || any(Kind.FAULT, BROKERS, from, to);
+    }
+
+    /**
+     * Whether Kafka may have let a quiet partition's offset expire between two times. Under the consumer protocol it does as
+     * soon as the group is empty, if the commit is older than the retention. A move commits it anew.
+     */
+    boolean mayHaveExpired(Reader reader, String id, long from, long to) {
+        return reader.group().endsWith(".consumer")
+                && Journal.writerOf(id).equals(Topics.EARLY_WRITER)
+                && between(Kind.INTERRUPTED, from + OLD_COMMIT, to)
+                        .filter(span -> Journal.serviceOf(span.subject).equals(reader.service()))
+                        .anyMatch(span -> between(Kind.SETTLED, span.from, span.from)
+                                .noneMatch(settled -> settled.subject.startsWith(reader.service())
+                                        && span.from - settled.from < OLD_COMMIT));
     }
 
     /** The cluster that the lights gave for a service throughout that time. */
