@@ -14,22 +14,22 @@ import org.springframework.util.StringUtils;
 public enum Unfix {
 
     /** A move goes by a listener's last commit, which is not all that it has processed. */
-    COMMIT_AT_REST("switchover.clients.Positions", "commit", empty(Set.class)),
+    COMMIT_AT_REST(new Patch("switchover.clients.Positions", "commit", empty(Set.class))),
 
-    /** Cloud Stream's binder stays where it is, and the move says MOVED. */
-    CLOUD_STREAM("autoconfigure.switchover.binder.FollowingBindings", "follows", FixedValue.value(false)),
+    /** Cloud Stream's binder stays where it is and is not refused, so the move says MOVED. */
+    CLOUD_STREAM(
+            new Patch("autoconfigure.switchover.binder.FollowingBindings", "follows", FixedValue.value(false)),
+            new Patch("autoconfigure.switchover.FollowingContainers", "obstacles", empty(List.class))),
 
     /** A group runs on both clusters, and health is UP. */
-    SPLIT_ALARM("operations.move.SplitGroups", "warnings", empty(List.class));
+    SPLIT_ALARM(new Patch("operations.move.SplitGroups", "warnings", empty(List.class)));
 
-    private final String internalClass;
-    private final String method;
-    private final Implementation body;
+    private record Patch(String internalClass, String method, Implementation body) {}
 
-    Unfix(String internalClass, String method, Implementation body) {
-        this.internalClass = internalClass;
-        this.method = method;
-        this.body = body;
+    private final List<Patch> patches;
+
+    Unfix(Patch... patches) {
+        this.patches = List.of(patches);
     }
 
     private static Implementation empty(Class<?> collection) {
@@ -39,8 +39,9 @@ public enum Unfix {
     /** @param names with commas between them */
     static void applyAll(String names) throws ReflectiveOperationException {
         for (String name : StringUtils.commaDelimitedListToStringArray(names)) {
-            Unfix unfix = valueOf(name);
-            Patches.replace(unfix.internalClass, Map.of(unfix.method, unfix.body));
+            for (Patch patch : valueOf(name).patches) {
+                Patches.replace(patch.internalClass(), Map.of(patch.method(), patch.body()));
+            }
         }
     }
 }
