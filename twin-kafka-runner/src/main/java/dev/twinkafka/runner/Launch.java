@@ -54,8 +54,6 @@ final class Launch {
         return start(false, context -> {
             BridgeEngine engine = context.getBean(BridgeEngine.class);
             engine.scheduler().schedule("backlog log", new BacklogLog(engine));
-            // The JVM begins with a 64th of the machine's memory, and would fill that with garbage. This gives it back.
-            System.gc();
             return ExitCodes.STILL_RUNNING;
         });
     }

@@ -106,6 +106,7 @@ class PlacementTests {
         Rig.get(rig.a.admin().deleteConsumerGroups(List.of(group)).all());
         rig.send(rig.b, orders, 1, Rig.numbers(200, 210));
         await().until(() -> rig.committed(rig.a, group, orders, 1) == 110);
+        assertThat(rig.committed(rig.a, group, orders, 0)).isEqualTo(100);
 
         assertThat(Rig.get(switchover(shop).force("primary")).outcome()).isEqualTo(Switchover.Outcome.MOVED);
 

@@ -161,7 +161,8 @@ enum Fault {
         });
     }
 
-    private static boolean ifFree(Lock lock, Runnable fault) {
+    /** Returns false, and does nothing, while another thread has the lock. */
+    static boolean ifFree(Lock lock, Runnable fault) {
         if (!lock.tryLock()) {
             return false;
         }

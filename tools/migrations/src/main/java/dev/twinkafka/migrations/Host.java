@@ -71,15 +71,7 @@ final class Host implements AutoCloseable {
 
     /** Returns false, and does nothing, while another fault has the process. */
     boolean ifFree(Runnable fault) {
-        if (!process.tryLock()) {
-            return false;
-        }
-        try {
-            fault.run();
-            return true;
-        } finally {
-            process.unlock();
-        }
+        return Fault.ifFree(process, fault);
     }
 
     void freeze(Duration length) {

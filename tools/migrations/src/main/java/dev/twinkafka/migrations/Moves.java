@@ -18,7 +18,11 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.util.Assert;
@@ -30,6 +34,10 @@ final class Moves {
 
     /** After so long the storm holds off, to tell a move that is unlucky from one that is stuck. */
     private static final Duration UNLUCKY = Duration.ofSeconds(40);
+
+    private static final Pattern OLD_PRICES =
+            Pattern.compile("group '([^']+)' is not ready. The source has lost the originals of the copies before "
+                    + Topics.PRICES + "-(\\d+)@(\\d+)");
 
     /** Where a service is. Only the thread that has its lock moves it. */
     private static final class Place {
@@ -208,7 +216,26 @@ final class Moves {
                 Math.round(Time.secondsSince(began)),
                 answer.outcome(),
                 answer.find("(\"reasons\".*)").orElse(answer.text()));
+        OLD_PRICES.matcher(answer.text()).results().forEach(refusal -> passOldPrices(refusal, to));
         return answer;
+    }
+
+    /** The cure for a group whose offset has expired since the prices were made again. The operator saw that it had read the old ones. */
+    private void passOldPrices(MatchResult refusal, String to) {
+        estate.findings.count("Cures: an offset was committed by hand, as a refusal said");
+        Time.result(estate.site(to)
+                .brokers()
+                .admin()
+                .alterConsumerGroupOffsets(
+                        refusal.group(1),
+                        Map.of(
+                                new TopicPartition(Topics.PRICES, Integer.parseInt(refusal.group(2))),
+                                new OffsetAndMetadata(Long.parseLong(refusal.group(3)))))
+                .all()
+                .toCompletionStage()
+                // The next refusal has it tried again.
+                .exceptionally(error -> null)
+                .toCompletableFuture());
     }
 
     /** Gives a command, and returns whether the wave is then known to be on that cluster. */

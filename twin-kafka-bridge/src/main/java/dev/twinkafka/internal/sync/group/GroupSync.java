@@ -62,11 +62,15 @@ public final class GroupSync implements AutoCloseable {
             SourceCommit commit,
             @Nullable String uncopied) {
 
-        /** Such a position is not carried back. The beginning in its place would hide that the target's has expired. */
-        boolean cameFromTarget(int partition) {
-            return requireNonNull(progress.group().onSource().get(commit.topic().name()))
-                            .containsKey(partition)
-                    && !commit.offsets().containsKey(partition);
+        /** Its position on the source if that came from the target, and so is not carried back; otherwise null. */
+        @Nullable
+        OffsetAndMetadata fromTarget(int partition) {
+            return commit.offsets().containsKey(partition)
+                    ? null
+                    : requireNonNull(progress.group()
+                                    .onSource()
+                                    .get(commit.topic().name()))
+                            .get(partition);
         }
     }
 
@@ -337,9 +341,13 @@ public final class GroupSync implements AutoCloseable {
             SourceCommit commit = reader.commit();
             OffsetAndMetadata stands = reader.progress().group().onTarget().get(partition);
             SyncMark mark = ownMark(stands, sourceCluster);
-            if (stands == null
-                    ? reader.cameFromTarget(partition.partition())
-                    : mark == null && carried.contains(commit)) {
+            if (stands != null && mark == null && carried.contains(commit)) {
+                continue;
+            }
+            OffsetAndMetadata unchanged = reader.fromTarget(partition.partition());
+            if (stands == null && unchanged != null) {
+                restored(pair, partition.partition(), unchanged, bounds)
+                        .ifPresent(placement -> placements.put(commit.group(), placement));
                 continue;
             }
             long from = Math.max(bounds.beginning(), stands == null ? 0 : stands.offset());
@@ -406,6 +414,22 @@ public final class GroupSync implements AutoCloseable {
                 }
             }
         }
+    }
+
+    /**
+     * Where a group stood on the target before its offset there expired, by the mark of the position that it has not left since.
+     * Empty if that does not say, since the beginning would hide the loss.
+     */
+    private static Optional<Placement> restored(
+            TopicPair pair, int partition, OffsetAndMetadata onSource, TargetLogs.Bounds bounds) {
+        return Optional.ofNullable(SyncMark.of(onSource))
+                .filter(mark -> mark.isFrom(pair.reversed()))
+                .map(mark -> mark.passed().get(partition))
+                .filter(left -> left <= bounds.highWatermark().offset())
+                .map(left -> new Placement(
+                        Math.max(left, bounds.beginning()),
+                        Map.of(partition, onSource.offset()),
+                        Placement.Stop.AT_UNREAD));
     }
 
     /** A partition that fails stops no other. */

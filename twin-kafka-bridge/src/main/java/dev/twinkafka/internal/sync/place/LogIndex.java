@@ -117,8 +117,8 @@ public final class LogIndex {
     }
 
     /**
-     * This index with the copies marked whose originals are gone, since the other log was truncated, or was made again on
-     * brokers without topic ids. A copy from beyond that log's end shows it, and the next copy shows where it began anew.
+     * This index with the copies marked whose originals are gone, since the other log was made again or truncated. Where
+     * its id is the same, as before Kafka 2.8, a copy from beyond its end shows that, and the next copy where it began anew.
      *
      * @param end the other log's, asked after this one's
      */
@@ -134,22 +134,29 @@ public final class LogIndex {
                 anew = Math.min(anew, stretch.inOrigin().from());
             }
         }
-        if (last < 0) {
+        if (last < 0 && stretches.stream().noneMatch(stretch -> other.replaces(stretch.origin()))) {
             return this;
         }
         LogIndex marked = new LogIndex(log);
-        for (Stretch stretch : stretches.subList(0, last + 1)) {
-            long cut = stretch.origin().equals(other.log)
-                    ? Math.max(stretch.at().from(), Math.min(stretch.at().to(), anew - stretch.shift()))
-                    : stretch.at().to();
+        for (int at = 0; at < stretches.size(); at++) {
+            Stretch stretch = stretches.get(at);
+            Range all = stretch.at();
+            long cut = other.replaces(stretch.origin()) ? all.from() : all.to();
+            if (at <= last && stretch.origin().equals(other.log)) {
+                cut = Math.max(all.from(), Math.min(all.to(), anew - stretch.shift()));
+            }
             Stream.of(
-                            stretch.part(new Range(stretch.at().from(), cut), stretch.mark()),
-                            stretch.part(new Range(cut, stretch.at().to()), Mark.OUTLIVED))
+                            stretch.part(new Range(all.from(), cut), stretch.mark()),
+                            stretch.part(new Range(cut, all.to()), Mark.OUTLIVED))
                     .filter(part -> part.at().length() > 0)
                     .forEach(marked.stretches::add);
         }
-        marked.stretches.addAll(stretches.subList(last + 1, stretches.size()));
         return marked;
+    }
+
+    /** A topic that had no id may have got one in an upgrade of its brokers. */
+    private boolean replaces(Provenance.Log earlier) {
+        return earlier.place().equals(log.place()) && earlier.topicId() != log.topicId() && earlier.topicId() != 0;
     }
 
     /** The offset after the last copy that is marked as outlived; 0 if none is. */

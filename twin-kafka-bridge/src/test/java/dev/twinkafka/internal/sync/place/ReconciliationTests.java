@@ -249,6 +249,14 @@ class ReconciliationTests {
     }
 
     @Test
+    void copiesFromATopicThatHadAnotherIdAreOutlived() {
+        LogIndex madeAgain = new LogIndex(new Provenance.Log(LOGS.get(0).place(), 12, 0));
+
+        assertThat(copies(0, 1, 2).markingOutlived(madeAgain, 0, 0).outlivedBelow())
+                .isEqualTo(3);
+    }
+
+    @Test
     void repeatsAndCopiesBeyondTheRoutesCommitAreNotOutlived() {
         assertThat(copies(0, 1, 2, 3, 1, 2).markingOutlived(originals(4), 1, 4).outlivedBelow())
                 .isZero();
