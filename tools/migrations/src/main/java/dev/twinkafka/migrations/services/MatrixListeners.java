@@ -12,8 +12,12 @@ import java.util.List;
 import org.springframework.boot.ApplicationArguments;
 import org.springframework.boot.ApplicationRunner;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.event.EventListener;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.core.KafkaTemplate;
+import org.springframework.kafka.event.ConsumerStoppedEvent;
+import org.springframework.kafka.listener.ContainerProperties;
+import org.springframework.kafka.listener.MessageListenerContainer;
 
 /** Listeners in the forms of the matrix, and a template that writes orders. Where it has transactions, it aborts some. */
 final class MatrixListeners implements ApplicationRunner {
@@ -47,16 +51,28 @@ final class MatrixListeners implements ApplicationRunner {
             // A transaction for each record is slow enough.
             methods.setPace(words[0].startsWith("TRANSACTION") ? Duration.ofMillis(1) : PACE);
             ListenerForm.valueOf(words[0]).register(words[1], words[2], words[3], methods, context);
+            ContainerProperties properties =
+                    requireNonNull(registry.getListenerContainer(words[1])).getContainerProperties();
+            // Spring Kafka would otherwise skip the rest of a poll whose transaction has timed out.
+            properties.setStopContainerWhenFenced(true);
             if (words[3].equals("classic")) {
                 // As long as the brokers set it for the other protocol.
-                requireNonNull(registry.getListenerContainer(words[1]))
-                        .getContainerProperties()
-                        .getKafkaConsumerProperties()
-                        .put("session.timeout.ms", "10000");
+                properties.getKafkaConsumerProperties().put("session.timeout.ms", "10000");
             }
         }
         registry.start();
         Time.background("orders", () -> bursts.write(context::isRunning, this::send));
+    }
+
+    @EventListener
+    void restartWhenFenced(ConsumerStoppedEvent event) {
+        if (event.getReason() == ConsumerStoppedEvent.Reason.FENCED) {
+            MessageListenerContainer container = event.getContainer(MessageListenerContainer.class);
+            Time.background("restart", () -> {
+                container.stop();
+                container.start();
+            });
+        }
     }
 
     private void process(String group, String marked) {
