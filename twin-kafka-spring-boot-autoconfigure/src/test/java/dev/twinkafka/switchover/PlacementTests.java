@@ -73,9 +73,7 @@ class PlacementTests {
         return billing.billed().stream().filter(order -> !order.equals("last")).toList();
     }
 
-    @Test
-    @Tag("slow")
-    void quietPartitionIsNotReadAgainOnceTheOldClustersOffsetsAndTheNewOnesCopiesHaveExpired() {
+    private void billTwoPartitionsAndMove() {
         rig.topic(rig.a, "orders", 2);
         rig.send(rig.a, orders, 0, Rig.numbers(0, 100));
         rig.send(rig.a, orders, 1, Rig.numbers(100, 200));
@@ -83,6 +81,12 @@ class PlacementTests {
         startShop();
         awaitBilled(200);
         move(shop, "secondary");
+    }
+
+    @Test
+    @Tag("slow")
+    void quietPartitionIsNotReadAgainOnceTheOldClustersOffsetsAndTheNewOnesCopiesHaveExpired() {
+        billTwoPartitionsAndMove();
         rig.send(rig.b, orders, 1, Rig.numbers(200, 210));
         awaitBilled(210);
         rig.deleteRecords(rig.b, orders, 100);
@@ -96,13 +100,7 @@ class PlacementTests {
     @Test
     @Tag("slow")
     void forceBackDoesNotReadAQuietPartitionAgainWhoseOffsetHasExpired() {
-        rig.topic(rig.a, "orders", 2);
-        rig.send(rig.a, orders, 0, Rig.numbers(0, 100));
-        rig.send(rig.a, orders, 1, Rig.numbers(100, 200));
-        rig.start(ROUTES);
-        startShop();
-        awaitBilled(200);
-        move(shop, "secondary");
+        billTwoPartitionsAndMove();
         Rig.get(rig.a.admin().deleteConsumerGroups(List.of(group)).all());
         rig.send(rig.b, orders, 1, Rig.numbers(200, 210));
         await().until(() -> rig.committed(rig.a, group, orders, 1) == 110);

@@ -1,6 +1,5 @@
 package dev.twinkafka.migrations;
 
-import dev.twinkafka.faults.lab.Child;
 import dev.twinkafka.faults.lab.Replicas;
 import dev.twinkafka.faults.lab.Time;
 import dev.twinkafka.migrations.witness.Timeline;
@@ -139,12 +138,7 @@ enum Fault {
                 site.revive();
                 untilNoTopicGoes(replicas::awaitInSync);
             }
-            default -> {
-                Child broker = site.brokers().node(node);
-                broker.freeze();
-                Time.pause(length);
-                broker.thaw();
-            }
+            default -> site.brokers().node(node).freezeFor(length);
         }
     }
 

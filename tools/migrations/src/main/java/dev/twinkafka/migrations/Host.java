@@ -1,7 +1,6 @@
 package dev.twinkafka.migrations;
 
 import dev.twinkafka.faults.lab.Child;
-import dev.twinkafka.faults.lab.Time;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -75,9 +74,7 @@ final class Host implements AutoCloseable {
     }
 
     void freeze(Duration length) {
-        child.freeze();
-        Time.pause(length);
-        child.thaw();
+        child.freezeFor(length);
     }
 
     void kill() {

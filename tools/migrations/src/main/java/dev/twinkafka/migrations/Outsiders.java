@@ -112,7 +112,7 @@ final class Outsiders implements AutoCloseable {
         Optional.ofNullable(writers.remove(topic)).ifPresent(Running::stop);
     }
 
-    private static KafkaConsumer<String, String> consumer(Site site, String group, String protocol) {
+    private static KafkaConsumer<String, String> consumer(Site site, String group) {
         return new KafkaConsumer<>(
                 Map.of(
                         "bootstrap.servers",
@@ -120,7 +120,7 @@ final class Outsiders implements AutoCloseable {
                         "group.id",
                         group,
                         "group.protocol",
-                        protocol,
+                        "classic",
                         "isolation.level",
                         "read_committed",
                         "auto.offset.reset",
@@ -135,7 +135,7 @@ final class Outsiders implements AutoCloseable {
         Journal journal = new Journal(journals, MAILER.service() + "-" + lives.incrementAndGet());
         mailerSite = site;
         mailer = Running.of("mailer", goesOn -> {
-            try (KafkaConsumer<String, String> consumer = consumer(site, MAILER.group(), "classic")) {
+            try (KafkaConsumer<String, String> consumer = consumer(site, MAILER.group())) {
                 consumer.subscribe(List.of(MAILER.topic()));
                 for (boolean committed = true; goesOn.getAsBoolean() || !committed; ) {
                     ConsumerRecords<String, String> records = consumer.poll(Duration.ofMillis(200));
@@ -171,7 +171,7 @@ final class Outsiders implements AutoCloseable {
     static Running stray(Site site, Reader reader) {
         CompletableFuture<Void> joined = new CompletableFuture<>();
         Running stray = Running.of("stray", goesOn -> {
-            try (KafkaConsumer<String, String> consumer = consumer(site, reader.group(), "classic")) {
+            try (KafkaConsumer<String, String> consumer = consumer(site, reader.group())) {
                 consumer.subscribe(List.of(reader.topic()));
                 while (goesOn.getAsBoolean()) {
                     if (!consumer.poll(Duration.ofMillis(200)).isEmpty()) {

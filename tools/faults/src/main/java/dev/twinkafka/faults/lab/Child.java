@@ -105,6 +105,12 @@ public final class Child implements AutoCloseable {
         signal("STOP");
     }
 
+    public void freezeFor(Duration length) {
+        freeze();
+        Time.pause(length);
+        thaw();
+    }
+
     public void thaw() {
         signal("CONT");
     }
@@ -124,7 +130,7 @@ public final class Child implements AutoCloseable {
     /** Sends SIGTERM, and says whether that was enough within the limit. The process is gone either way. */
     public boolean stop(Duration limit) {
         process.destroy();
-        boolean ended = Time.within(limit, () -> !process.isAlive());
+        boolean ended = awaitExit(limit).isPresent();
         close();
         return ended;
     }

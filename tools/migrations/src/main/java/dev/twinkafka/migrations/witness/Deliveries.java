@@ -75,11 +75,10 @@ final class Deliveries {
         List<Timeline.Span> moves = timeline.between(
                         Timeline.Kind.MOVING, reader.service(), earlier.time(), again.time())
                 .toList();
-        if (isSecondCopy(
-                again,
-                moves.stream()
-                        .filter(move -> move.from() > earlier.time() && move.to() < again.time())
-                        .toList())) {
+        List<Timeline.Span> movesBetween = moves.stream()
+                .filter(move -> move.from() > earlier.time() && move.to() < again.time())
+                .toList();
+        if (isSecondCopy(again, movesBetween)) {
             return Optional.of("an at-least-once route copied it twice");
         }
         Long handover = announced.floorKey(again.time());
@@ -105,7 +104,7 @@ final class Deliveries {
         }
         NavigableSet<Long> ofPartition =
                 rewinds.computeIfAbsent(Topics.partitionOf(again.value()), partition -> new TreeSet<>());
-        if (moves.stream().noneMatch(move -> move.from() > earlier.time() && move.to() < again.time())
+        if (movesBetween.isEmpty()
                 && earlier.detail().equals(again.detail())
                 && again.time() - earlier.time() < UNCOMMITTED
                 && timeline.struck(reader.service(), earlier.time(), again.time())) {

@@ -44,11 +44,9 @@ public final class Journal {
 
     public void write(long time, Kind kind, String subject, String value, String detail) {
         String line = time + " " + kind + " " + subject + " " + value + " " + detail.replace('\n', ' ') + "\n";
-        try {
-            // A stream, since an interrupt of the caller would close a channel.
-            try (OutputStream out = new FileOutputStream(file.toFile(), true)) {
-                out.write(line.getBytes(UTF_8));
-            }
+        // A stream, since an interrupt of the caller would close a channel.
+        try (OutputStream out = new FileOutputStream(file.toFile(), true)) {
+            out.write(line.getBytes(UTF_8));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
