@@ -54,6 +54,8 @@ final class Launch {
         return start(false, context -> {
             BridgeEngine engine = context.getBean(BridgeEngine.class);
             engine.scheduler().schedule("backlog log", new BacklogLog(engine));
+            // The JVM sizes its first heap by the machine, and lets garbage fill it. This sizes it by what is in use.
+            System.gc();
             return ExitCodes.STILL_RUNNING;
         });
     }
