@@ -46,7 +46,7 @@ final class RouteReplays {
                     new SupersededLetters(route, parts.clusters(), source, parts.transformer(), slot.name()),
                     requireNonNull(parts.letters()),
                     parts.metrics(),
-                    letters -> new WorkerFactory(parts).create(slot, letters, letters));
+                    letters -> new WorkerFactory(parts).forReplay(slot, letters));
             latest = current;
             current.start();
             jobs.schedule(current);

@@ -12,6 +12,7 @@ import dev.twinkafka.internal.path.delivery.DeliveryCounts;
 import dev.twinkafka.internal.path.delivery.ExactlyOnceDelivery;
 import dev.twinkafka.internal.path.delivery.RouteProducers;
 import dev.twinkafka.internal.path.forward.ForwardingPath;
+import dev.twinkafka.internal.path.intake.IdleIntervals;
 import dev.twinkafka.internal.path.intake.Intake;
 import dev.twinkafka.internal.path.intake.PositionGuard;
 import dev.twinkafka.internal.path.intake.RecordFeed;
@@ -21,6 +22,7 @@ import dev.twinkafka.internal.route.CopyMode;
 import dev.twinkafka.internal.route.DeliveryMode;
 import dev.twinkafka.internal.route.Route;
 import dev.twinkafka.internal.runtime.replay.LetterKeeper;
+import dev.twinkafka.internal.runtime.replay.Replay;
 import dev.twinkafka.internal.topic.BatchFit;
 import dev.twinkafka.internal.topic.BatchModule;
 import dev.twinkafka.internal.topic.RestoredHeaders;
@@ -86,6 +88,7 @@ final class WorkerFactory {
         return create(
                 slot,
                 subscription,
+                parts.idle(),
                 () -> route.writesProvenance()
                         ? new RouteFeed(
                                 new RestoredHeaders(clusters.source(), slot.name(), runsExpected || route.writesRuns()))
@@ -95,12 +98,16 @@ final class WorkerFactory {
                         : BatchFit.mayRewrite(route, clusters.source(), clusters.target()));
     }
 
-    Worker create(WorkerSlot slot, Subscription subscription, RecordFeed feed) {
-        return create(slot, subscription, () -> feed, () -> false);
+    Worker forReplay(WorkerSlot slot, Replay replay) {
+        return create(slot, replay, IdleIntervals.REPLAY, () -> replay, () -> false);
     }
 
     private Worker create(
-            WorkerSlot slot, Subscription subscription, Supplier<RecordFeed> feeds, BooleanSupplier takesBatches) {
+            WorkerSlot slot,
+            Subscription subscription,
+            IdleIntervals idle,
+            Supplier<RecordFeed> feeds,
+            BooleanSupplier takesBatches) {
         Map<TopicPartition, Positioner.UncommittedPosition> uncommittedPositions = new HashMap<>();
         return new Worker(
                 slot.name(),
@@ -109,7 +116,7 @@ final class WorkerFactory {
                     SourceConsumer consumer = SourceConsumer.create(
                             clusters.source(),
                             route,
-                            parts.idle(),
+                            idle,
                             subscription.source(),
                             slot.name(),
                             slot.memberId(),
@@ -160,7 +167,7 @@ final class WorkerFactory {
                             positioner,
                             path,
                             committer,
-                            parts.idle().fetchWait(),
+                            idle.fetchWait(),
                             CLOCK);
                 },
                 clusters,

@@ -16,6 +16,9 @@ public record IdleIntervals(double stretch) {
     /** Half of the 30 s in which a new topic is found, since the consumer has to find it too. */
     private static final Duration MAX_LOOK = Duration.ofSeconds(15);
 
+    /** A replay is never idle for long, and cannot close its consumer until the broker lets go of its last fetch. */
+    public static final IdleIntervals REPLAY = new IdleIntervals(0.1);
+
     public static IdleIntervals forRoutes(int routes) {
         return new IdleIntervals(Math.max(1, Math.min(MAX_STRETCH, 1 + (routes - UNSTRETCHED_ROUTES) / 4)));
     }

@@ -1,6 +1,6 @@
 package dev.twinkafka.internal.runtime.replay;
 
-import java.util.Arrays;
+import dev.twinkafka.internal.support.Digest;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -15,7 +15,7 @@ final class RepeatedLetters {
     private static final int MAX_REMEMBERED = 100_000;
 
     /** The offset alone may be another record's, if the source was truncated or made again. */
-    private record Origin(String topic, int partition, long offset, long timestamp, int key, int value) {}
+    private record Origin(String topic, int partition, long offset, long timestamp, long content) {}
 
     private record Place(int partition, long offset) {}
 
@@ -28,8 +28,7 @@ final class RepeatedLetters {
                 original.partition(),
                 original.offset(),
                 original.timestamp(),
-                Arrays.hashCode(original.key()),
-                Arrays.hashCode(original.value()));
+                new Digest().add(original.key()).add(original.value()).value());
         Place place = new Place(letter.partition(), letter.offset());
         if (firstLetters.size() < MAX_REMEMBERED) {
             firstLetters.putIfAbsent(origin, place);
