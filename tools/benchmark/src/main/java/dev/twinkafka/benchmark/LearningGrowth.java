@@ -1,7 +1,5 @@
 package dev.twinkafka.benchmark;
 
-import static dev.twinkafka.benchmark.GrowthBenchmark.require;
-
 import dev.twinkafka.faults.lab.Brokers;
 import dev.twinkafka.faults.lab.Time;
 import dev.twinkafka.switchover.Switchover;
@@ -15,6 +13,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.util.Assert;
 
 /** How long an instance takes to learn the active cluster from control topics that are a year old, and a day old. */
 final class LearningGrowth {
@@ -101,7 +100,7 @@ final class LearningGrowth {
             TwoClusters.await("the active cluster", () -> switchover.status().phase() == Switchover.Phase.IDLE);
             double seconds = Time.secondsSince(instance.getBean(TwoClusters.Application.class).madeAt);
             Switchover.Status status = switchover.status();
-            require(
+            Assert.state(
                     status.confirmed()
                             && status.epoch() == history.epoch()
                             && (history.epoch() % 2 == 0 ? "primary" : "secondary").equals(status.activeCluster()),

@@ -1,6 +1,5 @@
 package dev.twinkafka.benchmark;
 
-import static dev.twinkafka.benchmark.GrowthBenchmark.require;
 import static java.util.Objects.requireNonNull;
 
 import dev.twinkafka.faults.lab.Time;
@@ -8,6 +7,7 @@ import dev.twinkafka.switchover.Switchover;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
+import org.springframework.util.Assert;
 
 /** For how long sends are held in a move of many groups and partitions, against a move of few. */
 final class MoveGrowth {
@@ -37,7 +37,8 @@ final class MoveGrowth {
         CompletableFuture<Switchover.Result> move = shop.switchover()
                 .moveTo(requireNonNull(shop.switchover().status().standbyCluster()));
         double held = shop.sendUntil(move, SENDS_PER_SECOND);
-        require(Time.result(move).outcome() == Switchover.Outcome.MOVED, () -> "The move failed: " + Time.result(move));
+        Assert.state(
+                Time.result(move).outcome() == Switchover.Outcome.MOVED, () -> "The move failed: " + Time.result(move));
         // A record that was lost or is repeated shows by the one that follows it.
         shop.sendToAll(1);
         return held;

@@ -12,6 +12,13 @@ import picocli.CommandLine.Option;
 /** The command line. Default paths are those of a build, seen from the repository's root. */
 final class Options {
 
+    @Option(
+            names = "--parts",
+            split = ",",
+            defaultValue = "routes",
+            description = "Any of ${COMPLETION-CANDIDATES}; ${DEFAULT-VALUE} by default.")
+    List<Part> parts = new ArrayList<>();
+
     @Option(names = "--scenarios", split = ",", description = "Any of ${COMPLETION-CANDIDATES}. All by default.")
     List<Scenario> scenarios = new ArrayList<>();
 
@@ -68,21 +75,6 @@ final class Options {
     @Option(names = "--quick", description = "About ten minutes, for tuning: one short round of the main contenders.")
     boolean quick;
 
-    @Option(names = "--switchover", description = "Measures the switchover, and nothing else.")
-    boolean switchover;
-
-    @Option(names = "--streams", description = "Measures the move of a Kafka Streams topology, and nothing else.")
-    boolean streams;
-
-    @Option(
-            names = "--growth",
-            split = ",",
-            arity = "0..1",
-            fallbackValue = "replay,move,status,learning",
-            description =
-                    "Measures what a larger estate costs, and nothing else. Any of ${COMPLETION-CANDIDATES}; all by default.")
-    List<GrowthBenchmark.Part> growth = new ArrayList<>();
-
     @Option(names = "--help", usageHelp = true, description = "Shows this text.")
     boolean help;
 
@@ -134,6 +126,9 @@ final class Options {
         if (rounds < 0 || seconds < 2 || scale <= 0) {
             return Optional.of("--rounds must be at least 0, --seconds at least 2, and --scale above 0.");
         }
+        if (!parts.contains(Part.ROUTES)) {
+            return Optional.empty();
+        }
         if (chosen.isEmpty()) {
             return Optional.of("None of these contenders takes part in these scenarios.");
         }
@@ -144,6 +139,6 @@ final class Options {
                 .findFirst()
                 .map(
                         path -> path
-                                + " is missing. Run 'mvn -Pbenchmark -DskipTests package' and start from the repository's root.");
+                                + " is missing. Run './mvnw -Pbenchmark -DskipTests package' and start from the repository's root.");
     }
 }

@@ -36,6 +36,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.listener.MessageListenerContainer;
+import org.springframework.util.Assert;
 
 /** What the places of a move cost: in the control topic, and for a listener that has not passed its place yet. */
 final class PlaceBenchmark {
@@ -98,7 +99,7 @@ final class PlaceBenchmark {
             }
         }
         long bytes = sizes.values().stream().mapToLong(Integer::longValue).sum();
-        require(bytes > 0, "The move of " + shape + " stored no place");
+        Assert.state(bytes > 0, "The move of " + shape + " stored no place");
         return bytes;
     }
 
@@ -124,7 +125,7 @@ final class PlaceBenchmark {
         container.start();
         long nanos = Time.result(pass.nanos);
         container.stop();
-        require(
+        Assert.state(
                 pass.records == expected,
                 "The listener " + id + " got " + pass.records + " records, and not " + expected);
         return expected * 1e9 / nanos;
@@ -175,7 +176,7 @@ final class PlaceBenchmark {
                                                     Function.identity(), partition -> new OffsetAndMetadata(offset))))
                             .all()));
             try (ConfigurableApplicationContext back = route(shape, "secondary")) {
-                require(
+                Assert.state(
                         Time.within(PATIENCE, () -> total(primary, partitions) == total(secondary, partitions)),
                         "The route back did not catch up");
                 ConfigurableApplicationContext application = start(
@@ -206,7 +207,7 @@ final class PlaceBenchmark {
                 send(onSecondary, partitions, shape.each());
                 send(onPrimary, partitions, 1);
                 long due = (long) turn * (shape.each() + 1) * shape.partitions();
-                require(
+                Assert.state(
                         Time.within(PATIENCE, () -> total(secondary, partitions) == due),
                         "The route did not copy a turn");
             }
@@ -260,11 +261,5 @@ final class PlaceBenchmark {
                                         "--spring.application.name=places",
                                         "--spring.main.banner-mode=off"))
                         .toArray(String[]::new));
-    }
-
-    private static void require(boolean condition, String otherwise) {
-        if (!condition) {
-            throw new IllegalStateException(otherwise);
-        }
     }
 }

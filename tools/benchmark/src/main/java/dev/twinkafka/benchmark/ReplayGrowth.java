@@ -1,6 +1,5 @@
 package dev.twinkafka.benchmark;
 
-import static dev.twinkafka.benchmark.GrowthBenchmark.require;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.twinkafka.bridge.Bridges;
@@ -24,6 +23,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.util.Assert;
 
 /** A replay of dead letters into a compacted target, against a copy of as many records. */
 final class ReplayGrowth {
@@ -168,7 +168,7 @@ final class ReplayGrowth {
     private void check(String topic, IntUnaryOperator valueOfKey) {
         List<TopicPartition> partitions = Brokers.partitions(topic, PARTITIONS);
         Map<TopicPartition, Long> ends = clusters.secondary.ends(partitions);
-        require(
+        Assert.state(
                 ends.values().stream().allMatch(end -> end == each),
                 () -> "Each partition should end at " + each + ": " + ends);
         BitSet seen = new BitSet();
@@ -195,7 +195,7 @@ final class ReplayGrowth {
                 }
             }
         }
-        require(
+        Assert.state(
                 seen.cardinality() == each * PARTITIONS,
                 () -> "Only " + seen.cardinality() + " keys of " + topic + " have their latest value");
     }

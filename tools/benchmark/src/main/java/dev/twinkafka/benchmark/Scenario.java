@@ -66,6 +66,15 @@ enum Scenario {
         this.contenders = List.of(contenders);
     }
 
+    /** Runs that do not count. The first after a fill is slow, and three new brokers compile their code for minutes. */
+    int warmUps() {
+        return switch (this) {
+            case REPLICATED -> 4;
+            case DISTANT, SHORT_BACKLOG, LATENCY, IDLE -> 0;
+            default -> 1;
+        };
+    }
+
     boolean isDistant() {
         return this == DISTANT || this == DISTANT_OLD;
     }

@@ -1,7 +1,5 @@
 package dev.twinkafka.benchmark;
 
-import static dev.twinkafka.benchmark.GrowthBenchmark.require;
-
 import dev.twinkafka.faults.lab.Brokers;
 import dev.twinkafka.faults.lab.Time;
 import dev.twinkafka.switchover.Switchover;
@@ -23,6 +21,7 @@ import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.listener.MessageListener;
 import org.springframework.kafka.listener.MessageListenerContainer;
+import org.springframework.util.Assert;
 
 /**
  * One instance with a switchover name, and its routes each way. It writes numbers to all its partitions in turn, and
@@ -141,13 +140,13 @@ final class Shop implements AutoCloseable {
     /** Each listener must have got each of its records once, and in order. */
     void awaitReceived() {
         TwoClusters.await("the listeners", () -> received.get() >= sent || fault.get() != null);
-        require(fault.get() == null, () -> String.valueOf(fault.get()));
+        Assert.state(fault.get() == null, () -> String.valueOf(fault.get()));
     }
 
     void awaitMovable() {
         long began = System.nanoTime();
         for (Switchover.Result result = dryRun(); result.outcome() != Switchover.Outcome.POSSIBLE; result = dryRun()) {
-            require(Time.secondsSince(began) < TwoClusters.PATIENCE.toSeconds(), result::toString);
+            Assert.state(Time.secondsSince(began) < TwoClusters.PATIENCE.toSeconds(), result::toString);
             System.out.println("Not yet ready to move: "
                     + result.reasons().stream().limit(2).toList());
         }

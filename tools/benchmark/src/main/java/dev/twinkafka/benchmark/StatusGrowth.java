@@ -1,7 +1,5 @@
 package dev.twinkafka.benchmark;
 
-import static dev.twinkafka.benchmark.GrowthBenchmark.require;
-
 import dev.twinkafka.faults.lab.Child;
 import dev.twinkafka.faults.lab.Time;
 import dev.twinkafka.internal.autoconfigure.cluster.ClusterWiring;
@@ -25,6 +23,7 @@ import java.util.function.DoubleSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.util.Assert;
 
 /** A dry run and {@code status} in a large estate, against a small one. The commands run in a JVM with a small heap. */
 final class StatusGrowth {
@@ -72,7 +71,7 @@ final class StatusGrowth {
             }
             shop.awaitReceived();
         }
-        require(Files.exists(seconds), () -> "The commands failed. See " + log);
+        Assert.state(Files.exists(seconds), () -> "The commands failed. See " + log);
         return Files.readAllLines(seconds);
     }
 
@@ -119,7 +118,7 @@ final class StatusGrowth {
                             () -> routes,
                             "benchmark")
                     .run(List.of(size.name()), "secondary", true, false);
-            require(result.outcome() == Switchover.Outcome.POSSIBLE, result::toString);
+            Assert.state(result.outcome() == Switchover.Outcome.POSSIBLE, result::toString);
             return Time.secondsSince(began);
         }
 
@@ -131,7 +130,7 @@ final class StatusGrowth {
                     context.getBean(Schemas.class),
                     census -> Rehearsal.of(clusters, routes, false, census));
             double seconds = Time.secondsSince(began);
-            require(
+            Assert.state(
                     status.errors().isEmpty()
                             && status.problems().isEmpty()
                             && status.whereabouts().unknown().isEmpty()

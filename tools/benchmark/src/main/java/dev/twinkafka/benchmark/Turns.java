@@ -15,6 +15,8 @@ import java.util.stream.Stream;
  */
 record Turns(double[][] seconds) {
 
+    static final String HEADING = "| Growth | Target | Measured | The two medians, ms |\n|---|---|---|---|\n";
+
     /** The order is reversed in every other round. */
     static Turns take(int warmUps, int rounds, List<DoubleSupplier> cases) {
         double[][] seconds = new double[warmUps + rounds][cases.size()];

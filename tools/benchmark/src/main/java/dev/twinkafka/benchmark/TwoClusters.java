@@ -16,6 +16,7 @@ import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.util.Assert;
 
 /** Two clusters of one broker process each, and applications that use them. */
 final class TwoClusters implements AutoCloseable {
@@ -95,7 +96,7 @@ final class TwoClusters implements AutoCloseable {
     }
 
     static void await(String what, BooleanSupplier condition) {
-        GrowthBenchmark.require(Time.within(PATIENCE, condition), () -> "In vain it was waited for " + what);
+        Assert.state(Time.within(PATIENCE, condition), () -> "Timed out waiting for " + what);
     }
 
     @Override

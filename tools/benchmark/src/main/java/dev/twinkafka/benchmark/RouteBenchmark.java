@@ -1,0 +1,104 @@
+package dev.twinkafka.benchmark;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Lets the contenders take turns at the scenarios. A run that fails gives no figures, and stops no other. */
+final class RouteBenchmark {
+
+    private static final Logger LOG = LoggerFactory.getLogger(RouteBenchmark.class);
+
+    private final Options options;
+
+    private int failures;
+
+    RouteBenchmark(Options options) {
+        this.options = options;
+    }
+
+    /** Also writes every run's figures and the chart. */
+    String run(Path logs) throws IOException {
+        Results results = new Results(options.output.resolve("results.tsv"));
+        if (options.rounds > 0) {
+            try (Stage stage = new Stage(logs)) {
+                stage.start();
+                runRounds(
+                        new Measurements(stage, new Launcher(options, logs, stage.registrySettings()), options),
+                        results);
+            }
+        }
+        Files.writeString(options.output.resolve("performance.svg"), Chart.of(results));
+        return Report.of(results);
+    }
+
+    int failures() {
+        return failures;
+    }
+
+    private void runRounds(Measurements measurements, Results results) throws IOException {
+        LOG.info("Warming up the brokers");
+        measurements.take(Scenario.SHORT_BACKLOG, Contender.BARE_LOOP, "warm-up");
+        measurements.launcher().extractRunner();
+        measurements.take(Scenario.SHORT_BACKLOG, Contender.TWIN, "class-archive");
+        for (List<Scenario> group : Scenario.GROUPS) {
+            for (Scenario scenario : group) {
+                warmUp(measurements, scenario);
+            }
+            for (int round = 1; round <= options.rounds; round++) {
+                for (Scenario scenario : group) {
+                    runRound(measurements, results, scenario, round);
+                }
+            }
+            measurements.stage().dropBacklogs();
+        }
+    }
+
+    private void warmUp(Measurements measurements, Scenario scenario) throws IOException {
+        int runs = options.entrants(scenario).isEmpty() ? 0 : scenario.warmUps();
+        for (int run = 1; run <= runs; run++) {
+            LOG.info("Warming up for: {}", scenario.label);
+            measurements.take(scenario, Contender.BARE_LOOP, "warm-up-" + scenario.backlog.topic() + "-" + run);
+        }
+    }
+
+    private void runRound(Measurements measurements, Results results, Scenario scenario, int round) throws IOException {
+        List<Results.Entrant> entrants = new ArrayList<>(options.entrants(scenario));
+        // So that no contender always goes first.
+        Collections.rotate(entrants, (1 - round) * Math.max(1, entrants.size() / options.rounds));
+        for (Results.Entrant entrant : entrants) {
+            results.add(entrant, run(measurements, entrant, round));
+        }
+    }
+
+    private Map<Metric, Double> run(Measurements measurements, Results.Entrant entrant, int round) throws IOException {
+        String name = (entrant.scenario() + "-" + entrant.contender() + "-" + round)
+                .toLowerCase(Locale.ROOT)
+                .replace('_', '-');
+        try {
+            Map<Metric, Double> figures =
+                    new TreeMap<>(measurements.take(entrant.scenario(), entrant.contender(), name));
+            LOG.info(
+                    "{}: {}",
+                    name,
+                    figures.entrySet().stream()
+                            .map(figure -> figure.getKey().label + " "
+                                    + figure.getKey().format(figure.getValue()))
+                            .collect(Collectors.joining("; ")));
+            return figures;
+        } catch (IllegalStateException e) {
+            failures++;
+            LOG.error("{} failed and gives no figures", name, e);
+            return Map.of();
+        }
+    }
+}
