@@ -33,7 +33,7 @@ public final class RecordBuffer {
     private final Backoff backoff;
 
     private @Nullable HandlerQueue handlers;
-    private long readUpTo;
+    private long readUpTo = -1;
     private long bytes;
     private long movedAt;
     private boolean backlog;

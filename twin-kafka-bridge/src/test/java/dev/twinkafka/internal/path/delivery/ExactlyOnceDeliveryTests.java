@@ -15,6 +15,7 @@ import dev.twinkafka.internal.status.Backoff;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.ProducerFencedException;
 import org.junit.jupiter.api.Test;
@@ -105,6 +106,21 @@ class ExactlyOnceDeliveryTests {
 
         assertThat(fakes.producer().commitCount()).isZero();
         assertThat(fakes.producer().closed()).isTrue();
+    }
+
+    @Test
+    void laneThatHasNoPositionYetNeitherJoinsNorAbortsTheOthersTransaction() {
+        Lane assigned = new Lane(new TopicPartition(Fakes.TOPIC.name(), 1), fakes.clock);
+        Lane revoked = new Lane(new TopicPartition(Fakes.TOPIC.name(), 2), fakes.clock);
+        fakes.lanes.put(assigned.partition(), assigned);
+        fakes.lanes.put(revoked.partition(), revoked);
+        sendTwo();
+
+        delivery.release(List.of(revoked));
+
+        assertThat(values(fakes.producer().history())).startsWith("0", "1", Fakes.TOPIC.id() + " 0 2 3");
+        assertThat(lane.settled()).isEqualTo(2);
+        assertThat(fakes.producer().closed()).isFalse();
     }
 
     private void sendTwo() {
