@@ -11,6 +11,7 @@ import dev.twinkafka.internal.sync.LagWatch;
 import dev.twinkafka.internal.sync.SourceWatch;
 import dev.twinkafka.internal.topic.SourceView;
 import dev.twinkafka.internal.worker.Worker;
+import io.micrometer.core.instrument.Clock;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -50,7 +51,8 @@ final class RouteReport {
                 workers,
                 parts.targets(),
                 parts.notices(),
-                parts.idle().look());
+                parts.idle().look(),
+                Clock.SYSTEM);
         this.monitor = new RouteMonitor(
                 parts.route().id(),
                 this::problems,

@@ -13,6 +13,7 @@ import dev.twinkafka.internal.status.Notices;
 import dev.twinkafka.internal.topic.TargetCheck;
 import dev.twinkafka.internal.topic.TargetTopics;
 import dev.twinkafka.internal.worker.Worker;
+import io.micrometer.core.instrument.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,6 +36,9 @@ public final class LagWatch implements Job {
 
     private static final Duration WHILE_BEHIND = Duration.ofSeconds(2);
 
+    /** How late the next look may be. After a longer stall, as of a frozen process, the last one says nothing. */
+    private static final Duration LEEWAY = Duration.ofMillis(2L * AdminCalls.READ_TIMEOUT_MS);
+
     /** @param positions where the route stood at the time */
     private record Look(long at, Answers<TopicPartition, LogPosition> ends, Map<TopicPartition, Long> positions) {}
 
@@ -44,6 +48,7 @@ public final class LagWatch implements Job {
     private final TargetTopics targets;
     private final Notices notices;
     private final Duration interval;
+    private final Clock clock;
     private volatile @Nullable Look latest;
 
     public LagWatch(
@@ -52,13 +57,15 @@ public final class LagWatch implements Job {
             List<Worker> workers,
             TargetTopics targets,
             Notices notices,
-            Duration interval) {
+            Duration interval,
+            Clock clock) {
         this.clusters = clusters;
         this.source = source;
         this.workers = workers;
         this.targets = targets;
         this.notices = notices;
         this.interval = interval;
+        this.clock = clock;
     }
 
     /** The route's. Unknown unless every worker knows its partitions, and every partition its lag. */
@@ -113,13 +120,13 @@ public final class LagWatch implements Job {
 
     public @Nullable Duration age() {
         Look look = fresh();
-        return look == null ? null : Duration.ofNanos(System.nanoTime() - look.at());
+        return look == null ? null : Duration.ofNanos(clock.monotonicTime() - look.at());
     }
 
     private @Nullable Look fresh() {
         Look look = latest;
-        long longest = interval.plusMillis(4L * AdminCalls.READ_TIMEOUT_MS).toNanos();
-        return look != null && System.nanoTime() - look.at() < longest ? look : null;
+        long longest = interval.plus(LEEWAY).toNanos();
+        return look != null && clock.monotonicTime() - look.at() < longest ? look : null;
     }
 
     /** Where the whole cluster is silent, the look at its topics says so. */
@@ -142,7 +149,7 @@ public final class LagWatch implements Job {
         Map<TopicPartition, Long> positions = positions();
         Look before = latest;
         try {
-            long askedAt = System.nanoTime();
+            long askedAt = clock.monotonicTime();
             Look look = new Look(
                     askedAt,
                     positions.isEmpty()
