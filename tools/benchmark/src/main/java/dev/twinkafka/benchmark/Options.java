@@ -72,7 +72,7 @@ final class Options {
             description = "The folder for results, logs and the brokers' data; ${DEFAULT-VALUE} by default.")
     Path output = Path.of("target/benchmark");
 
-    @Option(names = "--quick", description = "About ten minutes, for tuning: one short round of the main contenders.")
+    @Option(names = "--quick", description = "For tuning: one short round of the main contenders.")
     boolean quick;
 
     @Option(names = "--help", usageHelp = true, description = "Shows this text.")
