@@ -124,9 +124,7 @@ final class Mesh implements AutoCloseable {
         }
         if (choice < 5) {
             Child victim = fleet.any(random).process();
-            victim.freeze();
-            Time.pause(Fault.between(random, 400, 3_000));
-            victim.thaw();
+            victim.freezeFor(Fault.between(random, 400, 3_000));
             return Fault.FREEZE_BRIDGE.name();
         }
         return site.disturb(random);
