@@ -49,21 +49,21 @@ class TakeoverTests {
         rig.topic(rig.b, "in", 2);
         rig.send(rig.b, Moves.stamped(topic, base, 0, 30));
         rig.send(rig.b, Moves.stamped(topic, base, 20, 70));
-        store(59);
+        store(0, 59);
     }
 
-    private void store(long offset) {
+    private void store(int partition, long offset) {
         String offsets = "mm2-offsets." + rig.name("A") + ".internal";
         rig.b.createTopic(offsets, 2);
-        store(offsets, "MirrorSourceConnector", topic, offset);
+        store(offsets, "MirrorSourceConnector", topic, partition, offset);
         rig.b.send(offsets, "not json", "at all");
     }
 
-    private void store(String offsets, String connector, String copied, long offset) {
+    private void store(String offsets, String connector, String copied, int partition, long offset) {
         rig.b.send(
                 offsets,
-                "[\"%s\",{\"cluster\":\"%s\",\"partition\":0,\"topic\":\"%s\"}]"
-                        .formatted(connector, rig.name("A"), copied),
+                "[\"%s\",{\"cluster\":\"%s\",\"partition\":%d,\"topic\":\"%s\"}]"
+                        .formatted(connector, rig.name("A"), partition, copied),
                 "{\"offset\":" + offset + "}");
     }
 
@@ -140,17 +140,19 @@ class TakeoverTests {
 
     @Test
     void groupThatMirrorMakerSyncedRoughlyIsPlacedExactlyAlthoughItWasSeenBeforeTheTakeover() {
+        // Not the first partition, which must have a position before any group of its topic is synced.
         rig.topic(rig.b, "in", 2);
-        rig.send(rig.b, Moves.stamped(topic, base, 0, 70));
-        rig.commit(rig.a, rig.name("g"), topic, 0, 50);
-        rig.commit(rig.b, rig.name("g"), topic, 0, 35);
+        rig.send(rig.a, stamped(topic, 1, base, 100));
+        rig.send(rig.b, stamped(topic, 1, base, 70));
+        rig.commit(rig.a, rig.name("g"), topic, 1, 50);
+        rig.commit(rig.b, rig.name("g"), topic, 1, 35);
         rig.start(OUT)
                 .awaitStatus(status -> status.state() == RouteStatus.State.BLOCKED
                         && !status.groups().isEmpty());
 
-        store(69);
+        store(1, 69);
 
-        await().until(() -> rig.committed(rig.b, rig.name("g"), topic, 0), offset -> offset == 50);
+        await().until(() -> rig.committed(rig.b, rig.name("g"), topic, 1), offset -> offset == 50);
     }
 
     @Test
@@ -184,7 +186,7 @@ class TakeoverTests {
         rig.awaitCommitted(topic, 0, 100);
         app.close();
         String left = rig.topic(rig.a, "in.internal", 1);
-        store("mm2-offsets." + rig.name("A") + ".internal", "MirrorSourceConnector", left, 2);
+        store("mm2-offsets." + rig.name("A") + ".internal", "MirrorSourceConnector", left, 0, 2);
         rig.send(rig.a, topic, 0, List.of("later"));
 
         rig.start(settings);
@@ -216,8 +218,8 @@ class TakeoverTests {
     void offsetsOfTwoConnectorsAreAQuestionAndTheNamedOneCountsOnceTheTargetStandsStill() {
         rig.send(rig.b, Moves.stamped(rig.topic(rig.b, "in", 2), base, 0, 70));
         String offsets = rig.topic(rig.b, "connect-offsets", 2);
-        store(offsets, "successor", topic, 69);
-        store(offsets, "deleted", topic, 19);
+        store(offsets, "successor", topic, 0, 69);
+        store(offsets, "deleted", topic, 0, 19);
         String start = ".start=mirror-maker:" + offsets;
 
         try (Rig.App app = rig.start("kafka.cluster.alias=~A", ".topics=~in", start + ",group=~workers")) {
@@ -229,7 +231,7 @@ class TakeoverTests {
 
         rig.awaitCommitted(topic, 0, 100);
         assertThat(Rig.values(rig.read(rig.b, topic))).isEqualTo(Rig.numbers(0, 100));
-        store(offsets, "successor", topic, 80);
+        store(offsets, "successor", topic, 0, 80);
         assertThat(Moves.status(app).problems()).anyMatch(problem -> problem.contains("arrive twice"));
     }
 
@@ -241,7 +243,7 @@ class TakeoverTests {
         rig.send(rig.a, never, "private");
         rig.send(rig.a, Moves.stamped(copied, base, 0, 5));
         rig.send(rig.b, Moves.stamped(rig.topic(rig.b, "in.internal", 1), base, 0, 3));
-        store("mm2-offsets." + rig.name("A") + ".internal", "MirrorSourceConnector", copied, 2);
+        store("mm2-offsets." + rig.name("A") + ".internal", "MirrorSourceConnector", copied, 0, 2);
 
         try (Rig.App app = rig.start("kafka.cluster.alias=~A", ".topic-pattern=~in.*", ".start=mirror-maker")) {
             assertThat(problem(app, RouteStatus.State.BLOCKED))
@@ -260,7 +262,7 @@ class TakeoverTests {
         rig.send(rig.b, Moves.stamped(rig.topic(rig.b, "in", 2), base, 0, 30));
         rig.send(rig.b, topic, "written there");
         rig.send(rig.b, Moves.stamped(topic, base, 30, 70));
-        store(69);
+        store(0, 69);
         Map.of("g10", 10, "g50", 50, "g90", 90)
                 .forEach((group, offset) -> rig.commit(rig.a, rig.name(group), topic, 0, offset));
         Rig.App app = rig.start(OUT);
@@ -331,7 +333,7 @@ class TakeoverTests {
     void targetThatLacksTheLastStoredRecordIsNotTakenForHistory() {
         rig.topic(rig.b, "in", 2);
         rig.send(rig.b, topic, "its own");
-        store(59);
+        store(0, 59);
 
         assertThat(rig.start(OUT)
                         .awaitState(RouteStatus.State.BLOCKED)
@@ -342,7 +344,7 @@ class TakeoverTests {
 
     @Test
     void offsetsThatDoNotFitBlockWithTheFix() {
-        store(59);
+        store(0, 59);
 
         assertThat(rig.start(OUT)
                         .awaitState(RouteStatus.State.BLOCKED)
