@@ -13,14 +13,11 @@ import static dev.twinkafka.benchmark.Scenario.PLAIN;
 
 import dev.twinkafka.benchmark.Results.Entrant;
 import java.math.BigDecimal;
-import java.util.DoubleSummaryStatistics;
+import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
-import java.util.Optional;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A target for one of our medians: as a ratio to another, or by itself where there is nothing to compare with. */
+/** A target for one of our figures: as a ratio to another, or by itself where there is nothing to compare with. */
 record Goal(
         String label, Metric metric, Entrant ours, @Nullable Entrant other, boolean atLeast, double bound) {
 
@@ -108,35 +105,14 @@ record Goal(
     }
 
     String row(Results results) {
-        Optional<Double> divisor =
-                other == null ? Optional.of(1.0) : results.of(other, metric).map(Results.Spread::median);
-        String outcome = results.of(ours, metric)
-                .flatMap(spread -> divisor.map(by -> judge(spread.median() / by, rounds(results))))
-                .orElse("| | not measured");
+        List<Double> own = results.runsOf(ours, metric);
+        List<Double> others = other == null ? Collections.nCopies(own.size(), 1.0) : results.runsOf(other, metric);
+        String outcome = "| not measured";
+        if (!own.isEmpty() && !others.isEmpty()) {
+            Ratio ratio = Ratio.of(own, others);
+            outcome = ratio + " | " + ratio.verdict(atLeast, bound);
+        }
         return "| " + label + " | " + (atLeast ? "at least " : "at most ")
                 + BigDecimal.valueOf(bound).stripTrailingZeros().toPlainString() + " | " + outcome + " |";
-    }
-
-    /** The lowest and the highest ratio within one round. Empty unless both ran in the same number of rounds. */
-    private String rounds(Results results) {
-        List<Double> own = results.runsOf(ours, metric);
-        List<Double> others = other == null ? List.of() : results.runsOf(other, metric);
-        if (own.size() != others.size()) {
-            return "";
-        }
-        DoubleSummaryStatistics ratios = IntStream.range(0, own.size())
-                .mapToDouble(round -> own.get(round) / others.get(round))
-                .summaryStatistics();
-        return String.format(Locale.ROOT, "%.2f to %.2f ", ratios.getMin(), ratios.getMax());
-    }
-
-    private String judge(double value, String rounds) {
-        boolean met = atLeast ? value >= bound : value <= bound;
-        return String.format(
-                Locale.ROOT,
-                met ? "%.2f | %s| met" : "%.2f | %s| **missed** by %.1f%%",
-                value,
-                rounds,
-                100 * Math.abs(value - bound) / bound);
     }
 }

@@ -57,7 +57,7 @@ final class LearningGrowth {
         ControlHistory year = new ControlHistory(ids, 365, now);
         Turns turns = Turns.take(
                 2,
-                2 * rounds - 1,
+                4 * rounds,
                 List.of(
                         new LearningGrowth(clusters, "day", new ControlHistory(ids, 1, now), now, Duration.ZERO)::learn,
                         new LearningGrowth(clusters, "year", year, now, Duration.ZERO)::learn,

@@ -28,7 +28,7 @@ final class Options {
     @Option(
             names = "--rounds",
             description = "Runs of each contender; ${DEFAULT-VALUE} by default. 0 only writes the report again.")
-    int rounds = 3;
+    int rounds = 5;
 
     @Option(names = "--seconds", description = "The longest run, from its first record; ${DEFAULT-VALUE} by default.")
     int seconds = 60;

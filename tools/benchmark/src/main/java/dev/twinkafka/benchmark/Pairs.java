@@ -1,7 +1,6 @@
 package dev.twinkafka.benchmark;
 
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.function.DoubleSupplier;
 import java.util.stream.IntStream;
 
@@ -10,21 +9,13 @@ final class Pairs {
 
     private Pairs() {}
 
-    /** The median of the pairs' ratios, with its 95% confidence interval. The first pairs only warm the JVM up. */
-    static String ratio(DoubleSupplier ours, DoubleSupplier other, int pairs, int warmUps) {
+    /** The first quarter of the pairs only warms the JVM up. */
+    static Ratio ratio(DoubleSupplier ours, DoubleSupplier other, int pairs) {
         double[] ratios = IntStream.range(0, pairs)
                 .mapToDouble(pair -> pair % 2 == 0
                         ? ours.getAsDouble() / other.getAsDouble()
                         : 1 / (other.getAsDouble() / ours.getAsDouble()))
                 .toArray();
-        double[] counted = Arrays.stream(ratios, warmUps, pairs).sorted().toArray();
-        // The rank of the true median is binomial, with a deviation of half the root of the count.
-        int low = Math.max(0, (int) (counted.length / 2.0 - Math.sqrt(counted.length)));
-        return String.format(
-                Locale.ROOT,
-                "%.3f (%.3f to %.3f)",
-                counted[counted.length / 2],
-                counted[low],
-                counted[counted.length - 1 - low]);
+        return Ratio.of(Arrays.stream(ratios, pairs / 4, pairs));
     }
 }

@@ -114,7 +114,7 @@ final class PlaceBenchmark {
             DoubleSupplier placed = () -> rate(application, "placed", backlog);
             DoubleSupplier plain = () -> rate(application, "plain", backlog + 1);
             return "| A listener's throughput with a standing place that drops nothing, to that with none | At least 0.97 | "
-                    + Pairs.ratio(placed, plain, pairs, pairs / 4) + " |\n";
+                    + Pairs.ratio(placed, plain, pairs) + " |\n";
         }
     }
 

@@ -45,7 +45,7 @@ final class ReplayGrowth {
     }
 
     String run(int rounds) {
-        return Turns.take(2, 2 * rounds - 1, List.of(this::copy, this::replay))
+        return Turns.take(2, 4 * rounds, List.of(this::copy, this::replay))
                 .row(
                         1,
                         String.format(

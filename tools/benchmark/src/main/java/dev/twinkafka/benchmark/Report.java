@@ -10,7 +10,7 @@ final class Report {
 
     static String of(Results results) {
         StringBuilder text = new StringBuilder(
-                "![Records a second, by contender](performance.svg)\n\n| Ratio of medians | Target | Measured | By round | |\n|---|---|---|---|---|\n");
+                "![Records a second, by contender](performance.svg)\n\n| Ratio | Target | Measured | |\n|---|---|---|---|\n");
         Goal.ALL.forEach(goal -> text.append(goal.row(results)).append('\n'));
         text.append("\nEach figure below is a median, with the lowest and highest run in brackets.\n");
         for (Scenario scenario : Scenario.values()) {

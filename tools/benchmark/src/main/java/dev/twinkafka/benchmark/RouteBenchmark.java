@@ -54,9 +54,9 @@ final class RouteBenchmark {
             for (Scenario scenario : group) {
                 warmUp(measurements, scenario);
             }
-            for (int round = 1; round <= options.rounds; round++) {
-                for (Scenario scenario : group) {
-                    runRound(measurements, results, scenario, round);
+            for (int round = 1; !turns(group, round).isEmpty(); round++) {
+                for (Results.Entrant entrant : turns(group, round)) {
+                    results.add(entrant, run(measurements, entrant, round));
                 }
             }
             measurements.stage().dropBacklogs();
@@ -71,13 +71,16 @@ final class RouteBenchmark {
         }
     }
 
-    private void runRound(Measurements measurements, Results results, Scenario scenario, int round) throws IOException {
-        List<Results.Entrant> entrants = new ArrayList<>(options.entrants(scenario));
-        // So that no contender always goes first.
-        Collections.rotate(entrants, (1 - round) * Math.max(1, entrants.size() / options.rounds));
-        for (Results.Entrant entrant : entrants) {
-            results.add(entrant, run(measurements, entrant, round));
+    /** Every other round has the reverse order, so that of any two neither always goes first. */
+    private List<Results.Entrant> turns(List<Scenario> group, int round) {
+        List<Results.Entrant> entrants = group.stream()
+                .flatMap(scenario -> options.entrants(scenario).stream())
+                .filter(entrant -> round <= entrant.scenario().rounds(entrant.contender(), options.rounds))
+                .collect(Collectors.toCollection(ArrayList::new));
+        if (round % 2 == 0) {
+            Collections.reverse(entrants);
         }
+        return entrants;
     }
 
     private Map<Metric, Double> run(Measurements measurements, Results.Entrant entrant, int round) throws IOException {

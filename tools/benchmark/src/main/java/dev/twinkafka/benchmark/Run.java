@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -75,10 +76,25 @@ final class Run implements AutoCloseable {
     void stopAndCheck(Payloads payloads, long counted) {
         // Ours may have a recording to write. The others keep nothing that matters here.
         process.stop(Duration.ofSeconds(contender.isOurs() ? 60 : 1));
+        int readers = Math.min(copies.size(), Runtime.getRuntime().availableProcessors());
+        long found = IntStream.range(0, readers)
+                .parallel()
+                .mapToLong(reader -> check(
+                        payloads,
+                        copies.subList(reader * copies.size() / readers, (reader + 1) * copies.size() / readers)))
+                .sum();
+        // Offsets also count transaction markers, and a last transaction that the stop cut short.
+        if (found < counted * (contender.isTransactional() ? 0.98 : 1)) {
+            throw new IllegalStateException(counted + " records were counted, but only " + found + " can be read.");
+        }
+    }
+
+    /** Returns how many records the partitions hold. */
+    private long check(Payloads payloads, List<TopicPartition> partitions) {
         int schemaId = contender == Contender.TWIN_TRANSLATE ? Payloads.TARGET_SCHEMA_ID : Payloads.SOURCE_SCHEMA_ID;
         long found = 0;
-        try (KafkaConsumer<byte[], byte[]> reader = stage.reader(copies)) {
-            Map<TopicPartition, Long> ends = reader.endOffsets(copies);
+        try (KafkaConsumer<byte[], byte[]> reader = stage.reader(partitions)) {
+            Map<TopicPartition, Long> ends = reader.endOffsets(partitions);
             Map<TopicPartition, Integer> numbers = new HashMap<>();
             while (ends.entrySet().stream().anyMatch(end -> reader.position(end.getKey()) < end.getValue())) {
                 ConsumerRecords<byte[], byte[]> records = reader.poll(Duration.ofMillis(200));
@@ -95,10 +111,7 @@ final class Run implements AutoCloseable {
                 found += records.count();
             }
         }
-        // Offsets also count transaction markers, and a last transaction that the stop cut short.
-        if (found < counted * (contender.isTransactional() ? 0.98 : 1)) {
-            throw new IllegalStateException(counted + " records were counted, but only " + found + " can be read.");
-        }
+        return found;
     }
 
     @Override

@@ -75,6 +75,16 @@ enum Scenario {
         };
     }
 
+    /** The comparisons whose targets are within one round's spread get more rounds. */
+    int rounds(Contender contender, int usual) {
+        boolean close = switch (this) {
+            case PLAIN -> contender == Contender.TWIN_BATCHES || contender == Contender.MM2_TUNED;
+            case PARTITIONS_100, PARTITIONS_1000 -> true;
+            default -> false;
+        };
+        return close && usual > 1 ? 2 * usual + 1 : usual;
+    }
+
     boolean isDistant() {
         return this == DISTANT || this == DISTANT_OLD;
     }

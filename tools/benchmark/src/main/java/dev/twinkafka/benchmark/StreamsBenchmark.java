@@ -120,11 +120,7 @@ final class StreamsBenchmark implements AutoCloseable {
     }
 
     private static String row(String figure, List<Double> pauses, List<Double> restores) {
-        double[] ratios = IntStream.range(0, pauses.size())
-                .mapToDouble(round -> pauses.get(round) / restores.get(round))
-                .sorted()
-                .toArray();
-        return String.format(Locale.ROOT, "| %s | %.2f (%s) |%n", figure, ratios[ratios.length / 2], inSeconds(pauses));
+        return "| " + figure + " | " + Ratio.of(pauses, restores) + ", from " + inSeconds(pauses) + " |\n";
     }
 
     private static String inSeconds(List<Double> times) {

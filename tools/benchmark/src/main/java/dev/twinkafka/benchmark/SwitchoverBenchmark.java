@@ -66,7 +66,7 @@ final class SwitchoverBenchmark {
         try (ConfigurableApplicationContext off = application(sites, "");
                 ConfigurableApplicationContext on = application(sites, "idle")) {
             return "| The template's throughput with switchover on, to off | At least 0.97 | "
-                    + Pairs.ratio(() -> rate(on), () -> rate(off), pairs, pairs / 4) + " |\n";
+                    + Pairs.ratio(() -> rate(on), () -> rate(off), pairs) + " |\n";
         }
     }
 

@@ -33,26 +33,18 @@ record Turns(double[][] seconds) {
         return new Turns(Arrays.copyOfRange(seconds, warmUps, seconds.length));
     }
 
-    /** The median of the rounds' ratios, with the lowest and the highest. */
     String row(int which, String figure, String target) {
-        double[] ratios = sorted(round -> round[which] / round[0]);
         return String.format(
                 Locale.ROOT,
-                "| %s | %s | %.2f (%.2f to %.2f) | %,.0f and %,.0f |%n",
+                "| %s | %s | %s | %,.0f and %,.0f |%n",
                 figure,
                 target,
-                median(ratios),
-                ratios[0],
-                ratios[ratios.length - 1],
-                1_000 * median(sorted(round -> round[which])),
-                1_000 * median(sorted(round -> round[0])));
+                over(round -> round[which] / round[0]),
+                1_000 * over(round -> round[which]).median(),
+                1_000 * over(round -> round[0]).median());
     }
 
-    private double[] sorted(ToDoubleFunction<double[]> ofRound) {
-        return Stream.of(seconds).mapToDouble(ofRound).sorted().toArray();
-    }
-
-    private static double median(double[] sorted) {
-        return (sorted[sorted.length / 2] + sorted[(sorted.length - 1) / 2]) / 2;
+    private Ratio over(ToDoubleFunction<double[]> ofRound) {
+        return Ratio.of(Stream.of(seconds).mapToDouble(ofRound));
     }
 }

@@ -16,19 +16,19 @@ class ReportTests {
     Path folder;
 
     @Test
-    void combinesSeparateSittingsAndJudgesMedians() throws IOException {
+    void combinesSeparateSittingsAndJudgesTheRounds() throws IOException {
         sitting(OURS, 1);
         sitting(new Results.Entrant(Scenario.PLAIN, Contender.TWIN_BATCHES), 350);
-        sitting(new Results.Entrant(Scenario.PLAIN, Contender.MM2_TUNED), 100);
-        sitting(new Results.Entrant(Scenario.PLAIN, Contender.BARE_LOOP), 100, 300);
-        Results results = sitting(OURS, 900, 140, 150);
+        sitting(new Results.Entrant(Scenario.PLAIN, Contender.MM2_TUNED), 600, 100, 100, 100, 100, 1);
+        sitting(new Results.Entrant(Scenario.PLAIN, Contender.BARE_LOOP), 1000, 200, 200, 200, 200);
+        Results results = sitting(OURS, 900, 140, 150, 150, 160);
         assertThat(Report.of(results))
                 .contains(
-                        "| 1 KiB records, to tuned MirrorMaker 2 | at least 1.15 | 1.50 | | met |",
-                        "| 1 KiB records, to the bare loop | at least 0.95 | 0.75 | | **missed** by 21.1% |",
-                        "| 100 B records, to tuned MirrorMaker 2 | at least 1.4 | | | not measured |",
-                        "| Batches: 1 KiB records, to tuned MirrorMaker 2 | at least 3 | 3.50 | 3.50 to 3.50 | met |",
-                        "| twin-kafka | 3 | 150 (140 to 900) |");
+                        "| 1 KiB records, to tuned MirrorMaker 2 | at least 1.15 | 1.500 (1.400 to 1.600) in 5 rounds | met |",
+                        "| 1 KiB records, to the bare loop | at least 0.95 | 0.750 (0.700 to 0.900) in 5 rounds | **missed** |",
+                        "| 100 B records, to tuned MirrorMaker 2 | at least 1.4 | | not measured |",
+                        "| at least 3 | 0.583 (0.583 to 0.583) in 1 rounds | too few rounds |",
+                        "| twin-kafka | 5 | 150 (140 to 900) |");
         assertThat(Chart.of(results)).contains(">twin-kafka</text>", ">150</text>");
     }
 
