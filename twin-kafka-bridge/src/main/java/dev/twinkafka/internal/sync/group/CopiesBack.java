@@ -2,7 +2,7 @@ package dev.twinkafka.internal.sync.group;
 
 import static java.util.Objects.requireNonNullElseGet;
 
-import dev.twinkafka.internal.cluster.admin.AdminCalls;
+import dev.twinkafka.internal.cluster.Cluster;
 import dev.twinkafka.internal.cluster.admin.TopicInfo;
 import dev.twinkafka.internal.log.OffsetRanges.Range;
 import dev.twinkafka.internal.log.PartitionReader;
@@ -32,7 +32,7 @@ final class CopiesBack {
     private final TopicPartition partition;
     private final long position;
     private final PartitionReader sourceReader;
-    private final AdminCalls sourceAdmin;
+    private final Cluster source;
     private final SourceEnds ends;
     private final Supplier<Range> askPurged;
 
@@ -52,7 +52,7 @@ final class CopiesBack {
             int partition,
             long position,
             PartitionReader sourceReader,
-            AdminCalls sourceAdmin,
+            Cluster source,
             SourceEnds ends,
             BoundedCache<Original, Long> searchedUpTo,
             Supplier<Range> purged) {
@@ -62,7 +62,7 @@ final class CopiesBack {
         this.partition = new TopicPartition(pair.source().name(), partition);
         this.position = position;
         this.sourceReader = sourceReader;
-        this.sourceAdmin = sourceAdmin;
+        this.source = source;
         this.ends = ends;
     }
 
@@ -94,7 +94,7 @@ final class CopiesBack {
         if (cursor == null) {
             long end = Math.min(position, ends.of(partition));
             // A copy keeps its timestamp, so none of this record lies before the first that is as late.
-            long from = sourceAdmin.offsetAt(partition, wanted.timestamp(), end);
+            long from = source.readingAdmin().offsetAt(partition, wanted.timestamp(), end);
             searchEnd = end;
             cursor = sourceReader.cursor(partition, Math.max(from, searchedUpTo.get(key, () -> 0L)), end);
             behind.put(log, cursor);

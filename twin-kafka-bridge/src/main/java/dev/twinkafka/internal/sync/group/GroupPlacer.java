@@ -192,7 +192,7 @@ final class GroupPlacer implements AutoCloseable {
                                         partition.partition(),
                                         position,
                                         sourceReader,
-                                        source.readingAdmin(),
+                                        source,
                                         sourceEnds,
                                         searchedUpTo,
                                         () -> purged.processed(
