@@ -74,7 +74,9 @@ final class TwoClusters implements AutoCloseable {
                 .properties(
                         "spring.application.name=growth",
                         "spring.main.banner-mode=off",
-                        "management.metrics.enable.kafka=false")
+                        "management.metrics.enable.kafka=false",
+                        // Or a thread for each client would still go through its metrics once a minute.
+                        "spring.autoconfigure.exclude=org.springframework.boot.kafka.autoconfigure.metrics.KafkaMetricsAutoConfiguration")
                 .run(settings.toArray(String[]::new));
     }
 
