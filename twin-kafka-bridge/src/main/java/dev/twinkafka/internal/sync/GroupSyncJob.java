@@ -53,7 +53,7 @@ public final class GroupSyncJob implements Job, AutoCloseable {
             return SOON;
         }
         int first = source.source().firstPartition();
-        // Only a positioned first partition has recalled which commits were carried, and so must not be again.
+        // The first partition's offset note says which commits were carried, and is read when it is positioned.
         Set<String> own = workers.stream()
                 .flatMap(Worker::lanes)
                 .filter(lane -> lane.partition().partition() == first && lane.settled() >= 0)
