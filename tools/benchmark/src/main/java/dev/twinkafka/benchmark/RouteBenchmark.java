@@ -51,8 +51,9 @@ final class RouteBenchmark {
         measurements.launcher().extractRunner();
         measurements.take(Scenario.SHORT_BACKLOG, Contender.TWIN, "class-archive");
         for (List<Scenario> group : Scenario.GROUPS) {
-            for (Scenario scenario : group) {
-                warmUp(measurements, scenario);
+            // Backwards, so that no other backlog is filled between the first scenario's warm-up and its first run.
+            for (int scenario = group.size() - 1; scenario >= 0; scenario--) {
+                warmUp(measurements, group.get(scenario));
             }
             for (int round = 1; !turns(group, round).isEmpty(); round++) {
                 for (Results.Entrant entrant : turns(group, round)) {
@@ -74,8 +75,8 @@ final class RouteBenchmark {
     /** Every other round has the reverse order, so that of any two neither always goes first. */
     private List<Results.Entrant> turns(List<Scenario> group, int round) {
         List<Results.Entrant> entrants = group.stream()
+                .filter(scenario -> round <= scenario.rounds(options.rounds))
                 .flatMap(scenario -> options.entrants(scenario).stream())
-                .filter(entrant -> round <= entrant.scenario().rounds(entrant.contender(), options.rounds))
                 .collect(Collectors.toCollection(ArrayList::new));
         if (round % 2 == 0) {
             Collections.reverse(entrants);

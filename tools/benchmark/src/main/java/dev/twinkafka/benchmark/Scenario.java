@@ -75,13 +75,9 @@ enum Scenario {
         };
     }
 
-    /** The comparisons whose targets are within one round's spread get more rounds. */
-    int rounds(Contender contender, int usual) {
-        boolean close = switch (this) {
-            case PLAIN -> contender == Contender.TWIN_BATCHES || contender == Contender.MM2_TUNED;
-            case PARTITIONS_100, PARTITIONS_1000 -> true;
-            default -> false;
-        };
+    /** Those whose targets are within one round's spread get more rounds. */
+    int rounds(int usual) {
+        boolean close = this == PLAIN || this == PARTITIONS_100 || this == PARTITIONS_1000;
         return close && usual > 1 ? 2 * usual + 1 : usual;
     }
 
